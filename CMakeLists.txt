@@ -1,0 +1,30 @@
+cmake_minimum_required(VERSION 3.25)
+project(layer_bench VERSION 0.1.0 LANGUAGES CXX)
+
+option(LAYER_BENCH_CPU "Build the oneDNN backend" ON)
+option(LAYER_BENCH_CUDA "Build the CUDA backend" ON)
+option(LAYER_BENCH_TESTS "Build the tests" OFF)
+
+include(cmake/Settings.cmake)
+if(LAYER_BENCH_CUDA)
+  include(cmake/Cuda.cmake)
+endif()
+
+find_package(benchmark 1.9.5 REQUIRED)
+find_package(CLI11 2.3 REQUIRED)
+find_package(fmt 10 REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(yaml-cpp 0.8 REQUIRED)
+
+# Each folder may use only those above it.
+add_subdirectory(layers)
+#add_subdirectory(counters)
+#add_subdirectory(results)
+#add_subdirectory(benchmarks)
+#add_subdirectory(cli)
+
+if(LAYER_BENCH_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,17 @@
+# What the launcher installs to build and test layer_bench.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - gxx=14.4  # nvcc accepts nothing newer than 15
+  - cmake=4.4
+  - ninja=1.13
+  - ccache=4.14
+  - benchmark=1.9.5
+  - onednn=3.13.4=omp*  # thread counts and CPU occupancy need the OpenMP build
+  - libgomp
+  - yaml-cpp=0.8.0
+  - nlohmann_json=3.12.0
+  - fmt=12.2.0
+  - cli11=2.7.2
+  - gtest=1.17.0

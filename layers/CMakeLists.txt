@@ -1,0 +1,17 @@
+# Shared, so that the program and the backends' modules agree on the ops' types.
+add_library(layer_bench_layers SHARED
+  device_loader.cpp dtype.cpp network.cpp planner.cpp shape.cpp text.cpp value.cpp
+  ops/attributes.cpp ops/channelwise.cpp ops/conv.cpp ops/dense.cpp ops/op.cpp ops/op_table.cpp
+  ops/pool.cpp ops/rearrange.cpp ops/window.cpp
+  yaml/document.cpp yaml/expression.cpp yaml/loop.cpp yaml/network_reader.cpp yaml/schema.cpp
+  yaml/scope.cpp)
+target_include_directories(layer_bench_layers PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(layer_bench_layers PUBLIC fmt::fmt PRIVATE yaml-cpp::yaml-cpp ${CMAKE_DL_LIBS})
+
+add_custom_target(layer_bench_backends)
+if(LAYER_BENCH_CPU)
+  add_subdirectory(cpu)
+endif()
+if(LAYER_BENCH_CUDA)
+  add_subdirectory(cuda)
+endif()

@@ -1,0 +1,12 @@
+find_package(dnnl 3.0 CONFIG QUIET)
+if(NOT dnnl_FOUND)
+  message(FATAL_ERROR "oneDNN 3 was not found; -DLAYER_BENCH_CPU=OFF builds without it")
+endif()
+
+# What needs no oneDNN is a library of its own, which tests link.
+add_library(layer_bench_host STATIC cache_evictor.cpp host_buffer.cpp machine.cpp thread_team.cpp)
+target_link_libraries(layer_bench_host PUBLIC layer_bench_layers OpenMP::OpenMP_CXX)
+
+add_library(layer_bench_cpu MODULE cpu_device.cpp cpu_planner.cpp descriptors.cpp primitives.cpp)
+target_link_libraries(layer_bench_cpu PRIVATE layer_bench_host DNNL::dnnl)
+add_dependencies(layer_bench_backends layer_bench_cpu)

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+
+// What Linux says about this machine. Tests give another `root` to read from.
+namespace layer_bench::cpu {
+
+std::string processor_name(const std::filesystem::path& root = "/");
+
+// Summed over the sockets and core complexes; 0 if unknown.
+std::int64_t last_level_cache_bytes(const std::filesystem::path& root = "/");
+
+// How many whole cores the process's control groups let it keep busy, if they limit that.
+std::optional<int> core_quota(const std::filesystem::path& root = "/");
+
+// What the process can still allocate without swapping or being killed.
+std::int64_t available_memory(const std::filesystem::path& root = "/");
+
+}  // namespace layer_bench::cpu

@@ -1,0 +1,12 @@
+# Planning needs no GPU and no nvcc, so tests link it to kernels that run on the CPU.
+add_library(layer_bench_cuda_planner STATIC
+  cublas_dense.cpp cuda_planner.cpp cudnn_descriptor.cpp cudnn_engines.cpp cudnn_graphs.cpp
+  own_kernels.cpp)
+target_link_libraries(layer_bench_cuda_planner
+  PUBLIC layer_bench_layers CUDA::cudart CUDA::cublasLt CUDNN::cudnn)
+
+add_library(layer_bench_cuda MODULE
+  cuda_device.cpp device_buffer.cpp event_timer.cpp
+  kernels/elementwise.cu kernels/gather.cu kernels/pooling.cu kernels/timing.cu)
+target_link_libraries(layer_bench_cuda PRIVATE layer_bench_cuda_planner)
+add_dependencies(layer_bench_backends layer_bench_cuda)

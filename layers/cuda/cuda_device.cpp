@@ -1,0 +1,120 @@
+#include <fmt/format.h>
+
+#include "layers/cuda/check.h"
+#include "layers/cuda/cublas_check.h"
+#include "layers/cuda/cuda_planner.h"
+#include "layers/cuda/cudnn_descriptor.h"
+#include "layers/cuda/device_buffer.h"
+#include "layers/cuda/event_timer.h"
+#include "layers/device.h"
+
+namespace layer_bench {
+namespace cuda {
+namespace {
+
+// CUDA writes 13.0 as 13000; cuDNN and cuBLAS write 9.19.1 as 91901.
+std::string cuda_version(cudaError_t (*query)(int*)) {
+  int version = 0;
+  check(query(&version), "reading CUDA's version");
+  return fmt::format("{}.{}", version / 1000, version % 1000 / 10);
+}
+
+std::string library_version(std::size_t version) {
+  return fmt::format("{}.{}.{}", version / 10000, version % 10000 / 100, version % 100);
+}
+
+// Makes the GPU current, which all later calls rely on.
+DeviceDescription select_gpu(int ordinal) {
+  check(cudaSetDevice(ordinal), "cudaSetDevice");
+  cudaDeviceProp properties{};
+  check(cudaGetDeviceProperties(&properties, ordinal), "cudaGetDeviceProperties");
+  const auto hertz = [&](cudaDeviceAttr clock) {
+    int kilohertz = 0;
+    check(cudaDeviceGetAttribute(&kilohertz, clock, ordinal), "cudaDeviceGetAttribute");
+    return kilohertz * 1e3;
+  };
+  return {.kind = DeviceKind::kCuda,
+          .name = properties.name,
+          .last_level_cache_bytes = properties.l2CacheSize,
+          .gpu = {.ordinal = ordinal,
+                  .compute_capability = (10 * properties.major) + properties.minor,
+                  .multiprocessors = properties.multiProcessorCount,
+                  .clock_hz = hertz(cudaDevAttrClockRate),
+                  .memory_clock_hz = hertz(cudaDevAttrMemoryClockRate),
+                  .memory_bus_bits = properties.memoryBusWidth},
+          .versions = {{"cuDNN", library_version(cudnnGetVersion())},
+                       {"cuBLASLt", library_version(cublasLtGetVersion())},
+                       {"CUDA", cuda_version(cudaRuntimeGetVersion)},
+                       {"driver", cuda_version(cudaDriverGetVersion)}}};
+}
+
+class CudaDevice final : public Device {
+ public:
+  explicit CudaDevice(int ordinal)
+      : description_(select_gpu(ordinal)),
+        stream_(own<decltype(stream_)>(
+            [](auto* stream) { check(cudaStreamCreate(stream), "cudaStreamCreate"); })),
+        cudnn_(own<decltype(cudnn_)>([](auto* handle) { check(cudnnCreate(handle), "cudnnCreate"); })),
+        cublas_(own<decltype(cublas_)>(
+            [](auto* handle) { check(cublasLtCreate(handle), "cublasLtCreate"); })),
+        planner_({.compute_capability = description_.gpu.compute_capability,
+                  .stream = stream_.get(),
+                  .cudnn = cudnn_.get(),
+                  .cublas = cublas_.get()}),
+        timer_(stream_.get()),
+        cache_filler_(description_.last_level_cache_bytes, stream_.get()) {
+    check(cudnnSetStream(cudnn_.get(), stream_.get()), "cudnnSetStream");
+  }
+
+  const DeviceDescription& description() const override { return description_; }
+  const Planner& planner() const override { return planner_; }
+
+  std::int64_t available_bytes() const override {
+    std::size_t free = 0;
+    std::size_t total = 0;
+    check(cudaMemGetInfo(&free, &total), "cudaMemGetInfo");
+    return static_cast<std::int64_t>(free);
+  }
+  std::unique_ptr<Buffer> allocate(std::int64_t bytes) override {
+    return std::make_unique<DeviceBuffer>(bytes, stream_.get());
+  }
+
+  // Writing as much as L2 holds pushes out everything else.
+  void evict(std::span<const Buffer* const> /*buffers*/) override { cache_filler_.fill(std::byte{0}); }
+  void synchronize() override { check(cudaStreamSynchronize(stream_.get()), "cudaStreamSynchronize"); }
+
+  Stopwatch stopwatch(const Kernel& kernel) override { return timer_.stopwatch(kernel); }
+  Kernel empty_kernel() override {
+    return [this] { launch_nothing(stream_.get()); };
+  }
+
+ private:
+  DeviceDescription description_;
+  Owned<cudaStream_t, cudaStreamDestroy> stream_;
+  Owned<cudnnHandle_t, cudnnDestroy> cudnn_;
+  Owned<cublasLtHandle_t, cublasLtDestroy> cublas_;
+  CudaPlanner planner_;
+  EventTimer timer_;
+  DeviceBuffer cache_filler_;
+};
+
+}  // namespace
+}  // namespace cuda
+
+Device* layer_bench_open_device(const DeviceOptions& options) {
+  int gpus = 0;
+  const cudaError_t status = cudaGetDeviceCount(&gpus);
+  if (status == cudaErrorNoDevice) return nullptr;
+  if (status == cudaErrorInsufficientDriver) {
+    throw std::runtime_error(fmt::format("there is no NVIDIA driver, or it is too old for CUDA {}",
+                                         CUDART_VERSION / 1000));
+  }
+  cuda::check(status, "cudaGetDeviceCount");
+  if (options.ordinal >= gpus) {
+    throw std::runtime_error(
+        fmt::format("there is no cuda:{}; the last is cuda:{}", options.ordinal, gpus - 1));
+  }
+  return std::make_unique<cuda::CudaDevice>(options.ordinal).release();
+}
+
+}  // namespace layer_bench

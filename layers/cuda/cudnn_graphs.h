@@ -1,0 +1,28 @@
+#pragma once
+
+#include <vector>
+
+#include "layers/cuda/cudnn_descriptor.h"
+#include "layers/ops/conv.h"
+#include "layers/ops/pool.h"
+#include "layers/planner.h"
+
+// Layers as cuDNN operations.
+namespace layer_bench::cuda {
+
+// How a graph names the op's tensors.
+constexpr std::int64_t input_uid(std::size_t input) { return static_cast<std::int64_t>(input) + 1; }
+constexpr std::int64_t kOutputUid = 100;
+
+struct Graph {
+  std::string name;
+  std::vector<Descriptor> operations;
+  std::vector<Layout> inputs;  // of the op's first inputs; the graph does not read any others
+  Layout output;
+  bool forbids_tensor_cores = false;  // they would make fp32 into TF32
+};
+
+Graph conv_graph(const Conv& conv, bool channels_last, bool with_bias);
+Graph pool_graph(const Pool& pool, bool channels_last);
+
+}  // namespace layer_bench::cuda

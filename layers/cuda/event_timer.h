@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <cstdint>
+
+#include "layers/cuda/kernels/kernels.h"
+#include "layers/cuda/owned.h"
+#include "layers/device.h"
+
+namespace layer_bench::cuda {
+
+// Times launches between two events. A kernel that spins holds the stream until the events and all
+// the launches are queued, so that none of the host's time falls between the events.
+class EventTimer {
+ public:
+  explicit EventTimer(cudaStream_t stream);
+
+  Stopwatch stopwatch(const Kernel& kernel);
+
+ private:
+  using Event = Owned<cudaEvent_t, cudaEventDestroy>;
+
+  Timing time(const Kernel& kernel, std::int64_t launches, bool hold_stream);
+  volatile BlockerFlags& flags() { return *static_cast<BlockerFlags*>(host_flags_.get()); }
+
+  cudaStream_t stream_;
+  Event start_;
+  Event stop_;
+  Owned<void*, cudaFreeHost> host_flags_;
+  void* device_flags_ = nullptr;  // the same memory, as the GPU addresses it
+};
+
+}  // namespace layer_bench::cuda

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <type_traits>
+
+#include "layers/cuda/kernels/kernels.h"
+#include "layers/cuda/kernels/platform.cuh"
+#include "layers/shape.h"
+
+namespace layer_bench::cuda {
+
+constexpr int kBlockThreads = 256;
+constexpr int kVectorBytes = 16;  // the widest load or store of one thread
+
+inline unsigned limited_blocks(std::int64_t wanted) {
+  return static_cast<unsigned>(std::clamp<std::int64_t>(wanted, 1, kMaxBlocks));
+}
+
+// Launches enough threads for `items`, which the kernel visits with `for_each_item`.
+void launch_over(std::int64_t items, auto kernel, cudaStream_t stream, const auto&... arguments) {
+  launch(kernel, limited_blocks(divide_rounding_up(items, kBlockThreads)), kBlockThreads, stream,
+         arguments...);
+}
+
+template <class Visit>
+__device__ void for_each_item(std::int64_t items, const Visit& visit) {
+  const std::int64_t threads = std::int64_t{gridDim.x} * blockDim.x;
+  for (std::int64_t item = (std::int64_t{blockIdx.x} * blockDim.x) + threadIdx.x; item < items;
+       item += threads) {
+    visit(item);
+  }
+}
+
+// Elements that move together, in accesses of up to 16 bytes.
+template <class T, int kCount>
+struct alignas(sizeof(T) * kCount < kVectorBytes ? sizeof(T) * kCount : kVectorBytes) Pack {
+  T lanes[kCount];
+};
+
+template <class T>
+constexpr int kLanes = kVectorBytes / sizeof(T);
+
+template <int kCount, class T>
+__device__ Pack<T, kCount> load(const T* first) {
+  return *reinterpret_cast<const Pack<T, kCount>*>(first);
+}
+
+template <class T, int kCount>
+__device__ void store(const Pack<T, kCount>& pack, T* first) {
+  *reinterpret_cast<Pack<T, kCount>*>(first) = pack;
+}
+
+template <class T>
+using Accumulator = std::conditional_t<std::is_same_v<T, double>, double, float>;
+
+// Calls `visitor` with a value of the type that stores the dtype on a GPU.
+void visit_element_type(DType dtype, const auto& visitor) {
+  switch (dtype) {
+    case DType::kFp16:
+      return visitor(__half{});
+    case DType::kBf16:
+      return visitor(__nv_bfloat16{});
+    case DType::kFp64:
+      return visitor(double{});
+    case DType::kFp32:
+    case DType::kTf32:
+      return visitor(float{});
+  }
+}
+
+}  // namespace layer_bench::cuda

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <cstdint>
+
+#include "layers/dtype.h"
+
+// The project's own CUDA kernels. Each function queues one launch. Pointers are aligned to 16
+// bytes, and the structs hold plain arrays because they travel to the GPU as arguments.
+namespace layer_bench::cuda {
+
+void launch_relu(DType dtype, std::int64_t elements, const void* input, void* output,
+                 cudaStream_t stream);
+
+// Element i belongs to channel i / channel_stride % channels.
+struct ChannelMap {
+  DType dtype = DType::kFp32;
+  std::int64_t elements = 0;
+  std::int64_t channels = 0;
+  std::int64_t channel_stride = 0;
+};
+
+// `output` may be `input`.
+void launch_bias(const ChannelMap& map, const void* input, const void* bias, void* output,
+                 cudaStream_t stream);
+
+// One value for each channel, in the dtype's accumulator.
+struct Normalization {
+  const void* scale = nullptr;
+  const void* shift = nullptr;
+  const void* mean = nullptr;
+  const void* variance = nullptr;
+  double epsilon = 0;
+};
+
+void launch_batchnorm(const ChannelMap& map, const void* input, const Normalization& values,
+                      void* output, cudaStream_t stream);
+
+struct PoolingAxis {
+  std::int64_t input = 1;
+  std::int64_t output = 1;
+  std::int64_t kernel = 1;
+  std::int64_t stride = 1;
+  std::int64_t pad = 0;
+};
+
+// In memory a tensor is planes, then the three axes, then depth: NCHW has a depth of 1, and NHWC
+// has a plane for each image.
+struct Pooling {
+  DType dtype = DType::kFp32;
+  bool is_max = true;
+  std::int64_t planes = 1;
+  std::int64_t depth = 1;
+  PoolingAxis axes[3];
+};
+
+void launch_pooling(const Pooling& pooling, const void* input, void* output, cudaStream_t stream);
+
+// Fills a row-major output of `sizes` from an input that has `strides`, in elements.
+struct Gather {
+  static constexpr int kMaxRank = 8;
+
+  int element_bytes = 0;
+  int rank = 0;
+  std::int64_t sizes[kMaxRank] = {};
+  std::int64_t strides[kMaxRank] = {};
+};
+
+void launch_gather(const Gather& gather, const void* input, void* output, cudaStream_t stream);
+
+// In host memory that the GPU can see.
+struct BlockerFlags {
+  int released;
+  int timed_out;
+};
+
+// Keeps the stream busy until the host sets `released`, or until the timeout.
+void launch_blocker(BlockerFlags* flags, std::uint64_t timeout_nanoseconds, cudaStream_t stream);
+
+void launch_nothing(cudaStream_t stream);
+
+}  // namespace layer_bench::cuda

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include <cstdint>
+
+#include "layers/cuda/check.h"
+
+// All that the kernels need from a real GPU. Tests put another file in this one's place, and so run
+// the kernels' own source on the CPU.
+namespace layer_bench::cuda {
+
+// The kernels stride over their work, so a grid need not cover it.
+constexpr std::int64_t kMaxBlocks = 1 << 20;
+
+template <class... Parameters>
+void launch(void (*kernel)(Parameters...), unsigned blocks, unsigned threads, cudaStream_t stream,
+            const auto&... arguments) {
+  cudaLaunchConfig_t config{};
+  config.gridDim = dim3(blocks);
+  config.blockDim = dim3(threads);
+  config.stream = stream;
+  check(cudaLaunchKernelEx(&config, kernel, arguments...), "cudaLaunchKernelEx");
+}
+
+__device__ inline float reciprocal_root(float value) { return rsqrtf(value); }
+__device__ inline double reciprocal_root(double value) { return rsqrt(value); }
+
+__device__ inline std::uint64_t device_nanoseconds() {
+  std::uint64_t now = 0;
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
+  return now;
+}
+
+}  // namespace layer_bench::cuda

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include "layers/ops/activation.h"
+#include "layers/ops/channelwise.h"
+#include "layers/ops/pool.h"
+#include "layers/ops/rearrange.h"
+#include "layers/planner.h"
+
+namespace layer_bench::cuda {
+
+// Candidates that run the kernels in kernels/, for what cuDNN has no engine for in some layout.
+class OwnKernels {
+ public:
+  OwnKernels(cudaStream_t stream, bool channels_last)
+      : stream_(stream), channels_last_(channels_last) {}
+
+  Candidate operator()(const Relu& relu) const;
+  Candidate operator()(const Bias& bias) const;
+  Candidate operator()(const BatchNorm& norm) const;
+  Candidate operator()(const Pool& pool) const;
+  Candidate operator()(const Transpose& transpose) const;
+
+  // Between row-major and channels-last, in either direction.
+  Candidate reorder(const TensorSpec& tensor, const Layout& from, const Layout& to) const;
+
+ private:
+  // The data and the output are images; any other input is plain.
+  Candidate over_images(const Op& op, std::function<void(const Binding&)> launch) const;
+
+  cudaStream_t stream_;
+  bool channels_last_;
+};
+
+}  // namespace layer_bench::cuda

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cublasLt.h>
+#include <cuda_runtime_api.h>
+#include <cudnn.h>
+
+#include <string>
+
+namespace layer_bench::cuda {
+
+// The GPU to plan for. A real one has handles, which must outlive its kernels. A described one has
+// only `cudnn_description`, and its candidates cannot be launched.
+struct Target {
+  int compute_capability = 0;
+  std::string cudnn_description;  // cuDNN's device properties, as JSON
+  cudaStream_t stream = nullptr;
+  cudnnHandle_t cudnn = nullptr;
+  cublasLtHandle_t cublas = nullptr;
+};
+
+}  // namespace layer_bench::cuda

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "layers/named_enum.h"
+
+namespace layer_bench {
+
+// tf32 is stored as fp32, and lets matrix units round the factors of a product to 10 bits.
+enum class DType : std::uint8_t { kFp32, kTf32, kFp16, kBf16, kFp64 };
+
+template <>
+struct EnumNames<DType> {
+  static constexpr auto kKind = "dtype";
+  static constexpr std::array kNames{"fp32", "tf32", "fp16", "bf16", "fp64"};
+};
+
+std::int64_t bytes_per_element(DType dtype);
+
+// The type in which sums are formed, and in which per-channel statistics are kept.
+constexpr DType accumulator_of(DType dtype) {
+  return dtype == DType::kFp64 ? DType::kFp64 : DType::kFp32;
+}
+
+// Between numbers and a dtype's bytes, rounding to nearest. `bytes` holds `values.size()` elements.
+void encode(DType dtype, std::span<const double> values, std::byte* bytes);
+void decode(DType dtype, const std::byte* bytes, std::span<double> values);
+
+// The nearest number that the dtype can store.
+double round_to(DType dtype, double value);
+
+}  // namespace layer_bench

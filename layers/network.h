@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "layers/ops/op.h"
+
+namespace layer_bench {
+
+struct Layer {
+  std::string name;         // unique in its network, with its blocks' names before it
+  std::string source_name;  // what another tool called it, if anything
+  std::string module;       // the top-level block that holds it, else its own name
+  std::string module_type;  // that block's type, else its op
+  std::int64_t batch = 1;
+  std::vector<std::string> from;  // the tensors that it reads; none if it stands alone
+  std::shared_ptr<const Op> op;
+};
+
+// A network with every parameter filled in and every shape inferred.
+struct Network {
+  std::string name;
+  std::vector<Layer> layers;  // producers before consumers
+  Record default_params;
+  std::set<std::string> used_params;  // those that something reads, "batch" among them
+};
+
+// A layer's shapes and costs, as `describe` prints them and as each row repeats them.
+Record describe_layer(const Layer& layer);
+
+}  // namespace layer_bench

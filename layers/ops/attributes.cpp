@@ -1,0 +1,74 @@
+#include "layers/ops/attributes.h"
+
+#include <fmt/format.h>
+
+#include <limits>
+
+namespace layer_bench {
+
+std::int64_t integer_at_least(std::int64_t least, const Value& value, const std::string& key) {
+  const auto* number = value.as<std::int64_t>();
+  if (number == nullptr) {
+    const char* point = value.as<double>() != nullptr ? " (a decimal)" : "";
+    throw AttributeError(key,
+                         fmt::format("must be a whole number, not '{}'{}", value.text(), point));
+  }
+  if (*number < least) {
+    throw AttributeError(key, fmt::format("must be at least {}, not {}", least, *number));
+  }
+  return *number;
+}
+
+const Value& Attributes::required(const std::string& key) const {
+  const Value* value = find(key);
+  if (value == nullptr) throw AttributeError(key, "is missing");
+  return *value;
+}
+
+bool Attributes::flag(const std::string& key, bool fallback) const {
+  const Value* value = find(key);
+  if (value == nullptr) return fallback;
+  if (const auto* flag = value->as<bool>()) return *flag;
+  throw AttributeError(key, fmt::format("must be true or false, not '{}'", value->text()));
+}
+
+double Attributes::positive_number(const std::string& key, double fallback) const {
+  const Value* value = find(key);
+  const double number = value == nullptr ? fallback : value->as_number().value_or(0);
+  if (number > 0) return number;
+  throw AttributeError(key, fmt::format("must be a number above 0, not '{}'", required(key).text()));
+}
+
+std::int64_t Attributes::count(const std::string& key, std::optional<std::int64_t> fallback) const {
+  if (fallback && find(key) == nullptr) return *fallback;
+  return integer_at_least(1, required(key), key);
+}
+
+std::vector<std::int64_t> Attributes::integers(const std::string& key) const {
+  const Value& value = required(key);
+  const auto* list = value.as<List>();
+  if (list == nullptr || list->empty()) {
+    throw AttributeError(key, fmt::format("must be a list of numbers, not '{}'", value.text()));
+  }
+  std::vector<std::int64_t> numbers;
+  for (const Value& item : *list) {
+    numbers.push_back(integer_at_least(-std::numeric_limits<std::int64_t>::max(), item, key));
+  }
+  return numbers;
+}
+
+Shape Attributes::per_dimension(const std::string& key, std::size_t dimensions,
+                                const std::optional<Shape>& fallback) const {
+  if (fallback && find(key) == nullptr) return *fallback;
+  const Value& value = required(key);
+  const List items = value.as<List>() != nullptr ? *value.as<List>() : List(dimensions, value);
+  if (items.size() != dimensions) {
+    throw AttributeError(key, fmt::format("has {} values, but the input has {} spatial dimensions",
+                                          items.size(), dimensions));
+  }
+  Shape counts;
+  for (const Value& item : items) counts.push_back(integer_at_least(1, item, key));
+  return counts;
+}
+
+}  // namespace layer_bench

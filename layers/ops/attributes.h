@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "layers/errors.h"
+#include "layers/shape.h"
+#include "layers/value.h"
+
+namespace layer_bench {
+
+// Names the attribute at fault, so that the reader of a file can point at its line.
+class AttributeError : public InputError {
+ public:
+  AttributeError(std::string key, const std::string& complaint)
+      : InputError("'" + key + "' " + complaint), key_(std::move(key)) {}
+  const std::string& key() const { return key_; }
+
+ private:
+  std::string key_;
+};
+
+// Typed access to the attributes that a user gave a layer. One with no fallback is required.
+class Attributes {
+ public:
+  explicit Attributes(Record given) : given_(std::move(given)) {}
+
+  const Value* find(const std::string& key) const { return find_field(given_, key); }
+
+  bool flag(const std::string& key, bool fallback = false) const;
+  double positive_number(const std::string& key, double fallback) const;
+  std::int64_t count(const std::string& key, std::optional<std::int64_t> fallback = {}) const;
+  std::vector<std::int64_t> integers(const std::string& key) const;
+  // Counts, written as one number for all the dimensions or as one for each.
+  Shape per_dimension(const std::string& key, std::size_t dimensions,
+                      const std::optional<Shape>& fallback = {}) const;
+
+ private:
+  const Value& required(const std::string& key) const;
+
+  Record given_;
+};
+
+// The whole number in `value`, which is part of the attribute `key`.
+std::int64_t integer_at_least(std::int64_t least, const Value& value, const std::string& key);
+
+}  // namespace layer_bench

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "layers/ops/attributes.h"
+#include "layers/ops/op.h"
+
+namespace layer_bench {
+
+// A fully connected layer over the last dimension. Inputs: data, weights (out, in), bias.
+class Dense final : public Op {
+ public:
+  Dense(const TensorSpec& data, const Attributes& given);
+
+  std::string name() const override { return "dense"; }
+  Record attributes() const override { return {{"channels", channels()}, {"bias", has_bias()}}; }
+  Cost cost() const override;
+  Expected reference(const InputValues& values, std::size_t output,
+                     const Index& index) const override;
+
+  std::int64_t rows() const { return input().elements() / in_channels(); }
+  std::int64_t in_channels() const { return input().shape.back(); }
+  std::int64_t channels() const { return output().shape.back(); }
+  bool has_bias() const { return inputs().size() == 3; }
+};
+
+}  // namespace layer_bench

@@ -1,0 +1,100 @@
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "layers/tensor.h"
+#include "layers/value.h"
+
+namespace layer_bench {
+
+enum class Role : std::uint8_t {
+  kData,       // comes from another layer
+  kParameter,  // learned, and counted in `params`
+  kStatistic,  // stored with the layer but not learned
+};
+
+struct Operand : TensorSpec {
+  Role role = Role::kData;
+  // Generated values lie between these, which keep the op's outputs near 1.
+  double low = -1;
+  double high = 1;
+};
+
+// What one run of a layer costs on any device.
+struct Cost {
+  std::int64_t params = 0;
+  std::int64_t macs = 0;   // padding taps included
+  std::int64_t flops = 0;  // the textbook count
+  std::int64_t read_bytes = 0;
+  std::int64_t write_bytes = 0;
+  // What no kernel can avoid: taps inside the input, and elements that some output depends on.
+  std::int64_t needed_flops = 0;
+  std::int64_t needed_bytes = 0;
+
+  std::int64_t bytes() const { return checked_add(read_bytes, write_bytes); }
+};
+
+// The values of an op's inputs, by row-major offset.
+class InputValues {
+ public:
+  virtual ~InputValues() = default;
+  virtual double at(std::size_t input, std::int64_t offset) const = 0;
+};
+
+// One output element in fp64, with what tells how far rounding may move it.
+struct Expected {
+  double value = 0;
+  std::int64_t terms = 0;  // how many were summed; 0 for a copy, which must be exact
+  double sum_of_squares = 0;
+
+  void add(double term) {
+    value += term;
+    sum_of_squares += term * term;
+    ++terms;
+  }
+};
+
+// An operation with its attributes and operands fixed. Its constructor is its shape rule, and
+// throws InputError for shapes that do not fit.
+class Op {
+ public:
+  virtual ~Op() = default;
+
+  virtual std::string name() const = 0;
+  virtual Record attributes() const { return {}; }
+  virtual Cost cost() const = 0;
+  virtual Expected reference(const InputValues& values, std::size_t output,
+                             const Index& index) const = 0;
+  // A view only relabels its input: it has no kernel and costs nothing.
+  virtual bool is_view() const { return false; }
+
+  const std::vector<Operand>& inputs() const { return inputs_; }  // the data first
+  const std::vector<TensorSpec>& outputs() const { return outputs_; }
+  const TensorSpec& input() const { return inputs_.front(); }
+  const TensorSpec& output() const { return outputs_.front(); }
+  DType dtype() const { return input().dtype; }
+
+  // Equal for ops that do the same work.
+  std::string signature() const;
+
+ protected:
+  explicit Op(const TensorSpec& data) : inputs_{{data}} {}
+
+  void add_input(Operand operand) { inputs_.push_back(std::move(operand)); }
+  // Adds weights whose range suits sums of `fan_in` products.
+  void add_weights(Shape shape, std::int64_t fan_in);
+  void add_bias(std::int64_t channels) { add_input({{{channels}, dtype()}, Role::kParameter}); }
+  void add_output(Shape shape) { outputs_.push_back({std::move(shape), dtype()}); }
+
+  // The cost of moving each operand once and doing `flops`, all of it needed.
+  Cost cost_with_flops(std::int64_t flops) const;
+
+ private:
+  std::vector<Operand> inputs_;
+  std::vector<TensorSpec> outputs_;
+};
+
+}  // namespace layer_bench

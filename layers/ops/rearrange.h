@@ -1,0 +1,43 @@
+#pragma once
+
+#include "layers/ops/attributes.h"
+#include "layers/ops/op.h"
+
+// Ops that move or relabel elements without changing them.
+namespace layer_bench {
+
+// Dimension i of the output is dimension axes[i] of the input.
+class Transpose final : public Op {
+ public:
+  Transpose(const TensorSpec& data, const Attributes& given);
+
+  std::string name() const override { return "transpose"; }
+  Record attributes() const override { return {{"axes", axes_}}; }
+  Cost cost() const override { return cost_with_flops(0); }
+  Expected reference(const InputValues& values, std::size_t output,
+                     const Index& index) const override;
+
+  // For each dimension of the output, its stride in the row-major input.
+  Shape source_strides() const { return permuted(row_major_strides(input().shape)); }
+
+ private:
+  Shape permuted(const Shape& per_input_axis) const;
+
+  std::vector<std::int64_t> axes_;
+};
+
+class Reshape final : public Op {
+ public:
+  Reshape(const TensorSpec& data, const Attributes& given);
+
+  std::string name() const override { return "reshape"; }
+  Record attributes() const override { return {{"shape", output().shape}}; }
+  Cost cost() const override { return {}; }
+  Expected reference(const InputValues& values, std::size_t /*output*/,
+                     const Index& index) const override {
+    return {.value = values.at(0, offset_of(index, output().shape))};
+  }
+  bool is_view() const override { return true; }
+};
+
+}  // namespace layer_bench

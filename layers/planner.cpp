@@ -1,0 +1,27 @@
+#include "layers/planner.h"
+
+namespace layer_bench {
+
+Layout plain_layout(const TensorSpec& tensor) {
+  return {.name = "plain", .bytes = tensor.bytes(), .is_row_major = true};
+}
+
+Layout image_layout(const TensorSpec& tensor, bool channels_last) {
+  const Shape& shape = tensor.shape;
+  if (shape.size() < 3) return plain_layout(tensor);
+  return {.name = channels_last ? "nhwc" : "nchw",
+          .bytes = tensor.bytes(),
+          .is_row_major = !channels_last || same_placement(shape, row_major_strides(shape),
+                                                           channels_last_strides(shape))};
+}
+
+Plan Planner::plan(const PlanRequest& request) const {
+  if (request.chain.size() != 1) return {.refusal = "no engine fuses these ops"};
+  try {
+    return {.candidates = find_candidates(*request.chain.front(), request)};
+  } catch (const Unsupported& reason) {
+    return {.refusal = reason.what()};
+  }
+}
+
+}  // namespace layer_bench

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <any>
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "layers/named_enum.h"
+#include "layers/ops/op.h"
+
+// How a layer becomes a kernel, in two steps: plan, which allocates nothing, then bind.
+namespace layer_bench {
+
+enum class LayoutChoice : std::uint8_t { kAuto, kNchw, kNhwc };
+
+template <>
+struct EnumNames<LayoutChoice> {
+  static constexpr auto kKind = "layout";
+  static constexpr std::array kNames{"auto", "nchw", "nhwc"};
+};
+
+// How a tensor lies in memory. Only its backend can read one that is not row-major.
+struct Layout {
+  std::string name;
+  std::int64_t bytes = 0;  // padding included
+  bool is_row_major = false;
+  std::any detail;  // the backend's own
+};
+
+// Row-major, for a tensor whose dimensions have no fixed meaning.
+Layout plain_layout(const TensorSpec& tensor);
+// "nchw" or "nhwc", with any number of spatial dimensions; plain with none.
+Layout image_layout(const TensorSpec& tensor, bool channels_last);
+
+// Device memory that the caller owns, and keeps for as long as it launches the kernel.
+struct Binding {
+  std::vector<const void*> inputs;
+  std::vector<void*> outputs;
+  void* workspace = nullptr;
+};
+
+// Each call starts one run of the layer, which may end after it returns.
+using Kernel = std::function<void()>;
+
+// One way to run a layer.
+struct Candidate {
+  std::vector<std::string> kernels;  // the engine's name, then any that run after it
+  bool is_reference = false;         // the library's slow, portable code
+  bool is_transform = false;         // Winograd or FFT: fewer flops, and more rounding error
+  std::vector<Layout> inputs;
+  std::vector<Layout> outputs;
+  std::int64_t workspace_bytes = 0;
+  std::function<Kernel(const Binding&)> bind;
+};
+
+struct PlanRequest {
+  std::vector<const Op*> chain;  // one op, or several to fuse
+  LayoutChoice layout = LayoutChoice::kAuto;
+  std::size_t max_candidates = 1;
+};
+
+struct Plan {
+  std::vector<Candidate> candidates;  // the library's favourite first
+  std::string refusal;                // why there is none
+};
+
+class Planner {
+ public:
+  virtual ~Planner() = default;
+
+  Plan plan(const PlanRequest& request) const;
+
+  // A copy from one layout to another, one of which is row-major.
+  virtual Candidate plan_reorder(const TensorSpec& tensor, const Layout& from,
+                                 const Layout& to) const = 0;
+
+ private:
+  // At least one candidate, or else Unsupported with the reason.
+  virtual std::vector<Candidate> find_candidates(const Op& op, const PlanRequest& request) const = 0;
+};
+
+}  // namespace layer_bench

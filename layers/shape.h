@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace layer_bench {
+
+using Shape = std::vector<std::int64_t>;  // N, C, then spatial, whatever the layout in memory
+using Index = std::vector<std::int64_t>;  // one element's place in a shape
+
+// These throw InputError when the result does not fit 64 bits.
+std::int64_t checked_add(std::int64_t left, std::int64_t right);
+std::int64_t checked_multiply(std::int64_t left, std::int64_t right);
+std::int64_t product(std::span<const std::int64_t> factors);
+
+constexpr std::int64_t divide_rounding_up(std::int64_t amount, std::int64_t divisor) {
+  return (amount / divisor) + (amount % divisor > 0 ? 1 : 0);
+}
+
+// Strides in elements: last dimension fastest, or dimension 1 fastest.
+Shape row_major_strides(const Shape& shape);
+Shape channels_last_strides(const Shape& shape);
+
+// Whether two sets of strides put every element of the shape in the same place.
+bool same_placement(const Shape& shape, const Shape& strides, const Shape& other_strides);
+
+// Between an index and its row-major offset.
+std::int64_t offset_of(const Index& index, const Shape& shape);
+Index index_at(std::int64_t offset, const Shape& shape);
+
+// "1x3x224x224"
+std::string shape_text(const Shape& shape);
+
+}  // namespace layer_bench

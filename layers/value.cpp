@@ -1,0 +1,50 @@
+#include "layers/value.h"
+
+#include <fmt/format.h>
+
+#include "layers/text.h"
+
+namespace layer_bench {
+namespace {
+
+struct ToText {
+  std::string operator()(std::monostate /*unknown*/) const { return ""; }
+  std::string operator()(const auto& scalar) const { return fmt::to_string(scalar); }
+  std::string operator()(const List& list) const {
+    std::vector<std::string> items;
+    for (const Value& item : list) items.push_back(item.text());
+    return "[" + join(items, ",") + "]";
+  }
+  std::string operator()(const Record& record) const {
+    std::vector<std::string> fields;
+    for (const auto& [name, value] : record) fields.push_back(name + ":" + value.text());
+    return "{" + join(fields, ",") + "}";
+  }
+};
+
+}  // namespace
+
+std::optional<double> Value::as_number() const {
+  if (const auto* whole = as<std::int64_t>()) return static_cast<double>(*whole);
+  if (const auto* real = as<double>()) return *real;
+  return std::nullopt;
+}
+
+std::string Value::text() const { return std::visit(ToText{}, data_); }
+
+bool Value::operator==(const Value& other) const { return data_ == other.data_; }
+
+const Value* find_field(const Record& record, std::string_view name) {
+  for (const auto& [field, value] : record) {
+    if (field == name) return &value;
+  }
+  return nullptr;
+}
+
+std::vector<std::string> field_names(const Record& record) {
+  std::vector<std::string> names;
+  for (const auto& field : record) names.push_back(field.first);
+  return names;
+}
+
+}  // namespace layer_bench

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <variant>
+#include <vector>
+
+namespace layer_bench {
+
+class Value;
+using List = std::vector<Value>;
+using Record = std::vector<std::pair<std::string, Value>>;  // keeps the order of its fields
+
+// What a parameter, an attribute, a table cell or a field of a row holds. It converts implicitly,
+// so that records read like the JSON that they become.
+class Value {
+ public:
+  using Data = std::variant<std::monostate, bool, std::int64_t, double, std::string, List, Record>;
+
+  Value() = default;  // unknown
+  Value(bool flag) : data_(flag) {}
+  Value(std::integral auto number) : data_(static_cast<std::int64_t>(number)) {}
+  Value(double number) : data_(number) {}
+  Value(const char* text) : data_(std::string(text)) {}
+  Value(std::string text) : data_(std::move(text)) {}
+  Value(List list) : data_(std::move(list)) {}
+  Value(Record record) : data_(std::move(record)) {}
+  template <class T>
+  Value(const std::vector<T>& items) : data_(List(items.begin(), items.end())) {}
+  template <class T>
+  Value(const std::optional<T>& known) : Value(known ? Value(*known) : Value()) {}
+
+  // Null if it holds another type.
+  template <class T>
+  const T* as() const {
+    return std::get_if<T>(&data_);
+  }
+  bool is_unknown() const { return std::holds_alternative<std::monostate>(data_); }
+  std::optional<double> as_number() const;
+  const Data& data() const { return data_; }
+
+  // As a person would type it: "3", "same", "[1,7]", "{kernel:3}".
+  std::string text() const;
+
+  bool operator==(const Value& other) const;
+
+ private:
+  Data data_;
+};
+
+// Null if the record has no such field.
+const Value* find_field(const Record& record, std::string_view name);
+
+std::vector<std::string> field_names(const Record& record);
+
+inline void append(Record& record, const Record& more) {
+  record.insert(record.end(), more.begin(), more.end());
+}
+
+}  // namespace layer_bench

@@ -1,0 +1,143 @@
+#include "layers/yaml/document.h"
+
+#include <fmt/format.h>
+#include <yaml-cpp/yaml.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <fstream>
+#include <map>
+#include <system_error>
+
+#include "layers/text.h"
+
+namespace layer_bench::yaml {
+namespace {
+
+// Aliases can make a small file endless or huge, so the tree has limits of its own.
+constexpr int kMaxDepth = 64;
+constexpr int kMaxNodes = 2'000'000;
+constexpr std::size_t kMaxFileBytes = std::size_t{32} << 20U;
+
+class Converter {
+ public:
+  explicit Converter(std::string origin) : origin_(std::move(origin)) {}
+
+  std::string place(const YAML::Mark& mark) const {
+    return fmt::format("{}:{}", origin_, std::max(mark.line, 0) + 1);
+  }
+
+  Node convert(const YAML::Node& source, int depth) {
+    Node node{.place = place(source.Mark())};
+    if (depth > kMaxDepth) node.fail(fmt::format("nested more than {} deep", kMaxDepth));
+    if (++nodes_ > kMaxNodes) node.fail(fmt::format("expands to over {} values", kMaxNodes));
+    if (source.IsScalar()) {
+      node.kind = Node::Kind::kScalar;
+      node.text = source.Scalar();
+    } else if (source.IsSequence()) {
+      node.kind = Node::Kind::kList;
+      for (const YAML::Node& item : source) node.children.push_back(convert(item, depth + 1));
+    } else if (source.IsMap()) {
+      node.kind = Node::Kind::kMap;
+      node.children = convert_entries(source, depth + 1);
+    }
+    return node;
+  }
+
+ private:
+  std::vector<Node> convert_entries(const YAML::Node& map, int depth) {
+    std::vector<Node> entries;
+    std::map<std::string, int> first_lines;
+    for (const auto& pair : map) {
+      Node entry = convert(pair.second, depth);
+      entry.place = place(pair.first.Mark());
+      if (!pair.first.IsScalar()) entry.fail("a key must be a word");
+      entry.key = pair.first.Scalar();
+      const auto [first, is_new] = first_lines.emplace(entry.key, pair.first.Mark().line + 1);
+      if (!is_new) {
+        entry.fail(fmt::format("duplicate key '{}', first on line {}", entry.key, first->second));
+      }
+      entries.push_back(std::move(entry));
+    }
+    return entries;
+  }
+
+  std::string origin_;
+  int nodes_ = 0;
+};
+
+void expect(const Node& node, bool holds, std::string_view what) {
+  if (holds) return;
+  const std::string subject = node.key.empty() ? "this" : "'" + node.key + "'";
+  const std::string found = node.text.empty() ? "" : fmt::format(", not '{:.40}'", node.text);
+  node.fail(fmt::format("{} must be {}{}", subject, what, found));
+}
+
+}  // namespace
+
+const Node* Node::find(std::string_view wanted) const {
+  const auto found = std::ranges::find(entries(), wanted, &Node::key);
+  return found == children.end() ? nullptr : &*found;
+}
+
+const std::string& Node::scalar() const {
+  expect(*this, kind == Kind::kScalar, "a single value");
+  return text;
+}
+
+const std::vector<Node>& Node::items() const {
+  expect(*this, kind == Kind::kList || kind == Kind::kEmpty, "a list");
+  return children;
+}
+
+const std::vector<Node>& Node::entries() const {
+  expect(*this, kind == Kind::kMap || kind == Kind::kEmpty, "a map of 'key: value' pairs");
+  return children;
+}
+
+void Node::allow_only(const std::vector<std::string>& keys, std::string_view kind_of_key) const {
+  for (const Node& entry : entries()) {
+    if (std::ranges::find(keys, entry.key) != keys.end()) continue;
+    if (entry.key.find(':') != std::string::npos) {
+      entry.fail(fmt::format("'{}' needs a space after its colon", entry.key));
+    }
+    entry.fail(unknown_word(kind_of_key, entry.key, keys));
+  }
+}
+
+void Node::fail(const std::string& cause) const { throw LocatedError(place + ": " + cause); }
+
+Node parse(const std::string& text, const std::string& origin) {
+  Converter converter(origin);
+  try {
+    std::vector<YAML::Node> documents = YAML::LoadAll(text);
+    std::erase_if(documents, [](const YAML::Node& document) { return document.IsNull(); });
+    if (documents.size() > 1) {
+      converter.convert(documents[1], 0).fail("a second YAML document starts here; give one a file");
+    }
+    return converter.convert(documents.empty() ? YAML::Node() : documents.front(), 0);
+  } catch (const YAML::Exception& error) {
+    throw LocatedError(fmt::format("{}: not valid YAML at column {}: {}",
+                                   converter.place(error.mark), error.mark.column + 1, error.msg));
+  }
+}
+
+Node parse_file(const std::string& path) {
+  std::ifstream file(path, std::ios::binary);
+  std::string text;
+  std::string chunk(std::size_t{1} << 16U, '\0');
+  while (file && text.size() <= kMaxFileBytes) {
+    file.read(chunk.data(), std::ssize(chunk));
+    text.append(chunk, 0, file.gcount());
+  }
+  if (text.size() > kMaxFileBytes) {
+    throw InputError(fmt::format("{}: larger than {} MiB", path, kMaxFileBytes >> 20U));
+  }
+  if (!file.eof()) {
+    throw InputError(
+        fmt::format("{}: cannot be read: {}", path, std::generic_category().message(errno)));
+  }
+  return parse(text, path);
+}
+
+}  // namespace layer_bench::yaml

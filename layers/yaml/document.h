@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "layers/errors.h"
+
+// YAML as a tree of plain nodes that know where they were written.
+namespace layer_bench::yaml {
+
+// An InputError whose message already starts with its file and line.
+class LocatedError : public InputError {
+ public:
+  using InputError::InputError;
+};
+
+struct Node {
+  enum class Kind : std::uint8_t { kEmpty, kScalar, kList, kMap };
+
+  Kind kind = Kind::kEmpty;
+  std::string place;  // "net.yaml:12"
+  std::string key;    // under which its parent map holds it
+  std::string text;   // a scalar's
+  std::vector<Node> children;
+
+  // Null if this map has no such key.
+  const Node* find(std::string_view wanted) const;
+
+  // Each checks the node's kind first. An empty node passes for an empty list or map.
+  const std::string& scalar() const;
+  const std::vector<Node>& items() const;
+  const std::vector<Node>& entries() const;
+
+  // Fails, with the nearest known key, if this map has any other.
+  void allow_only(const std::vector<std::string>& keys, std::string_view kind_of_key) const;
+
+  [[noreturn]] void fail(const std::string& cause) const;
+
+  // Runs `work`, and adds this node's place to an InputError that has none.
+  auto blame(const auto& work) const -> decltype(work()) {
+    try {
+      return work();
+    } catch (const LocatedError&) {
+      throw;
+    } catch (const InputError& error) {
+      fail(error.what());
+    }
+  }
+};
+
+// `origin` stands for the text in messages: a path, or the flag that gave it.
+Node parse(const std::string& text, const std::string& origin);
+Node parse_file(const std::string& path);
+
+}  // namespace layer_bench::yaml

@@ -1,0 +1,233 @@
+#include "layers/yaml/expression.h"
+
+#include <fmt/format.h>
+
+#include <cctype>
+#include <charconv>
+#include <cmath>
+#include <optional>
+
+#include "layers/shape.h"
+
+namespace layer_bench::yaml {
+namespace {
+
+constexpr int kMaxNesting = 64;
+constexpr std::int64_t kLongestRange = 1'000'000;
+
+bool is_digit(char c) { return c >= '0' && c <= '9'; }
+bool is_name_character(char c) {
+  return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_';
+}
+
+// Reads the pieces that arithmetic and interpolation share.
+class Scanner {
+ public:
+  Scanner(std::string_view text, const Lookup& lookup) : rest_(text), lookup_(lookup) {}
+
+  bool at_end() const { return rest_.empty(); }
+  char peek(std::size_t ahead = 0) const { return ahead < rest_.size() ? rest_[ahead] : '\0'; }
+
+  bool take(std::string_view token) {
+    if (!rest_.starts_with(token)) return false;
+    rest_.remove_prefix(token.size());
+    return true;
+  }
+
+  std::string take_while(const auto& wanted) {
+    std::size_t length = 0;
+    while (length < rest_.size() && wanted(rest_[length])) ++length;
+    const std::string_view taken = rest_.substr(0, length);
+    rest_.remove_prefix(length);
+    return std::string(taken);
+  }
+
+  // What follows a `$`: a name, then an index such as `.1` or `.$i` for as long as it is a list.
+  Value variable() {
+    const bool braced = take("{");
+    const std::string name = take_while(is_name_character);
+    if (name.empty()) throw InputError("'$' must be followed by a name");
+    Value value = lookup_(name);
+    while (value.as<List>() != nullptr && peek() == '.' && (is_digit(peek(1)) || peek(1) == '$')) {
+      take(".");
+      const Value index = take("$") ? lookup_(take_while(is_name_character))
+                                    : whole_number(take_while(is_digit));
+      value = element(*value.as<List>(), index, name);
+    }
+    if (braced && !take("}")) throw InputError(fmt::format("'${{{}' lacks its '}}'", name));
+    return value;
+  }
+
+  Value number() {
+    double real = 0;
+    const auto [end, error] = std::from_chars(rest_.begin(), rest_.end(), real);
+    if (error != std::errc()) throw InputError(fmt::format("'{}' is not a usable number", rest_));
+    const std::string_view token(rest_.begin(), end);
+    rest_.remove_prefix(token.size());
+    return token.find_first_of(".eE") == std::string_view::npos ? whole_number(token) : real;
+  }
+
+ private:
+  static Value whole_number(std::string_view digits) {
+    std::int64_t number = 0;
+    if (std::from_chars(digits.begin(), digits.end(), number).ec != std::errc()) {
+      throw InputError(fmt::format("{} overflows 64 bits", digits));
+    }
+    return number;
+  }
+
+  static Value element(const List& list, const Value& index, const std::string& name) {
+    const auto* position = index.as<std::int64_t>();
+    if (position == nullptr || *position < 0 || *position >= std::ssize(list)) {
+      throw InputError(fmt::format("${} is {}, which has no element {}", name, Value(list).text(),
+                                   index.text()));
+    }
+    return list[*position];
+  }
+
+  std::string_view rest_;
+  const Lookup& lookup_;
+};
+
+std::int64_t apply_to_integers(char operation, std::int64_t left, std::int64_t right) {
+  if (operation == '+') return checked_add(left, right);
+  if (operation == '-') return checked_add(left, checked_multiply(-1, right));
+  if (operation == '*') return checked_multiply(left, right);
+  if (right == -1) return operation == '/' ? checked_multiply(left, -1) : 0;
+  return operation == '/' ? left / right : left % right;
+}
+
+double apply_to_decimals(char operation, double left, double right) {
+  if (operation == '+') return left + right;
+  if (operation == '-') return left - right;
+  if (operation == '*') return left * right;
+  return operation == '/' ? left / right : std::fmod(left, right);
+}
+
+Value apply(char operation, const Value& left, const Value& right) {
+  const std::optional<double> left_number = left.as_number();
+  const std::optional<double> right_number = right.as_number();
+  if (!left_number || !right_number) {
+    throw InputError(fmt::format("'{}' needs numbers, not '{}'", operation,
+                                 (left_number ? right : left).text()));
+  }
+  if ((operation == '/' || operation == '%') && *right_number == 0) {
+    throw InputError("division by zero");
+  }
+  if (left.as<double>() == nullptr && right.as<double>() == nullptr) {
+    return apply_to_integers(operation, *left.as<std::int64_t>(), *right.as<std::int64_t>());
+  }
+  const double result = apply_to_decimals(operation, *left_number, *right_number);
+  if (!std::isfinite(result)) throw InputError("a number overflows");
+  return result;
+}
+
+// Recursive descent. Every rule gives nothing if the text turns out not to be arithmetic.
+class Arithmetic {
+ public:
+  Arithmetic(std::string_view text, const Lookup& lookup) : scanner_(text, lookup) {}
+
+  std::optional<Value> whole_text() {
+    std::optional<Value> value = sum(0);
+    return scanner_.at_end() ? value : std::nullopt;
+  }
+
+ private:
+  std::optional<Value> sum(int depth) {
+    return chain("+-", [&] { return chain("*/%", [&] { return factor(depth); }); });
+  }
+
+  std::optional<Value> chain(std::string_view operations, const auto& operand) {
+    std::optional<Value> left = operand();
+    while (left && operations.find(scanner_.peek()) != std::string_view::npos) {
+      const char operation = scanner_.peek();
+      scanner_.take({&operation, 1});
+      const std::optional<Value> right = operand();
+      if (!right) return std::nullopt;
+      left = apply(operation, *left, *right);
+    }
+    return left;
+  }
+
+  std::optional<Value> factor(int depth) {
+    if (depth > kMaxNesting) throw InputError("the expression is nested too deeply");
+    skip_spaces();
+    std::optional<Value> value;
+    if (scanner_.take("-")) {
+      value = factor(depth + 1);
+      if (value) value = apply('-', 0, *value);
+    } else if (scanner_.take("(")) {
+      value = sum(depth + 1);
+      if (!scanner_.take(")")) return std::nullopt;
+    } else if (scanner_.take("$")) {
+      value = scanner_.variable();
+    } else if (is_digit(scanner_.peek(scanner_.peek() == '.' ? 1 : 0))) {
+      value = scanner_.number();
+    }
+    skip_spaces();
+    return value;
+  }
+
+  void skip_spaces() {
+    scanner_.take_while([](char c) { return c == ' '; });
+  }
+
+  Scanner scanner_;
+};
+
+std::optional<Value> range(std::string_view text, const Lookup& lookup) {
+  const std::size_t dots = text.find("..");
+  if (dots == std::string_view::npos) return std::nullopt;
+  const auto from = Arithmetic(text.substr(0, dots), lookup).whole_text();
+  const auto to = Arithmetic(text.substr(dots + 2), lookup).whole_text();
+  if (!from || !to) return std::nullopt;
+  const auto* first = from->as<std::int64_t>();
+  const auto* last = to->as<std::int64_t>();
+  if (first == nullptr || last == nullptr) throw InputError("a range's ends must be whole numbers");
+  const std::int64_t length = checked_add(apply_to_integers('-', *last, *first), 1);
+  if (length < 0) throw InputError(fmt::format("the range {}..{} runs backwards", *first, *last));
+  if (length > kLongestRange) {
+    throw InputError(fmt::format("a range may hold at most {} values", kLongestRange));
+  }
+  List values;
+  for (std::int64_t i = 0; i < length; ++i) values.emplace_back(*first + i);
+  return values;
+}
+
+}  // namespace
+
+Value no_variables(const std::string& name) {
+  throw InputError(fmt::format("${} cannot be used here", name));
+}
+
+Value evaluate(std::string_view text, const Lookup& lookup) {
+  if (text == "true" || text == "True" || text == "TRUE") return true;
+  if (text == "false" || text == "False" || text == "FALSE") return false;
+  if (auto values = range(text, lookup)) return *values;
+  if (auto value = Arithmetic(text, lookup).whole_text()) return *value;
+  return interpolate(text, lookup);
+}
+
+Value evaluate(const Node& node, const Lookup& lookup) {
+  if (node.kind == Node::Kind::kEmpty) {
+    node.fail(node.key.empty() ? "a value is missing" : "'" + node.key + "' has no value");
+  }
+  if (node.kind != Node::Kind::kList) {
+    return node.blame([&] { return evaluate(node.scalar(), lookup); });
+  }
+  List values;
+  for (const Node& item : node.items()) values.push_back(evaluate(item, lookup));
+  return values;
+}
+
+std::string interpolate(std::string_view text, const Lookup& lookup) {
+  Scanner scanner(text, lookup);
+  std::string result;
+  while (!scanner.at_end()) {
+    result += scanner.take_while([](char c) { return c != '$'; });
+    if (scanner.take("$")) result += scanner.take("$") ? "$" : scanner.variable().text();
+  }
+  return result;
+}
+
+}  // namespace layer_bench::yaml

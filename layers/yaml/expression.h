@@ -1,0 +1,29 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "layers/value.h"
+#include "layers/yaml/document.h"
+
+// What a value in a network file means: a number, a flag, arithmetic, or text with $names in it.
+namespace layer_bench::yaml {
+
+// Gives the value of `$name`, or throws InputError.
+using Lookup = std::function<Value(const std::string& name)>;
+
+// A lookup for values that may name nothing.
+Value no_variables(const std::string& name);
+
+// Text made only of numbers, $names, + - * / % and brackets is computed, and so is `a..b`, which
+// gives a list. Any other text is interpolated.
+Value evaluate(std::string_view text, const Lookup& lookup);
+
+// The same for a scalar, or a list of any depth. Errors carry the node's place.
+Value evaluate(const Node& node, const Lookup& lookup);
+
+// Replaces each `$name` or `${name}` with its value.
+std::string interpolate(std::string_view text, const Lookup& lookup);
+
+}  // namespace layer_bench::yaml

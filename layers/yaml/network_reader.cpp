@@ -1,0 +1,319 @@
+#include "layers/yaml/network_reader.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "layers/ops/op_table.h"
+#include "layers/yaml/loop.h"
+#include "layers/yaml/schema.h"
+#include "layers/yaml/scope.h"
+
+namespace layer_bench {
+namespace {
+
+using yaml::Lookup;
+using yaml::Node;
+using yaml::Scope;
+using yaml::Tensor;
+using Tensors = std::vector<Tensor>;
+
+constexpr std::size_t kMaxRank = 8;
+constexpr std::int64_t kMaxEntries = 1'000'000;
+constexpr std::size_t kMaxBlockDepth = 64;
+
+const std::vector<Node>& entries_under(const Node& owner, std::string_view key) {
+  static const std::vector<Node> none;
+  const Node* map = owner.find(key);
+  return map == nullptr ? none : map->entries();
+}
+
+std::string text_of(const Node& node, const Lookup& lookup) {
+  return node.blame([&] { return yaml::interpolate(node.scalar(), lookup); });
+}
+
+bool flag_of(const Node& owner, const std::string& key, bool fallback, const Lookup& lookup) {
+  const Node* node = owner.find(key);
+  if (node == nullptr) return fallback;
+  return node->blame([&] { return Attributes({{key, evaluate(*node, lookup)}}).flag(key); });
+}
+
+std::optional<DType> dtype_of(const Node& owner, const Lookup& lookup) {
+  const Node* node = owner.find("dtype");
+  if (node == nullptr) return std::nullopt;
+  return node->blame([&] { return parse_enum<DType>(text_of(*node, lookup)); });
+}
+
+Shape shape_of(const Node& node, const Lookup& lookup) {
+  return node.blame([&] {
+    Shape shape = Attributes({{node.key, evaluate(node, lookup)}}).integers(node.key);
+    for (const std::int64_t size : shape) integer_at_least(1, size, node.key);
+    if (shape.size() > kMaxRank) node.fail(fmt::format("a shape has at most {} sizes", kMaxRank));
+    product(shape);  // throws on overflow
+    return shape;
+  });
+}
+
+// The tensors that `from` names: a name, a pattern, a list of them, or a parameter that holds one.
+Tensors tensors_of(const Node& from, const Scope& scope, const Lookup& lookup) {
+  List patterns;
+  if (from.kind == Node::Kind::kList) {
+    for (const Node& item : from.items()) patterns.emplace_back(text_of(item, lookup));
+  } else if (from.scalar().starts_with('$') && evaluate(from, lookup).as<List>() != nullptr) {
+    patterns = *evaluate(from, lookup).as<List>();
+  } else {
+    patterns.emplace_back(text_of(from, lookup));
+  }
+  if (patterns.empty()) from.fail("'from' names no tensor");
+  Tensors tensors;
+  for (const Value& pattern : patterns) {
+    const Tensors found = from.blame([&] { return scope.tensors(pattern.text()); });
+    tensors.insert(tensors.end(), found.begin(), found.end());
+  }
+  return tensors;
+}
+
+class NetworkReader {
+ public:
+  NetworkReader(const Node& root, const NetworkSettings& settings)
+      : root_(root), settings_(settings) {}
+
+  Network read(const std::string& default_name) && {
+    check_network_schema(root_);
+    Scope scope(globals_, "");
+    const Lookup lookup = scope.lookup(no_loop_);
+    read_params(lookup);
+    network_.name = root_.find("name") == nullptr ? default_name : root_.find("name")->scalar();
+    dtype_ = settings_.dtype.value_or(dtype_of(root_, lookup).value_or(DType::kFp32));
+
+    Tensors first_input;
+    for (const Node& input : entries_under(root_, "inputs")) {
+      Tensor tensor = read_source(input, lookup);
+      tensor.name = input.blame([&] { return scope.claim(input.key, input.place); });
+      scope.define(tensor.name, tensor);
+      globals_.inputs.emplace(tensor.name, tensor);
+      if (first_input.empty()) first_input = {tensor};
+    }
+    for (const Tensor& constant : read_constants(root_, scope)) {
+      globals_.inputs.emplace(constant.name, constant);
+    }
+    read_layers(root_, scope, first_input);
+    if (network_.layers.empty()) root_.find("layers")->fail("every layer is switched off");
+    network_.used_params = globals_.used_params;
+    return std::move(network_);
+  }
+
+ private:
+  // One use of a block that is being read.
+  struct Use {
+    std::string name;
+    const Node* entry;
+    std::optional<DType> pinned_dtype;
+  };
+
+  void read_params(const Lookup& lookup) {
+    globals_.params = {{"batch", settings_.batch}};
+    for (const Node& param : entries_under(root_, "params")) {
+      const Value* given = find_field(settings_.params, param.key);
+      const bool has_default = param.kind != Node::Kind::kEmpty;
+      if (given == nullptr && !has_default) {
+        param.fail(fmt::format("'{0}' has no default; give it with --set {0}=VALUE", param.key));
+      }
+      const Value fallback = has_default ? evaluate(param, lookup) : Value();
+      network_.default_params.emplace_back(param.key, fallback);
+      globals_.params.emplace_back(param.key, given != nullptr ? *given : fallback);
+    }
+    append(globals_.params, settings_.params);  // lets --set give one that is not declared
+  }
+
+  // A tensor that no layer computes. Its batch is the run's only if its shape depends on that.
+  Tensor read_source(const Node& shape, const Lookup& lookup) const {
+    const std::int64_t batch_reads = globals_.batch_reads;
+    Tensor tensor{.spec = {.shape = shape_of(shape, lookup), .dtype = dtype_}};
+    tensor.batch = globals_.batch_reads > batch_reads ? settings_.batch : tensor.spec.shape[0];
+    return tensor;
+  }
+
+  Tensors read_constants(const Node& owner, Scope& scope) const {
+    Tensors constants;
+    for (const Node& constant : entries_under(owner, "constants")) {
+      constants.push_back(
+          {.name = constant.blame([&] { return scope.claim(constant.key, constant.place); }),
+           .spec = read_source(constant, scope.lookup(no_loop_)).spec,
+           .batch = settings_.batch});
+      scope.define(constants.back().name, constants.back());
+    }
+    return constants;
+  }
+
+  // Each of these takes what the layer before produced, and returns what the next one gets.
+  Tensors read_layers(const Node& owner, Scope& scope, Tensors previous) {
+    for (const Node& entry : owner.find("layers")->items()) {
+      previous = entry.blame([&] { return read_entry(entry, scope, previous); });
+    }
+    return previous;
+  }
+
+  Tensors read_entry(const Node& entry, Scope& scope, const Tensors& previous) {
+    const yaml::Loop loop = read_loop(entry, scope.lookup(no_loop_));
+    const Node* name_node = entry.find("name");
+    const std::string type = entry.find(entry.find("op") != nullptr ? "op" : "block")->scalar();
+    const std::string stem = name_node == nullptr ? scope.unused_name(type) : name_node->scalar();
+
+    Tensors latest;
+    std::string loop_name;
+    for (const yaml::Iteration& iteration : loop.iterations) {
+      if (++entries_read_ > kMaxEntries) {
+        entry.fail(fmt::format("the network expands to over {} layers and blocks", kMaxEntries));
+      }
+      bool names_itself = false;  // by a loop variable, and so needs no number added
+      const Lookup lookup = scope.lookup(iteration.variables);
+      if (!flag_of(entry, "if", true, lookup) || flag_of(entry, "unless", false, lookup)) continue;
+      std::string name = yaml::interpolate(stem, [&](const std::string& variable) {
+        names_itself |= find_field(iteration.variables, variable) != nullptr;
+        return lookup(variable);
+      });
+      if (!names_itself && !iteration.suffix.empty()) {
+        loop_name = name;
+        name += iteration.suffix;
+      }
+      const bool continues_chain = loop.is_chain && !latest.empty();
+      const Tensors inputs = continues_chain ? latest : inputs_of(entry, scope, lookup, previous);
+      latest = {read_copy(entry, name, scope, lookup, inputs)};
+    }
+    if (latest.empty()) return previous;
+    if (loop.is_chain && !loop_name.empty()) {
+      scope.define(scope.claim(loop_name, entry.place), latest.front());
+    }
+    return latest;
+  }
+
+  Tensors inputs_of(const Node& entry, const Scope& scope, const Lookup& lookup,
+                    const Tensors& previous) const {
+    if (const Node* shape = entry.find("input")) return {read_source(*shape, lookup)};
+    if (const Node* from = entry.find("from")) return tensors_of(*from, scope, lookup);
+    if (previous.empty()) {
+      entry.fail("nothing comes before this layer; give it 'input', or give the file 'inputs'");
+    }
+    return previous;
+  }
+
+  Tensor read_copy(const Node& entry, const std::string& name, Scope& scope, const Lookup& lookup,
+                   const Tensors& inputs) {
+    const std::string full_name = scope.claim(name, entry.place);
+    std::optional<DType> pinned = dtype_of(entry, lookup);
+    if (!pinned && !uses_.empty()) pinned = uses_.back().pinned_dtype;
+    const Use use{.name = full_name, .entry = &entry, .pinned_dtype = pinned};
+    Tensor output = entry.find("op") != nullptr ? add_layer(use, lookup, inputs)
+                                                : add_block(use, scope, lookup, inputs);
+    scope.define(full_name, output);
+    return output;
+  }
+
+  Tensor add_layer(const Use& use, const Lookup& lookup, const Tensors& inputs) {
+    Layer layer{.name = use.name, .batch = inputs.front().batch};
+    std::vector<TensorSpec> data;
+    for (const Tensor& input : inputs) {
+      data.push_back({.shape = input.spec.shape, .dtype = use.pinned_dtype.value_or(dtype_)});
+      if (!input.name.empty()) layer.from.push_back(input.name);
+    }
+    layer.op = make_op(use, lookup, data);
+    if (const Node* source = use.entry->find("source_name")) {
+      layer.source_name = text_of(*source, lookup);
+    }
+    layer.module = uses_.empty() ? layer.name : uses_.front().name;
+    layer.module_type = uses_.empty() ? layer.op->name() : block_type(uses_.front());
+    network_.layers.push_back(layer);
+    return {.name = layer.name, .spec = layer.op->output(), .batch = layer.batch};
+  }
+
+  std::shared_ptr<const Op> make_op(const Use& use, const Lookup& lookup,
+                                    const std::vector<TensorSpec>& data) const {
+    const Node& entry = *use.entry;
+    const OpKind& kind = find_op_kind(entry.find("op")->scalar());
+    Record given;
+    for (const std::string& key : kind.attributes) {
+      if (const Node* node = entry.find(key)) given.emplace_back(key, evaluate(*node, lookup));
+    }
+    const auto explain = [&](const InputError& error) {
+      std::string cause = fmt::format("layer '{}': {}", use.name, error.what());
+      if (uses_.empty()) return cause;
+      return fmt::format("{} (block {} is used at {})", cause, block_type(uses_.back()),
+                         uses_.back().entry->place);
+    };
+    try {
+      std::shared_ptr<const Op> op = kind.make(data, Attributes(given));
+      op->cost();  // finds an overflow while its line is known
+      return op;
+    } catch (const AttributeError& error) {
+      const Node* attribute = entry.find(error.key());
+      (attribute != nullptr ? *attribute : entry).fail(explain(error));
+    } catch (const InputError& error) {
+      entry.fail(explain(error));
+    }
+  }
+
+  static const std::string& block_type(const Use& use) { return use.entry->find("block")->scalar(); }
+
+  Tensor add_block(const Use& use, const Scope& caller, const Lookup& arguments,
+                   const Tensors& inputs) {
+    const std::string& type = block_type(use);
+    const Node& block = *root_.find("blocks")->find(type);
+    if (std::ranges::count(uses_, type, block_type) != 0) {
+      use.entry->fail(fmt::format("block {} contains itself", type));
+    }
+    if (uses_.size() >= kMaxBlockDepth) {
+      use.entry->fail(fmt::format("blocks are nested more than {} deep", kMaxBlockDepth));
+    }
+    const bool is_scoped = flag_of(block, "scoped", true, yaml::no_variables);
+    Scope scope(globals_, is_scoped ? use.name + "." : caller.prefix());
+    const bool names_its_inputs = bind_inputs(block, inputs, scope);
+    for (const Node& param : entries_under(block, "params")) {
+      const Node* given = use.entry->find(param.key);
+      if (given == nullptr && param.kind == Node::Kind::kEmpty) {
+        use.entry->fail(fmt::format("block {} needs a value for '{}'", type, param.key));
+      }
+      scope.set_variable(param.key, given != nullptr ? evaluate(*given, arguments)
+                                                     : evaluate(param, scope.lookup(no_loop_)));
+    }
+    read_constants(block, scope);
+
+    uses_.push_back(use);
+    const Tensors outputs =
+        read_layers(block, scope, names_its_inputs ? Tensors{inputs.front()} : inputs);
+    uses_.pop_back();
+    return outputs.front();
+  }
+
+  // False if the block has no `inputs`, so that its first layer gets all that it was given.
+  static bool bind_inputs(const Node& block, const Tensors& inputs, Scope& scope) {
+    const Node* names = block.find("inputs");
+    if (names == nullptr) return false;
+    if (names->items().size() != inputs.size()) {
+      throw InputError(fmt::format("block {} takes {} inputs, but is given {}", block.key,
+                                   names->items().size(), inputs.size()));
+    }
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+      names->blame([&] { scope.set_input(names->items()[i].scalar(), inputs[i]); });
+    }
+    return true;
+  }
+
+  const Node& root_;
+  const NetworkSettings& settings_;
+  const Record no_loop_;
+  yaml::Globals globals_;
+  DType dtype_ = DType::kFp32;
+  std::vector<Use> uses_;  // outermost first
+  std::int64_t entries_read_ = 0;
+  Network network_;
+};
+
+}  // namespace
+
+Network read_network(const Node& root, const std::string& default_name,
+                     const NetworkSettings& settings) {
+  return NetworkReader(root, settings).read(default_name);
+}
+
+}  // namespace layer_bench

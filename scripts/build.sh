@@ -1,0 +1,61 @@
+# Configures and builds .build/release with the pinned toolchain. Sourced; needs $root.
+# shellcheck shell=bash
+
+# shellcheck source=scripts/toolchain.sh
+source "${root:?}/scripts/toolchain.sh"
+# shellcheck source=scripts/cuda.sh
+source "$root/scripts/cuda.sh"
+
+tools=$state/env
+build=$state/release
+
+# Once built, the CUDA backend is kept up to date, so that commands don't switch it on and off.
+builds_cuda() { [[ -f $build/configured && $(<"$build/configured") == *-DLAYER_BENCH_CUDA=ON* ]]; }
+
+configure() {
+  local wants_cuda=$1 toolkit
+  local options=(
+    -G Ninja -S "$root" -B "$build" -DCMAKE_BUILD_TYPE=Release -DLAYER_BENCH_TESTS=ON
+    "-DCMAKE_PREFIX_PATH=$tools" "-DCMAKE_CXX_COMPILER=$tools/bin/g++"
+    -DCMAKE_CXX_COMPILER_LAUNCHER=ccache
+  )
+  if [[ ${LAYER_BENCH_CUDA:-} != 0 ]] && { $wants_cuda || builds_cuda; }; then
+    ensure_toolkit
+    options+=(
+      -DLAYER_BENCH_CUDA=ON "-DCUDAToolkit_ROOT=$toolkit" "-DCMAKE_CUDA_COMPILER=$toolkit/bin/nvcc"
+      "-DCMAKE_CUDA_HOST_COMPILER=$tools/bin/g++" -DCMAKE_CUDA_COMPILER_LAUNCHER=ccache
+    )
+  else
+    options+=(-DLAYER_BENCH_CUDA=OFF)
+  fi
+  [[ -f $build/configured && $(<"$build/configured") == "${options[*]}" ]] && return
+  rm -f "$build/configured" "$build"/lib/liblayer_bench_cuda.so
+  cmake --fresh "${options[@]}" >"$state/configure.log" ||
+    die "CMake failed; its output is in $state/configure.log"
+  echo "${options[*]}" >"$build/configured"
+}
+
+# build_target true|false TARGET; the first argument asks for the CUDA backend.
+build_target() {
+  rm -f "$build/built"
+  has_environment "$tools" "$root/environment.yml" || rm -rf "$build"
+  ensure_environment "$tools" "$root/environment.yml"
+  # Flags and search paths meant for another compiler would leak into this one.
+  unset CXXFLAGS CPPFLAGS LDFLAGS CUDAFLAGS CPATH CPLUS_INCLUDE_PATH NVCC_PREPEND_FLAGS
+  export PATH=$tools/bin:$PATH CCACHE_BASEDIR=$root CCACHE_DIR=${CCACHE_DIR:-$state/ccache}
+  export CCACHE_COMPILERCHECK=content
+  configure "$1"
+  # Dated before the build, so that an edit made during it still counts as new.
+  echo "$root" >"$build/started"
+  ninja -C "$build" -j "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" "$2" || die "the build failed"
+  mv "$build/started" "$build/built"
+}
+
+# Much quicker than asking Ninja, and needs no lock. Folders count, since a deletion dates them.
+is_built() {
+  local wants_cuda=$1
+  [[ -x $build/bin/layer_bench && -f $build/built && $(<"$build/built") == "$root" ]] || return
+  if $wants_cuda; then builds_cuda || return; fi
+  [[ -z $(cd "$root" && find CMakeLists.txt environment.yml benchmarks cli cmake counters layers \
+    results scripts -newer "$build/built" -print -quit) ]]
+}

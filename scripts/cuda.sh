@@ -1,0 +1,57 @@
+# Finds or installs CUDA and cuDNN. Sourced after toolchain.sh.
+# shellcheck shell=bash
+
+# The driver's files on Linux, in a container, and on WSL2. The program looks for the same ones.
+has_nvidia_driver() {
+  [[ -e /proc/driver/nvidia/version || -e /dev/nvidiactl || -e /usr/lib/wsl/lib/libcuda.so.1 ]]
+}
+
+# Prints the newest major version of CUDA that the driver runs; 13 if it is absent or silent.
+driver_cuda_major() {
+  local report version
+  report=$(nvidia-smi --query-gpu=driver_version --format=csv,noheader 2>/dev/null ||
+    cat /proc/driver/nvidia/version 2>/dev/null || true)
+  version=$(grep -oE '\b[0-9]{3}\.[0-9]+' <<<"$report" | head -n 1 || true)
+  case ${version%%.*} in
+    '' | 5[89]? | [6-9]??) echo 13 ;;
+    52[5-9] | 5[3-7]?) echo 12 ;;
+    *) die "NVIDIA driver $version is too old: CUDA 12 needs 525. --device cpu runs without it" ;;
+  esac
+}
+
+# is_at_least 12.9 12.8
+is_at_least() { printf '%s\n' "$2" "$1" | sort --version-sort --check=quiet; }
+
+has_cudnn() {
+  local folder version
+  for folder in "${CUDNN_ROOT:-$1}/include" /usr/include /usr/include/*-linux-gnu; do
+    version=$(awk '$1 == "#define" && $2 ~ /^CUDNN_(MAJOR|MINOR)$/ {printf "%s.", $3}' \
+      "$folder/cudnn_version.h" 2>/dev/null) || continue
+    is_at_least "${version}0" 9.8 && return
+  done
+  return 1
+}
+
+# Prints the folder of an installed toolkit that has cuDNN 9.8, takes g++ 14, and suits the driver.
+installed_toolkit() {
+  local newest=$1 nvcc folder version
+  for nvcc in "${CUDA_HOME:-}/bin/nvcc" "$(type -P nvcc)" /usr/local/cuda/bin/nvcc; do
+    [[ -x $nvcc ]] || continue
+    folder=$(dirname "$(dirname "$(realpath "$nvcc")")")
+    version=$("$nvcc" --version | sed -n 's/.*release \([0-9.]*\),.*/\1/p')
+    if is_at_least "$version" 12.8 && ((${version%%.*} <= newest)) && has_cudnn "$folder"; then
+      echo "$folder"
+      return
+    fi
+  done
+  return 1
+}
+
+# Sets $toolkit to the folder of a usable toolkit, which it installs if it must.
+ensure_toolkit() {
+  local major
+  major=$(driver_cuda_major)
+  if [[ ${LAYER_BENCH_CUDA:-} != conda ]] && toolkit=$(installed_toolkit "$major"); then return; fi
+  toolkit=${state:?}/cuda$major
+  ensure_environment "$toolkit" "${root:?}/scripts/environments/cuda$major.yml"
+}

@@ -1,0 +1,11 @@
+# What the CUDA backend needs on a machine that has a driver for CUDA 13 but no usable toolkit.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - cuda-version=13.0
+  - cuda-nvcc-impl
+  - cuda-cudart-dev
+  - cuda-driver-dev
+  - libcublas-dev
+  - libcudnn-dev=9.19

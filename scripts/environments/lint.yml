@@ -1,0 +1,11 @@
+# What scripts/lint runs.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - clang-tools=22.1
+  - llvm-openmp=22.1  # omp.h for clang-tidy
+  - shellcheck=0.11
+  - python=3.13
+  - ruff=0.16
+  - mypy=1.20
