@@ -11,7 +11,7 @@ if(LAYER_BENCH_CUDA)
 endif()
 
 find_package(benchmark 1.9.5 REQUIRED)
-find_package(CLI11 2.3 REQUIRED)
+find_package(CLI11 2.6 REQUIRED)
 find_package(fmt 10 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
@@ -19,10 +19,10 @@ find_package(yaml-cpp 0.8 REQUIRED)
 
 # Each folder may use only those above it.
 add_subdirectory(layers)
-#add_subdirectory(counters)
-#add_subdirectory(results)
-#add_subdirectory(benchmarks)
-#add_subdirectory(cli)
+add_subdirectory(counters)
+add_subdirectory(results)
+add_subdirectory(benchmarks)
+add_subdirectory(cli)
 
 if(LAYER_BENCH_TESTS)
   enable_testing()

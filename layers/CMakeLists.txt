@@ -1,6 +1,7 @@
 # Shared, so that the program and the backends' modules agree on the ops' types.
 add_library(layer_bench_layers SHARED
-  device_loader.cpp dtype.cpp network.cpp planner.cpp shape.cpp text.cpp value.cpp
+  device_loader.cpp dtype.cpp network.cpp output_file.cpp planner.cpp shape.cpp statistics.cpp
+  text.cpp value.cpp
   ops/attributes.cpp ops/channelwise.cpp ops/conv.cpp ops/dense.cpp ops/op.cpp ops/op_table.cpp
   ops/pool.cpp ops/rearrange.cpp ops/window.cpp
   yaml/document.cpp yaml/expression.cpp yaml/loop.cpp yaml/network_reader.cpp yaml/schema.cpp

@@ -23,6 +23,7 @@ struct Layer {
 // A network with every parameter filled in and every shape inferred.
 struct Network {
   std::string name;
+  DType dtype = DType::kFp32;  // of the layers that pin none
   std::vector<Layer> layers;  // producers before consumers
   Record default_params;
   std::set<std::string> used_params;  // those that something reads, "batch" among them

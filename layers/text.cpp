@@ -45,8 +45,7 @@ bool resembles(std::string_view word, std::string_view choice) {
 
 }  // namespace
 
-std::string unknown_word(std::string_view kind, std::string_view word,
-                         const std::vector<std::string>& choices) {
+std::string suggestion(std::string_view word, const std::vector<std::string>& choices) {
   constexpr std::size_t kLongestUsefulList = 24;
   const std::string* closest = nullptr;
   for (const std::string& choice : choices) {
@@ -55,10 +54,14 @@ std::string unknown_word(std::string_view kind, std::string_view word,
       closest = &choice;
     }
   }
-  std::string message = fmt::format("unknown {} '{}'", kind, word);
-  if (closest != nullptr) return fmt::format("{}; did you mean '{}'?", message, *closest);
-  if (choices.empty() || choices.size() > kLongestUsefulList) return message;
-  return fmt::format("{}; the choices are {}", message, join(choices, ", "));
+  if (closest != nullptr) return fmt::format("; did you mean '{}'?", *closest);
+  if (choices.empty() || choices.size() > kLongestUsefulList) return "";
+  return "; the choices are " + join(choices, ", ");
+}
+
+std::string unknown_word(std::string_view kind, std::string_view word,
+                         const std::vector<std::string>& choices) {
+  return fmt::format("unknown {} '{}'{}", kind, word, suggestion(word, choices));
 }
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator) {
@@ -68,6 +71,51 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
     joined += part;
   }
   return joined;
+}
+
+std::string replace_all(std::string_view text, std::string_view from, std::string_view to) {
+  std::string result;
+  for (auto at = text.find(from); at != std::string_view::npos; at = text.find(from)) {
+    result.append(text.substr(0, at)).append(to);
+    text.remove_prefix(at + from.size());
+  }
+  return result.append(text);
+}
+
+std::string without_trailing_spaces(std::string text) {
+  text.erase(text.find_last_not_of(' ') + 1);
+  return text;
+}
+
+std::vector<std::string> wrap(std::string_view text, std::size_t width) {
+  const auto continues_character = [](unsigned char byte) { return (byte & 0xc0U) == 0x80U; };
+  std::vector<std::string> lines;
+  while (text.size() > width) {
+    std::size_t end = text.rfind(' ', width);
+    const bool at_space = end != std::string_view::npos && end > 0;
+    if (!at_space) end = width;
+    while (end > 1 && continues_character(text[end])) --end;
+    lines.emplace_back(text.substr(0, end));
+    text.remove_prefix(at_space ? end + 1 : end);
+  }
+  lines.emplace_back(text);
+  return lines;
+}
+
+std::string counted(std::int64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string shell_command(const std::vector<std::string>& words) {
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 || std::string_view("_-+=.,/:@%").find(static_cast<char>(c)) != std::string_view::npos;
+  };
+  std::vector<std::string> quoted;
+  for (const std::string& word : words) {
+    const bool needs_quotes = word.empty() || !std::ranges::all_of(word, is_plain);
+    quoted.push_back(needs_quotes ? "'" + replace_all(word, "'", R"('\'')") + "'" : word);
+  }
+  return join(quoted, " ");
 }
 
 std::string with_prefix(double amount) {

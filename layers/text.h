@@ -7,11 +7,26 @@
 
 namespace layer_bench {
 
-// "unknown op 'cnov'; did you mean 'conv'?", or the list of choices when none is close.
+// "; did you mean 'conv'?", or the list of choices when none is close, or nothing if it is long.
+std::string suggestion(std::string_view word, const std::vector<std::string>& choices);
+
+// "unknown op 'cnov'", with the suggestion.
 std::string unknown_word(std::string_view kind, std::string_view word,
                          const std::vector<std::string>& choices);
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
+
+std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
+std::string without_trailing_spaces(std::string text);
+
+// Lines of at most `width` bytes, broken at spaces where there are any.
+std::vector<std::string> wrap(std::string_view text, std::size_t width);
+
+// "1 layer", "2 layers"
+std::string counted(std::int64_t count, std::string_view noun);
+
+// The words as one command that a shell splits into them again.
+std::string shell_command(const std::vector<std::string>& words);
 
 // Three significant digits and a decimal prefix: 1234567 gives "1.23 M".
 std::string with_prefix(double amount);

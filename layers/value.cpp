@@ -41,6 +41,15 @@ const Value* find_field(const Record& record, std::string_view name) {
   return nullptr;
 }
 
+List pick_fields(const Record& record, const std::vector<std::string>& names) {
+  List values;
+  for (const std::string& name : names) {
+    const Value* value = find_field(record, name);
+    values.push_back(value == nullptr ? Value() : *value);
+  }
+  return values;
+}
+
 std::vector<std::string> field_names(const Record& record) {
   std::vector<std::string> names;
   for (const auto& field : record) names.push_back(field.first);

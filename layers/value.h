@@ -57,6 +57,9 @@ const Value* find_field(const Record& record, std::string_view name);
 
 std::vector<std::string> field_names(const Record& record);
 
+// The named fields' values, in that order; a missing one is unknown.
+List pick_fields(const Record& record, const std::vector<std::string>& names);
+
 inline void append(Record& record, const Record& more) {
   record.insert(record.end(), more.begin(), more.end());
 }

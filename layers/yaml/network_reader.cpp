@@ -84,7 +84,7 @@ class NetworkReader {
     const Lookup lookup = scope.lookup(no_loop_);
     read_params(lookup);
     network_.name = root_.find("name") == nullptr ? default_name : root_.find("name")->scalar();
-    dtype_ = settings_.dtype.value_or(dtype_of(root_, lookup).value_or(DType::kFp32));
+    network_.dtype = settings_.dtype.value_or(dtype_of(root_, lookup).value_or(DType::kFp32));
 
     Tensors first_input;
     for (const Node& input : entries_under(root_, "inputs")) {
@@ -129,7 +129,7 @@ class NetworkReader {
   // A tensor that no layer computes. Its batch is the run's only if its shape depends on that.
   Tensor read_source(const Node& shape, const Lookup& lookup) const {
     const std::int64_t batch_reads = globals_.batch_reads;
-    Tensor tensor{.spec = {.shape = shape_of(shape, lookup), .dtype = dtype_}};
+    Tensor tensor{.spec = {.shape = shape_of(shape, lookup), .dtype = network_.dtype}};
     tensor.batch = globals_.batch_reads > batch_reads ? settings_.batch : tensor.spec.shape[0];
     return tensor;
   }
@@ -214,7 +214,7 @@ class NetworkReader {
     Layer layer{.name = use.name, .batch = inputs.front().batch};
     std::vector<TensorSpec> data;
     for (const Tensor& input : inputs) {
-      data.push_back({.shape = input.spec.shape, .dtype = use.pinned_dtype.value_or(dtype_)});
+      data.push_back({.shape = input.spec.shape, .dtype = use.pinned_dtype.value_or(network_.dtype)});
       if (!input.name.empty()) layer.from.push_back(input.name);
     }
     layer.op = make_op(use, lookup, data);
@@ -303,7 +303,6 @@ class NetworkReader {
   const NetworkSettings& settings_;
   const Record no_loop_;
   yaml::Globals globals_;
-  DType dtype_ = DType::kFp32;
   std::vector<Use> uses_;  // outermost first
   std::int64_t entries_read_ = 0;
   Network network_;

@@ -1,0 +1,9 @@
+add_library(layer_bench_benchmarks STATIC
+  bound_layer.cpp case.cpp case_result.cpp filter.cpp findings.cpp google_benchmark.cpp
+  layer_cache.cpp output_check.cpp sampler.cpp sampling.cpp seeded_inputs.cpp shared_answers.cpp
+  sweep.cpp)
+target_link_libraries(layer_bench_benchmarks
+  PUBLIC layer_bench_counters layer_bench_results PRIVATE benchmark::benchmark OpenMP::OpenMP_CXX)
+
+# The reference must get the very values that the kernel got, however each loop is compiled.
+set_source_files_properties(seeded_inputs.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)

@@ -1,0 +1,96 @@
+#include "benchmarks/bound_layer.h"
+
+#include <algorithm>
+
+#include "benchmarks/output_check.h"
+
+namespace layer_bench {
+
+BoundLayer::BoundLayer(Device& device, const Op& op, Candidate candidate)
+    : device_(&device), candidate_(std::move(candidate)) {
+  const SeededInputs values(op);
+  for (std::size_t i = 0; i < op.inputs().size(); ++i) {
+    binding_.inputs.push_back(add_input(op, values, i).data());
+  }
+  std::vector<const Buffer*> results;
+  for (const Layout& layout : candidate_.outputs) {
+    results.push_back(&allocate_poisoned(layout.bytes));
+    binding_.outputs.push_back(results.back()->data());
+  }
+  if (candidate_.workspace_bytes > 0) {
+    binding_.workspace = allocate(candidate_.workspace_bytes).data();
+  }
+  kernel_ = candidate_.bind(binding_);
+  kernel_();
+  device_->synchronize();
+  for (std::size_t i = 0; i < results.size(); ++i) check(op, values, i, *results[i]);
+}
+
+std::int64_t BoundLayer::peak_bytes(const Op& op, const Candidate& candidate) {
+  std::int64_t held = candidate.workspace_bytes;
+  std::int64_t largest_copy = 0;
+  const auto count = [&](const auto& tensors, const std::vector<Layout>& layouts) {
+    for (std::size_t i = 0; i < layouts.size(); ++i) {
+      held = checked_add(held, layouts[i].bytes);
+      if (!layouts[i].is_row_major) largest_copy = std::max(largest_copy, tensors[i].bytes());
+    }
+  };
+  count(op.inputs(), candidate.inputs);
+  count(op.outputs(), candidate.outputs);
+  return checked_add(held, largest_copy);
+}
+
+std::int64_t BoundLayer::bytes() const {
+  std::int64_t total = 0;
+  for (const auto& buffer : buffers_) total += buffer->bytes();
+  return total;
+}
+
+void BoundLayer::evict() const {
+  std::vector<const Buffer*> all(buffers_.size());
+  std::ranges::transform(buffers_, all.begin(), [](const auto& buffer) { return buffer.get(); });
+  device_->evict(all);
+}
+
+Buffer& BoundLayer::allocate(std::int64_t bytes) {
+  return *buffers_.emplace_back(device_->allocate(bytes));
+}
+
+Buffer& BoundLayer::allocate_poisoned(std::int64_t bytes) {
+  Buffer& buffer = allocate(bytes);
+  buffer.fill(kPoison);
+  return buffer;
+}
+
+const Buffer& BoundLayer::add_input(const Op& op, const SeededInputs& values, std::size_t input) {
+  const TensorSpec& tensor = op.inputs()[input];
+  const Layout& layout = candidate_.inputs.at(input);
+  Buffer& buffer = allocate(layout.bytes);
+  if (layout.is_row_major) {
+    values.write(input, buffer);
+  } else {
+    const auto plain = device_->allocate(tensor.bytes());
+    values.write(input, *plain);
+    reorder(device_->planner().plan_reorder(tensor, plain_layout(tensor), layout), *plain, buffer);
+  }
+  return buffer;
+}
+
+void BoundLayer::check(const Op& op, const SeededInputs& values, std::size_t output,
+                       const Buffer& result) {
+  const TensorSpec& tensor = op.outputs().at(output);
+  const Layout& layout = candidate_.outputs[output];
+  if (layout.is_row_major) return check_output(op, output, values, result, candidate_.is_transform);
+  const auto plain = device_->allocate(tensor.bytes());
+  plain->fill(kPoison);
+  reorder(device_->planner().plan_reorder(tensor, layout, plain_layout(tensor)), result, *plain);
+  check_output(op, output, values, *plain, candidate_.is_transform);
+}
+
+void BoundLayer::reorder(const Candidate& copy, const Buffer& from, Buffer& to) {
+  const auto workspace = device_->allocate(std::max<std::int64_t>(1, copy.workspace_bytes));
+  copy.bind({.inputs = {from.data()}, .outputs = {to.data()}, .workspace = workspace->data()})();
+  device_->synchronize();
+}
+
+}  // namespace layer_bench

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "benchmarks/seeded_inputs.h"
+#include "layers/device.h"
+
+namespace layer_bench {
+
+// A kernel with operands of its own, whose output has been checked.
+class BoundLayer {
+ public:
+  // Runs the kernel once. Throws WrongOutput if it gets the op wrong.
+  BoundLayer(Device& device, const Op& op, Candidate candidate);
+
+  // The most that the constructor holds at once.
+  static std::int64_t peak_bytes(const Op& op, const Candidate& candidate);
+
+  const Candidate& candidate() const { return candidate_; }
+  const Kernel& kernel() const { return kernel_; }
+  const Binding& binding() const { return binding_; }
+  std::int64_t bytes() const;
+
+  // Makes the next run fetch every operand from DRAM.
+  void evict() const;
+
+ private:
+  Buffer& allocate(std::int64_t bytes);
+  Buffer& allocate_poisoned(std::int64_t bytes);
+  const Buffer& add_input(const Op& op, const SeededInputs& values, std::size_t input);
+  void check(const Op& op, const SeededInputs& values, std::size_t output, const Buffer& result);
+  void reorder(const Candidate& copy, const Buffer& from, Buffer& to);
+
+  Device* device_;
+  Candidate candidate_;
+  std::vector<std::unique_ptr<Buffer>> buffers_;
+  Binding binding_;
+  Kernel kernel_;
+};
+
+}  // namespace layer_bench

@@ -1,0 +1,42 @@
+#include "benchmarks/case.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace layer_bench {
+namespace {
+
+// Slashes part the fields of a name.
+std::string as_field(const std::string& text) { return replace_all(text, "/", "."); }
+
+}  // namespace
+
+std::string Variant::name() const {
+  const bool has_batch = network->used_params.contains("batch");
+  return fmt::format("{}/{}/{}{}{}", as_field(network->name), name_of(network->dtype),
+                     name_of(layout), has_batch ? fmt::format("/b{}", batch) : "", suffix());
+}
+
+std::string Variant::suffix() const {
+  Record changed;
+  if (cache != CacheMode::kCold) changed.emplace_back("cache", name_of(cache));
+  if (threads != 0) changed.emplace_back("threads", threads);
+  for (const auto& [param, value] : params) {
+    const Value* fallback = find_field(network->default_params, param);
+    if (fallback == nullptr || *fallback != value) changed.emplace_back(param, value);
+  }
+  std::ranges::stable_sort(changed, {}, &Record::value_type::first);
+  std::string text;
+  for (const auto& [key, value] : changed) text += "/" + as_field(key + ":" + value.text());
+  return text;
+}
+
+Case::Case(std::shared_ptr<const Variant> of, const Layer& which)
+    : variant(std::move(of)),
+      layer(&which),
+      name(fmt::format("{}/{}/{}/{}/{}/b{}{}", op().name(), as_field(variant->network->name),
+                       as_field(layer->name), name_of(op().dtype()), name_of(variant->layout),
+                       layer->batch, variant->suffix())) {}
+
+}  // namespace layer_bench

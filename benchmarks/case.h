@@ -1,0 +1,52 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "layers/network.h"
+#include "layers/planner.h"
+
+namespace layer_bench {
+
+enum class CacheMode : std::uint8_t { kCold, kWarm };
+
+template <>
+struct EnumNames<CacheMode> {
+  static constexpr auto kKind = "cache mode";
+  static constexpr std::array kNames{"cold", "warm"};
+};
+
+// One network under one value of each option.
+struct Variant {
+  std::shared_ptr<const Network> network;
+  std::int64_t batch = 1;
+  LayoutChoice layout = LayoutChoice::kAuto;
+  CacheMode cache = CacheMode::kCold;
+  int threads = 0;                     // 0 unless the user chose
+  Record params;                       // those that the user set and the network reads
+  std::vector<std::string> arguments;  // that ask for this variant alone
+
+  // "vgg19/fp32/auto/b1/size:320"
+  std::string name() const;
+  // "/size:320": each option that is away from its default, in alphabetical order.
+  std::string suffix() const;
+};
+
+// One layer of a variant. It becomes one benchmark.
+struct Case {
+  Case(std::shared_ptr<const Variant> of, const Layer& which);
+
+  const Op& op() const { return *layer->op; }
+  // Equal for cases that one kernel serves, and for those whose samples would be alike.
+  std::string kernel_key() const { return op().signature() + " " + name_of(variant->layout); }
+  std::string work_key() const { return kernel_key() + " " + name_of(variant->cache); }
+
+  std::shared_ptr<const Variant> variant;
+  const Layer* layer;  // which the variant's network owns
+  std::string name;
+};
+
+}  // namespace layer_bench

@@ -1,0 +1,145 @@
+#include "benchmarks/case_result.h"
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+#include "benchmarks/filter.h"
+#include "counters/derive.h"
+#include "counters/metrics.h"
+#include "layers/statistics.h"
+
+namespace layer_bench {
+namespace {
+
+constexpr std::array kFixedFields{
+    "case", "network", "variant", "name", "op", "module", "input_shapes", "output_shapes",
+    "attributes", "params", "macs", "flops", "bytes", "source_name", "dtype", "batch", "cache", "threads",
+    "command", "verified", "layout", "kernels", "reference_kernel", "transform_kernel",
+    "workspace_bytes", "limiter", "samples", "noise", "shared_with", "sources", "counter_samples",
+    "warnings"};
+
+// A parameter goes by its own name, unless a fixed field has that.
+std::string field_for_param(const std::string& param) {
+  return std::ranges::count(kFixedFields, param) != 0 ? "set_" + param : param;
+}
+
+Record sources_of(const Counters& counters) {
+  Record sources;
+  for (const auto& [metric, reading] : counters) sources.emplace_back(metric, name_of(reading.source));
+  return sources;
+}
+
+Record raw_samples_of(const Counters& counters) {
+  Record samples;
+  for (const auto& [metric, reading] : counters) {
+    if (!reading.samples.empty()) samples.emplace_back(metric, reading.samples);
+  }
+  return samples;
+}
+
+// Those that a plugin saw, or else those that the backend planned.
+List kernels_of(const Answer& answer) {
+  List kernels;
+  for (const auto& [name, counters] : answer.readings.kernels) {
+    Record kernel{{"name", name}};
+    for (const auto& [metric, reading] : counters) kernel.emplace_back(metric, reading.value);
+    append(kernel, {{"sources", sources_of(counters)}, {"counter_samples", raw_samples_of(counters)}});
+    kernels.emplace_back(kernel);
+  }
+  if (!kernels.empty()) return kernels;
+  for (const std::string& name : answer.kernels) kernels.emplace_back(Record{{"name", name}});
+  return kernels;
+}
+
+bool beats_its_roofline(const Case& asked, const Answer& answer, const Counters& counters) {
+  constexpr double kHighestPlausiblePercent = 105;
+  const auto percent = counters.find(metrics::kRooflinePercent.name);
+  return asked.variant->cache == CacheMode::kCold && !answer.is_transform &&
+         percent != counters.end() && percent->second.value > kHighestPlausiblePercent;
+}
+
+std::vector<std::string> warnings_for(const Case& asked, const Answer& answer,
+                                      const Counters& counters, const RunFacts& facts) {
+  std::vector<std::string> warnings = answer.readings.warnings;
+  if (answer.is_reference) {
+    warnings.push_back("the library fell back to its slow reference code, " + answer.kernels.front());
+  }
+  if (answer.samples.includes_host) {
+    warnings.emplace_back("the time includes the host's, because a launch waited for the GPU");
+  }
+  if (facts.has_probed_peaks && beats_its_roofline(asked, answer, counters)) {
+    warnings.emplace_back(
+        "faster than the roofline allows, so the machine may have been busy when its peaks were "
+        "probed; --probe-peaks does that again");
+  }
+  return warnings;
+}
+
+}  // namespace
+
+Record describe_case(const Case& asked, const RunFacts& facts) {
+  const Variant& variant = *asked.variant;
+  std::vector<std::string> command = facts.command_start;
+  command.insert(command.end(), variant.arguments.begin(), variant.arguments.end());
+  command.push_back("--benchmark_filter=" + Filter::only(asked.name));
+
+  Record layer{{"case", asked.name}, {"network", variant.network->name}, {"variant", variant.name()}};
+  append(layer, describe_layer(*asked.layer));
+  append(layer, {{"dtype", name_of(asked.op().dtype())},
+                 {"batch", asked.layer->batch},
+                 {"cache", name_of(variant.cache)}});
+  if (variant.threads != 0) layer.emplace_back("threads", variant.threads);
+  for (const auto& [param, value] : variant.params) layer.emplace_back(field_for_param(param), value);
+  layer.emplace_back("command", shell_command(command));
+  return layer;
+}
+
+CaseResult result_of(const Case& asked, const SharedAnswer& shared, const RunFacts& facts) {
+  const Answer& answer = shared.answer;
+  CaseResult result{
+      .outcome = answer.outcome, .message = answer.message, .layer = describe_case(asked, facts)};
+  result.layer.emplace_back("verified", answer.outcome == Outcome::kMeasured);
+  if (answer.outcome != Outcome::kMeasured) return result;
+
+  const Samples& samples = answer.samples;
+  result.launches = samples.launches;
+  result.seconds = median(samples.device_seconds);
+  result.host_seconds = median(samples.host_seconds);
+  result.counters = with_derived(answer.readings.layer, asked.op().cost(), result.seconds);
+  result.warnings = warnings_for(asked, answer, result.counters, facts);
+  const auto limiter = limiter_of(result.counters, facts.launch_seconds);
+  const bool is_shared = shared.measured_for != &asked;
+  append(result.layer, {{"layout", answer.layout},
+                        {"kernels", kernels_of(answer)},
+                        {"reference_kernel", answer.is_reference},
+                        {"transform_kernel", answer.is_transform},
+                        {"workspace_bytes", answer.workspace_bytes},
+                        {"limiter", limiter ? Value(name_of(*limiter)) : Value()},
+                        {"samples", samples.device_seconds.size()},
+                        {"noise", median_noise(samples.device_seconds)},
+                        {"shared_with", is_shared ? Value(shared.measured_for->name) : Value()},
+                        {"sources", sources_of(result.counters)},
+                        {"counter_samples", raw_samples_of(result.counters)},
+                        {"warnings", result.warnings}});
+  return result;
+}
+
+std::vector<std::string> layer_fields(std::span<const Case> cases) {
+  std::set<std::string> swept;
+  for (const Case& each : cases) {
+    for (const auto& [param, value] : each.variant->params) swept.insert(field_for_param(param));
+  }
+  std::vector<std::string> fields(kFixedFields.begin(), kFixedFields.end());
+  fields.insert(fields.end(), swept.begin(), swept.end());
+  return fields;
+}
+
+Record layer_of_aggregate(Record layer) {
+  std::erase_if(layer, [](const auto& field) {
+    return field.first == "samples" || field.first == "noise" || field.first == "counter_samples";
+  });
+  return layer;
+}
+
+}  // namespace layer_bench

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "benchmarks/shared_answers.h"
+
+// From a sampler's answer to what a row says.
+namespace layer_bench {
+
+// What holds for all the rows of a run.
+struct RunFacts {
+  std::vector<std::string> command_start;  // the program, and the device that it chose
+  double launch_seconds = 0;
+  bool has_probed_peaks = false;
+};
+
+// One repetition of one case.
+struct CaseResult {
+  Outcome outcome = Outcome::kMeasured;
+  std::string message;
+  std::int64_t launches = 0;
+  double seconds = 0;  // medians, for one launch
+  double host_seconds = 0;
+  Counters counters;
+  std::vector<std::string> warnings;
+  Record layer;  // see docs/results.md
+};
+
+CaseResult result_of(const Case& asked, const SharedAnswer& shared, const RunFacts& facts);
+
+// The fields under `layer` that need no measuring, which are all that a view has.
+Record describe_case(const Case& asked, const RunFacts& facts);
+
+// Every field that `layer` can hold for these cases.
+std::vector<std::string> layer_fields(std::span<const Case> cases);
+
+// Leaves out the fields that hold for one repetition only.
+Record layer_of_aggregate(Record layer);
+
+}  // namespace layer_bench

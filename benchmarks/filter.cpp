@@ -1,0 +1,42 @@
+#include "benchmarks/filter.h"
+
+#include <fmt/format.h>
+
+#include <array>
+
+#include "layers/errors.h"
+
+namespace layer_bench {
+
+Filter::Filter(const std::string& pattern) : is_negated_(pattern.starts_with('-')) {
+  const std::string text = pattern == "all" ? "" : pattern.substr(is_negated_ ? 1 : 0);
+  auto compiled = std::make_unique<regex_t>();
+  if (const int status = regcomp(compiled.get(), text.c_str(), REG_EXTENDED | REG_NOSUB)) {
+    std::array<char, 256> cause{};
+    regerror(status, compiled.get(), cause.data(), cause.size());
+    throw InputError(fmt::format("--benchmark_filter '{}' is not a regular expression: {}", pattern,
+                                 cause.data()));
+  }
+  expression_.reset(compiled.release(), [](regex_t* expression) {
+    regfree(expression);
+    delete expression;
+  });
+}
+
+bool Filter::selects(const std::string& case_name) const {
+  const auto matches = [&](const std::string& name) {
+    return regexec(expression_.get(), name.c_str(), 0, nullptr, 0) == 0;
+  };
+  return (matches(case_name) || matches(case_name + "/manual_time")) != is_negated_;
+}
+
+std::string Filter::only(const std::string& case_name) {
+  std::string pattern = "^";
+  for (const char letter : case_name) {
+    if (std::string_view(R"(\.[()*+?{|^$)").find(letter) != std::string_view::npos) pattern += '\\';
+    pattern += letter;
+  }
+  return pattern + "$";
+}
+
+}  // namespace layer_bench

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "benchmarks/case_result.h"
+
+namespace layer_bench {
+
+// What a user must hear at the end of a run, with each cause said once.
+class Findings {
+ public:
+  void add(const Case& asked, const CaseResult& result);
+
+  // "skipped: why (conv/... and 2 more)"
+  std::vector<std::string> messages() const;
+
+  // A case failed, or there were cases and none was measured.
+  bool is_failure() const { return has_failed_ || (has_skipped_ && !has_measured_); }
+
+ private:
+  using Cause = std::pair<std::string, std::string>;  // "error" and its message, say
+
+  std::map<Cause, std::set<const Case*>> cases_;
+  bool has_measured_ = false;
+  bool has_skipped_ = false;
+  bool has_failed_ = false;
+};
+
+}  // namespace layer_bench

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <list>
+#include <string>
+#include <utility>
+
+#include "benchmarks/bound_layer.h"
+#include "benchmarks/case.h"
+
+namespace layer_bench {
+
+// Keeps the layers that were used last, up to a number of bytes, so that repetitions and cache
+// modes share one set-up. The latest is kept whatever its size.
+class LayerCache {
+ public:
+  static constexpr std::int64_t kDefaultCapacity = std::int64_t{512} << 20U;
+
+  explicit LayerCache(Device& device, std::int64_t capacity = kDefaultCapacity)
+      : device_(&device), capacity_(capacity) {}
+
+  // Valid until the next call. Throws Unsupported, before it allocates, if the device has no kernel
+  // or too little memory.
+  const BoundLayer& layer_for(const Case& wanted);
+
+ private:
+  void make_room(std::int64_t bytes);
+  std::int64_t charged_bytes() const;
+
+  Device* device_;
+  std::int64_t capacity_;
+  std::list<std::pair<std::string, BoundLayer>> layers_;  // by kernel key, the latest first
+};
+
+}  // namespace layer_bench

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <stdexcept>
+#include <vector>
+
+#include "layers/device.h"
+#include "layers/ops/op.h"
+
+// Whether a kernel computed its op. docs/method.md gives the tolerances.
+namespace layer_bench {
+
+// Fills outputs before a kernel runs. It reads as NaN in every dtype.
+constexpr std::byte kPoison{0xff};
+
+class WrongOutput : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// Row-major offsets in rising order: every corner, some on each border, and `random_count` more.
+// All of them if the shape has no more than that.
+std::vector<std::int64_t> offsets_to_check(const Shape& shape, std::int64_t random_count);
+
+// Throws WrongOutput unless every element is finite and the sampled ones match the reference.
+// `actual` is row-major. Winograd and FFT kernels get a wider tolerance.
+void check_output(const Op& op, std::size_t output, const InputValues& inputs, const Buffer& actual,
+                  bool is_transform);
+
+}  // namespace layer_bench

@@ -1,0 +1,57 @@
+#include "benchmarks/sampler.h"
+
+#include "layers/statistics.h"
+
+namespace layer_bench {
+namespace {
+
+SampledKernel sampled(Device& device, const Kernel& kernel) {
+  // A GPU's queue must hold a whole batch before any of it starts.
+  const bool queues_launches = device.description().kind == DeviceKind::kCuda;
+  return {.stopwatch = device.stopwatch(kernel), .largest_batch = queues_launches ? 32 : 4096};
+}
+
+}  // namespace
+
+Answer Sampler::answer(const Request& request) {
+  try {
+    return measure(cases_[request.case_index], request.rule);
+  } catch (const Unsupported& reason) {
+    return {.outcome = Outcome::kSkipped, .message = reason.what()};
+  } catch (const std::exception& error) {
+    return {.outcome = Outcome::kFailed, .message = error.what()};
+  }
+}
+
+Answer Sampler::measure(const Case& wanted, const StoppingRule& rule) {
+  const BoundLayer& layer = layers_.layer_for(wanted);
+  SampledKernel kernel = sampled(*device_, layer.kernel());
+  if (wanted.variant->cache == CacheMode::kCold) kernel.evict = [&] { layer.evict(); };
+
+  const Candidate& candidate = layer.candidate();
+  Answer answer{.kernels = candidate.kernels,
+                .layout = candidate.outputs.front().name,
+                .workspace_bytes = candidate.workspace_bytes,
+                .is_reference = candidate.is_reference,
+                .is_transform = candidate.is_transform,
+                .samples = take_samples(kernel, rule)};
+  const auto prepare = [&] {
+    if (kernel.evict) kernel.evict();
+    device_->synchronize();
+  };
+  const auto launch = [&] {
+    layer.kernel()();
+    device_->synchronize();
+  };
+  answer.readings = plugins_->collect(wanted.op(), {.prepare = prepare, .launch = launch});
+  return answer;
+}
+
+double measure_launch_seconds(Device& device) {
+  const Kernel nothing = device.empty_kernel();
+  nothing();
+  device.synchronize();
+  return median(take_samples(sampled(device, nothing), {}).device_seconds);
+}
+
+}  // namespace layer_bench

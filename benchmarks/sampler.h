@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "benchmarks/layer_cache.h"
+#include "benchmarks/sampling.h"
+#include "counters/plugin_set.h"
+#include "results/run.h"
+
+// Requests and answers are plain data, so that a sampler could sit in another process.
+namespace layer_bench {
+
+struct Request {
+  std::size_t case_index = 0;
+  StoppingRule rule;
+};
+
+struct Answer {
+  Outcome outcome = Outcome::kMeasured;
+  std::string message;  // why it was not measured
+
+  std::vector<std::string> kernels;
+  std::string layout;  // of the output
+  std::int64_t workspace_bytes = 0;
+  bool is_reference = false;
+  bool is_transform = false;
+  Samples samples;
+  Readings readings;
+};
+
+// Sets a case up, checks its output, times it, and then lets the plugins count.
+class Sampler {
+ public:
+  Sampler(Device& device, std::span<const Case> cases, const PluginSet& plugins)
+      : device_(&device), cases_(cases), plugins_(&plugins), layers_(device) {}
+
+  // A case that cannot run, or that goes wrong, is an answer too.
+  Answer answer(const Request& request);
+
+ private:
+  Answer measure(const Case& wanted, const StoppingRule& rule);
+
+  Device* device_;
+  std::span<const Case> cases_;
+  const PluginSet* plugins_;
+  LayerCache layers_;
+};
+
+// The time of a kernel that does nothing.
+double measure_launch_seconds(Device& device);
+
+}  // namespace layer_bench

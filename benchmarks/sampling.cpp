@@ -1,0 +1,79 @@
+#include "benchmarks/sampling.h"
+
+#include <algorithm>
+
+#include "layers/statistics.h"
+#include "layers/wall_clock.h"
+
+namespace layer_bench {
+namespace {
+
+constexpr std::int64_t kFewestSamples = 5;
+
+Timing time_batch(const SampledKernel& kernel, std::int64_t launches) {
+  if (kernel.evict) kernel.evict();
+  return kernel.stopwatch(launches);
+}
+
+// Long enough that reading the clock costs nothing.
+std::int64_t batch_size(const SampledKernel& kernel, const StoppingRule& rule) {
+  constexpr double kBatchSeconds = 100e-6;
+  std::int64_t largest = kernel.evict ? 1 : kernel.largest_batch;
+  if (rule.launches > 0) largest = std::min(largest, rule.launches / kFewestSamples);
+  const auto is_long = [&](std::int64_t batch) {
+    return time_batch(kernel, batch).device_seconds >= kBatchSeconds;
+  };
+  std::int64_t batch = 1;
+  // Asks twice, so that one interruption cannot settle it.
+  for (int long_ones = 0; 2 * batch <= largest && long_ones < 2;) {
+    long_ones = is_long(batch) ? long_ones + 1 : 0;
+    if (long_ones == 0) batch *= 2;
+  }
+  return batch;
+}
+
+class Stopper {
+ public:
+  explicit Stopper(const StoppingRule& rule) : rule_(rule) {}
+
+  bool has_enough(const Samples& samples, double device_seconds) {
+    const std::int64_t count = std::ssize(samples.device_seconds);
+    if (rule_.launches > 0) return samples.launches >= rule_.launches;
+    if (count < kFewestSamples) return false;
+    if (rule_.min_seconds > 0) {
+      return device_seconds >= rule_.min_seconds || clock_.seconds() >= 5 * rule_.min_seconds;
+    }
+    if (clock_.seconds() >= rule_.slice_seconds) return true;
+    if (count < next_look_) return false;
+    next_look_ = count + (count / 4);  // each look sorts the samples
+    return median_noise(samples.device_seconds).value_or(1) <= rule_.noise;
+  }
+
+ private:
+  const StoppingRule& rule_;
+  WallClock clock_;
+  std::int64_t next_look_ = kFewestSamples;
+};
+
+}  // namespace
+
+Samples take_samples(const SampledKernel& kernel, const StoppingRule& rule) {
+  for (const WallClock clock; clock.seconds() < rule.warm_up_seconds;) time_batch(kernel, 1);
+  const std::int64_t batch = batch_size(kernel, rule);
+
+  Samples samples;
+  double device_seconds = 0;
+  for (Stopper stopper(rule); !stopper.has_enough(samples, device_seconds);) {
+    const std::int64_t launches =
+        rule.launches > 0 ? std::min(batch, rule.launches - samples.launches) : batch;
+    const Timing timing = time_batch(kernel, launches);
+    samples.device_seconds.push_back(timing.device_seconds / static_cast<double>(launches));
+    samples.host_seconds.push_back(timing.host_seconds / static_cast<double>(launches));
+    samples.launches += launches;
+    samples.includes_host |= timing.includes_host;
+    device_seconds += timing.device_seconds;
+  }
+  return samples;
+}
+
+}  // namespace layer_bench

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#include "layers/device.h"
+
+namespace layer_bench {
+
+// When to stop. With neither `launches` nor `min_seconds`: after five samples or more, once the
+// median is known well enough or the slice is spent.
+struct StoppingRule {
+  std::int64_t launches = 0;  // exactly this many
+  double min_seconds = 0;     // of the device's time, but within five times that on the wall
+  double slice_seconds = 0.1;
+  double noise = 0.02;  // see median_noise
+  double warm_up_seconds = 0.005;
+};
+
+// Each sample is the time of one launch, or the mean of a batch of them.
+struct Samples {
+  std::vector<double> device_seconds;
+  std::vector<double> host_seconds;
+  std::int64_t launches = 0;
+  bool includes_host = false;  // see Timing
+};
+
+struct SampledKernel {
+  Stopwatch stopwatch;
+  // If set, it runs before each launch. If not, quick launches are timed in batches.
+  std::function<void()> evict;
+  std::int64_t largest_batch = 1;
+};
+
+Samples take_samples(const SampledKernel& kernel, const StoppingRule& rule);
+
+}  // namespace layer_bench

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "layers/device.h"
+#include "layers/ops/op.h"
+
+namespace layer_bench {
+
+// Random inputs in which each element is a hash of its place. They are the same on every device
+// and in every run, and the reference needs no copy of them.
+class SeededInputs final : public InputValues {
+ public:
+  explicit SeededInputs(const Op& op) : operands_(op.inputs()) {}
+
+  double at(std::size_t input, std::int64_t offset) const override;
+
+  // Fills the buffer in row-major order.
+  void write(std::size_t input, Buffer& buffer) const;
+
+ private:
+  double unrounded(std::size_t input, std::int64_t offset) const;
+
+  std::vector<Operand> operands_;
+};
+
+}  // namespace layer_bench

@@ -1,0 +1,13 @@
+# All but main, so that tests can link it.
+add_library(layer_bench_cli STATIC
+  command_line.cpp describe_command.cpp inputs.cpp lists.cpp run_command.cpp run_context.cpp
+  run_output.cpp stopping_flags.cpp)
+target_link_libraries(layer_bench_cli PUBLIC layer_bench_benchmarks PRIVATE CLI11::CLI11)
+target_compile_definitions(layer_bench_cli PRIVATE LAYER_BENCH_VERSION="${PROJECT_VERSION}")
+
+# Parsing needs no speed, and optimising CLI11 would double the time of its compile.
+set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+add_executable(layer_bench main.cpp)
+target_link_libraries(layer_bench PRIVATE layer_bench_cli)
+add_dependencies(layer_bench layer_bench_backends)

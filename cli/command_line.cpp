@@ -1,0 +1,171 @@
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <cctype>
+#include <iostream>
+
+#include "cli/commands.h"
+
+namespace layer_bench {
+namespace {
+
+constexpr auto kSummary = "Times each layer of a neural network, and says what limits it.";
+constexpr auto kExamples = R"(A comma list sweeps, and so does a range: 1..4, 1..64x2, 3..9+2.
+
+Examples:
+  layer_bench --benchmark_filter=conv
+  layer_bench --network vgg19 --batch 1,8 --benchmark_out=run.json
+  layer_bench --layer '{op: conv, input: [1, $c, 56, 56], channels: $c, kernel: 3}' --set c=32,64
+  layer_bench describe vgg19 --by module
+
+Exit status: 0 fine; 1 a wrong output or a failed case; 2 bad usage or input.)";
+
+// It may be repeated, and takes one word each time. CLI11 would otherwise split "[a,b]" itself.
+void add_list(CLI::App& app, const std::string& flag, std::vector<std::string>& values,
+              const std::string& form, const std::string& help) {
+  app.add_option(flag, values, help)
+      ->type_name(form)
+      ->allow_extra_args(false)
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+}
+
+void add_network_options(CLI::App& app, NetworkOptions& options) {
+  add_list(app, "--layer", options.layers, "'{op: ...}'", "One layer, written as in a network file");
+  add_list(app, "--dtype", options.dtypes, "TYPE,...",
+           "fp32, tf32, fp16, bf16, fp64, or native: the file's own, else fp32 [native]");
+  add_list(app, "--batch", options.batches, "N,...", "The value of $batch [1]");
+  add_list(app, "--set", options.assignments, "PARAM=V,...", "One parameter of the networks");
+}
+
+void add_run_options(CLI::App& app, RunOptions& options) {
+  constexpr int kMostThreads = 4096;
+  add_list(app, "--network", options.network.networks, "NAME|FILE,...", "[the shipped networks]");
+  add_network_options(app, options.network);
+  add_list(app, "--op", options.ops, "OP,...", "Only the layers of these ops");
+  add_list(app, "--layout", options.layouts, "LAYOUT,...", "auto, nchw or nhwc [auto]");
+  add_list(app, "--cache", options.caches, "MODE,...", "cold, with operands in DRAM, or warm [cold]");
+  app.add_option("--device", options.device, "auto, cpu, cuda or cuda:N [auto]");
+  app.add_option("--threads", options.threads, "On the CPU [all that the process may use]")
+      ->check(CLI::Range(1, kMostThreads).description(""));
+  app.add_flag("--no-share", options.never_shares, "Measure identical layers one by one");
+  app.add_flag("--probe-peaks", options.probes_peaks, "Probe the CPU's cached peaks again");
+}
+
+void add_benchmark_flags(CLI::App& app, RunOptions& options) {
+  constexpr int kMostRepetitions = 1'000'000;
+  constexpr double kLongestWarmUp = 86'400;
+  const auto as_googles = [](CLI::Option* option) {
+    std::string variable = option->get_lnames().front();
+    std::ranges::transform(variable, variable.begin(), [](unsigned char c) { return std::toupper(c); });
+    return option->envname(variable)->group("Google Benchmark's flags");
+  };
+  const auto option = [&](const std::string& name, auto& value, const std::string& help) {
+    return as_googles(app.add_option("--benchmark_" + name, value, help));
+  };
+  const auto flag = [&](const std::string& name, bool& value, const std::string& help) {
+    return as_googles(app.add_flag("--benchmark_" + name, value, help));
+  };
+  const CLI::IsMember formats({"console", "json", "csv"});
+  RepetitionFlags& repetition = options.repetition;
+  OutputOptions& output = options.output;
+
+  option("filter", options.filter, "A regular expression; a leading - negates it");
+  flag("list_tests", options.lists_only, "Print the cases' names, and run nothing");
+  option("min_time", options.min_time, "Seconds, as 0.5s, or launches, as 100x [until stable]");
+  option("min_warmup_time", options.min_warm_up_seconds, "Seconds")
+      ->check(CLI::Range(0.0, kLongestWarmUp).description(""));
+  flag("dry_run", options.is_dry_run, "One launch and one repetition of each case");
+  option("repetitions", repetition.repetitions, "With two or more come aggregates [1]")
+      ->check(CLI::Range(1, kMostRepetitions).description(""));
+  flag("enable_random_interleaving", repetition.random_interleaving, "Shuffle the repetitions");
+  flag("report_aggregates_only", repetition.report_aggregates_only, "On stdout and in the file");
+  flag("display_aggregates_only", repetition.display_aggregates_only, "On stdout");
+  option("format", output.format, "Of stdout [console]")->check(formats);
+  option("out", output.file, "A file for the results");
+  option("out_format", output.file_format, "Of that file [json]")->check(formats);
+  option("time_unit", repetition.time_unit, "[ns in files]")->check(CLI::IsMember({"ns", "us", "ms", "s"}));
+  option("color", output.colour, "auto, true or false [auto]");
+  option("context", output.context, "KEY=VALUE,... to record in the run's context")
+      ->allow_extra_args(false)
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+  as_googles(app.add_flag("--benchmark_counters_tabular"))->description("Counters always are");
+  as_googles(app.add_option("--benchmark_perf_counters"))
+      ->description("Not supported")
+      ->check([](const std::string& counters) {
+        return counters.empty() ? "" : "would count the harness, and not the kernels";
+      });
+  app.add_option("--v", repetition.verbosity)->group("");
+}
+
+CLI::App* add_describe(CLI::App& app, DescribeOptions& options) {
+  CLI::App* command = app.add_subcommand("describe", "Print a network's shapes and costs");
+  command->footer("");
+  command->add_option("network,--network", options.network.networks, "A name or a file")
+      ->type_name("NAME|FILE")
+      ->allow_extra_args(false)
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+  add_network_options(*command, options.network);
+  command->add_option("--by", options.by, "[layer]")->check(CLI::IsMember({"layer", "module"}));
+  command->add_option("--format", options.format, "table, csv, json or markdown [table]");
+  return command;
+}
+
+void reject_unknown_words(const CLI::App& app) {
+  const std::vector<std::string> unknown = app.remaining();
+  if (unknown.empty()) return;
+  const std::string& word = unknown.front();
+  std::vector<std::string> choices;
+  if (word.starts_with('-')) {
+    for (const CLI::Option* option : app.get_options()) {
+      for (const std::string& name : option->get_lnames()) choices.push_back("--" + name);
+    }
+    throw InputError(unknown_word("option", word.substr(0, word.find('=')), choices));
+  }
+  for (const CLI::App* command : app.get_subcommands({})) choices.push_back(command->get_name());
+  throw InputError(unknown_word(choices.empty() ? "argument" : "command", word, choices) +
+                   "; --help shows the usage");
+}
+
+// In CLI11's order, the last first. It would give "--flag=" the next word as its value.
+std::vector<std::string> arguments_of(const std::vector<std::string>& words) {
+  std::vector<std::string> arguments;
+  for (const std::string& word : std::span(words).subspan(1)) {
+    const bool has_empty_value = word.starts_with("--") && word.find('=') == word.size() - 1;
+    arguments.push_back(has_empty_value ? word.substr(0, word.size() - 1) : word);
+    if (has_empty_value) arguments.emplace_back();
+  }
+  std::ranges::reverse(arguments);
+  return arguments;
+}
+
+}  // namespace
+
+ExitStatus run_command_line(const std::vector<std::string>& words) {
+  CLI::App app(kSummary, "layer_bench");
+  app.allow_extras()->require_subcommand(0, 1)->footer(kExamples);
+  app.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+  app.get_formatter()->enable_footer_formatting(false);
+  app.set_version_flag("--version", "layer_bench " LAYER_BENCH_VERSION);
+
+  RunOptions run{.command = words};
+  add_run_options(app, run);
+  add_benchmark_flags(app, run);
+  DescribeOptions description;
+  const CLI::App* describe = add_describe(app, description);
+  try {
+    app.parse(arguments_of(words));
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return kFine;
+  } catch (const CLI::ParseError& error) {
+    throw InputError(error.what());
+  }
+  reject_unknown_words(app);
+  if (!describe->parsed()) return run_command(run);
+  if (words[1] != "describe") throw InputError("the options of 'describe' go after it");
+  reject_unknown_words(*describe);
+  return describe_command(description);
+}
+
+void say(const std::string& message) { std::cerr << "layer_bench: " << message << '\n'; }
+
+}  // namespace layer_bench

@@ -1,0 +1,19 @@
+#include <iostream>
+
+#include "cli/commands.h"
+#include "layers/errors.h"
+
+int main(int argc, char** argv) {
+  using namespace layer_bench;
+  try {
+    const ExitStatus status = run_command_line({argv, argv + argc});
+    if (!std::cout.flush()) throw std::runtime_error("cannot write to the standard output");
+    return status;
+  } catch (const InputError& error) {
+    say(error.what());
+    return kBadInput;
+  } catch (const std::exception& error) {
+    say(error.what());
+    return kFailure;
+  }
+}

@@ -1,0 +1,104 @@
+#include "cli/run_context.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "cli/lists.h"
+
+namespace layer_bench {
+namespace {
+
+// "fp32,fp16"
+std::string distinct(std::span<const Case> cases, const auto& property) {
+  std::vector<std::string> names;
+  for (const Case& each : cases) {
+    const std::string name = name_of(property(each));
+    if (std::ranges::count(names, name) == 0) names.push_back(name);
+  }
+  return join(names, ",");
+}
+
+std::string peaks_text(const Peaks& peaks, std::span<const Case> cases) {
+  std::vector<std::string> parts;
+  for (const auto& [dtype, rate] : peaks.flops_per_second) {
+    if (std::ranges::any_of(cases, [&](const Case& each) { return each.op().dtype() == dtype; })) {
+      parts.push_back(fmt::format("{}FLOP/s in {}", with_prefix(rate), name_of(dtype)));
+    }
+  }
+  if (peaks.bytes_per_second) parts.push_back(with_prefix(*peaks.bytes_per_second) + "B/s");
+  return parts.empty() ? "peaks unknown" : name_of(peaks.source) + " peaks " + join(parts, ", ");
+}
+
+Record describe_device(const DeviceDescription& device) {
+  Record fields{{"kind", name_of(device.kind)}, {"name", device.name}};
+  if (device.last_level_cache_bytes > 0) {
+    fields.emplace_back("last_level_cache_bytes", device.last_level_cache_bytes);
+  }
+  if (device.kind == DeviceKind::kCpu) return fields;
+  const GpuDescription& gpu = device.gpu;
+  append(fields, {{"ordinal", gpu.ordinal},
+                  {"compute_capability", gpu.compute_capability},
+                  {"multiprocessors", gpu.multiprocessors},
+                  {"clock_hz", gpu.clock_hz},
+                  {"memory_clock_hz", gpu.memory_clock_hz},
+                  {"memory_bus_bits", gpu.memory_bus_bits}});
+  return fields;
+}
+
+Record describe_peaks(const Peaks& peaks) {
+  Record flops;
+  for (const auto& [dtype, rate] : peaks.flops_per_second) flops.emplace_back(name_of(dtype), rate);
+  return {{"source", name_of(peaks.source)},
+          {"flops_per_second", flops},
+          {"bytes_per_second", peaks.bytes_per_second}};
+}
+
+void add_users_fields(const std::vector<std::string>& lists, Record& context) {
+  for (const std::string& pair : split_lists("--benchmark_context", lists)) {
+    const std::size_t equals = pair.find('=');
+    if (equals == 0 || equals == std::string::npos) {
+      throw InputError(fmt::format("--benchmark_context takes KEY=VALUE,... and not '{}'", pair));
+    }
+    const std::string key = pair.substr(0, equals);
+    if (find_field(context, key) != nullptr) {
+      throw InputError(fmt::format("--benchmark_context: the context already has a '{}'", key));
+    }
+    context.emplace_back(key, pair.substr(equals + 1));
+  }
+}
+
+}  // namespace
+
+std::string device_word(const DeviceDescription& device) {
+  return device.kind == DeviceKind::kCpu ? "cpu" : fmt::format("cuda:{}", device.gpu.ordinal);
+}
+
+std::string banner(const DeviceDescription& device, const Peaks& peaks, std::span<const Case> cases) {
+  std::vector<std::string> parts{device.name};
+  if (device.kind == DeviceKind::kCpu) parts.push_back(counted(device.threads, "thread"));
+  for (const auto& [library, version] : device.versions) parts.push_back(library + " " + version.text());
+  return fmt::format("Device {}: {}; {}\n{}: dtype {}, layout {}, cache {}\n", device_word(device),
+                     join(parts, ", "), peaks_text(peaks, cases), counted(std::ssize(cases), "case"),
+                     distinct(cases, [](const Case& each) { return each.op().dtype(); }),
+                     distinct(cases, [](const Case& each) { return each.variant->layout; }),
+                     distinct(cases, [](const Case& each) { return each.variant->cache; }));
+}
+
+Record run_context(const RunOptions& options, const DeviceDescription& device, const Peaks& peaks,
+                   double launch_seconds) {
+  Record context = google_benchmark_context(options.command.front());
+  append(context, {{"format_version", kRunFormatVersion},
+                   {"layer_bench_version", LAYER_BENCH_VERSION},
+                   {"command", shell_command(options.command)},
+                   {"dry_run", options.is_dry_run ? Value("true") : Value()},
+                   {"device", describe_device(device)},
+                   {"threads", device.threads > 0 ? Value(device.threads) : Value()},
+                   {"versions", device.versions},
+                   {"peaks", describe_peaks(peaks)},
+                   {"launch_seconds", launch_seconds}});
+  add_users_fields(options.output.context, context);
+  return context;
+}
+
+}  // namespace layer_bench

@@ -1,0 +1,86 @@
+#include "cli/run_output.h"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <iostream>
+
+#include "results/csv_writer.h"
+#include "results/json_writer.h"
+
+namespace layer_bench {
+namespace {
+
+bool is_capable_terminal(int descriptor) {
+  const char* kind = std::getenv("TERM");
+  return isatty(descriptor) != 0 && (kind == nullptr || std::string_view(kind) != "dumb");
+}
+
+bool wants_colour(const std::string& word) {
+  if (word == "auto") return is_capable_terminal(STDOUT_FILENO) && std::getenv("NO_COLOR") == nullptr;
+  if (std::ranges::count(std::array{"true", "yes", "on", "1"}, word) != 0) return true;
+  if (std::ranges::count(std::array{"false", "no", "off", "0"}, word) != 0) return false;
+  throw InputError("--benchmark_color takes auto, true or false, and not '" + word + "'");
+}
+
+ProgressBar progress_on_stderr() {
+  constexpr int kUsualColumns = 80;
+  winsize size{};
+  const bool has_size = ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0;
+  return {is_capable_terminal(STDERR_FILENO) ? &std::cerr : nullptr,
+          has_size ? size.ws_col : kUsualColumns};
+}
+
+std::unique_ptr<RunWriter> make_writer(const std::string& format, std::ostream& out,
+                                       const RunHeader& header, const ConsoleStyle& style) {
+  if (format == "json") return std::make_unique<JsonWriter>(out, header);
+  if (format == "csv") return std::make_unique<CsvWriter>(out, header);
+  return std::make_unique<ConsoleWriter>(out, header, style);
+}
+
+}  // namespace
+
+RunOutput::RunOutput(const RunOptions& options)
+    : options_(options.output),
+      style_{.has_colour = wants_colour(options_.colour), .time_unit = options.repetition.time_unit},
+      progress_(progress_on_stderr()) {
+  if (!options_.file.empty()) file_.emplace(options_.file);
+}
+
+void RunOutput::begin(const RunHeader& header) {
+  display_ = make_writer(options_.format, std::cout, header, style_);
+  std::cout.flush();
+  // JSON leaves each line open for the next one's comma, and the bar would erase it.
+  if (options_.format == "json" && isatty(STDOUT_FILENO) != 0) progress_ = {nullptr, 0};
+  if (!file_) return;
+  file_writer_ =
+      make_writer(options_.file_format, file_contents_, header, {.time_unit = style_.time_unit});
+}
+
+void RunOutput::show_progress(double fraction_done, const std::string& activity) {
+  progress_.show(fraction_done, activity);
+}
+
+void RunOutput::display(const Row& row) {
+  progress_.clear();
+  display_->add(row);
+  std::cout.flush();
+}
+
+void RunOutput::store(const Row& row) {
+  if (file_writer_) file_writer_->add(row);
+}
+
+void RunOutput::finish(const std::vector<Record>& views) {
+  progress_.clear();
+  display_->finish(views);
+  std::cout.flush();
+  if (!file_) return;
+  file_writer_->finish(views);
+  file_->write(file_contents_.view());
+}
+
+}  // namespace layer_bench

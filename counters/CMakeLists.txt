@@ -1,0 +1,14 @@
+add_library(layer_bench_counters STATIC
+  derive.cpp plugin_set.cpp standard_plugins.cpp
+  cpu/occupancy_plugin.cpp cpu/peak_probes.cpp cpu/probe_loops.cpp cpu/team_activity.cpp
+  roofline/gpu_peaks.cpp roofline/peaks_cache.cpp roofline/roofline_plugin.cpp)
+target_link_libraries(layer_bench_counters
+  PUBLIC layer_bench_layers PRIVATE OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
+
+# oneDNN, which is loaded later, must find these in the program: see cpu/team_activity.cpp.
+target_link_options(layer_bench_counters INTERFACE
+  LINKER:--export-dynamic-symbol=GOMP_parallel LINKER:--export-dynamic-symbol=GOMP_barrier)
+
+# A debug build must find the same peaks, since they are cached.
+set_source_files_properties(cpu/probe_loops.cpp PROPERTIES
+  COMPILE_OPTIONS "-O3;-ffp-contract=fast;-fno-sanitize=all")

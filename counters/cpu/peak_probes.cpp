@@ -1,0 +1,79 @@
+#include "counters/cpu/peak_probes.h"
+
+#include <omp.h>
+
+#include <algorithm>
+#include <array>
+#include <span>
+
+#include "counters/cpu/probe_loops.h"
+#include "layers/wall_clock.h"
+
+namespace layer_bench {
+namespace {
+
+// Runs `work` on every thread at once, and divides all that they report doing by the time.
+double team_rate(const auto& work) {
+  double done = 0;
+  const WallClock clock;
+#pragma omp parallel reduction(+ : done)
+  done += work();
+  return done / clock.seconds();
+}
+
+// Short, so that some of the many tries escape every interruption.
+double probe_flops(ArithmeticLoop loop) {
+  constexpr std::int64_t kSteps = 400'000;
+  double best = 0;
+  for (int attempt = 0; attempt < 4; ++attempt) {
+    best = std::max(best, team_rate([&] { return loop(kSteps); }));
+  }
+  return best;
+}
+
+double probe_bandwidth(Device& cpu, const Buffer& buffer, MemoryLoop loop) {
+  cpu.evict(std::array{&buffer});
+  const std::span all(static_cast<std::byte*>(buffer.data()), buffer.bytes());
+  return team_rate([&] {
+    const std::size_t share = all.size() / omp_get_num_threads() / kProbeBlock * kProbeBlock;
+    return loop(all.subspan(share * omp_get_thread_num(), share));
+  });
+}
+
+std::int64_t probe_bytes(const Device& cpu) {
+  constexpr std::int64_t kMebibyte = std::int64_t{1} << 20U;
+  const std::int64_t past_the_caches =
+      std::clamp(4 * cpu.description().last_level_cache_bytes, 128 * kMebibyte, 1024 * kMebibyte);
+  return std::min(past_the_caches, cpu.available_bytes() / 2);
+}
+
+}  // namespace
+
+Peaks probe_cpu_peaks(Device& cpu) {
+  constexpr int kLeastRounds = 5;
+  constexpr double kLeastSeconds = 1;
+  const ProbeLoops loops = widest_probe_loops();
+  const std::unique_ptr<Buffer> buffer = cpu.allocate(probe_bytes(cpu));
+
+  Peaks peaks;
+  double bandwidth = 0;
+  // The probes take turns, so that a slow spell costs each of them only a round or two.
+  const WallClock clock;
+  for (int round = 0; round < kLeastRounds || clock.seconds() < kLeastSeconds; ++round) {
+    for (const auto& [dtype, loop] : loops.arithmetic) {
+      peaks.flops_per_second[dtype] = std::max(peaks.flops_per_second[dtype], probe_flops(loop));
+    }
+    for (const MemoryLoop loop : loops.memory) {
+      bandwidth = std::max(bandwidth, probe_bandwidth(cpu, *buffer, loop));
+    }
+  }
+  peaks.bytes_per_second = bandwidth;
+  // Where a narrow type has no faster instruction, libraries widen it to fp32.
+  for (const DType narrow : loops.narrow_types) {
+    double& peak = peaks.flops_per_second[narrow];
+    peak = std::max(peak, peaks.flops_per_second.at(DType::kFp32));
+  }
+  return peaks;
+}
+
+}  // namespace layer_bench

@@ -1,0 +1,129 @@
+#include "counters/cpu/probe_loops.h"
+
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
+
+#include <array>
+
+namespace layer_bench {
+namespace {
+
+using Floats4 [[gnu::vector_size(16)]] = float;
+using Floats8 [[gnu::vector_size(32)]] = float;
+using Floats16 [[gnu::vector_size(64)]] = float;
+
+// Enough independent sums to hide the latency of a multiply-add, and few enough for 16 registers.
+constexpr int kChains = 12;
+// A core fetches more from several places at once than from one.
+constexpr std::size_t kStreams = 4;
+
+// Makes the compiler assume that the value is both used and changed.
+void conceal(auto& value) { asm volatile("" : "+m"(value)); }
+
+template <class Vector>
+struct MultiplyAdd {
+  [[gnu::always_inline]] static double run(std::int64_t steps) {
+    Vector half = Vector{} + 0.5F;
+    std::array<Vector, kChains> sums{};
+    conceal(half);
+    conceal(sums);
+    for (std::int64_t step = 0; step < steps; ++step) {
+      for (Vector& sum : sums) sum = (sum * half) + half;
+    }
+    conceal(sums);
+    return 2.0 * sizeof sums / sizeof(float) * static_cast<double>(steps);
+  }
+};
+
+enum class Access : std::uint8_t { kRead, kCopy, kUpdate };
+
+template <class Vector, Access kAccess>
+struct Stream {
+  [[gnu::always_inline]] static double run(std::span<std::byte> memory) {
+    auto* vectors = reinterpret_cast<Vector*>(memory.data());
+    const std::size_t length = memory.size() / sizeof(Vector) / kStreams;
+    std::array<Vector, kStreams> sums{};
+    for (std::size_t i = 0; i < length; ++i) {
+      for (std::size_t stream = 0; stream < kStreams; ++stream) {
+        Vector& vector = vectors[(stream * length) + i];
+        if (kAccess == Access::kRead) sums[stream] += vector;
+        if (kAccess == Access::kCopy && stream % 2 == 0) (&vector)[length] = vector + 1.0F;
+        if (kAccess == Access::kUpdate) vector += 1.0F;
+      }
+    }
+    conceal(sums);
+    return static_cast<double>(memory.size()) * (kAccess == Access::kUpdate ? 2 : 1);
+  }
+};
+
+// Each of these compiles a loop for one instruction set.
+struct Baseline {
+  using Vector = Floats4;
+  template <class Loop, class Argument>
+  static double run(Argument argument) {
+    return Loop::run(argument);
+  }
+};
+
+#ifdef __x86_64__
+struct Avx2 {
+  using Vector = Floats8;
+  template <class Loop, class Argument>
+  [[gnu::target("avx2,fma")]] static double run(Argument argument) {
+    return Loop::run(argument);
+  }
+};
+
+struct Avx512 {
+  using Vector = Floats16;
+  template <class Loop, class Argument>
+  [[gnu::target("avx512f")]] static double run(Argument argument) {
+    return Loop::run(argument);
+  }
+};
+
+[[gnu::target("avx512f,avx512bf16")]] double multiply_add_bf16(std::int64_t steps) {
+  __m512bh pairs = _mm512_cvtne2ps_pbh(_mm512_set1_ps(0.5F), _mm512_set1_ps(0.5F));
+  std::array<Floats16, 2 * kChains> sums{};  // its latency is longer
+  conceal(pairs);
+  conceal(sums);
+  for (std::int64_t step = 0; step < steps; ++step) {
+#pragma GCC unroll 24
+    for (Floats16& sum : sums) sum = _mm512_dpbf16_ps(sum, pairs, pairs);
+  }
+  conceal(sums);
+  return 4.0 * sizeof sums / sizeof(float) * static_cast<double>(steps);
+}
+#endif
+
+template <class Isa>
+ProbeLoops loops_for() {
+  using Vector = Isa::Vector;
+  return {.arithmetic = {{DType::kFp32, Isa::template run<MultiplyAdd<Vector>, std::int64_t>}},
+          .memory = {Isa::template run<Stream<Vector, Access::kRead>>,
+                     Isa::template run<Stream<Vector, Access::kCopy>>,
+                     Isa::template run<Stream<Vector, Access::kUpdate>>},
+          .narrow_types = {DType::kFp16, DType::kBf16}};
+}
+
+}  // namespace
+
+ProbeLoops widest_probe_loops() {
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx512f")) {
+    ProbeLoops loops = loops_for<Avx512>();
+    if (__builtin_cpu_supports("amx-fp16")) std::erase(loops.narrow_types, DType::kFp16);
+    if (__builtin_cpu_supports("amx-bf16")) {
+      std::erase(loops.narrow_types, DType::kBf16);
+    } else if (__builtin_cpu_supports("avx512bf16")) {
+      loops.arithmetic[DType::kBf16] = multiply_add_bf16;
+    }
+    return loops;
+  }
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) return loops_for<Avx2>();
+#endif
+  return loops_for<Baseline>();
+}
+
+}  // namespace layer_bench

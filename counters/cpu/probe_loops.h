@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <span>
+#include <vector>
+
+#include "layers/dtype.h"
+
+// The loops that one thread runs to find a CPU's peaks.
+namespace layer_bench {
+
+constexpr std::size_t kProbeBlock = 4096;
+
+// Multiplies and adds in registers, and returns its flops.
+using ArithmeticLoop = double (*)(std::int64_t steps);
+// Streams through whole, aligned blocks of memory, and returns the bytes read and written.
+using MemoryLoop = double (*)(std::span<std::byte> memory);
+
+struct ProbeLoops {
+  std::map<DType, ArithmeticLoop> arithmetic;
+  std::vector<MemoryLoop> memory;   // a read, a copy and an update in place
+  std::vector<DType> narrow_types;  // without those of matrix units (AMX), which have no probe
+};
+
+// For the widest vectors that this processor has.
+ProbeLoops widest_probe_loops();
+
+}  // namespace layer_bench

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "counters/readings.h"
+#include "layers/ops/op.h"
+
+// What follows from a layer's cost, its time and the plugins' counters.
+namespace layer_bench {
+
+enum class Limiter : std::uint8_t { kCompute, kMemory, kLatency };
+
+template <>
+struct EnumNames<Limiter> {
+  static constexpr auto kKind = "limiter";
+  static constexpr std::array kNames{"compute", "memory", "latency"};
+};
+
+// The plugins' metrics, then those that are derived from them.
+std::vector<Metric> with_derived_metrics(std::vector<Metric> declared);
+
+// `counters` with the derived ones added, as far as their inputs are known.
+Counters with_derived(Counters counters, const Cost& cost, double seconds);
+
+// Latency if a launch alone takes longer than the layer's floor, else the roof above the layer.
+std::optional<Limiter> limiter_of(const Counters& derived, double launch_seconds);
+
+}  // namespace layer_bench

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "layers/named_enum.h"
+
+namespace layer_bench {
+
+// A figure counts as measured only if everything in it is.
+enum class Source : std::uint8_t { kMeasured, kModelled };
+
+template <>
+struct EnumNames<Source> {
+  static constexpr auto kKind = "source";
+  static constexpr std::array kNames{"measured", "modelled"};
+};
+
+struct Metric {
+  std::string name;
+  std::string unit;
+};
+
+struct Reading {
+  double value = 0;
+  Source source = Source::kModelled;
+  std::vector<double> samples;
+};
+
+using Counters = std::map<std::string, Reading>;  // by metric; an unknown one is absent
+
+struct KernelReadings {
+  std::string name;
+  Counters counters;
+};
+
+// All that the plugins say about one layer.
+struct Readings {
+  Counters layer;
+  std::vector<KernelReadings> kernels;  // empty unless a plugin sees single kernels
+  std::vector<std::string> warnings;
+};
+
+}  // namespace layer_bench

@@ -1,0 +1,76 @@
+#include "counters/roofline/peaks_cache.h"
+
+#include <fmt/format.h>
+#include <sys/utsname.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cstdlib>
+
+#include "layers/output_file.h"
+#include "layers/yaml/expression.h"
+
+namespace layer_bench {
+namespace {
+
+constexpr std::string_view kFormatVersion = "1";
+
+std::filesystem::path cache_folder() {
+  const auto folder_in = [](const char* variable) {
+    const char* value = std::getenv(variable);
+    return std::filesystem::path(value == nullptr ? "" : value);
+  };
+  if (folder_in("XDG_CACHE_HOME").is_absolute()) return folder_in("XDG_CACHE_HOME");
+  return folder_in("HOME").is_absolute() ? folder_in("HOME") / ".cache" : "";
+}
+
+const yaml::Node& required(const yaml::Node& map, const char* key) {
+  const yaml::Node* node = map.find(key);
+  if (node == nullptr) map.fail(std::string(key) + " is missing");
+  return *node;
+}
+
+double rate_of(const yaml::Node& node) {
+  const double rate = evaluate(node, yaml::no_variables).as_number().value_or(0);
+  if (rate <= 0) node.fail("a peak must be a number above 0");
+  return rate;
+}
+
+}  // namespace
+
+std::filesystem::path peaks_cache_file(const DeviceDescription& device) {
+  if (cache_folder().empty()) return {};
+  utsname system{};
+  uname(&system);
+  std::string name = fmt::format("{} {} {} threads", system.nodename, device.name, device.threads);
+  std::ranges::replace_if(name, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
+  return cache_folder() / "layer_bench" / "peaks" / (name + ".yaml");
+}
+
+std::optional<Peaks> load_peaks(const std::filesystem::path& file) {
+  try {
+    const yaml::Node root = yaml::parse_file(file);
+    if (required(root, "format").scalar() != kFormatVersion) return std::nullopt;
+    Peaks peaks{.bytes_per_second = rate_of(required(root, "bytes_per_second"))};
+    for (const yaml::Node& entry : required(root, "flops_per_second").entries()) {
+      peaks.flops_per_second[parse_enum<DType>(entry.key)] = rate_of(entry);
+    }
+    if (!peaks.flops_per_second.contains(DType::kFp32)) return std::nullopt;
+    return peaks;
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
+void save_peaks(const Peaks& peaks, const std::filesystem::path& file) {
+  std::vector<std::string> rates;
+  for (const auto& [dtype, rate] : peaks.flops_per_second) {
+    rates.push_back(fmt::format("{}: {}", name_of(dtype), rate));
+  }
+  std::filesystem::create_directories(file.parent_path());
+  OutputFile(file).write(fmt::format("format: {}\nbytes_per_second: {}\nflops_per_second: {{{}}}\n",
+                                     kFormatVersion, peaks.bytes_per_second.value_or(0),
+                                     join(rates, ", ")));
+}
+
+}  // namespace layer_bench

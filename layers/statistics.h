@@ -1,0 +1,15 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+namespace layer_bench {
+
+// There must be at least one sample.
+double median(std::vector<double> samples);
+
+// Half the width of a 95% confidence interval of the median, as a fraction of the median. The
+// interval comes from ranks, so it assumes no distribution. Under five samples give none.
+std::optional<double> median_noise(std::vector<double> samples);
+
+}  // namespace layer_bench

@@ -1,0 +1,133 @@
+#include "results/console_writer.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "layers/text.h"
+#include "results/figures.h"
+
+namespace layer_bench {
+namespace {
+
+constexpr std::size_t kLineWidth = 120;
+constexpr std::size_t kNarrowestName = 36;
+constexpr std::size_t kWidestName = 60;
+
+constexpr auto kRed = "\033[31m";
+constexpr auto kYellow = "\033[33m";
+constexpr auto kBold = "\033[1m";
+constexpr auto kPlain = "\033[0m";
+
+// Each has a column, or follows from those that do.
+constexpr std::array kStandardCounters{
+    "flops", "dram_read_bytes", "dram_write_bytes", "achieved_occupancy", "memory_bound",
+    "roofline_percent", "roofline_floor_seconds", "roofline_ridge", "arithmetic_intensity",
+    "arithmetic_throughput"};
+
+std::string kernels_text(const Row& row) {
+  const Value* field = find_field(row.layer, "kernels");
+  const List* kernels = field == nullptr ? nullptr : field->as<List>();
+  if (kernels == nullptr || kernels->empty()) return "";
+  const std::string first = field_text(*kernels->front().as<Record>(), "name");
+  return kernels->size() == 1 ? first : fmt::format("{} +{}", first, kernels->size() - 1);
+}
+
+bool is_reference(const Row& row) { return field_text(row.layer, "reference_kernel") == "true"; }
+
+}  // namespace
+
+ConsoleWriter::ConsoleWriter(std::ostream& out, const RunHeader& header, ConsoleStyle style)
+    : out_(out),
+      style_(std::move(style)),
+      name_width_(std::clamp(header.longest_name, kNarrowestName, kWidestName)) {
+  for (const CounterColumn& counter : header.counters) {
+    if (std::ranges::count(kStandardCounters, counter.name) == 0) other_counters_.push_back(counter);
+  }
+  print_line("Case", aligned({"Time", "Flops", "DRAM", "Occ", "Bound", "Roof"}) + "  Kernel", kBold);
+  out_ << std::string(kLineWidth, '-') << '\n';
+}
+
+void ConsoleWriter::add(const Row& row) {
+  totals_.add(row);
+  std::string name = field_text(row.layer, "case");
+  if (!row.aggregate.empty()) name += "_" + row.aggregate;
+  if (row.outcome == Outcome::kFailed) return print_line(name, "ERROR: " + row.message, kRed);
+  if (row.outcome == Outcome::kSkipped) return print_line(name, "skipped: " + row.message, kYellow);
+  if (row.is_ratio) return print_line(name, aligned({three_digits(100 * row.real_time) + " %"}));
+  if (row.aggregate == "stddev") {
+    return print_line(name, aligned({time_text(row.seconds(), style_.time_unit)}));
+  }
+  print_line(name, figures_of(row), is_reference(row) ? kYellow : nullptr);
+  print_other_counters(row);
+}
+
+void ConsoleWriter::finish(const std::vector<Record>& views) {
+  for (const Record& view : views) print_line(field_text(view, "case"), "a view: runs nothing");
+  out_ << std::string(kLineWidth, '-') << '\n'
+       << "~ modelled   = shares an identical layer's samples   ! reference kernel   "
+          "Occ: occupancy   Roof: floor / time\n";
+  const std::vector<Total> totals = totals_.by_variant();
+  if (totals.empty()) return;
+  out_ << '\n';
+  print_line("Totals", aligned({"Time", "Flops", "DRAM"}), kBold);
+  for (const Total& total : totals) print_total(total);
+}
+
+std::string ConsoleWriter::aligned(const std::vector<std::string>& figures) const {
+  const std::array widths{style_.time_unit.empty() ? 7 : 13, 7, 8, 4, 8, 5};
+  std::string text;
+  for (std::size_t i = 0; i < figures.size(); ++i) {
+    text += fmt::format("{}{:>{}}", i == 0 ? "" : " ", figures[i], widths.at(i));
+  }
+  return text;
+}
+
+std::string ConsoleWriter::figures_of(const Row& row) const {
+  std::string text = aligned({time_text(row.seconds(), style_.time_unit),
+                              Figure::counter(row, "flops").with_prefix(),
+                              Figure::dram_bytes(row).with_prefix("B"),
+                              Figure::counter(row, "achieved_occupancy").as_percent(),
+                              Figure::counter(row, "memory_bound").as_flag("memory", "compute"),
+                              Figure::counter(row, "roofline_percent").as_percent()});
+  text += field_text(row.layer, "shared_with").empty() ? "  " : " =";
+  if (is_reference(row)) text += '!';
+  text += kernels_text(row);
+  return text.size() > room() ? text.substr(0, room() - 2) + ".." : text;
+}
+
+std::size_t ConsoleWriter::room() const { return kLineWidth - name_width_ - 1; }
+
+// A name that overflows its column gets a line to itself, and a long message wraps.
+void ConsoleWriter::print_line(const std::string& name, const std::string& rest, const char* colour) {
+  std::vector<std::string> lines;
+  if (name.size() > name_width_) lines = wrap(name, kLineWidth);
+  for (const std::string& part : wrap(rest, room())) {
+    lines.push_back(fmt::format("{:<{}} {}", lines.empty() ? name : "", name_width_, part));
+  }
+  const bool is_coloured = style_.has_colour && colour != nullptr;
+  out_ << (is_coloured ? colour : "") << join(lines, "\n") << (is_coloured ? kPlain : "") << '\n';
+}
+
+void ConsoleWriter::print_other_counters(const Row& row) {
+  std::string text;
+  for (const auto& [name, unit] : other_counters_) {
+    const Figure figure = Figure::counter(row, name);
+    if (figure.value) text += fmt::format("  {}={}", name, figure.with_prefix(unit));
+  }
+  if (!text.empty()) print_line("", text);
+}
+
+void ConsoleWriter::print_total(const Total& total) {
+  if (total.measured == 0) return print_line(total.variant, "nothing was measured");
+  std::string text = aligned({time_text(total.seconds, style_.time_unit), total.flops.with_prefix(),
+                              total.dram_bytes.with_prefix("B")});
+  text += "  " + counted(total.measured, "layer");
+  if (total.left_out > 0) text += fmt::format(", {} left out", total.left_out);
+  text += fmt::format("; slowest {}, {:.0f}%", total.slowest_layer,
+                      100 * total.slowest_seconds / total.seconds);
+  print_line(total.variant, text);
+}
+
+}  // namespace layer_bench

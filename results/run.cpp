@@ -1,0 +1,55 @@
+#include "results/run.h"
+
+namespace layer_bench {
+
+double Row::seconds() const { return real_time / units_per_second(time_unit); }
+
+std::optional<double> Row::counter(std::string_view metric) const {
+  const Value* value = find_field(counters, metric);
+  return value == nullptr ? std::nullopt : value->as_number();
+}
+
+bool Row::is_modelled(std::string_view metric) const {
+  const Value* sources = find_field(layer, "sources");
+  const Record* by_metric = sources == nullptr ? nullptr : sources->as<Record>();
+  return by_metric != nullptr && field_text(*by_metric, metric) == "modelled";
+}
+
+Record benchmark_fields(const Row& row) {
+  const bool is_aggregate = !row.aggregate.empty();
+  Record fields{{"name", row.name},
+                {"family_index", row.family_index},
+                {"per_family_instance_index", 0},
+                {"run_name", row.run_name},
+                {"run_type", is_aggregate ? "aggregate" : "iteration"},
+                {"repetitions", row.repetitions},
+                {"repetition_index", is_aggregate ? Value() : Value(row.repetition_index)},
+                {"threads", 1}};  // that ran the benchmark's body
+  if (is_aggregate) {
+    append(fields, {{"aggregate_name", row.aggregate},
+                    {"aggregate_unit", row.is_ratio ? "percentage" : "time"}});
+  }
+  if (row.outcome == Outcome::kFailed) {
+    append(fields, {{"error_occurred", true}, {"error_message", row.message}});
+  } else if (row.outcome == Outcome::kSkipped) {
+    append(fields, {{"skipped", true}, {"skip_message", row.message}});
+  }
+  append(fields, {{"iterations", row.iterations},
+                  {"real_time", row.real_time},
+                  {"cpu_time", row.cpu_time},
+                  {"time_unit", row.time_unit}});
+  return fields;
+}
+
+std::string field_text(const Record& record, std::string_view field) {
+  const Value* value = find_field(record, field);
+  return value == nullptr ? "" : value->text();
+}
+
+double units_per_second(std::string_view time_unit) {
+  if (time_unit == "ns") return 1e9;
+  if (time_unit == "us") return 1e6;
+  return time_unit == "ms" ? 1e3 : 1;
+}
+
+}  // namespace layer_bench

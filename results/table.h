@@ -1,0 +1,32 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <ostream>
+#include <string>
+#include <vector>
+
+#include "layers/named_enum.h"
+#include "layers/value.h"
+
+namespace layer_bench {
+
+enum class TableFormat : std::uint8_t { kTable, kCsv, kJson, kMarkdown };
+
+template <>
+struct EnumNames<TableFormat> {
+  static constexpr auto kKind = "format";
+  static constexpr std::array kNames{"table", "csv", "json", "markdown"};
+};
+
+struct Table {
+  std::vector<std::string> columns;
+  std::vector<Record> rows;
+  Record totals;  // a last row for people; a key of its own in JSON; not in CSV
+  Record about;   // further keys in JSON
+};
+
+// For people, numbers have their digits grouped, and shapes read "1x3x224x224".
+void print_table(std::ostream& out, const Table& table, TableFormat format);
+
+}  // namespace layer_bench
