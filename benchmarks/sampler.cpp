@@ -15,7 +15,7 @@ SampledKernel sampled(Device& device, const Kernel& kernel) {
 
 Answer Sampler::answer(const Request& request) {
   try {
-    return measure(cases_[request.case_index], request.rule);
+    return measure(request);
   } catch (const Unsupported& reason) {
     return {.outcome = Outcome::kSkipped, .message = reason.what()};
   } catch (const std::exception& error) {
@@ -23,8 +23,9 @@ Answer Sampler::answer(const Request& request) {
   }
 }
 
-Answer Sampler::measure(const Case& wanted, const StoppingRule& rule) {
-  const BoundLayer& layer = layers_.layer_for(wanted);
+Answer Sampler::measure(const Request& request) {
+  const Case& wanted = cases_[request.case_index];
+  const BoundLayer& layer = layer_for(request.case_index);
   SampledKernel kernel = sampled(*device_, layer.kernel());
   if (wanted.variant->cache == CacheMode::kCold) kernel.evict = [&] { layer.evict(); };
 
@@ -34,7 +35,7 @@ Answer Sampler::measure(const Case& wanted, const StoppingRule& rule) {
                 .workspace_bytes = candidate.workspace_bytes,
                 .is_reference = candidate.is_reference,
                 .is_transform = candidate.is_transform,
-                .samples = take_samples(kernel, rule)};
+                .samples = take_samples(kernel, request.rule)};
   const auto prepare = [&] {
     if (kernel.evict) kernel.evict();
     device_->synchronize();

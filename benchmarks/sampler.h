@@ -40,8 +40,11 @@ class Sampler {
   // A case that cannot run, or that goes wrong, is an answer too.
   Answer answer(const Request& request);
 
+  // What it times. See LayerCache::layer_for.
+  const BoundLayer& layer_for(std::size_t case_index) { return layers_.layer_for(cases_[case_index]); }
+
  private:
-  Answer measure(const Case& wanted, const StoppingRule& rule);
+  Answer measure(const Request& request);
 
   Device* device_;
   std::span<const Case> cases_;

@@ -1,7 +1,9 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <cctype>
+#include <cstdlib>
 #include <iostream>
+#include <span>
 
 #include "cli/commands.h"
 
@@ -9,6 +11,7 @@ namespace layer_bench {
 namespace {
 
 constexpr auto kSummary = "Times each layer of a neural network, and says what limits it.";
+constexpr auto kGooglesGroup = "Google Benchmark's flags, which BENCHMARK_FILTER and the like set too";
 constexpr auto kExamples = R"(A comma list sweeps, and so does a range: 1..4, 1..64x2, 3..9+2.
 
 Examples:
@@ -53,11 +56,7 @@ void add_run_options(CLI::App& app, RunOptions& options) {
 void add_benchmark_flags(CLI::App& app, RunOptions& options) {
   constexpr int kMostRepetitions = 1'000'000;
   constexpr double kLongestWarmUp = 86'400;
-  const auto as_googles = [](CLI::Option* option) {
-    std::string variable = option->get_lnames().front();
-    std::ranges::transform(variable, variable.begin(), [](unsigned char c) { return std::toupper(c); });
-    return option->envname(variable)->group("Google Benchmark's flags");
-  };
+  const auto as_googles = [](CLI::Option* option) { return option->group(kGooglesGroup); };
   const auto option = [&](const std::string& name, auto& value, const std::string& help) {
     return as_googles(app.add_option("--benchmark_" + name, value, help));
   };
@@ -125,9 +124,23 @@ void reject_unknown_words(const CLI::App& app) {
                    "; --help shows the usage");
 }
 
+// CLI11 can read these itself, but it drops a value that is not valid without a word.
+std::vector<std::string> flags_from_environment(const CLI::App& app) {
+  std::vector<std::string> flags;
+  for (const CLI::Option* option : app.get_options()) {
+    if (option->get_group() != kGooglesGroup) continue;
+    const std::string& name = option->get_lnames().front();
+    std::string variable = name;
+    std::ranges::transform(name, variable.begin(), [](unsigned char c) { return std::toupper(c); });
+    const char* value = std::getenv(variable.c_str());
+    if (value != nullptr && *value != '\0') flags.push_back("--" + name + "=" + value);
+  }
+  return flags;
+}
+
 // In CLI11's order, the last first. It would give "--flag=" the next word as its value.
-std::vector<std::string> arguments_of(const std::vector<std::string>& words) {
-  std::vector<std::string> arguments;
+std::vector<std::string> arguments_of(const CLI::App& app, const std::vector<std::string>& words) {
+  std::vector<std::string> arguments = flags_from_environment(app);
   for (const std::string& word : std::span(words).subspan(1)) {
     const bool has_empty_value = word.starts_with("--") && word.find('=') == word.size() - 1;
     arguments.push_back(has_empty_value ? word.substr(0, word.size() - 1) : word);
@@ -152,7 +165,7 @@ ExitStatus run_command_line(const std::vector<std::string>& words) {
   DescribeOptions description;
   const CLI::App* describe = add_describe(app, description);
   try {
-    app.parse(arguments_of(words));
+    app.parse(arguments_of(app, words));
   } catch (const CLI::Success& request) {
     app.exit(request);
     return kFine;

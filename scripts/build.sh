@@ -51,11 +51,15 @@ build_target() {
   mv "$build/started" "$build/built"
 }
 
+# Whoever held the lock before may have done the work.
+build_program() { if ! is_built "$1"; then build_target "$1" layer_bench; fi; }
+
 # Much quicker than asking Ninja, and needs no lock. Folders count, since a deletion dates them.
 is_built() {
   local wants_cuda=$1
   [[ -x $build/bin/layer_bench && -f $build/built && $(<"$build/built") == "$root" ]] || return
   if $wants_cuda; then builds_cuda || return; fi
+  [[ ${LAYER_BENCH_CUDA:-} != conda || $(<"$build/configured") == *"=$state/cuda"* ]] || return
   [[ -z $(cd "$root" && find CMakeLists.txt environment.yml benchmarks cli cmake counters layers \
     results scripts -newer "$build/built" -print -quit) ]]
 }

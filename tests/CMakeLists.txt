@@ -1,0 +1,55 @@
+find_package(GTest 1.14 REQUIRED)
+include(GoogleTest)
+
+# The tests' own code needs no speed, and compiles much sooner without it.
+add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-O0>)
+
+add_library(layer_bench_test_support STATIC
+  support/fake_device.cpp support/json.cpp support/networks.cpp support/sample_layers.cpp
+  support/scratch.cpp)
+target_link_libraries(layer_bench_test_support
+  PUBLIC layer_bench_benchmarks GTest::gtest_main PRIVATE nlohmann_json::nlohmann_json)
+# Only the files that need these paths get them, so the others compile alike in every checkout.
+set_property(SOURCE support/networks.cpp support/scratch.cpp PROPERTY COMPILE_DEFINITIONS
+  LAYER_BENCH_SOURCE_DIR="${PROJECT_SOURCE_DIR}" LAYER_BENCH_BINARY_DIR="${PROJECT_BINARY_DIR}")
+
+# add_tests(NAME SOURCES file... [LIBRARIES target...] [DISCOVERY options of gtest_discover_tests...])
+function(add_tests name)
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "SOURCES;LIBRARIES;DISCOVERY")
+  add_executable(${name} ${ARG_SOURCES})
+  target_link_libraries(${name} PRIVATE ${ARG_LIBRARIES} layer_bench_test_support)
+  add_dependencies(${name} layer_bench)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
+    ${ARG_DISCOVERY} PROPERTIES TIMEOUT 600)
+endfunction()
+
+add_tests(core_tests
+  SOURCES
+    benchmarks/output_check_test.cpp benchmarks/sampler_test.cpp benchmarks/sampling_test.cpp
+    benchmarks/sweep_test.cpp
+    cli/lists_test.cpp cli/usage_test.cpp
+    counters/plugin_set_test.cpp counters/roofline_test.cpp counters/team_activity_test.cpp
+    layers/dtype_test.cpp layers/output_file_test.cpp layers/shipped_networks_test.cpp
+    layers/statistics_test.cpp layers/text_test.cpp
+    layers/ops/cost_test.cpp layers/ops/reference_test.cpp
+    layers/yaml/expression_test.cpp layers/yaml/mistakes_test.cpp layers/yaml/network_reader_test.cpp
+    results/table_test.cpp results/writers_test.cpp
+    scripts/launcher_test.cpp
+  LIBRARIES layer_bench_cli OpenMP::OpenMP_CXX)
+
+if(LAYER_BENCH_CPU)
+  add_tests(cpu_tests
+    SOURCES
+      cli/run_test.cpp counters/cpu_counters_test.cpp
+      layers/cpu/cpu_device_test.cpp layers/cpu/machine_test.cpp
+    LIBRARIES layer_bench_host)
+
+  add_executable(harness_bias studies/harness_bias.cpp)
+  target_link_libraries(harness_bias PRIVATE layer_bench_benchmarks layer_bench_cpu_planner)
+  target_compile_options(harness_bias PRIVATE -O2)
+  add_dependencies(harness_bias layer_bench_backends)
+endif()
+
+if(LAYER_BENCH_CUDA)
+  add_subdirectory(layers/cuda)
+endif()

@@ -7,6 +7,9 @@ endif()
 add_library(layer_bench_host STATIC cache_evictor.cpp host_buffer.cpp machine.cpp thread_team.cpp)
 target_link_libraries(layer_bench_host PUBLIC layer_bench_layers OpenMP::OpenMP_CXX)
 
-add_library(layer_bench_cpu MODULE cpu_device.cpp cpu_planner.cpp descriptors.cpp primitives.cpp)
-target_link_libraries(layer_bench_cpu PRIVATE layer_bench_host DNNL::dnnl)
+add_library(layer_bench_cpu_planner STATIC cpu_planner.cpp descriptors.cpp primitives.cpp)
+target_link_libraries(layer_bench_cpu_planner PUBLIC layer_bench_layers DNNL::dnnl)
+
+add_library(layer_bench_cpu MODULE cpu_device.cpp)
+target_link_libraries(layer_bench_cpu PRIVATE layer_bench_cpu_planner layer_bench_host)
 add_dependencies(layer_bench_backends layer_bench_cpu)

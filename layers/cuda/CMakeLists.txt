@@ -5,8 +5,10 @@ add_library(layer_bench_cuda_planner STATIC
 target_link_libraries(layer_bench_cuda_planner
   PUBLIC layer_bench_layers CUDA::cudart CUDA::cublasLt CUDNN::cudnn)
 
-add_library(layer_bench_cuda MODULE
-  cuda_device.cpp device_buffer.cpp event_timer.cpp
+add_library(layer_bench_cuda_kernels STATIC
   kernels/elementwise.cu kernels/gather.cu kernels/pooling.cu kernels/timing.cu)
-target_link_libraries(layer_bench_cuda PRIVATE layer_bench_cuda_planner)
+target_link_libraries(layer_bench_cuda_kernels PUBLIC layer_bench_layers CUDA::cudart)
+
+add_library(layer_bench_cuda MODULE cuda_device.cpp device_buffer.cpp event_timer.cpp)
+target_link_libraries(layer_bench_cuda PRIVATE layer_bench_cuda_planner layer_bench_cuda_kernels)
 add_dependencies(layer_bench_backends layer_bench_cuda)

@@ -1,0 +1,138 @@
+#include "benchmarks/findings.h"
+#include "benchmarks/google_benchmark.h"
+#include "counters/derive.h"
+#include "counters/standard_plugins.h"
+#include "tests/support/checks.h"
+#include "tests/support/networks.h"
+#include "tests/support/fake_device.h"
+#include "tests/support/json.h"
+
+namespace layer_bench::testing {
+namespace {
+
+// From cases to rows, on a device whose kernels and clock the test controls.
+class Measuring : public ::testing::Test {
+ protected:
+  std::vector<Row> run(int repetitions = 1, bool shares = true) {
+    const PluginSet plugins = standard_plugins(
+        device.description(), {.flops_per_second = {{DType::kFp32, 1e9}}, .bytes_per_second = bandwidth});
+    Sampler sampler(device, cases, plugins);
+    SharedAnswers answers(cases, {.rule = {.warm_up_seconds = 0}, .repetitions = repetitions, .shares = shares},
+                          [&](const Request& request, double /*fraction_done*/) {
+                            requests.push_back(request);
+                            return sampler.answer(request);
+                          });
+    const auto next_repetition = [&](std::size_t index) {
+      CaseResult result = result_of(cases[index], answers.next_repetition(index), {.has_probed_peaks = true});
+      findings.add(cases[index], result);
+      return result;
+    };
+    std::vector<Row> rows;
+    run_benchmarks(cases, {.repetitions = repetitions, .time_unit = "us"},
+                   with_derived_metrics(plugins.metrics()),
+                   {.next_repetition = next_repetition,
+                    .display = [](const Row&) {},
+                    .file = [&](const Row& row) { rows.push_back(row); }});
+    return rows;
+  }
+
+  FakeDevice device;
+  double bandwidth = 1e9;
+  std::vector<Case> cases = cases_from(
+      "layers: [{name: a, op: relu, input: [1, 100]}, {name: b, op: bias}, {name: c, op: relu}]");
+  std::vector<Request> requests;
+  Findings findings;
+};
+
+TEST_F(Measuring, ARowHasTheDevicesTimeTheHostsAndTheTrueCount) {
+  const Row row = run().at(0);
+  EXPECT_EQ(row.name, "relu/net/a/fp32/auto/b1/manual_time");
+  EXPECT_DOUBLE_EQ(row.real_time, 1000);
+  EXPECT_DOUBLE_EQ(row.cpu_time, 2);
+  EXPECT_EQ(row.iterations, 5);
+  EXPECT_EQ(row.counter("flops"), 100);
+  EXPECT_EQ(at(row.layer, "verified"), true);
+  EXPECT_EQ(device.evicted_bytes, 1200);  // the bias layer's three operands
+  EXPECT_EQ(findings.messages(), Strings());
+  EXPECT_FALSE(findings.is_failure());
+}
+
+TEST_F(Measuring, EveryFieldOfARowIsDeclaredUpFront) {
+  const Strings declared = layer_fields(cases);
+  for (const std::string& field : field_names(run().at(2).layer)) {
+    EXPECT_EQ(std::ranges::count(declared, field), 1) << field;
+  }
+}
+
+TEST_F(Measuring, IdenticalLayersAreMeasuredOnceUnlessAskedNotTo) {
+  std::vector<Row> rows = run();
+  EXPECT_EQ(requests.size(), 2U);
+  EXPECT_TRUE(at(rows.at(0).layer, "shared_with").is_unknown());
+  EXPECT_EQ(at(rows.at(2).layer, "shared_with"), "relu/net/a/fp32/auto/b1");
+  rows = run(1, false);
+  EXPECT_EQ(requests.size(), 2U + 3);
+  EXPECT_TRUE(at(rows.at(2).layer, "shared_with").is_unknown());
+}
+
+TEST_F(Measuring, EachRepetitionIsMeasuredAfreshButSetUpOnce) {
+  const std::vector<Row> rows = run(3);
+  ASSERT_EQ(rows.size(), 3U * (3 + 4));
+  EXPECT_EQ(requests.size(), 2U * 3);
+  EXPECT_EQ(requests[1].rule.launches, rows[0].iterations);
+  EXPECT_EQ(device.plans, 2);
+  EXPECT_EQ(rows[3].aggregate, "mean");
+  EXPECT_DOUBLE_EQ(rows[3].real_time, 1000);
+  EXPECT_DOUBLE_EQ(rows[3].cpu_time, 2);
+  EXPECT_EQ(rows[3].counter("flops"), 100);
+  EXPECT_TRUE(rows[6].is_ratio);
+}
+
+TEST_F(Measuring, AWrongOutputIsAnErrorRowWithNoFiguresAndTheRestGoOn) {
+  device.fault = [&](std::vector<double>& output) { output[0] += device.plans == 2 ? 1 : 0; };
+  const std::vector<Row> rows = run(2);
+  const Row& wrong = rows.at(6);
+  EXPECT_EQ(wrong.outcome, Outcome::kFailed);
+  EXPECT_TRUE(contains(wrong.message, "wrong output at [0,0]"));
+  EXPECT_EQ(at(wrong.layer, "verified"), false);
+  EXPECT_TRUE(wrong.counters.empty());
+  EXPECT_EQ(rows.back().outcome, Outcome::kMeasured);
+  EXPECT_TRUE(findings.is_failure());
+}
+
+TEST_F(Measuring, ARunOfNothingButSkipsFailsAndSaysWhyOnce) {
+  device.refusal = "no such engine";
+  EXPECT_EQ(run().at(1).outcome, Outcome::kSkipped);
+  EXPECT_EQ(findings.messages(), (Strings{"skipped: no such engine (relu/net/a/fp32/auto/b1 and 2 more)",
+                                          "error: nothing could be measured"}));
+  EXPECT_TRUE(findings.is_failure());
+}
+
+TEST_F(Measuring, ACaseTooLargeForMemoryIsSkippedBeforeItAllocates) {
+  device.memory_bytes = 1000;
+  const std::vector<Row> rows = run();
+  EXPECT_EQ(rows.at(1).message, "needs 1.20 kB of memory, but 1.00 kB is free");
+  EXPECT_EQ(device.peak_bytes, 800);
+  EXPECT_FALSE(findings.is_failure());
+}
+
+TEST_F(Measuring, ARowWarnsOfReferenceCodeAndOfPeaksThatLookTooLow) {
+  device.is_reference = true;
+  bandwidth = 1e5;
+  const Row row = run().at(0);
+  EXPECT_TRUE(contains(at(row.layer, "warnings.0").text(), "slow reference code, fake"));
+  EXPECT_TRUE(contains(at(row.layer, "warnings.1").text(), "--probe-peaks"));
+  EXPECT_EQ(findings.messages().size(), 2U);
+}
+
+TEST(LayerCache, DropsTheLeastRecentlyUsedToStayUnderItsCapacity) {
+  constexpr std::int64_t kCapacity = 5'000'000;  // with their overheads, one small layer and the latest
+  const std::vector<Case> cases = cases_from("layers: [{op: relu, for: {n: 1..3}, input: [$n]}]");
+  FakeDevice device;
+  LayerCache cache(device, kCapacity);
+  for (const int index : {0, 1, 0, 2, 0}) cache.layer_for(cases[index]);
+  EXPECT_EQ(device.plans, 3);
+  EXPECT_EQ(device.live_bytes, 8 * (1 + 3));
+}
+
+}  // namespace
+}  // namespace layer_bench::testing

@@ -1,0 +1,80 @@
+#include "benchmarks/filter.h"
+#include "tests/support/checks.h"
+#include "tests/support/networks.h"
+
+namespace layer_bench::testing {
+namespace {
+
+constexpr auto kNet = R"(
+params: {size: 8, unused: 1}
+layers:
+  - {name: a/b, op: relu, input: [$batch, $size]}
+  - {name: fixed, op: relu, input: [4, 2], dtype: fp16})";
+
+Strings names_of(const Sweep& sweep) {
+  Strings names;
+  for (const Case& each : cases_of(variants_of(sweep))) names.push_back(each.name);
+  return names;
+}
+
+TEST(Sweep, NamesHoldWhatWasAskedForAndALayerThatAnOptionMissesComesOnce) {
+  Sweep sweep = sweep_of(kNet);
+  sweep.dtypes = {std::nullopt, DType::kFp32, DType::kBf16};
+  sweep.batches = {1, 2};
+  EXPECT_EQ(names_of(sweep), (Strings{"relu/net/a.b/fp32/auto/b1", "relu/net/fixed/fp16/auto/b4",
+                                      "relu/net/a.b/fp32/auto/b2", "relu/net/a.b/bf16/auto/b1",
+                                      "relu/net/a.b/bf16/auto/b2"}));
+}
+
+TEST(Sweep, OnlyValuesAwayFromTheirDefaultsAddToAName) {
+  Sweep sweep = sweep_of(kNet);
+  sweep.params = {{"size", {8, 16}}};
+  sweep.layouts = {LayoutChoice::kNhwc};
+  sweep.caches = {CacheMode::kWarm};
+  sweep.threads = 3;
+  const Strings names = names_of(sweep);
+  EXPECT_EQ(names.at(0), "relu/net/a.b/fp32/nhwc/b1/cache:warm/threads:3");
+  EXPECT_EQ(names.at(2), "relu/net/a.b/fp32/nhwc/b1/cache:warm/size:16/threads:3");
+}
+
+TEST(Sweep, AnOptionThatNothingUsesIsAMistake) {
+  const auto error = [](const Sweep& sweep) { return input_error([&] { variants_of(sweep); }); };
+  Sweep sweep = sweep_of(kNet);
+  sweep.params = {{"sise", {1}}};
+  EXPECT_EQ(error(sweep), "net.yaml:2: --set sise is given, but nothing here uses $sise; did you mean 'size'?");
+  sweep.params = {{"unused", {2}}};
+  EXPECT_TRUE(contains(error(sweep), "nothing here uses $unused"));
+
+  Sweep fixed = sweep_of("name: other\nlayers: [{op: relu, input: [1]}]");
+  fixed.batches = {8};
+  EXPECT_EQ(error(fixed), "net.yaml:2: --batch is given, but nothing here uses $batch");
+  fixed.networks.push_back(sweep.networks.front());
+  EXPECT_EQ(error(fixed), "no error");
+}
+
+TEST(Sweep, TwoDifferentCasesCannotShareAName) {
+  Sweep sweep = sweep_of("layers: [{op: relu, input: [1, 2]}]");
+  sweep.networks.push_back(sweep_of("layers: [{op: relu, input: [1, 3]}]").networks.front());
+  EXPECT_TRUE(contains(input_error([&] { names_of(sweep); }), "both be named relu/net/relu0/"));
+}
+
+TEST(Filter, MeansWhatGoogleBenchmarksDoes) {
+  const std::string name = "conv/net/a/fp32/auto/b1";
+  for (const char* pattern : {"", "all", "conv", "-relu", "b1$", "b1/manual_time$", "^(conv|relu)/"}) {
+    EXPECT_TRUE(Filter(pattern).selects(name)) << pattern;
+  }
+  for (const char* pattern : {"relu", "-conv", "-b1$", "^net"}) {
+    EXPECT_FALSE(Filter(pattern).selects(name)) << pattern;
+  }
+  EXPECT_TRUE(contains(input_error([] { Filter("conv(").selects(""); }), "not a regular expression"));
+}
+
+TEST(Filter, CanSelectOneCaseWhateverItsName) {
+  const std::string name = R"(conv/a.b(c)+[d]{2}|^$?\/b1/k:[1,7])";
+  EXPECT_TRUE(Filter(Filter::only(name)).selects(name));
+  EXPECT_FALSE(Filter(Filter::only(name)).selects(name + "/cache:warm"));
+  EXPECT_FALSE(Filter(Filter::only("a.b")).selects("a_b"));
+}
+
+}  // namespace
+}  // namespace layer_bench::testing

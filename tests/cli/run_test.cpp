@@ -1,0 +1,159 @@
+#include <set>
+
+#include "layers/text.h"
+#include "tests/support/checks.h"
+#include "tests/support/json.h"
+#include "tests/support/scratch.h"
+
+namespace layer_bench::testing {
+namespace {
+
+// Runs the program on the CPU, on a network of four small layers.
+class Running : public ::testing::Test {
+ protected:
+  Running() {
+    scratch.write("net.yaml", R"(
+params: {width: 8}
+layers:
+  - {name: first, op: conv, input: [$batch, 4, 10, 10], channels: $width, kernel: 3}
+  - {name: act, op: relu}
+  - {name: again, op: relu}
+  - {name: flat, op: reshape, shape: [$batch, -1]})");
+  }
+
+  Finished run(const std::string& arguments) const {
+    return scratch.run("layer_bench --device cpu --network net.yaml " + arguments);
+  }
+  Value json(const std::string& arguments) const {
+    const Finished finished = run("--benchmark_format=json " + arguments);
+    EXPECT_EQ(finished.status, 0) << finished.err;
+    return parse_json(finished.out);
+  }
+
+  Scratch scratch;
+};
+
+// "benchmarks.*.layer.name string", for each value in the file.
+void add_fields(const Value& value, const std::string& path, std::set<std::string>& fields) {
+  if (const auto* record = value.as<Record>()) {
+    for (const auto& [name, field] : *record) add_fields(field, join({path, name}, "."), fields);
+  } else if (const auto* list = value.as<List>()) {
+    for (const Value& item : *list) add_fields(item, path + ".*", fields);
+  } else if (value.as_number()) {
+    fields.insert(path + " number");
+  } else {
+    fields.insert(path + (value.as<bool>() != nullptr ? " flag" : " string"));
+  }
+}
+
+TEST_F(Running, WritesEveryFieldOfTheFrozenRunOfFormat1) {
+  std::set<std::string> frozen;
+  std::set<std::string> current;
+  add_fields(parse_json(read_file(fixture("run_v1.json"))), "", frozen);
+  add_fields(json("--benchmark_repetitions=2 --dtype fp32,fp64 --set width=16 --threads 1"), "", current);
+  EXPECT_GT(frozen.size(), 100U);
+  for (const char* depends_on_machine : {"cpu_scaling", "cache_bytes", ".caches.", "p16 ", "f16 "}) {
+    std::erase_if(frozen, [&](const auto& field) { return contains(field, depends_on_machine); });
+  }
+  for (const std::string& field : frozen) EXPECT_TRUE(current.contains(field)) << field;
+}
+
+TEST_F(Running, ARowsCountersAgreeWithItsTimeAndThePeaks) {
+  const Value run = json("");
+  const Value row = at(run, "benchmarks.0");
+  const double seconds = number_at(row, "real_time") / 1e9;
+  const double flops_peak = number_at(run, "context.peaks.flops_per_second.fp32");
+  const double bytes_peak = number_at(run, "context.peaks.bytes_per_second");
+  const double flops = 2 * 8 * 8 * 8 * 4 * 9;
+  const double bytes = 4 * (400 + 288 + 512);
+  EXPECT_EQ(number_at(row, "flops"), flops);
+  EXPECT_EQ(number_at(row, "dram_read_bytes") + number_at(row, "dram_write_bytes"), bytes);
+  EXPECT_EQ(number_at(row, "memory_bound"), flops / bytes < flops_peak / bytes_peak ? 1 : 0);
+  EXPECT_NEAR(number_at(row, "arithmetic_throughput"), flops / seconds / 1e9, 1e-6);
+  EXPECT_NEAR(number_at(row, "roofline_percent"),
+              100 * std::max(flops / flops_peak, bytes / bytes_peak) / seconds, 1e-6);
+  EXPECT_GT(number_at(row, "achieved_occupancy"), 0);
+  EXPECT_LE(number_at(row, "achieved_occupancy"), 100);
+  EXPECT_GE(number_at(row, "layer.samples"), 5);
+  EXPECT_EQ(at(run, "benchmarks.2.real_time"), at(run, "benchmarks.1.real_time"));
+  EXPECT_EQ(at(run, "views.0.name"), "reshape/net/flat/fp32/auto/b1");
+}
+
+TEST_F(Running, ARowsCommandReproducesItAlone) {
+  const Value row = at(json("--set width=8,12 --batch 1,3 --layout nchw --cache warm --threads 1"), "benchmarks.9");
+  EXPECT_EQ(at(row, "layer.case"), "conv/net/first/fp32/nchw/b3/cache:warm/threads:1/width:12");
+  EXPECT_EQ(at(row, "layer.width"), 12);
+  const Value again = parse_json(scratch.run(at(row, "layer.command").text() + " --benchmark_format=json").out);
+  ASSERT_EQ(list_at(again, "benchmarks").size(), 1U);
+  EXPECT_EQ(at(again, "benchmarks.0.name"), at(row, "name"));
+}
+
+TEST_F(Running, TheFlagsAboutTimeKeepTheirMeaning) {
+  const Value counted = at(json("--benchmark_min_time=37x --benchmark_time_unit=ms"), "benchmarks.0");
+  EXPECT_EQ(at(counted, "iterations"), 37);
+  EXPECT_EQ(at(counted, "time_unit"), "ms");
+  const Value dry = json("--benchmark_dry_run --benchmark_repetitions=3 --benchmark_context=a=b,c=d");
+  EXPECT_EQ(list_at(dry, "benchmarks").size(), 3U);
+  EXPECT_EQ(at(dry, "benchmarks.0.iterations"), 1);
+  EXPECT_EQ(at(dry, "context.dry_run"), "true");
+  EXPECT_EQ(at(dry, "context.c"), "d");
+  EXPECT_EQ(run("--benchmark_context=device=mine").status, 2);
+}
+
+TEST_F(Running, AggregatesAreThoseOfTheRepetitionsInAnyOrder) {
+  const Finished finished = run("--benchmark_repetitions=3 --benchmark_enable_random_interleaving=true "
+                                "--benchmark_display_aggregates_only --benchmark_format=json "
+                                "--benchmark_out=run.json");
+  EXPECT_EQ(list_at(parse_json(finished.out), "benchmarks").size(), 3U * 4);
+  const List rows = list_at(parse_json(scratch.read("run.json")), "benchmarks");
+  ASSERT_EQ(rows.size(), 3U * 7);
+  for (const char* field : {"real_time", "cpu_time", "roofline_percent"}) {
+    const double sum = number_at(rows[0], field) + number_at(rows[1], field) + number_at(rows[2], field);
+    EXPECT_NEAR(number_at(rows[3], field), sum / 3, sum * 1e-9) << field;
+  }
+  EXPECT_EQ(at(rows[3], "name"), at(rows[3], "layer.case").text() + "/manual_time_mean");
+}
+
+TEST_F(Running, SkipsAreReportedAndFailTheRunOnlyIfNothingElseIsLeft) {
+  const Finished some = run("--dtype fp64,fp32 --benchmark_out=run.csv --benchmark_out_format=csv");
+  EXPECT_EQ(some.status, 0);
+  EXPECT_TRUE(contains(some.err, "skipped: oneDNN has no fp64 kernels for CPUs"));
+  EXPECT_TRUE(scratch.read("run.csv").starts_with("name,iterations,"));
+  EXPECT_EQ(split(scratch.read("run.csv")).size(), 1U + 8);
+  EXPECT_EQ(run("--dtype fp64").status, 1);
+}
+
+TEST_F(Running, TheBannerAndTheProgressBarGoToStderrAndTheBarOnlyToATerminal) {
+  const Finished piped = run("");
+  EXPECT_TRUE(contains(piped.err, "oneDNN"));
+  EXPECT_TRUE(contains(piped.err, "4 cases: dtype fp32, layout auto, cache cold"));
+  EXPECT_FALSE(contains(piped.out + piped.err, "\033"));
+  if (scratch.run("command -v script").status != 0) GTEST_SKIP() << "needs util-linux's script";
+  EXPECT_TRUE(contains(
+      scratch.run("TERM=xterm script -qec 'layer_bench --device cpu --network net.yaml' /dev/null").out, " left  relu/"));
+}
+
+TEST_F(Running, PeaksAreProbedOnceForEachMachineUnlessAskedAgain) {
+  const auto bandwidth = [&](const std::string& more) {
+    const Finished finished = scratch.run(
+        "XDG_CACHE_HOME=$PWD/cache layer_bench --device cpu --network net.yaml --benchmark_format=json " + more);
+    return number_at(parse_json(finished.out), "context.peaks.bytes_per_second");
+  };
+  const double first = bandwidth("");
+  EXPECT_EQ(bandwidth(""), first);
+  EXPECT_NE(bandwidth("--probe-peaks"), first);
+}
+
+TEST(ShippedRun, VerifiesEveryLayerOfBothNetworks) {
+  const Finished finished = Scratch().run("layer_bench --device cpu --benchmark_dry_run --benchmark_format=json");
+  EXPECT_EQ(finished.status, 0) << finished.err;
+  const List rows = list_at(parse_json(finished.out), "benchmarks");
+  EXPECT_EQ(rows.size(), 83U + 62);
+  for (const Value& row : rows) {
+    EXPECT_EQ(at(row, "layer.verified"), true) << at(row, "name");
+    EXPECT_EQ(at(row, "layer.reference_kernel"), false) << at(row, "name");
+  }
+}
+
+}  // namespace
+}  // namespace layer_bench::testing

@@ -1,0 +1,46 @@
+#include "benchmarks/bound_layer.h"
+#include "counters/cpu/probe_loops.h"
+#include "counters/cpu/team_activity.h"
+#include "counters/standard_plugins.h"
+#include "layers/device_loader.h"
+#include "tests/support/checks.h"
+#include "tests/support/networks.h"
+
+namespace layer_bench::testing {
+namespace {
+
+TEST(CpuOccupancy, SeesTheRegionsInsideOneDnn) {
+  const auto cpu = open_device("cpu", 2);
+  const auto conv = op_from("op: conv, input: [1, 64, 56, 56], channels: 64, kernel: 3");
+  const BoundLayer layer(*cpu, *conv, cpu->planner().plan({.chain = {conv.get()}}).candidates.at(0));
+  EXPECT_GE(watch_team(layer.kernel()).parallel_regions, 1);
+}
+
+TEST(CpuOccupancy, ASerialKernelUsesOneThreadsShare) {
+  const PluginSet plugins = standard_plugins({.kind = DeviceKind::kCpu, .threads = 4}, {});
+  int prepared = 0;
+  const Readings readings = plugins.collect(*op_from("op: relu, input: [8]"),
+                                            {.prepare = [&] { ++prepared; }, .launch = [] {}});
+  const Reading& occupancy = readings.layer.at("achieved_occupancy");
+  EXPECT_DOUBLE_EQ(occupancy.value, 25);
+  EXPECT_EQ(occupancy.source, Source::kMeasured);
+  EXPECT_EQ(std::ssize(occupancy.samples), prepared);
+}
+
+TEST(ProbeLoops, MoveTheBytesThatTheyReport) {
+  const auto cpu = open_device("cpu", 1);
+  const std::vector<MemoryLoop> loops = widest_probe_loops().memory;
+  const auto run = [&](MemoryLoop loop) {
+    const auto buffer = cpu->allocate(4 * kProbeBlock);
+    const double reported = loop({static_cast<std::byte*>(buffer->data()), 4 * kProbeBlock});
+    const std::span floats(static_cast<float*>(buffer->data()), kProbeBlock);
+    const auto written = static_cast<double>(sizeof(float) * std::ranges::count(floats, 1.0F));
+    return std::pair(reported / kProbeBlock, written / kProbeBlock);
+  };
+  EXPECT_EQ(run(loops.at(0)), std::pair(4.0, 0.0));
+  EXPECT_EQ(run(loops.at(1)), std::pair(4.0, 2.0));
+  EXPECT_EQ(run(loops.at(2)), std::pair(8.0, 4.0));
+}
+
+}  // namespace
+}  // namespace layer_bench::testing

@@ -1,0 +1,81 @@
+#include "counters/plugin_set.h"
+
+#include <limits>
+
+#include "counters/model/model_plugin.h"
+#include "tests/support/checks.h"
+#include "tests/support/networks.h"
+
+namespace layer_bench::testing {
+namespace {
+
+struct ScriptedPlugin {
+  static constexpr auto kName = "scripted";
+  static constexpr std::array kMetrics{metrics::kDramReadBytes, LbMetric{"energy", "J"}};
+
+  void collect(const LbLayer& /*layer*/, const LbHost& host) const { script(host); }
+
+  std::function<void(const LbHost&)> script;
+};
+
+Readings collect_with(const std::function<void(const LbHost&)>& script, const Replay& replay = {}) {
+  PluginSet plugins;
+  plugins.add(as_plugin(ModelPlugin()));
+  plugins.add(as_plugin(ScriptedPlugin{script}));
+  return plugins.collect(*op_from("op: relu, input: [10]"), replay);
+}
+
+TEST(PluginSet, ListsEachDeclaredMetricOnce) {
+  PluginSet plugins;
+  plugins.add(as_plugin(ModelPlugin()));
+  plugins.add(as_plugin(ScriptedPlugin()));
+  ASSERT_EQ(plugins.metrics().size(), 4U);
+  EXPECT_EQ(plugins.metrics().back().name, "energy");
+  EXPECT_EQ(plugins.metrics().back().unit, "J");
+}
+
+TEST(PluginSet, AMeasurementReplacesTheModelButANanDoesNot) {
+  const auto read_bytes = [](double value) {
+    return collect_with([&](const LbHost& host) {
+             record_for_layer(host, metrics::kDramReadBytes, value, LB_MEASURED, std::array{63.0, 65.0});
+           }).layer.at("dram_read_bytes");
+  };
+  EXPECT_EQ(read_bytes(64).value, 64);
+  EXPECT_EQ(read_bytes(64).source, Source::kMeasured);
+  EXPECT_EQ(read_bytes(64).samples, (std::vector<double>{63, 65}));
+  EXPECT_EQ(read_bytes(std::numeric_limits<double>::quiet_NaN()).value, 40);
+  EXPECT_EQ(read_bytes(std::numeric_limits<double>::quiet_NaN()).source, Source::kModelled);
+}
+
+TEST(PluginSet, KeepsRecordsForSingleKernelsAndWarnings) {
+  const Readings readings = collect_with([](const LbHost& host) {
+    const LbRecord record{.metric = "energy", .value = 3, .kernel = 0, .kernel_name = "first"};
+    host.record(host.context, &record);
+    host.warn(host.context, "too hot");
+  });
+  EXPECT_EQ(readings.kernels.at(0).name, "first");
+  EXPECT_EQ(readings.kernels.at(0).counters.at("energy").value, 3);
+  EXPECT_FALSE(readings.layer.contains("energy"));
+  EXPECT_EQ(readings.warnings, Strings{"too hot"});
+}
+
+TEST(PluginSet, AFailedReplayReachesThePluginAsAStatusAndTheCallerAsItsException) {
+  std::vector<int> statuses;
+  const auto script = [&](const LbHost& host) {
+    statuses = {host.prepare(host.context), host.launch(host.context)};
+  };
+  const Replay replay{.prepare = [] {}, .launch = [] { throw InputError("it broke"); }};
+  EXPECT_EQ(input_error([&] { collect_with(script, replay); }), "it broke");
+  EXPECT_EQ(statuses, (std::vector{0, 1}));
+}
+
+TEST(PluginSet, RefusesAnUndeclaredMetricAndANewerInterface) {
+  EXPECT_THROW(collect_with([](const LbHost& host) {
+                 record_for_layer(host, metrics::kFlops, 1, LB_MEASURED);
+               }),
+               std::runtime_error);
+  EXPECT_THROW(PluginSet().add({.version = LB_PLUGIN_VERSION + 1}), InputError);
+}
+
+}  // namespace
+}  // namespace layer_bench::testing

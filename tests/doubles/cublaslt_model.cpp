@@ -1,0 +1,108 @@
+// Takes the place of cublasLtMatmul, which needs a GPU. It computes what the real library's
+// descriptors say, so a wrong transpose, leading dimension or type gives a wrong answer.
+#include <cublasLt.h>
+
+#include <map>
+#include <stdexcept>
+
+#include "layers/cuda/cublas_check.h"
+#include "layers/dtype.h"
+
+namespace layer_bench::cuda {
+namespace {
+
+template <class T, class Descriptor, class Attribute>
+T attribute_of(const auto& get, Descriptor descriptor, Attribute attribute) {
+  T value{};
+  std::size_t written = 0;
+  check(get(descriptor, attribute, static_cast<void*>(&value), sizeof(T), &written), "reading an attribute");
+  return value;
+}
+
+DType dtype_of(cudaDataType_t type) {
+  return std::map<cudaDataType_t, DType>{{CUDA_R_16F, DType::kFp16},
+                                         {CUDA_R_16BF, DType::kBf16},
+                                         {CUDA_R_32F, DType::kFp32},
+                                         {CUDA_R_64F, DType::kFp64}}
+      .at(type);
+}
+
+double element(DType dtype, const void* data, std::int64_t offset) {
+  double value = 0;
+  decode(dtype, static_cast<const std::byte*>(data) + (offset * bytes_per_element(dtype)), {&value, 1});
+  return value;
+}
+
+// Column-major, as seen after its transpose if it has one.
+struct Matrix {
+  Matrix(const void* start, cublasLtMatrixLayout_t layout, cublasOperation_t operation) : data(start) {
+    const auto number = [&](cublasLtMatrixLayoutAttribute_t attribute) {
+      return attribute_of<std::int64_t>(cublasLtMatrixLayoutGetAttribute, layout, attribute);
+    };
+    dtype = dtype_of(attribute_of<cudaDataType_t>(cublasLtMatrixLayoutGetAttribute, layout,
+                                                  CUBLASLT_MATRIX_LAYOUT_TYPE));
+    rows = number(CUBLASLT_MATRIX_LAYOUT_ROWS);
+    columns = number(CUBLASLT_MATRIX_LAYOUT_COLS);
+    column_stride = number(CUBLASLT_MATRIX_LAYOUT_LD);
+    if (column_stride < rows) throw std::invalid_argument("the leading dimension is too small");
+    if (operation == CUBLAS_OP_N) return;
+    std::swap(rows, columns);
+    std::swap(row_stride, column_stride);
+  }
+
+  std::int64_t offset(std::int64_t row, std::int64_t column) const {
+    return (row * row_stride) + (column * column_stride);
+  }
+  double at(std::int64_t row, std::int64_t column) const { return element(dtype, data, offset(row, column)); }
+
+  const void* data;
+  DType dtype = DType::kFp32;
+  std::int64_t rows = 0;
+  std::int64_t columns = 0;
+  std::int64_t row_stride = 1;
+  std::int64_t column_stride = 0;
+};
+
+}  // namespace
+
+// NOLINTNEXTLINE(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
+extern "C" cublasStatus_t cublasLtMatmul(
+    cublasLtHandle_t /*handle*/, cublasLtMatmulDesc_t matmul, const void* alpha, const void* a_data,
+    cublasLtMatrixLayout_t a_layout, const void* b_data, cublasLtMatrixLayout_t b_layout,
+    const void* beta, const void* c_data, cublasLtMatrixLayout_t c_layout, void* d_data,
+    cublasLtMatrixLayout_t d_layout, const cublasLtMatmulAlgo_t* /*algorithm*/, void* workspace,
+    std::size_t workspace_bytes, cudaStream_t /*stream*/) {
+  const auto setting = [&]<class T>(cublasLtMatmulDescAttributes_t attribute, T /*type*/) {
+    return attribute_of<T>(cublasLtMatmulDescGetAttribute, matmul, attribute);
+  };
+  const Matrix a(a_data, a_layout, setting(CUBLASLT_MATMUL_DESC_TRANSA, CUBLAS_OP_N));
+  const Matrix b(b_data, b_layout, setting(CUBLASLT_MATMUL_DESC_TRANSB, CUBLAS_OP_N));
+  const Matrix c(c_data, c_layout, CUBLAS_OP_N);
+  const Matrix d(d_data, d_layout, CUBLAS_OP_N);
+  const DType scale = dtype_of(setting(CUBLASLT_MATMUL_DESC_SCALE_TYPE, CUDA_R_32F));
+  const auto compute = setting(CUBLASLT_MATMUL_DESC_COMPUTE_TYPE, CUBLAS_COMPUTE_32F);
+  if (a.rows != d.rows || b.columns != d.columns || a.columns != b.rows ||
+      (compute == CUBLAS_COMPUTE_64F) != (scale == DType::kFp64)) {
+    return CUBLAS_STATUS_INVALID_VALUE;
+  }
+  if (workspace_bytes > 0) static_cast<char*>(workspace)[workspace_bytes - 1] = 0;
+  const bool has_bias =
+      setting(CUBLASLT_MATMUL_DESC_EPILOGUE, CUBLASLT_EPILOGUE_DEFAULT) == CUBLASLT_EPILOGUE_BIAS;
+  const void* bias = setting(CUBLASLT_MATMUL_DESC_BIAS_POINTER, a_data);
+  const auto factor = [&](double value) {  // fp16 has as many digits as TF32
+    return compute == CUBLAS_COMPUTE_32F_FAST_TF32 ? round_to(DType::kFp16, value) : value;
+  };
+  for (std::int64_t i = 0; i < d.rows * d.columns; ++i) {
+    const std::int64_t row = i % d.rows;
+    const std::int64_t column = i / d.rows;
+    double sum = 0;
+    for (std::int64_t k = 0; k < a.columns; ++k) sum += factor(a.at(row, k)) * factor(b.at(k, column));
+    sum *= element(scale, alpha, 0);
+    if (element(scale, beta, 0) != 0) sum += element(scale, beta, 0) * c.at(row, column);
+    if (has_bias) sum += element(d.dtype, bias, row);
+    encode(d.dtype, {&sum, 1}, static_cast<std::byte*>(d_data) + (d.offset(row, column) * bytes_per_element(d.dtype)));
+  }
+  return CUBLAS_STATUS_SUCCESS;
+}
+
+}  // namespace layer_bench::cuda

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <barrier>
+#include <cmath>
+#include <cstdint>
+#include <thread>
+#include <vector>
+
+// Takes the place of the file of this name, so that a C++ compiler builds the CUDA kernels and they
+// run on the CPU. Blocks run one after another.
+
+// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming): CUDA's names
+#undef __shared__
+#define __shared__ static
+
+namespace layer_bench::cuda {
+
+constexpr std::int64_t kMaxBlocks = 3;  // so that small tensors need the kernels' striding
+
+inline thread_local uint3 threadIdx;
+inline uint3 blockIdx;
+inline uint3 blockDim;
+inline uint3 gridDim;
+
+inline std::barrier<>* block_barrier = nullptr;
+struct NeedsThreads {};
+
+inline void __syncthreads() {
+  if (block_barrier == nullptr) throw NeedsThreads();
+  block_barrier->arrive_and_wait();
+}
+// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
+
+// Threads are slow to start, so a block gets real ones only if it turns out to synchronise.
+void run_block(unsigned threads, const auto& run_thread) {
+  try {
+    for (unsigned thread = 0; thread < threads; ++thread) run_thread(thread);
+  } catch (const NeedsThreads&) {
+    std::barrier<> barrier(threads);
+    block_barrier = &barrier;
+    std::vector<std::jthread> team;
+    team.reserve(threads);
+    for (unsigned thread = 0; thread < threads; ++thread) team.emplace_back(run_thread, thread);
+    team.clear();
+    block_barrier = nullptr;
+  }
+}
+
+template <class... Parameters>
+void launch(void (*kernel)(Parameters...), unsigned blocks, unsigned threads,
+            cudaStream_t /*stream*/, const auto&... arguments) {
+  gridDim.x = blocks;
+  blockDim.x = threads;
+  for (blockIdx.x = 0; blockIdx.x < blocks; ++blockIdx.x) {
+    run_block(threads, [&](unsigned thread) {
+      threadIdx.x = thread;
+      kernel(arguments...);
+    });
+  }
+}
+
+template <class Real>
+Real reciprocal_root(Real value) {
+  return 1 / std::sqrt(value);
+}
+
+}  // namespace layer_bench::cuda

@@ -1,0 +1,87 @@
+#include <fmt/format.h>
+
+#include "layers/cpu/cache_evictor.h"
+#include "layers/cpu/host_buffer.h"
+#include "layers/device_loader.h"
+#include "tests/support/checks.h"
+#include "tests/support/networks.h"
+#include "tests/support/sample_layers.h"
+
+namespace layer_bench::testing {
+namespace {
+
+constexpr std::array kLayouts{LayoutChoice::kAuto, LayoutChoice::kNchw, LayoutChoice::kNhwc};
+
+TEST(CpuDevice, GetsEverySampleLayerRightInEveryLayout) {
+  const auto cpu = open_device("cpu", 0);
+  for (const std::string& fields : sample_layers()) {
+    for (const LayoutChoice layout : kLayouts) {
+      EXPECT_EQ(try_op(*cpu, *op_from(fields), layout), "") << fields << " " << name_of(layout);
+    }
+  }
+}
+
+// Which of these a processor has varies.
+TEST(CpuDevice, GetsNarrowTypesRightOrRefusesThem) {
+  const auto cpu = open_device("cpu", 0);
+  for (const std::string& fields : sample_layers()) {
+    for (const DType dtype : {DType::kFp16, DType::kBf16}) {
+      const std::string fault = try_op(*cpu, *op_from(fields, dtype), LayoutChoice::kAuto);
+      EXPECT_TRUE(fault.empty() || fault.starts_with("refused: oneDNN has no " + name_of(dtype)))
+          << fields << ": " << fault;
+    }
+  }
+}
+
+TEST(CpuDevice, GetsRandomConvsRight) {
+  const auto cpu = open_device("cpu", 0);
+  Dice dice(8);
+  for (int trial = 0; trial < 60; ++trial) {
+    const std::int64_t groups = dice.between(1, 3);
+    const Shape numbers{dice.between(1, 2), groups * dice.between(1, 20), dice.between(7, 15),
+                        dice.between(7, 15), groups * dice.between(1, 20), dice.between(1, 4),
+                        dice.between(1, 3), dice.between(1, 2), dice.between(0, 2), dice.between(0, 2)};
+    const std::string fields = fmt::format(
+        "op: conv, input: [{}, {}, {}, {}], channels: {}, kernel: {}, stride: {}, dilation: {}, "
+        "pad: [1, [{}, {}]], groups: {}, bias: {}",
+        numbers[0], numbers[1], numbers[2], numbers[3], numbers[4], numbers[5], numbers[6],
+        numbers[7], numbers[8], numbers[9], groups, trial % 2 == 0);
+    EXPECT_EQ(try_op(*cpu, *op_from(fields), kLayouts.at(trial % 3)), "") << fields;
+  }
+}
+
+TEST(CpuDevice, NeverRunsAnotherTypeInPlaceOfOneThatItLacks) {
+  const auto cpu = open_device("cpu", 1);
+  for (const DType dtype : {DType::kTf32, DType::kFp64}) {
+    EXPECT_EQ(try_op(*cpu, *op_from("op: relu, input: [8]", dtype), LayoutChoice::kAuto),
+              "refused: oneDNN has no " + name_of(dtype) + " kernels for CPUs");
+  }
+}
+
+TEST(CpuDevice, PlansInTheLayoutThatWasAskedFor) {
+  const auto cpu = open_device("cpu", 1);
+  const auto conv = op_from("op: conv, input: [1, 32, 14, 14], channels: 32, kernel: 3");
+  const auto planned = [&](LayoutChoice layout) {
+    return cpu->planner().plan({.chain = {conv.get()}, .layout = layout}).candidates.at(0);
+  };
+  EXPECT_EQ(cpu->description().threads, 1);
+  EXPECT_EQ(planned(LayoutChoice::kNchw).outputs[0].name, "nchw");
+  EXPECT_EQ(planned(LayoutChoice::kNhwc).outputs[0].name, "nhwc");
+  EXPECT_FALSE(planned(LayoutChoice::kAuto).outputs[0].is_row_major);
+  EXPECT_FALSE(planned(LayoutChoice::kAuto).is_reference);
+}
+
+TEST(CpuDevice, EitherWayOfEvictingKeepsTheData) {
+  using cpu::CacheEvictor;
+  cpu::HostBuffer buffer(1'000'003);
+  buffer.fill(std::byte{7});
+  for (const auto method : {CacheEvictor::best_method(), CacheEvictor::Method::kSweep}) {
+    CacheEvictor(method, 0).evict(std::array<const Buffer*, 1>{&buffer});
+    std::vector<std::byte> contents(buffer.bytes());
+    buffer.read(0, contents);
+    EXPECT_EQ(std::ranges::count(contents, std::byte{7}), buffer.bytes());
+  }
+}
+
+}  // namespace
+}  // namespace layer_bench::testing

@@ -1,0 +1,101 @@
+#include "layers/cuda/event_timer.h"
+
+#include "tests/support/checks.h"
+
+namespace layer_bench::cuda {
+namespace {
+
+// What the runtime below was asked, in order, with a "*" while the stream was held.
+struct Runtime {
+  BlockerFlags flags{};
+  bool blocker_times_out = false;
+  bool is_blocking = false;
+  cudaError_t wait_status = cudaSuccess;
+  std::string calls;
+
+  cudaError_t note(const std::string& call) {
+    is_blocking &= flags.released == 0;
+    calls += call + (is_blocking ? "* " : " ");
+    return cudaSuccess;
+  }
+};
+
+Runtime runtime;
+
+}  // namespace
+
+void launch_blocker(BlockerFlags* flags, std::uint64_t /*timeout_nanoseconds*/, cudaStream_t /*stream*/) {
+  runtime.is_blocking = true;
+  flags->timed_out = runtime.blocker_times_out ? 1 : 0;
+  runtime.note("block");
+}
+
+// NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
+extern "C" {
+cudaError_t cudaEventCreate(cudaEvent_t* /*event*/) { return cudaSuccess; }
+cudaError_t cudaFreeHost(void* /*memory*/) { return cudaSuccess; }
+cudaError_t cudaHostAlloc(void** memory, std::size_t /*bytes*/, unsigned /*flags*/) {
+  *memory = &runtime.flags;
+  return cudaSuccess;
+}
+cudaError_t cudaHostGetDevicePointer(void** device, void* host, unsigned /*flags*/) {
+  *device = host;
+  return cudaSuccess;
+}
+cudaError_t cudaStreamSynchronize(cudaStream_t /*stream*/) { return runtime.note("sync"); }
+cudaError_t cudaEventRecord(cudaEvent_t /*event*/, cudaStream_t /*stream*/) { return runtime.note("event"); }
+cudaError_t cudaEventSynchronize(cudaEvent_t /*event*/) {
+  runtime.note("wait");
+  return runtime.wait_status;
+}
+cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t /*start*/, cudaEvent_t /*end*/) {
+  *milliseconds = 250;
+  return cudaSuccess;
+}
+cudaError_t cudaGetLastError() { return cudaSuccess; }
+}
+// NOLINTEND(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
+
+namespace {
+
+class EventTiming : public ::testing::Test {
+ protected:
+  EventTiming() {
+    EXPECT_EQ(runtime.calls, "block sync ") << "the blocker must be loaded without blocking";
+    runtime.calls.clear();
+  }
+  ~EventTiming() override { runtime = {}; }
+
+  EventTimer timer{nullptr};
+  Kernel kernel = [] { runtime.note("kernel"); };
+};
+
+TEST_F(EventTiming, QueuesEverythingBeforeItLetsTheStreamGo) {
+  const Timing timing = timer.stopwatch(kernel)(2);
+  EXPECT_EQ(runtime.calls, "sync block* event* kernel* kernel* event* wait ");
+  EXPECT_EQ(timing.device_seconds, 0.25);
+  EXPECT_FALSE(timing.includes_host);
+}
+
+TEST_F(EventTiming, AfterATimeOutItDoesWithoutTheBlockerAndSaysSo) {
+  runtime.blocker_times_out = true;
+  const Stopwatch stopwatch = timer.stopwatch(kernel);
+  EXPECT_TRUE(stopwatch(1).includes_host);
+  runtime.calls.clear();
+  EXPECT_TRUE(stopwatch(1).includes_host);
+  EXPECT_EQ(runtime.calls, "sync event kernel event wait ");
+}
+
+TEST_F(EventTiming, ALaunchThatThrowsStillLetsTheStreamGo) {
+  kernel = [] { throw std::runtime_error("no"); };
+  EXPECT_THROW(timer.stopwatch(kernel)(1), std::runtime_error);
+  EXPECT_EQ(runtime.flags.released, 1);
+}
+
+TEST_F(EventTiming, AFaultOnTheGpuIsAnErrorAndNotATime) {
+  runtime.wait_status = cudaErrorIllegalAddress;
+  EXPECT_THROW(timer.stopwatch(kernel)(1), std::runtime_error);
+}
+
+}  // namespace
+}  // namespace layer_bench::cuda

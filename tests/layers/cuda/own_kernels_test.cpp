@@ -1,0 +1,73 @@
+#include "layers/cuda/own_kernels.h"
+
+#include <fmt/format.h>
+
+#include <numeric>
+
+#include "layers/cuda/cublas_dense.h"
+#include "layers/ops/visit.h"
+#include "tests/support/checks.h"
+#include "tests/support/networks.h"
+#include "tests/support/fake_device.h"
+#include "tests/support/sample_layers.h"
+
+namespace layer_bench::testing {
+namespace {
+
+// All of the CUDA backend that is not cuDNN, running on the CPU.
+class GpuOnCpu final : public HeapDevice, private Planner {
+ public:
+  const Planner& planner() const override { return *this; }
+
+ private:
+  std::vector<Candidate> find_candidates(const Op& op, const PlanRequest& request) const override {
+    if (const auto* dense = dynamic_cast<const Dense*>(&op)) return cuda::dense_candidates(*dense, {}, 1);
+    const cuda::OwnKernels kernels(nullptr, request.layout == LayoutChoice::kNhwc);
+    return {visit_op<Pool, BatchNorm, Bias, Relu, Transpose>(op, kernels)};
+  }
+  Candidate plan_reorder(const TensorSpec& tensor, const Layout& from, const Layout& to) const override {
+    return cuda::OwnKernels(nullptr, false).reorder(tensor, from, to);
+  }
+};
+
+class KernelsOnCpu : public ::testing::TestWithParam<DType> {};
+
+TEST_P(KernelsOnCpu, GetEverySampleLayerRightInBothLayouts) {
+  GpuOnCpu gpu;
+  for (const std::string& fields : sample_layers()) {
+    if (fields.starts_with("op: conv")) continue;
+    for (const LayoutChoice layout : {LayoutChoice::kNchw, LayoutChoice::kNhwc}) {
+      EXPECT_EQ(try_op(gpu, *op_from(fields, GetParam()), layout), "") << fields << " " << name_of(layout);
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Each, KernelsOnCpu,
+                         ::testing::Values(DType::kFp32, DType::kTf32, DType::kFp16, DType::kBf16, DType::kFp64),
+                         [](const auto& test) { return name_of(test.param); });
+
+TEST(TransposeOnCpu, GetsRandomPermutationsRight) {
+  GpuOnCpu gpu;
+  Dice dice(11);
+  for (int trial = 0; trial < 40; ++trial) {
+    Shape shape(dice.between(2, 4));
+    Shape axes(shape.size());
+    std::iota(axes.begin(), axes.end(), 0);
+    for (std::int64_t i = 0; i < std::ssize(shape); ++i) {
+      shape[i] = dice.between(1, shape.size() == 2 ? 80 : 12);
+      std::swap(axes[i], axes[dice.between(0, i)]);
+    }
+    const std::string fields =
+        fmt::format("op: transpose, input: {}, axes: {}", Value(shape).text(), Value(axes).text());
+    EXPECT_EQ(try_op(gpu, *op_from(fields), LayoutChoice::kAuto), "") << fields;
+  }
+}
+
+// With more tiles than blocks, a block reuses its shared memory.
+TEST(TransposeOnCpu, KeepsTilesApart) {
+  GpuOnCpu gpu;
+  EXPECT_EQ(try_op(gpu, *op_from("op: transpose, input: [100, 70], axes: [1, 0]"), LayoutChoice::kAuto), "");
+}
+
+}  // namespace
+}  // namespace layer_bench::testing

@@ -1,0 +1,97 @@
+#include <set>
+
+#include "layers/cuda/cuda_planner.h"
+#include "tests/support/checks.h"
+#include "tests/support/networks.h"
+#include "tests/support/sample_layers.h"
+#include "tests/support/scratch.h"
+
+namespace layer_bench::testing {
+namespace {
+
+// The real cuDNN plans these, for an H100 that is only described.
+Plan plan_for_h100(const Op& op, LayoutChoice layout = LayoutChoice::kAuto, std::size_t wanted = 1) {
+  const cuda::CudaPlanner planner(
+      {.compute_capability = 90, .cudnn_description = read_file(fixture("h100_cudnn.json"))});
+  return planner.plan({.chain = {&op}, .layout = layout, .max_candidates = wanted});
+}
+
+std::string library_of(const Op& op, LayoutChoice layout = LayoutChoice::kAuto) {
+  const Plan plan = plan_for_h100(op, layout);
+  if (plan.candidates.empty()) return plan.refusal;
+  return split(plan.candidates.front().kernels.front(), ':').front();
+}
+
+std::string expected_library(const Op& op) {
+  if (op.name() == "conv" || op.name().ends_with("pool")) return "cudnn";
+  return op.name() == "dense" ? "cublasLt" : "layer_bench";
+}
+
+class H100 : public ::testing::TestWithParam<DType> {};
+
+TEST_P(H100, HasAKernelForEveryLayerOfTheShippedNetworks) {
+  std::set<std::string> planned;
+  for (const char* name : {"mobilenet_v1_0.5", "vgg19"}) {
+    for (const Layer& layer : shipped_network(name, {.dtype = GetParam()}).layers) {
+      if (layer.op->is_view() || !planned.insert(layer.op->signature()).second) continue;
+      EXPECT_EQ(library_of(*layer.op), expected_library(*layer.op)) << layer.op->signature();
+    }
+  }
+  EXPECT_GT(planned.size(), 60U);
+}
+
+TEST_P(H100, HasAKernelForEverySampleLayerInBothLayouts) {
+  for (const std::string& fields : sample_layers()) {
+    for (const LayoutChoice layout : {LayoutChoice::kNchw, LayoutChoice::kNhwc}) {
+      const auto op = op_from(fields, GetParam());
+      const Plan plan = plan_for_h100(*op, layout);
+      EXPECT_EQ(plan.refusal, "") << fields << " " << name_of(layout);
+      for (const Candidate& candidate : plan.candidates) {
+        EXPECT_EQ(candidate.inputs.size(), op->inputs().size()) << fields;
+        EXPECT_EQ(candidate.outputs.at(0).bytes, op->output().bytes()) << fields;
+      }
+    }
+  }
+}
+
+std::string dtype_name(const ::testing::TestParamInfo<DType>& test) { return name_of(test.param); }
+
+INSTANTIATE_TEST_SUITE_P(Usual, H100, ::testing::Values(DType::kFp32, DType::kFp16), dtype_name);
+INSTANTIATE_TEST_SUITE_P(Slow, H100, ::testing::Values(DType::kTf32, DType::kBf16, DType::kFp64), dtype_name);
+
+constexpr auto kConv = "op: conv, input: [8, 256, 56, 56], channels: 256, kernel: 3, pad: 1";
+
+TEST(Planning, AutoIsNchwForFp32AndNhwcForTensorCores) {
+  EXPECT_EQ(plan_for_h100(*op_from(kConv)).candidates.at(0).outputs[0].name, "nchw");
+  EXPECT_EQ(plan_for_h100(*op_from(kConv, DType::kFp16)).candidates.at(0).outputs[0].name, "nhwc");
+}
+
+TEST(Planning, Fp32NeverGetsTheEngineThatTf32Does) {
+  const Strings tf32 = plan_for_h100(*op_from(kConv, DType::kTf32), LayoutChoice::kNhwc).candidates.at(0).kernels;
+  const Plan fp32 = plan_for_h100(*op_from(kConv), LayoutChoice::kNhwc, 100);
+  EXPECT_GT(fp32.candidates.size(), 1U);
+  EXPECT_EQ(std::ranges::count(fp32.candidates, tf32, &Candidate::kernels), 0);
+}
+
+TEST(Planning, KnowsWinogradAndFftEnginesFromDirectOnes) {
+  const Plan plan = plan_for_h100(*op_from(kConv), LayoutChoice::kNchw, 100);
+  EXPECT_GT(std::ranges::count(plan.candidates, true, &Candidate::is_transform), 0);
+  EXPECT_GT(std::ranges::count(plan.candidates, false, &Candidate::is_transform), 0);
+}
+
+TEST(Planning, HugeLayersPlanWithoutAllocating) {
+  for (const char* fields :
+       {"op: conv, input: [64, 128, 513, 513], channels: 128, kernel: 3, stride: 2",
+        "op: conv, input: [1, 16, 124, 1282, 722], channels: 16, kernel: [1, 3, 3]"}) {
+    EXPECT_EQ(library_of(*op_from(fields, DType::kBf16)), "cudnn") << fields;
+  }
+}
+
+TEST(Planning, AnOlderGpuRefusesTypesThatItLacks) {
+  const auto relu = op_from("op: relu, input: [8]", DType::kBf16);
+  EXPECT_EQ(cuda::CudaPlanner({.compute_capability = 75}).plan({.chain = {relu.get()}}).refusal,
+            "bf16 needs a GPU of sm_80 or later, and this one is sm_75");
+}
+
+}  // namespace
+}  // namespace layer_bench::testing

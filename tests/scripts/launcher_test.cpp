@@ -1,0 +1,141 @@
+#include "layers/text.h"
+#include "tests/support/checks.h"
+#include "tests/support/scratch.h"
+
+namespace layer_bench::testing {
+namespace {
+
+// Creates an environment whose tools only note that they ran, and whose "program" prints its
+// folder and arguments. A file named fail.TOOL makes that tool fail.
+constexpr auto kInstaller = R"script(#!/bin/bash
+echo "${0##*/}" >>"$HOME/log"
+while [[ $1 != --prefix ]]; do shift; done
+mkdir -p "$2/bin"
+sleep "${PAUSE:-0}"
+[[ ! -e $HOME/fail.install ]] || exit 1
+cat >"$2/bin/cmake" <<'END'
+#!/bin/bash
+echo "cmake $(grep -o 'CUDA=O[NF]*' <<<"$*")" >>"$HOME/log"
+while [[ $1 != -B ]]; do shift; done
+mkdir -p "$2/bin"
+END
+cat >"$2/bin/ninja" <<'END'
+#!/bin/bash
+echo ninja | tee -a "$HOME/log"
+[[ ! -e $HOME/fail.ninja ]] || exit 1
+printf '#!/bin/bash\nprintf "[%%s]" "${PWD##*/}" "$@"; exit 7' >"$2/bin/layer_bench"
+chmod +x "$2/bin/layer_bench"
+END
+chmod +x "$2"/bin/*
+)script";
+
+// The real scripts in a checkout of their own, with a PATH that holds no real installer.
+class Launcher : public ::testing::Test {
+ protected:
+  Launcher() {
+    const std::string source = shell_command({fixture("../..")});
+    const Finished made = home.run(
+        "mkdir -p checkout/{benchmarks,cli,cmake,counters,layers,results} bin elsewhere && cp -r " + source +
+        "/{layer_bench,scripts,environment.yml,CMakeLists.txt} checkout && for tool in awk bash cat "
+        "chmod curl dirname find flock grep head mkdir mv nproc realpath rm sed sha256sum sleep sort "
+        "tee touch uname; do ln -s \"$(type -P $tool || echo absent)\" bin/$tool; done");
+    EXPECT_EQ(made.err, "");
+  }
+
+  Finished shell(const std::string& script) const {
+    return home.run("export HOME=$PWD PATH=$PWD/bin LAYER_BENCH_CUDA=0; : >log; " + script);
+  }
+  Finished launch(const std::string& variables = "") const { return shell(variables + " checkout/layer_bench"); }
+  Strings log() const { return split(home.read("log")); }
+
+  // A release of micromamba in a local folder.
+  std::string publish(const std::string& checksum_command) const {
+    home.write("release/binary", kInstaller);
+    home.run("cd release; for cpu in 64 aarch64; do cp binary micromamba-linux-$cpu; " + checksum_command +
+             " >micromamba-linux-$cpu.sha256; done");
+    return "LAYER_BENCH_MICROMAMBA_RELEASE=file://" + replace_all(home.path().string(), " ", "%20") + "/release";
+  }
+
+  Scratch home;
+  const Strings whole_set_up{"micromamba", "cmake CUDA=OFF", "ninja"};
+};
+
+TEST_F(Launcher, SetsUpOnceAndThenBecomesTheProgramFromAnyFolder) {
+  home.write("bin/micromamba", kInstaller);
+  const Finished first = shell("cd elsewhere; ../checkout/layer_bench 'a b' ''");
+  EXPECT_EQ(first.out, "[elsewhere][a b][]");
+  EXPECT_EQ(first.status, 7);
+  EXPECT_EQ(log(), whole_set_up);
+  const Finished second = launch();
+  EXPECT_EQ(second.status, 7);
+  EXPECT_EQ(second.err, "");
+  EXPECT_EQ(log(), Strings());
+}
+
+TEST_F(Launcher, RebuildsWhenASourceChangesAndReinstallsWhenAPinDoes) {
+  home.write("bin/micromamba", kInstaller);
+  launch();
+  launch("sleep 0.05; touch checkout/layers/new.cpp;");
+  EXPECT_EQ(log(), Strings{"ninja"});
+  launch("sleep 0.05; echo '  - zlib' >>checkout/environment.yml;");
+  EXPECT_EQ(log(), whole_set_up);
+}
+
+TEST_F(Launcher, UsesWhicheverInstallerThereIs) {
+  home.write("bin/conda", kInstaller);
+  EXPECT_EQ(launch().status, 7);
+  EXPECT_EQ(log().at(0), "conda");
+}
+
+TEST_F(Launcher, DownloadsMicromambaAndChecksItsChecksum) {
+  if (home.run("command -v curl").status != 0) GTEST_SKIP() << "needs curl";
+  const Finished tampered = launch(publish("echo other | sha256sum"));
+  EXPECT_EQ(tampered.status, 2);
+  EXPECT_TRUE(contains(tampered.err, "but its makers published"));
+  EXPECT_EQ(log(), Strings());
+
+  EXPECT_EQ(launch(publish("sha256sum binary")).status, 7);
+  EXPECT_EQ(log(), whole_set_up);
+}
+
+TEST_F(Launcher, NeverRunsAStaleProgramAfterAFailedStep) {
+  home.write("bin/micromamba", kInstaller);
+  EXPECT_TRUE(contains(launch("touch fail.install;").err, "could not install"));
+  EXPECT_EQ(launch("rm fail.install;").status, 7);
+  const Finished broken = launch("sleep 0.05; touch fail.ninja checkout/cli/main.cpp;");
+  EXPECT_EQ(broken.status, 2);
+  EXPECT_EQ(broken.out, "");
+  EXPECT_EQ(launch("rm fail.ninja;").status, 7);
+}
+
+TEST_F(Launcher, RecoversFromBeingKilledDuringTheInstall) {
+  home.write("bin/micromamba", kInstaller);
+  shell("set -m; PAUSE=60 checkout/layer_bench & until [[ -d checkout/.build/env ]]; do sleep 0.01; "
+        "done; kill -9 -- -$!; wait");
+  EXPECT_EQ(launch().status, 7);
+  EXPECT_EQ(log(), whole_set_up);
+}
+
+TEST_F(Launcher, ConcurrentFirstCallsInstallOnce) {
+  home.write("bin/micromamba", kInstaller);
+  const Finished all = shell("for i in 1 2 3; do (PAUSE=0.3 checkout/layer_bench >/dev/null; echo $?) & done; wait");
+  EXPECT_EQ(all.out, "7\n7\n7\n");
+  EXPECT_EQ(log(), whole_set_up);
+}
+
+TEST_F(Launcher, BuildsForCudaWhenAskedWithAToolkitThatSuitsTheDriver) {
+  home.write("bin/micromamba", kInstaller);
+  launch();
+  home.write("bin/nvidia-smi", "#!/bin/bash\necho 550.54.15");
+  EXPECT_EQ(shell("LAYER_BENCH_CUDA=conda checkout/layer_bench --device=cuda").status, 7);
+  EXPECT_EQ(log(), (Strings{"micromamba", "cmake CUDA=ON", "ninja"}));
+  EXPECT_TRUE(std::filesystem::exists(home.path() / "checkout/.build/cuda12"));
+
+  home.write("bin/nvidia-smi", "#!/bin/bash\necho 470.82.01");
+  const Finished old = shell("rm -r checkout/.build; LAYER_BENCH_CUDA= checkout/layer_bench --device cuda:1");
+  EXPECT_EQ(old.status, 2);
+  EXPECT_TRUE(contains(old.err, "driver 470.82 is too old"));
+}
+
+}  // namespace
+}  // namespace layer_bench::testing

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "layers/device.h"
+
+// One list of layers that every backend must get right.
+namespace layer_bench::testing {
+
+// Each is what goes between a layer's braces. They are small, and odd in size where that is harder.
+std::vector<std::string> sample_layers();
+
+// Plans, binds, runs and checks the op. Gives "" if it was right, and otherwise what went wrong.
+std::string try_op(Device& device, const Op& op, LayoutChoice layout);
+
+}  // namespace layer_bench::testing
