@@ -12,12 +12,38 @@
 namespace layer_bench {
 namespace {
 
-constexpr std::array kFixedFields{
-    "case", "network", "variant", "name", "op", "module", "input_shapes", "output_shapes",
-    "attributes", "params", "macs", "flops", "bytes", "source_name", "dtype", "batch", "cache", "threads",
-    "command", "verified", "layout", "kernels", "reference_kernel", "transform_kernel",
-    "workspace_bytes", "limiter", "samples", "noise", "shared_with", "sources", "counter_samples",
-    "warnings"};
+constexpr std::array kFixedFields{"case",
+                                  "network",
+                                  "variant",
+                                  "name",
+                                  "op",
+                                  "module",
+                                  "input_shapes",
+                                  "output_shapes",
+                                  "attributes",
+                                  "params",
+                                  "macs",
+                                  "flops",
+                                  "bytes",
+                                  "source_name",
+                                  "dtype",
+                                  "batch",
+                                  "cache",
+                                  "threads",
+                                  "command",
+                                  "verified",
+                                  "layout",
+                                  "kernels",
+                                  "reference_kernel",
+                                  "transform_kernel",
+                                  "workspace_bytes",
+                                  "limiter",
+                                  "samples",
+                                  "noise",
+                                  "shared_with",
+                                  "sources",
+                                  "counter_samples",
+                                  "warnings"};
 
 // A parameter goes by its own name, unless a fixed field has that.
 std::string field_for_param(const std::string& param) {
@@ -26,7 +52,8 @@ std::string field_for_param(const std::string& param) {
 
 Record sources_of(const Counters& counters) {
   Record sources;
-  for (const auto& [metric, reading] : counters) sources.emplace_back(metric, name_of(reading.source));
+  for (const auto& [metric, reading] : counters)
+    sources.emplace_back(metric, name_of(reading.source));
   return sources;
 }
 
@@ -44,7 +71,8 @@ List kernels_of(const Answer& answer) {
   for (const auto& [name, counters] : answer.readings.kernels) {
     Record kernel{{"name", name}};
     for (const auto& [metric, reading] : counters) kernel.emplace_back(metric, reading.value);
-    append(kernel, {{"sources", sources_of(counters)}, {"counter_samples", raw_samples_of(counters)}});
+    append(kernel,
+           {{"sources", sources_of(counters)}, {"counter_samples", raw_samples_of(counters)}});
     kernels.emplace_back(kernel);
   }
   if (!kernels.empty()) return kernels;
@@ -63,7 +91,8 @@ std::vector<std::string> warnings_for(const Case& asked, const Answer& answer,
                                       const Counters& counters, const RunFacts& facts) {
   std::vector<std::string> warnings = answer.readings.warnings;
   if (answer.is_reference) {
-    warnings.push_back("the library fell back to its slow reference code, " + answer.kernels.front());
+    warnings.push_back("the library fell back to its slow reference code, " +
+                       answer.kernels.front());
   }
   if (answer.samples.includes_host) {
     warnings.emplace_back("the time includes the host's, because a launch waited for the GPU");
@@ -84,13 +113,15 @@ Record describe_case(const Case& asked, const RunFacts& facts) {
   command.insert(command.end(), variant.arguments.begin(), variant.arguments.end());
   command.push_back("--benchmark_filter=" + Filter::only(asked.name));
 
-  Record layer{{"case", asked.name}, {"network", variant.network->name}, {"variant", variant.name()}};
+  Record layer{
+      {"case", asked.name}, {"network", variant.network->name}, {"variant", variant.name()}};
   append(layer, describe_layer(*asked.layer));
   append(layer, {{"dtype", name_of(asked.op().dtype())},
                  {"batch", asked.layer->batch},
                  {"cache", name_of(variant.cache)}});
   if (variant.threads != 0) layer.emplace_back("threads", variant.threads);
-  for (const auto& [param, value] : variant.params) layer.emplace_back(field_for_param(param), value);
+  for (const auto& [param, value] : variant.params)
+    layer.emplace_back(field_for_param(param), value);
   layer.emplace_back("command", shell_command(command));
   return layer;
 }

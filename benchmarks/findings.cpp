@@ -8,7 +8,8 @@ void Findings::add(const Case& asked, const CaseResult& result) {
   switch (result.outcome) {
     case Outcome::kMeasured:
       has_measured_ = true;
-      for (const std::string& warning : result.warnings) cases_[{"warning", warning}].insert(&asked);
+      for (const std::string& warning : result.warnings)
+        cases_[{"warning", warning}].insert(&asked);
       break;
     case Outcome::kSkipped:
       has_skipped_ = true;
@@ -24,7 +25,8 @@ void Findings::add(const Case& asked, const CaseResult& result) {
 std::vector<std::string> Findings::messages() const {
   std::vector<std::string> messages;
   for (const auto& [cause, cases] : cases_) {
-    const std::string others = cases.size() == 1 ? "" : fmt::format(" and {} more", cases.size() - 1);
+    const std::string others =
+        cases.size() == 1 ? "" : fmt::format(" and {} more", cases.size() - 1);
     messages.push_back(
         fmt::format("{}: {} ({}{})", cause.first, cause.second, (*cases.begin())->name, others));
   }

@@ -60,7 +60,8 @@ Value whole_if_exact(double number) {
 
 Row row_of(const Run& run, const Results& results, const std::vector<Metric>& metrics) {
   const bool is_aggregate = run.run_type == Run::RT_Aggregate;
-  const CaseResult& result = results.at(run.family_index).at(is_aggregate ? 0 : run.repetition_index);
+  const CaseResult& result =
+      results.at(run.family_index).at(is_aggregate ? 0 : run.repetition_index);
   Row row{.name = run.benchmark_name(),
           .run_name = run.run_name.str(),
           .family_index = run.family_index,
@@ -75,10 +76,12 @@ Row row_of(const Run& run, const Results& results, const std::vector<Metric>& me
           .layer = is_aggregate ? layer_of_aggregate(result.layer) : result.layer};
   if (result.outcome != Outcome::kMeasured) return row;
   row.real_time = row.is_ratio ? run.real_accumulated_time : run.GetAdjustedRealTime();
-  row.cpu_time = run.counters.at(kHostSeconds) * (row.is_ratio ? 1 : units_per_second(row.time_unit));
+  row.cpu_time =
+      run.counters.at(kHostSeconds) * (row.is_ratio ? 1 : units_per_second(row.time_unit));
   for (const Metric& metric : metrics) {
     const auto found = run.counters.find(metric.name);
-    if (found != run.counters.end()) row.counters.emplace_back(metric.name, whole_if_exact(found->second));
+    if (found != run.counters.end())
+      row.counters.emplace_back(metric.name, whole_if_exact(found->second));
   }
   return row;
 }

@@ -34,7 +34,8 @@ void LayerCache::make_room(std::int64_t bytes) {
 }
 
 std::int64_t LayerCache::charged_bytes() const {
-  constexpr std::int64_t kOverhead = std::int64_t{4} << 20U;  // compiled code, and rounding to pages
+  constexpr std::int64_t kOverhead = std::int64_t{4}
+                                     << 20U;  // compiled code, and rounding to pages
   std::int64_t total = 0;
   for (const auto& [key, layer] : layers_) total += layer.bytes() + kOverhead;
   return total;

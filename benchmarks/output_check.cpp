@@ -117,13 +117,13 @@ void check_output(const Op& op, std::size_t output, const InputValues& inputs, c
   for (std::size_t i = 0; i < offsets.size(); ++i) {
     const Expected& right = expected[i];
     // Errors follow the size of the terms, which a sum that cancels would hide.
-    const double scale = std::max(std::sqrt(std::max(right.sum_of_squares, mean_square)),
-                                  std::abs(right.value));
+    const double scale =
+        std::max(std::sqrt(std::max(right.sum_of_squares, mean_square)), std::abs(right.value));
     const double allowed = scale * relative_tolerance(op.dtype(), right.terms, is_transform);
     if (std::abs(values[i] - right.value) <= allowed) continue;
-    throw WrongOutput(fmt::format("wrong output at {}: {:.9g}, but the reference is {:.9g} +- {:.2g}",
-                                  place_of(offsets[i], tensor.shape), values[i], right.value,
-                                  allowed));
+    throw WrongOutput(
+        fmt::format("wrong output at {}: {:.9g}, but the reference is {:.9g} +- {:.2g}",
+                    place_of(offsets[i], tensor.shape), values[i], right.value, allowed));
   }
 }
 

@@ -41,7 +41,9 @@ class Sampler {
   Answer answer(const Request& request);
 
   // What it times. See LayerCache::layer_for.
-  const BoundLayer& layer_for(std::size_t case_index) { return layers_.layer_for(cases_[case_index]); }
+  const BoundLayer& layer_for(std::size_t case_index) {
+    return layers_.layer_for(cases_[case_index]);
+  }
 
  private:
   Answer measure(const Request& request);

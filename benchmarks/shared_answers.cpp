@@ -8,7 +8,8 @@ namespace {
 // Roughly the seconds that measuring takes on a small CPU. Only the ratios matter.
 double effort_of(const Case& wanted) {
   const Cost cost = wanted.op().cost();
-  return 0.03 + (static_cast<double>(cost.flops) / 2e10) + (static_cast<double>(cost.bytes()) / 5e8);
+  return 0.03 + (static_cast<double>(cost.flops) / 2e10) +
+         (static_cast<double>(cost.bytes()) / 5e8);
 }
 
 }  // namespace
@@ -43,7 +44,8 @@ SharedAnswer SharedAnswers::measure(std::size_t case_index, const Repetitions& e
     if (earlier.back().answer.outcome != Outcome::kMeasured) return earlier.back();
     request.rule.launches = earlier.front().answer.samples.launches;
   }
-  return {.answer = ask_(request, effort_done_ / total_effort_), .measured_for = &cases_[case_index]};
+  return {.answer = ask_(request, effort_done_ / total_effort_),
+          .measured_for = &cases_[case_index]};
 }
 
 }  // namespace layer_bench

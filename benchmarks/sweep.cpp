@@ -46,11 +46,11 @@ void add_argument(Variant& variant, const std::string& flag, const std::string& 
 }
 
 Variant read_variant(const NetworkSource& source, const NetworkSettings& settings, int threads) {
-  Variant variant{
-      .network = std::make_shared<Network>(read_network(source.root, source.default_name, settings)),
-      .batch = settings.batch,
-      .threads = threads,
-      .arguments = source.arguments};
+  Variant variant{.network = std::make_shared<Network>(
+                      read_network(source.root, source.default_name, settings)),
+                  .batch = settings.batch,
+                  .threads = threads,
+                  .arguments = source.arguments};
   const std::set<std::string>& used = variant.network->used_params;
   if (settings.dtype) add_argument(variant, "--dtype", name_of(*settings.dtype));
   if (settings.batch != 1 && used.contains("batch")) {

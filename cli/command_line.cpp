@@ -1,4 +1,5 @@
 #include <CLI/CLI.hpp>
+
 #include <algorithm>
 #include <cctype>
 #include <cstdlib>
@@ -11,7 +12,8 @@ namespace layer_bench {
 namespace {
 
 constexpr auto kSummary = "Times each layer of a neural network, and says what limits it.";
-constexpr auto kGooglesGroup = "Google Benchmark's flags, which BENCHMARK_FILTER and the like set too";
+constexpr auto kGooglesGroup =
+    "Google Benchmark's flags, which BENCHMARK_FILTER and the like set too";
 constexpr auto kExamples = R"(A comma list sweeps, and so does a range: 1..4, 1..64x2, 3..9+2.
 
 Examples:
@@ -32,7 +34,8 @@ void add_list(CLI::App& app, const std::string& flag, std::vector<std::string>& 
 }
 
 void add_network_options(CLI::App& app, NetworkOptions& options) {
-  add_list(app, "--layer", options.layers, "'{op: ...}'", "One layer, written as in a network file");
+  add_list(app, "--layer", options.layers, "'{op: ...}'",
+           "One layer, written as in a network file");
   add_list(app, "--dtype", options.dtypes, "TYPE,...",
            "fp32, tf32, fp16, bf16, fp64, or native: the file's own, else fp32 [native]");
   add_list(app, "--batch", options.batches, "N,...", "The value of $batch [1]");
@@ -45,7 +48,8 @@ void add_run_options(CLI::App& app, RunOptions& options) {
   add_network_options(app, options.network);
   add_list(app, "--op", options.ops, "OP,...", "Only the layers of these ops");
   add_list(app, "--layout", options.layouts, "LAYOUT,...", "auto, nchw or nhwc [auto]");
-  add_list(app, "--cache", options.caches, "MODE,...", "cold, with operands in DRAM, or warm [cold]");
+  add_list(app, "--cache", options.caches, "MODE,...",
+           "cold, with operands in DRAM, or warm [cold]");
   app.add_option("--device", options.device, "auto, cpu, cuda or cuda:N [auto]");
   app.add_option("--threads", options.threads, "On the CPU [all that the process may use]")
       ->check(CLI::Range(1, kMostThreads).description(""));
@@ -81,7 +85,8 @@ void add_benchmark_flags(CLI::App& app, RunOptions& options) {
   option("format", output.format, "Of stdout [console]")->check(formats);
   option("out", output.file, "A file for the results");
   option("out_format", output.file_format, "Of that file [json]")->check(formats);
-  option("time_unit", repetition.time_unit, "[ns in files]")->check(CLI::IsMember({"ns", "us", "ms", "s"}));
+  option("time_unit", repetition.time_unit, "[ns in files]")
+      ->check(CLI::IsMember({"ns", "us", "ms", "s"}));
   option("color", output.colour, "auto, true or false [auto]");
   option("context", output.context, "KEY=VALUE,... to record in the run's context")
       ->allow_extra_args(false)

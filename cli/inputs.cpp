@@ -45,7 +45,8 @@ NetworkSource load_network(const std::string& word) {
 // All the --layer options are the layers of one network.
 NetworkSource load_layers(const std::vector<std::string>& texts) {
   using yaml::Node;
-  NetworkSource source{.root = {.kind = Node::Kind::kMap, .place = "--layer"}, .default_name = "layer"};
+  NetworkSource source{.root = {.kind = Node::Kind::kMap, .place = "--layer"},
+                       .default_name = "layer"};
   Node layers{.kind = Node::Kind::kList, .place = "--layer", .key = "layers"};
   for (const std::string& text : texts) {
     const std::size_t number = layers.children.size() + 1;
@@ -62,7 +63,8 @@ std::vector<std::string> network_words(const std::vector<std::string>& lists) {
   std::vector<std::string> words;
   for (const std::string& list : lists) {
     std::error_code ignored;
-    const auto items = fs::exists(list, ignored) ? std::vector{list} : split_lists("--network", {list});
+    const auto items =
+        fs::exists(list, ignored) ? std::vector{list} : split_lists("--network", {list});
     words.insert(words.end(), items.begin(), items.end());
   }
   return words;
@@ -76,7 +78,8 @@ std::vector<std::int64_t> parse_batches(const std::vector<std::string>& lists) {
   return batches;
 }
 
-std::vector<std::pair<std::string, List>> parse_params(const std::vector<std::string>& assignments) {
+std::vector<std::pair<std::string, List>> parse_params(
+    const std::vector<std::string>& assignments) {
   std::vector<std::pair<std::string, List>> params;
   for (const std::string& assignment : assignments) {
     const std::size_t equals = assignment.find('=');
@@ -109,7 +112,8 @@ std::optional<DType> parse_dtype(const std::string& word) {
 }  // namespace
 
 Sweep load_sweep(const NetworkOptions& options) {
-  Sweep sweep{.batches = parse_batches(options.batches), .params = parse_params(options.assignments)};
+  Sweep sweep{.batches = parse_batches(options.batches),
+              .params = parse_params(options.assignments)};
   parse_words("--dtype", options.dtypes, parse_dtype, sweep.dtypes);
   std::vector<std::string> networks = network_words(options.networks);
   if (networks.empty() && options.layers.empty()) networks = {"mobilenet_v1_0.5", "vgg19"};
@@ -135,8 +139,9 @@ std::vector<Case> select_cases(const RunOptions& options) {
   const std::string example = cases.front().name;
   std::erase_if(cases, [&](const Case& each) { return !filter.selects(each.name); });
   if (cases.empty()) {
-    throw InputError(fmt::format("--benchmark_filter '{}' matches no case; their names look like {}",
-                                 options.filter, example));
+    throw InputError(
+        fmt::format("--benchmark_filter '{}' matches no case; their names look like {}",
+                    options.filter, example));
   }
   return cases;
 }

@@ -13,7 +13,8 @@ namespace {
 
 std::string trimmed(const std::string& text) {
   const std::size_t first = text.find_first_not_of(' ');
-  return first == std::string::npos ? "" : text.substr(first, text.find_last_not_of(' ') + 1 - first);
+  return first == std::string::npos ? ""
+                                    : text.substr(first, text.find_last_not_of(' ') + 1 - first);
 }
 
 struct Range {
@@ -43,8 +44,8 @@ std::optional<Range> read_range(const std::string& flag, const std::string& text
   if (range.multiplies || take("+")) is_valid &= take_number(range.step);
   const bool rises = range.multiplies ? range.first > 0 && range.step > 1 : range.step > 0;
   if (!is_valid || !rest.empty() || !rises || range.last < range.first) {
-    throw InputError(fmt::format("{}: '{}' is not a rising range such as 1..4, 1..64x2 or 3..9+2",
-                                 flag, text));
+    throw InputError(
+        fmt::format("{}: '{}' is not a rising range such as 1..4, 1..64x2 or 3..9+2", flag, text));
   }
   return range;
 }
@@ -64,7 +65,8 @@ void append_range(const std::string& flag, const Range& range, List& values) {
 
 }  // namespace
 
-std::vector<std::string> split_lists(const std::string& flag, const std::vector<std::string>& lists) {
+std::vector<std::string> split_lists(const std::string& flag,
+                                     const std::vector<std::string>& lists) {
   std::vector<std::string> items;
   for (const std::string& list : lists) {
     int depth = 0;

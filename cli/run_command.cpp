@@ -34,7 +34,8 @@ RunHeader header_of(Record context, std::span<const Case> cases, const std::vect
                     int repetitions) {
   RunHeader header{.context = std::move(context), .layer_fields = layer_fields(cases)};
   for (const Metric& metric : metrics) header.counters.push_back({metric.name, metric.unit});
-  for (const Case& each : cases) header.longest_name = std::max(header.longest_name, each.name.size());
+  for (const Case& each : cases)
+    header.longest_name = std::max(header.longest_name, each.name.size());
   if (repetitions > 1) header.longest_name += std::string_view("_median").size();
   return header;
 }
@@ -44,8 +45,9 @@ ExitStatus measure(const RunOptions& options, std::span<const Case> all, std::si
   const std::span<const Case> cases = all.first(measurable);
   RepetitionFlags flags = options.repetition;
   if (options.is_dry_run) flags.repetitions = 1;
-  const SharedAnswers::Options sharing{
-      .rule = stopping_rule(options), .repetitions = flags.repetitions, .shares = !options.never_shares};
+  const SharedAnswers::Options sharing{.rule = stopping_rule(options),
+                                       .repetitions = flags.repetitions,
+                                       .shares = !options.never_shares};
   RunOutput output(options);
 
   const std::unique_ptr<Device> device = open_device(options.device, options.threads);
@@ -89,10 +91,12 @@ ExitStatus measure(const RunOptions& options, std::span<const Case> all, std::si
 
 ExitStatus run_command(const RunOptions& options) {
   std::vector<Case> cases = select_cases(options);
-  const auto views = std::ranges::stable_partition(cases, [](const Case& each) { return !each.op().is_view(); });
+  const auto views =
+      std::ranges::stable_partition(cases, [](const Case& each) { return !each.op().is_view(); });
   const std::size_t measurable = cases.size() - views.size();
   if (!options.lists_only) return measure(options, cases, measurable);
-  for (const Case& each : std::span(cases).first(measurable)) std::cout << each.name << "/manual_time\n";
+  for (const Case& each : std::span(cases).first(measurable))
+    std::cout << each.name << "/manual_time\n";
   return kFine;
 }
 

@@ -74,12 +74,15 @@ std::string device_word(const DeviceDescription& device) {
   return device.kind == DeviceKind::kCpu ? "cpu" : fmt::format("cuda:{}", device.gpu.ordinal);
 }
 
-std::string banner(const DeviceDescription& device, const Peaks& peaks, std::span<const Case> cases) {
+std::string banner(const DeviceDescription& device, const Peaks& peaks,
+                   std::span<const Case> cases) {
   std::vector<std::string> parts{device.name};
   if (device.kind == DeviceKind::kCpu) parts.push_back(counted(device.threads, "thread"));
-  for (const auto& [library, version] : device.versions) parts.push_back(library + " " + version.text());
+  for (const auto& [library, version] : device.versions)
+    parts.push_back(library + " " + version.text());
   return fmt::format("Device {}: {}; {}\n{}: dtype {}, layout {}, cache {}\n", device_word(device),
-                     join(parts, ", "), peaks_text(peaks, cases), counted(std::ssize(cases), "case"),
+                     join(parts, ", "), peaks_text(peaks, cases),
+                     counted(std::ssize(cases), "case"),
                      distinct(cases, [](const Case& each) { return each.op().dtype(); }),
                      distinct(cases, [](const Case& each) { return each.variant->layout; }),
                      distinct(cases, [](const Case& each) { return each.variant->cache; }));

@@ -14,7 +14,8 @@ namespace layer_bench {
 // As --device takes it.
 std::string device_word(const DeviceDescription& device);
 
-std::string banner(const DeviceDescription& device, const Peaks& peaks, std::span<const Case> cases);
+std::string banner(const DeviceDescription& device, const Peaks& peaks,
+                   std::span<const Case> cases);
 
 // Throws InputError for a --benchmark_context that is malformed, or that would hide a field.
 Record run_context(const RunOptions& options, const DeviceDescription& device, const Peaks& peaks,

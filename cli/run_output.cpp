@@ -20,7 +20,8 @@ bool is_capable_terminal(int descriptor) {
 }
 
 bool wants_colour(const std::string& word) {
-  if (word == "auto") return is_capable_terminal(STDOUT_FILENO) && std::getenv("NO_COLOR") == nullptr;
+  if (word == "auto")
+    return is_capable_terminal(STDOUT_FILENO) && std::getenv("NO_COLOR") == nullptr;
   if (std::ranges::count(std::array{"true", "yes", "on", "1"}, word) != 0) return true;
   if (std::ranges::count(std::array{"false", "no", "off", "0"}, word) != 0) return false;
   throw InputError("--benchmark_color takes auto, true or false, and not '" + word + "'");
@@ -45,7 +46,8 @@ std::unique_ptr<RunWriter> make_writer(const std::string& format, std::ostream& 
 
 RunOutput::RunOutput(const RunOptions& options)
     : options_(options.output),
-      style_{.has_colour = wants_colour(options_.colour), .time_unit = options.repetition.time_unit},
+      style_{.has_colour = wants_colour(options_.colour),
+             .time_unit = options.repetition.time_unit},
       progress_(progress_on_stderr()) {
   if (!options_.file.empty()) file_.emplace(options_.file);
 }

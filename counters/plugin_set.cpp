@@ -51,8 +51,8 @@ class Collection {
   void keep(const LbRecord& record) {
     const std::string metric = record.metric;
     if (std::ranges::count(metrics_of(plugin_), metric, &LbMetric::name) == 0) {
-      throw std::runtime_error(fmt::format(
-          "the plugin {} recorded '{}', which it did not declare", plugin_.name, metric));
+      throw std::runtime_error(fmt::format("the plugin {} recorded '{}', which it did not declare",
+                                           plugin_.name, metric));
     }
     if (!std::isfinite(record.value)) return;
     const std::span samples(record.samples, record.sample_count);

@@ -24,7 +24,7 @@ struct Layer {
 struct Network {
   std::string name;
   DType dtype = DType::kFp32;  // of the layers that pin none
-  std::vector<Layer> layers;  // producers before consumers
+  std::vector<Layer> layers;   // producers before consumers
   Record default_params;
   std::set<std::string> used_params;  // those that something reads, "batch" among them
 };

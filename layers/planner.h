@@ -78,7 +78,8 @@ class Planner {
 
  private:
   // At least one candidate, or else Unsupported with the reason.
-  virtual std::vector<Candidate> find_candidates(const Op& op, const PlanRequest& request) const = 0;
+  virtual std::vector<Candidate> find_candidates(const Op& op,
+                                                 const PlanRequest& request) const = 0;
 };
 
 }  // namespace layer_bench

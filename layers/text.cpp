@@ -108,7 +108,8 @@ std::string counted(std::int64_t count, std::string_view noun) {
 
 std::string shell_command(const std::vector<std::string>& words) {
   const auto is_plain = [](unsigned char c) {
-    return std::isalnum(c) != 0 || std::string_view("_-+=.,/:@%").find(static_cast<char>(c)) != std::string_view::npos;
+    return std::isalnum(c) != 0 ||
+           std::string_view("_-+=.,/:@%").find(static_cast<char>(c)) != std::string_view::npos;
   };
   std::vector<std::string> quoted;
   for (const std::string& word : words) {

@@ -21,10 +21,16 @@ constexpr auto kBold = "\033[1m";
 constexpr auto kPlain = "\033[0m";
 
 // Each has a column, or follows from those that do.
-constexpr std::array kStandardCounters{
-    "flops", "dram_read_bytes", "dram_write_bytes", "achieved_occupancy", "memory_bound",
-    "roofline_percent", "roofline_floor_seconds", "roofline_ridge", "arithmetic_intensity",
-    "arithmetic_throughput"};
+constexpr std::array kStandardCounters{"flops",
+                                       "dram_read_bytes",
+                                       "dram_write_bytes",
+                                       "achieved_occupancy",
+                                       "memory_bound",
+                                       "roofline_percent",
+                                       "roofline_floor_seconds",
+                                       "roofline_ridge",
+                                       "arithmetic_intensity",
+                                       "arithmetic_throughput"};
 
 std::string kernels_text(const Row& row) {
   const Value* field = find_field(row.layer, "kernels");
@@ -43,9 +49,11 @@ ConsoleWriter::ConsoleWriter(std::ostream& out, const RunHeader& header, Console
       style_(std::move(style)),
       name_width_(std::clamp(header.longest_name, kNarrowestName, kWidestName)) {
   for (const CounterColumn& counter : header.counters) {
-    if (std::ranges::count(kStandardCounters, counter.name) == 0) other_counters_.push_back(counter);
+    if (std::ranges::count(kStandardCounters, counter.name) == 0)
+      other_counters_.push_back(counter);
   }
-  print_line("Case", aligned({"Time", "Flops", "DRAM", "Occ", "Bound", "Roof"}) + "  Kernel", kBold);
+  print_line("Case", aligned({"Time", "Flops", "DRAM", "Occ", "Bound", "Roof"}) + "  Kernel",
+             kBold);
   out_ << std::string(kLineWidth, '-') << '\n';
 }
 
@@ -100,7 +108,8 @@ std::string ConsoleWriter::figures_of(const Row& row) const {
 std::size_t ConsoleWriter::room() const { return kLineWidth - name_width_ - 1; }
 
 // A name that overflows its column gets a line to itself, and a long message wraps.
-void ConsoleWriter::print_line(const std::string& name, const std::string& rest, const char* colour) {
+void ConsoleWriter::print_line(const std::string& name, const std::string& rest,
+                               const char* colour) {
   std::vector<std::string> lines;
   if (name.size() > name_width_) lines = wrap(name, kLineWidth);
   for (const std::string& part : wrap(rest, room())) {

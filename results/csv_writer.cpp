@@ -8,9 +8,10 @@ namespace layer_bench {
 
 CsvWriter::CsvWriter(std::ostream& out, const RunHeader& header)
     : out_(out),
-      row_columns_{"name", "iterations", "real_time", "cpu_time", "time_unit", "bytes_per_second",
-                   "items_per_second", "label", "error_occurred", "error_message", "skipped",
-                   "skip_message", "run_type", "repetition_index", "aggregate_name"},
+      row_columns_{"name",           "iterations",       "real_time",        "cpu_time",
+                   "time_unit",      "bytes_per_second", "items_per_second", "label",
+                   "error_occurred", "error_message",    "skipped",          "skip_message",
+                   "run_type",       "repetition_index", "aggregate_name"},
       layer_columns_(header.layer_fields) {
   for (const CounterColumn& counter : header.counters) row_columns_.push_back(counter.name);
   List names(row_columns_.begin(), row_columns_.end());

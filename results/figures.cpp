@@ -38,7 +38,8 @@ Figure Figure::operator+(const Figure& other) const {
 }
 
 std::string Figure::with_prefix(std::string_view unit) const {
-  return marked(*this, [&](double amount) { return layer_bench::with_prefix(amount).append(unit); });
+  return marked(*this,
+                [&](double amount) { return layer_bench::with_prefix(amount).append(unit); });
 }
 
 std::string Figure::as_percent() const {

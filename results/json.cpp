@@ -1,7 +1,8 @@
 #include "results/json.h"
 
-#include <cmath>
 #include <nlohmann/json.hpp>
+
+#include <cmath>
 
 namespace layer_bench {
 namespace {

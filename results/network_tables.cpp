@@ -28,9 +28,9 @@ Table empty_table(const Network& network, std::vector<std::string> columns) {
 }  // namespace
 
 Table layer_table(const Network& network) {
-  Table table = empty_table(network, {"name", "op", "module", "input_shapes", "output_shapes",
-                                      "attributes", "params", "macs", "flops", "bytes",
-                                      "source_name"});
+  Table table =
+      empty_table(network, {"name", "op", "module", "input_shapes", "output_shapes", "attributes",
+                            "params", "macs", "flops", "bytes", "source_name"});
   for (const Layer& layer : network.layers) table.rows.push_back(describe_layer(layer));
   return table;
 }
@@ -38,8 +38,9 @@ Table layer_table(const Network& network) {
 Table module_table(const Network& network) {
   Table table = empty_table(network, {"module", "type", "params", "macs", "flops", "bytes"});
   for (auto first = network.layers.begin(); first != network.layers.end();) {
-    const auto end = std::find_if(first, network.layers.end(),
-                                  [&](const Layer& layer) { return layer.module != first->module; });
+    const auto end = std::find_if(first, network.layers.end(), [&](const Layer& layer) {
+      return layer.module != first->module;
+    });
     Record row{{"module", first->module}, {"type", first->module_type}};
     append(row, sum_costs({first, end}));
     table.rows.push_back(row);

@@ -13,7 +13,8 @@ namespace {
 using Line = std::vector<std::string>;
 
 std::string readable(const Value& value) {
-  if (const auto* number = value.as<std::int64_t>()) return fmt::to_string(fmt::group_digits(*number));
+  if (const auto* number = value.as<std::int64_t>())
+    return fmt::to_string(fmt::group_digits(*number));
   Line parts;
   if (const auto* record = value.as<Record>()) {
     for (const auto& [name, field] : *record) parts.push_back(name + "=" + field.text());

@@ -51,6 +51,17 @@ build_target() {
   mv "$build/started" "$build/built"
 }
 
+# With the tests, and with the CUDA backend wherever there is a toolkit or a driver.
+build_everything() {
+  local wants_cuda=false
+  if [[ -n ${LAYER_BENCH_CUDA:-} || -x ${CUDA_HOME:-/usr/local/cuda}/bin/nvcc ]] ||
+    command -v nvcc >/dev/null || has_nvidia_driver; then
+    wants_cuda=true
+  fi
+  exclusively build_target "$wants_cuda" all
+  builds_cuda || say "the CUDA backend is left out; LAYER_BENCH_CUDA=1 installs what it needs"
+}
+
 # Whoever held the lock before may have done the work.
 build_program() { if ! is_built "$1"; then build_target "$1" layer_bench; fi; }
 

@@ -43,7 +43,8 @@ constexpr std::array kRates{
 
 bool has_word(std::string name, std::string_view word) {
   std::ranges::replace(name, '-', ' ');
-  return word.empty() || (" " + name + " ").find(" " + std::string(word) + " ") != std::string::npos;
+  return word.empty() ||
+         (" " + name + " ").find(" " + std::string(word) + " ") != std::string::npos;
 }
 
 }  // namespace

@@ -55,7 +55,8 @@ CacheEvictor::CacheEvictor(Method method, std::int64_t last_level_cache_bytes) {
 void CacheEvictor::evict(std::span<const Buffer* const> buffers) const {
 #pragma omp parallel
   if (sweep_ != nullptr) {
-    for_each_line(*sweep_, [](const volatile char* line) { [[maybe_unused]] const char read = *line; });
+    for_each_line(*sweep_,
+                  [](const volatile char* line) { [[maybe_unused]] const char read = *line; });
   } else {
     for (const Buffer* buffer : buffers) flush_lines(*buffer);
   }

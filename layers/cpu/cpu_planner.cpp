@@ -49,16 +49,15 @@ class BoundPrimitive {
 
 Candidate CpuPlanner::candidate_for(const Primitive& primitive, LayoutChoice layout) const {
   const std::string name = primitive.descriptor.impl_info_str();
-  Candidate candidate{
-      .kernels = {name},
-      .is_reference = name.starts_with("ref") || name.ends_with(":ref"),
-      .is_transform = name.find("wino") != std::string::npos,
-      .outputs = {layout_of(argument(primitive, DNNL_ARG_DST), layout)},
-      .workspace_bytes =
-          static_cast<std::int64_t>(primitive.descriptor.scratchpad_desc().get_size()),
-      .bind = [primitive, stream = stream_](const Binding& binding) -> Kernel {
-        return BoundPrimitive(primitive, binding, stream);
-      }};
+  Candidate candidate{.kernels = {name},
+                      .is_reference = name.starts_with("ref") || name.ends_with(":ref"),
+                      .is_transform = name.find("wino") != std::string::npos,
+                      .outputs = {layout_of(argument(primitive, DNNL_ARG_DST), layout)},
+                      .workspace_bytes = static_cast<std::int64_t>(
+                          primitive.descriptor.scratchpad_desc().get_size()),
+                      .bind = [primitive, stream = stream_](const Binding& binding) -> Kernel {
+                        return BoundPrimitive(primitive, binding, stream);
+                      }};
   for (const int input : primitive.inputs) {
     candidate.inputs.push_back(layout_of(argument(primitive, input), layout));
   }

@@ -41,7 +41,8 @@ std::string format_tag(const Descriptor& descriptor) {
     tag += static_cast<char>((std::ranges::count(blocked_axes, axis) != 0 ? 'A' : 'a') + axis);
   }
   for (std::size_t i = 0; i < blocked_axes.size(); ++i) {
-    tag += std::to_string(descriptor.get_inner_blks()[i]) + static_cast<char>('a' + blocked_axes[i]);
+    tag +=
+        std::to_string(descriptor.get_inner_blks()[i]) + static_cast<char>('a' + blocked_axes[i]);
   }
   return tag;
 }

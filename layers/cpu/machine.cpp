@@ -54,7 +54,8 @@ std::int64_t last_level_cache_bytes(const path& root) {
       const auto level = number_after(cache.path() / "level");
       const auto kibibytes = number_after(cache.path() / "size");
       if (!level || !kibibytes) continue;
-      by_level_and_sharers[*level][line_after(cache.path() / "shared_cpu_list")] = *kibibytes * 1024;
+      by_level_and_sharers[*level][line_after(cache.path() / "shared_cpu_list")] =
+          *kibibytes * 1024;
     }
   }
   if (by_level_and_sharers.empty()) return 0;

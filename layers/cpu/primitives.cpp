@@ -71,32 +71,33 @@ struct Mapping {
     const Window& window = pool.window();
     const auto algorithm =
         pool.is_max() ? dnnl::algorithm::pooling_max : dnnl::algorithm::pooling_avg_exclude_padding;
-    return {.descriptor = dnnl::pooling_forward::primitive_desc(
-                engine, kInference, algorithm, image(pool.input(), layout),
-                image(pool.output(), layout), window.each(&WindowAxis::stride),
-                window.each(&WindowAxis::kernel), gaps(window),
-                window.each(&WindowAxis::pad_before),
-                window.each(&WindowAxis::pad_after_rounding_down), attributes()),
-            .inputs = {DNNL_ARG_SRC}};
+    return {
+        .descriptor = dnnl::pooling_forward::primitive_desc(
+            engine, kInference, algorithm, image(pool.input(), layout),
+            image(pool.output(), layout), window.each(&WindowAxis::stride),
+            window.each(&WindowAxis::kernel), gaps(window), window.each(&WindowAxis::pad_before),
+            window.each(&WindowAxis::pad_after_rounding_down), attributes()),
+        .inputs = {DNNL_ARG_SRC}};
   }
 
   Primitive operator()(const BatchNorm& norm) const {
     using Flags = dnnl::normalization_flags;
     const Descriptor data = image(norm.input(), layout);
-    return {.descriptor = dnnl::batch_normalization_forward::primitive_desc(
-                engine, kInference, data, data, static_cast<float>(norm.epsilon()),
-                Flags::use_global_stats | Flags::use_scale | Flags::use_shift, attributes()),
-            .inputs = {DNNL_ARG_SRC, DNNL_ARG_SCALE, DNNL_ARG_SHIFT, DNNL_ARG_MEAN,
-                       DNNL_ARG_VARIANCE}};
+    return {
+        .descriptor = dnnl::batch_normalization_forward::primitive_desc(
+            engine, kInference, data, data, static_cast<float>(norm.epsilon()),
+            Flags::use_global_stats | Flags::use_scale | Flags::use_shift, attributes()),
+        .inputs = {DNNL_ARG_SRC, DNNL_ARG_SCALE, DNNL_ARG_SHIFT, DNNL_ARG_MEAN, DNNL_ARG_VARIANCE}};
   }
 
   Primitive operator()(const Bias& bias) const {
     TensorSpec broadcast{.shape = Shape(bias.input().shape.size(), 1), .dtype = bias.dtype()};
     broadcast.shape[1] = bias.input().shape[1];
     const Descriptor data = image(bias.input(), layout);
-    return {.descriptor = dnnl::binary::primitive_desc(engine, dnnl::algorithm::binary_add, data,
-                                                       image(broadcast, layout), data, attributes()),
-            .inputs = {DNNL_ARG_SRC_0, DNNL_ARG_SRC_1}};
+    return {
+        .descriptor = dnnl::binary::primitive_desc(engine, dnnl::algorithm::binary_add, data,
+                                                   image(broadcast, layout), data, attributes()),
+        .inputs = {DNNL_ARG_SRC_0, DNNL_ARG_SRC_1}};
   }
 
   Primitive operator()(const Relu& relu) const {
@@ -109,8 +110,8 @@ struct Mapping {
   // The input, seen in the output's shape through permuted strides, is copied to row-major.
   Primitive operator()(const Transpose& transpose) const {
     const TensorSpec& output = transpose.output();
-    Primitive copy =
-        describe_reorder(engine, with_strides(output, transpose.source_strides()), row_major(output));
+    Primitive copy = describe_reorder(engine, with_strides(output, transpose.source_strides()),
+                                      row_major(output));
     copy.is_plain = true;
     return copy;
   }

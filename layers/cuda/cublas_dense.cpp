@@ -70,7 +70,8 @@ class Gemm {
           "cublasLtMatmulDescSetAttribute");
   }
 
-  std::vector<cublasLtMatmulHeuristicResult_t> algorithms(cublasLtHandle_t handle, int wanted) const {
+  std::vector<cublasLtMatmulHeuristicResult_t> algorithms(cublasLtHandle_t handle,
+                                                          int wanted) const {
     const auto preference = own<Preference>([](auto* created) {
       check(cublasLtMatmulPreferenceCreate(created), "cublasLtMatmulPreferenceCreate");
     });
@@ -85,7 +86,8 @@ class Gemm {
                                          results.data(), &found),
           "cublasLtMatmulAlgoGetHeuristic");
     results.resize(found);
-    std::erase_if(results, [](const auto& result) { return result.state != CUBLAS_STATUS_SUCCESS; });
+    std::erase_if(results,
+                  [](const auto& result) { return result.state != CUBLAS_STATUS_SUCCESS; });
     return results;
   }
 
@@ -116,8 +118,9 @@ std::string algorithm_name(const cublasLtMatmulAlgo_t& algorithm) {
   const auto read = [&](cublasLtMatmulAlgoConfigAttributes_t attribute) {
     std::int32_t value = 0;
     std::size_t written = 0;
-    check(cublasLtMatmulAlgoConfigGetAttribute(&algorithm, attribute, &value, sizeof value, &written),
-          "cublasLtMatmulAlgoConfigGetAttribute");
+    check(
+        cublasLtMatmulAlgoConfigGetAttribute(&algorithm, attribute, &value, sizeof value, &written),
+        "cublasLtMatmulAlgoConfigGetAttribute");
     return value;
   };
   return fmt::format("cublasLt:algo{}_tile{}", read(CUBLASLT_ALGO_CONFIG_ID),
@@ -134,7 +137,8 @@ Candidate candidate_for(const Dense& dense, const Target& target,
   candidate.bind = [=](const Binding& binding) -> Kernel {
     const auto gemm = std::make_shared<Gemm>(dense);
     if (dense.has_bias()) gemm->set(CUBLASLT_MATMUL_DESC_BIAS_POINTER, binding.inputs.at(2));
-    return [=] { gemm->launch(target, algorithm ? &*algorithm : nullptr, binding, workspace_bytes); };
+    return
+        [=] { gemm->launch(target, algorithm ? &*algorithm : nullptr, binding, workspace_bytes); };
   };
   return candidate;
 }

@@ -54,7 +54,8 @@ class CudaDevice final : public Device {
       : description_(select_gpu(ordinal)),
         stream_(own<decltype(stream_)>(
             [](auto* stream) { check(cudaStreamCreate(stream), "cudaStreamCreate"); })),
-        cudnn_(own<decltype(cudnn_)>([](auto* handle) { check(cudnnCreate(handle), "cudnnCreate"); })),
+        cudnn_(
+            own<decltype(cudnn_)>([](auto* handle) { check(cudnnCreate(handle), "cudnnCreate"); })),
         cublas_(own<decltype(cublas_)>(
             [](auto* handle) { check(cublasLtCreate(handle), "cublasLtCreate"); })),
         planner_({.compute_capability = description_.gpu.compute_capability,
@@ -80,8 +81,12 @@ class CudaDevice final : public Device {
   }
 
   // Writing as much as L2 holds pushes out everything else.
-  void evict(std::span<const Buffer* const> /*buffers*/) override { cache_filler_.fill(std::byte{0}); }
-  void synchronize() override { check(cudaStreamSynchronize(stream_.get()), "cudaStreamSynchronize"); }
+  void evict(std::span<const Buffer* const> /*buffers*/) override {
+    cache_filler_.fill(std::byte{0});
+  }
+  void synchronize() override {
+    check(cudaStreamSynchronize(stream_.get()), "cudaStreamSynchronize");
+  }
 
   Stopwatch stopwatch(const Kernel& kernel) override { return timer_.stopwatch(kernel); }
   Kernel empty_kernel() override {

@@ -61,14 +61,17 @@ struct Mapping {
     }
   }
 
-  Candidates operator()(const Dense& dense) const { return dense_candidates(dense, target, wanted); }
+  Candidates operator()(const Dense& dense) const {
+    return dense_candidates(dense, target, wanted);
+  }
 
   Candidates operator()(const auto& op) const { return {own(op)}; }
 };
 
 }  // namespace
 
-std::vector<Candidate> CudaPlanner::find_candidates(const Op& op, const PlanRequest& request) const {
+std::vector<Candidate> CudaPlanner::find_candidates(const Op& op,
+                                                    const PlanRequest& request) const {
   constexpr int kAmpere = 80;
   const DType dtype = op.dtype();
   if ((dtype == DType::kTf32 || dtype == DType::kBf16) && target_.compute_capability < kAmpere) {

@@ -58,8 +58,9 @@ Descriptor& Descriptor::finalize() {
 
 std::int64_t Descriptor::count_parts(Attribute attribute) const {
   std::int64_t count = 0;
-  check(cudnnBackendGetAttribute(get(), attribute, CUDNN_TYPE_BACKEND_DESCRIPTOR, 0, &count, nullptr),
-        "cudnnBackendGetAttribute");
+  check(
+      cudnnBackendGetAttribute(get(), attribute, CUDNN_TYPE_BACKEND_DESCRIPTOR, 0, &count, nullptr),
+      "cudnnBackendGetAttribute");
   return count;
 }
 
@@ -79,7 +80,8 @@ std::vector<Descriptor> Descriptor::parts(Attribute attribute, cudnnBackendDescr
 
 Descriptor& Descriptor::set_raw(Attribute attribute, cudnnBackendAttributeType_t type,
                                 std::int64_t count, const void* values) {
-  check(cudnnBackendSetAttribute(get(), attribute, type, count, values), "cudnnBackendSetAttribute");
+  check(cudnnBackendSetAttribute(get(), attribute, type, count, values),
+        "cudnnBackendSetAttribute");
   return *this;
 }
 

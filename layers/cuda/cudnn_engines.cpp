@@ -15,7 +15,8 @@ class EngineConfig {
  public:
   explicit EngineConfig(Descriptor config)
       : config_(std::move(config)),
-        engine_(config_.parts(CUDNN_ATTR_ENGINECFG_ENGINE, CUDNN_BACKEND_ENGINE_DESCRIPTOR, 1).at(0)),
+        engine_(
+            config_.parts(CUDNN_ATTR_ENGINECFG_ENGINE, CUDNN_BACKEND_ENGINE_DESCRIPTOR, 1).at(0)),
         notes_(engine_.values<cudnnBackendNumericalNote_t>(CUDNN_ATTR_ENGINE_NUMERICAL_NOTE,
                                                            CUDNN_NUMERICAL_NOTE_TYPE_COUNT)) {}
 
@@ -31,7 +32,8 @@ class EngineConfig {
       knobs[knob.value<cudnnBackendKnobType_t>(CUDNN_ATTR_KNOB_CHOICE_KNOB_TYPE)] =
           knob.value<std::int64_t>(CUDNN_ATTR_KNOB_CHOICE_KNOB_VALUE);
     }
-    std::string tag = fmt::format("eng{}", engine_.value<std::int64_t>(CUDNN_ATTR_ENGINE_GLOBAL_INDEX));
+    std::string tag =
+        fmt::format("eng{}", engine_.value<std::int64_t>(CUDNN_ATTR_ENGINE_GLOBAL_INDEX));
     for (const auto& [knob, setting] : knobs) tag += fmt::format("_k{}={}", knob, setting);
     return tag;
   }
@@ -94,7 +96,8 @@ class EngineSearch {
       }
     }
     if (!candidates.empty()) return candidates;
-    throw Unsupported(fmt::format("cuDNN has no engine for this {}{}", graph_.name, first_failure_));
+    throw Unsupported(
+        fmt::format("cuDNN has no engine for this {}{}", graph_.name, first_failure_));
   }
 
  private:
@@ -123,18 +126,19 @@ class EngineSearch {
     plan.set(CUDNN_ATTR_EXECUTION_PLAN_ENGINE_CONFIG, config.descriptor());
     if (properties_) plan.set(CUDNN_ATTR_EXECUTION_PLAN_DEVICEPROP, *properties_);
     plan.finalize();
-    return {.kernels = {fmt::format("cudnn:{}:{}", graph_.name, config.tag())},
-            .is_transform =
-                config.has(CUDNN_NUMERICAL_NOTE_WINOGRAD) || config.has(CUDNN_NUMERICAL_NOTE_FFT) ||
-                config.has(CUDNN_NUMERICAL_NOTE_WINOGRAD_TILE_4x4) ||
-                config.has(CUDNN_NUMERICAL_NOTE_WINOGRAD_TILE_6x6) ||
-                config.has(CUDNN_NUMERICAL_NOTE_WINOGRAD_TILE_13x13),
-            .inputs = graph_.inputs,
-            .outputs = {graph_.output},
-            .workspace_bytes = plan.value<std::int64_t>(CUDNN_ATTR_EXECUTION_PLAN_WORKSPACE_SIZE),
-            .bind = [plan, inputs = graph_.inputs.size(), handle = handle_](const Binding& binding) {
-              return bind_plan(plan, inputs, binding, handle);
-            }};
+    return {
+        .kernels = {fmt::format("cudnn:{}:{}", graph_.name, config.tag())},
+        .is_transform = config.has(CUDNN_NUMERICAL_NOTE_WINOGRAD) ||
+                        config.has(CUDNN_NUMERICAL_NOTE_FFT) ||
+                        config.has(CUDNN_NUMERICAL_NOTE_WINOGRAD_TILE_4x4) ||
+                        config.has(CUDNN_NUMERICAL_NOTE_WINOGRAD_TILE_6x6) ||
+                        config.has(CUDNN_NUMERICAL_NOTE_WINOGRAD_TILE_13x13),
+        .inputs = graph_.inputs,
+        .outputs = {graph_.output},
+        .workspace_bytes = plan.value<std::int64_t>(CUDNN_ATTR_EXECUTION_PLAN_WORKSPACE_SIZE),
+        .bind = [plan, inputs = graph_.inputs.size(), handle = handle_](const Binding& binding) {
+          return bind_plan(plan, inputs, binding, handle);
+        }};
   }
 
   void remember(const std::exception& error) {

@@ -107,8 +107,9 @@ Graph conv_graph(const Conv& conv, bool channels_last, bool with_bias) {
     graph.operations = {convolve(conv, channels_last, output)};
     return graph;
   }
-  const Descriptor sums = tensor({.shape = conv.output().shape, .dtype = accumulator_of(conv.dtype())},
-                                 kVirtualUid, channels_last);
+  const Descriptor sums =
+      tensor({.shape = conv.output().shape, .dtype = accumulator_of(conv.dtype())}, kVirtualUid,
+             channels_last);
   graph.operations = {convolve(conv, channels_last, sums),
                       add_bias(conv, channels_last, sums, output)};
   graph.inputs.push_back(plain_layout(conv.inputs()[2]));
@@ -130,14 +131,13 @@ Graph pool_graph(const Pool& pool, bool channels_last) {
           .set(CUDNN_ATTR_RESAMPLE_PRE_PADDINGS, each(&WindowAxis::pad_before))
           .set(CUDNN_ATTR_RESAMPLE_POST_PADDINGS, each(&WindowAxis::pad_after_rounding_down))
           .finalize();
-  const Descriptor operation =
-      Descriptor(CUDNN_BACKEND_OPERATION_RESAMPLE_FWD_DESCRIPTOR)
-          .set(CUDNN_ATTR_OPERATION_RESAMPLE_FWD_DESC, geometry)
-          .set(CUDNN_ATTR_OPERATION_RESAMPLE_FWD_XDESC,
-               tensor(pool.input(), input_uid(0), channels_last))
-          .set(CUDNN_ATTR_OPERATION_RESAMPLE_FWD_YDESC,
-               tensor(pool.output(), kOutputUid, channels_last))
-          .finalize();
+  const Descriptor operation = Descriptor(CUDNN_BACKEND_OPERATION_RESAMPLE_FWD_DESCRIPTOR)
+                                   .set(CUDNN_ATTR_OPERATION_RESAMPLE_FWD_DESC, geometry)
+                                   .set(CUDNN_ATTR_OPERATION_RESAMPLE_FWD_XDESC,
+                                        tensor(pool.input(), input_uid(0), channels_last))
+                                   .set(CUDNN_ATTR_OPERATION_RESAMPLE_FWD_YDESC,
+                                        tensor(pool.output(), kOutputUid, channels_last))
+                                   .finalize();
   return {.name = pool.name(),
           .operations = {operation},
           .inputs = {image_layout(pool.input(), channels_last)},

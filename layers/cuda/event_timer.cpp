@@ -52,7 +52,8 @@ Timing EventTimer::time(const Kernel& kernel, std::int64_t launches, bool hold_s
   {
     const std::unique_ptr<volatile BlockerFlags, Releaser> held(&flags());
     if (hold_stream) {
-      launch_blocker(static_cast<BlockerFlags*>(device_flags_), kBlockerTimeoutNanoseconds, stream_);
+      launch_blocker(static_cast<BlockerFlags*>(device_flags_), kBlockerTimeoutNanoseconds,
+                     stream_);
     }
     check(cudaEventRecord(start_.get(), stream_), "cudaEventRecord");
     const WallClock host;

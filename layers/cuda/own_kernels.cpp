@@ -39,7 +39,8 @@ Gather simplified_gather(DType dtype, const Shape& shape, const Shape& source_st
     gather.sizes[gather.rank - 1] *= shape[axis];
     gather.strides[gather.rank - 1] = source_strides[axis];
   }
-  if (gather.rank == 0) return {.element_bytes = gather.element_bytes, .rank = 1, .sizes = {1}, .strides = {1}};
+  if (gather.rank == 0)
+    return {.element_bytes = gather.element_bytes, .rank = 1, .sizes = {1}, .strides = {1}};
   return gather;
 }
 

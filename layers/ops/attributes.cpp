@@ -36,7 +36,8 @@ double Attributes::positive_number(const std::string& key, double fallback) cons
   const Value* value = find(key);
   const double number = value == nullptr ? fallback : value->as_number().value_or(0);
   if (number > 0) return number;
-  throw AttributeError(key, fmt::format("must be a number above 0, not '{}'", required(key).text()));
+  throw AttributeError(key,
+                       fmt::format("must be a number above 0, not '{}'", required(key).text()));
 }
 
 std::int64_t Attributes::count(const std::string& key, std::optional<std::int64_t> fallback) const {

@@ -48,8 +48,9 @@ Cost Conv::cost() const {
   cost.macs = macs;
 
   const Coverage covered = window_.coverage();
-  const std::int64_t untouched = (input().elements() - (images * input().shape[1] * covered.inputs)) +
-                                 (weights().elements() - (filters * covered.weights));
+  const std::int64_t untouched =
+      (input().elements() - (images * input().shape[1] * covered.inputs)) +
+      (weights().elements() - (filters * covered.weights));
   cost.needed_flops = (2 * images * filters * covered.taps) + bias_adds;
   cost.needed_bytes -= untouched * bytes_per_element(dtype());
   return cost;

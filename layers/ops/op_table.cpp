@@ -29,7 +29,9 @@ auto unary(auto... extra) {
 const std::vector<OpKind>& op_table() {
   static const std::vector<std::string> pooling{"kernel", "stride", "pad", "ceil", "global"};
   static const std::vector<OpKind> table{
-      {"conv", {"channels", "kernel", "stride", "pad", "dilation", "groups", "bias"}, unary<Conv>()},
+      {"conv",
+       {"channels", "kernel", "stride", "pad", "dilation", "groups", "bias"},
+       unary<Conv>()},
       {"dense", {"channels", "bias"}, unary<Dense>()},
       {"max_pool", pooling, unary<Pool>(Pool::Kind::kMax)},
       {"avg_pool", pooling, unary<Pool>(Pool::Kind::kAverage)},

@@ -41,9 +41,9 @@ Reshape::Reshape(const TensorSpec& data, const Attributes& given) : Op(data) {
   }
   if (inferred != shape.end()) *inferred = data.elements() / product(shape);
   if (product(shape) != data.elements()) {
-    throw AttributeError("shape", fmt::format("{} does not fit the {} elements of the input {}",
-                                              Value(asked).text(), data.elements(),
-                                              shape_text(data.shape)));
+    throw AttributeError(
+        "shape", fmt::format("{} does not fit the {} elements of the input {}", Value(asked).text(),
+                             data.elements(), shape_text(data.shape)));
   }
   add_output(shape);
 }

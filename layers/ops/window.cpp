@@ -29,7 +29,8 @@ void pad_by(const Value& amount, WindowAxis& axis) {
 void read_padding(const Value& pad, std::vector<WindowAxis>& axes) {
   if (pad == "valid") return;
   if (pad != "same" && pad.as<std::string>() != nullptr) {
-    throw AttributeError("pad", fmt::format("must be numbers, same or valid, not '{}'", pad.text()));
+    throw AttributeError("pad",
+                         fmt::format("must be numbers, same or valid, not '{}'", pad.text()));
   }
   const auto* list = pad.as<List>();
   for (std::size_t i = 0; i < axes.size(); ++i) {
@@ -42,9 +43,9 @@ void read_padding(const Value& pad, std::vector<WindowAxis>& axes) {
     } else if (list->size() == 2 * axes.size()) {  // as ONNX: all the befores, then all the afters
       pad_by(List{(*list)[i], (*list)[axes.size() + i]}, axes[i]);
     } else {
-      throw AttributeError("pad",
-                           fmt::format("has {} values, but the input has {} spatial dimensions",
-                                       list->size(), axes.size()));
+      throw AttributeError(
+          "pad", fmt::format("has {} values, but the input has {} spatial dimensions", list->size(),
+                             axes.size()));
     }
   }
 }
@@ -78,8 +79,8 @@ Coverage coverage_of(const WindowAxis& axis) {
     const std::int64_t low = axis.position(first, tap);
     const std::int64_t high = axis.position(last, tap);
     auto& counted = counted_up_to.try_emplace(low % axis.stride, low - axis.stride).first->second;
-    covered.inputs += std::max<std::int64_t>(0, high - std::max(counted, low - axis.stride)) /
-                      axis.stride;
+    covered.inputs +=
+        std::max<std::int64_t>(0, high - std::max(counted, low - axis.stride)) / axis.stride;
     counted = std::max(counted, high);
   }
   return covered;
@@ -127,7 +128,8 @@ Record Window::attributes() const {
     const bool even = axis.pad_before == axis.pad_after;
     pad.push_back(even ? Value(axis.pad_before) : Value(Shape{axis.pad_before, axis.pad_after}));
   }
-  return {{"kernel", each(&WindowAxis::kernel)}, {"stride", each(&WindowAxis::stride)}, {"pad", pad}};
+  return {
+      {"kernel", each(&WindowAxis::kernel)}, {"stride", each(&WindowAxis::stride)}, {"pad", pad}};
 }
 
 Coverage Window::coverage() const {

@@ -113,7 +113,8 @@ Node parse(const std::string& text, const std::string& origin) {
     std::vector<YAML::Node> documents = YAML::LoadAll(text);
     std::erase_if(documents, [](const YAML::Node& document) { return document.IsNull(); });
     if (documents.size() > 1) {
-      converter.convert(documents[1], 0).fail("a second YAML document starts here; give one a file");
+      converter.convert(documents[1], 0)
+          .fail("a second YAML document starts here; give one a file");
     }
     return converter.convert(documents.empty() ? YAML::Node() : documents.front(), 0);
   } catch (const YAML::Exception& error) {

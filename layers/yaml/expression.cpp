@@ -50,8 +50,8 @@ class Scanner {
     Value value = lookup_(name);
     while (value.as<List>() != nullptr && peek() == '.' && (is_digit(peek(1)) || peek(1) == '$')) {
       take(".");
-      const Value index = take("$") ? lookup_(take_while(is_name_character))
-                                    : whole_number(take_while(is_digit));
+      const Value index =
+          take("$") ? lookup_(take_while(is_name_character)) : whole_number(take_while(is_digit));
       value = element(*value.as<List>(), index, name);
     }
     if (braced && !take("}")) throw InputError(fmt::format("'${{{}' lacks its '}}'", name));

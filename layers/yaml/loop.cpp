@@ -28,7 +28,8 @@ std::vector<Iteration> over_variables(const Node& variables, const Lookup& looku
     if (values == nullptr) variable.fail("'" + variable.key + "' must be a list or a range");
     if (&variable == &first) {
       for (std::size_t i = 0; i < values->size(); ++i) {
-        iterations.push_back({.suffix = "." + (numbered_by_value ? (*values)[i] : Value(i)).text()});
+        iterations.push_back(
+            {.suffix = "." + (numbered_by_value ? (*values)[i] : Value(i)).text()});
       }
     }
     if (values->size() != iterations.size()) {
@@ -54,8 +55,9 @@ Loop read_loop(const Node& entry, const Lookup& lookup) {
   if (repeat == nullptr) return {.iterations = {Iteration{}}};
   return repeat->blame([&] {
     const bool has_variables = repeat->kind == Node::Kind::kMap;
-    return Loop{.iterations = has_variables ? over_variables(*repeat, lookup) : counted(*repeat, lookup),
-                .is_chain = true};
+    return Loop{
+        .iterations = has_variables ? over_variables(*repeat, lookup) : counted(*repeat, lookup),
+        .is_chain = true};
   });
 }
 

@@ -214,7 +214,8 @@ class NetworkReader {
     Layer layer{.name = use.name, .batch = inputs.front().batch};
     std::vector<TensorSpec> data;
     for (const Tensor& input : inputs) {
-      data.push_back({.shape = input.spec.shape, .dtype = use.pinned_dtype.value_or(network_.dtype)});
+      data.push_back(
+          {.shape = input.spec.shape, .dtype = use.pinned_dtype.value_or(network_.dtype)});
       if (!input.name.empty()) layer.from.push_back(input.name);
     }
     layer.op = make_op(use, lookup, data);
@@ -253,7 +254,9 @@ class NetworkReader {
     }
   }
 
-  static const std::string& block_type(const Use& use) { return use.entry->find("block")->scalar(); }
+  static const std::string& block_type(const Use& use) {
+    return use.entry->find("block")->scalar();
+  }
 
   Tensor add_block(const Use& use, const Scope& caller, const Lookup& arguments,
                    const Tensors& inputs) {

@@ -29,8 +29,10 @@ void check_params(const Node& owner, const std::vector<std::string>& reserved) {
   for (const std::string& name : keys_of(params)) {
     if (name == "batch") params->find(name)->fail("$batch is built in; --batch sets it");
     if (std::ranges::count(reserved, name) != 0) {
-      params->find(name)->fail(fmt::format("'{}' is a key of every layer, so it cannot name a "
-                                           "block's parameter", name));
+      params->find(name)->fail(
+          fmt::format("'{}' is a key of every layer, so it cannot name a "
+                      "block's parameter",
+                      name));
     }
   }
 }

@@ -4,8 +4,8 @@
 
 #include "benchmarks/seeded_inputs.h"
 #include "tests/support/checks.h"
-#include "tests/support/networks.h"
 #include "tests/support/fake_device.h"
+#include "tests/support/networks.h"
 #include "tests/support/sample_layers.h"
 
 namespace layer_bench::testing {
@@ -63,12 +63,15 @@ TEST(OutputCheck, CatchesAnyElementThatIsUnwrittenOrNotFinite) {
   device.unwritten_elements = 2;
   EXPECT_EQ(try_op(device, *op_from("op: relu, input: [3, 200000]"), LayoutChoice::kAuto),
             "wrong output at [2,199998]: never written, or not finite");
-  const auto overflow = [](Output& output) { output[7777] = std::numeric_limits<double>::infinity(); };
+  const auto overflow = [](Output& output) {
+    output[7777] = std::numeric_limits<double>::infinity();
+  };
   EXPECT_TRUE(contains(verdict(overflow), "not finite"));
 }
 
 TEST(OutputCheck, ACopyMustBeExact) {
-  EXPECT_TRUE(contains(verdict(scaled_by(1 + 2e-7), DType::kFp32, "op: relu, input: [64]"), "+- 0"));
+  EXPECT_TRUE(
+      contains(verdict(scaled_by(1 + 2e-7), DType::kFp32, "op: relu, input: [64]"), "+- 0"));
 }
 
 TEST(OutputCheck, ATransformGetsMoreRoomButNotAnyAmount) {
@@ -87,7 +90,9 @@ TEST(OutputCheck, SamplesEveryCornerAndEachBorderOfAHugeTensor) {
   const std::vector<std::int64_t> offsets = offsets_to_check(shape, 0);
   for (const std::int64_t offset : offsets) {
     const Index index = index_at(offset, shape);
-    const auto is_end = [](std::int64_t place, std::int64_t size) { return place % (size - 1) == 0; };
+    const auto is_end = [](std::int64_t place, std::int64_t size) {
+      return place % (size - 1) == 0;
+    };
     if (std::ranges::equal(index, shape, is_end)) {
       ++corners;
     } else if (is_end(index[4], shape[4])) {

@@ -3,9 +3,9 @@
 #include "counters/derive.h"
 #include "counters/standard_plugins.h"
 #include "tests/support/checks.h"
-#include "tests/support/networks.h"
 #include "tests/support/fake_device.h"
 #include "tests/support/json.h"
+#include "tests/support/networks.h"
 
 namespace layer_bench::testing {
 namespace {
@@ -15,15 +15,18 @@ class Measuring : public ::testing::Test {
  protected:
   std::vector<Row> run(int repetitions = 1, bool shares = true) {
     const PluginSet plugins = standard_plugins(
-        device.description(), {.flops_per_second = {{DType::kFp32, 1e9}}, .bytes_per_second = bandwidth});
+        device.description(),
+        {.flops_per_second = {{DType::kFp32, 1e9}}, .bytes_per_second = bandwidth});
     Sampler sampler(device, cases, plugins);
-    SharedAnswers answers(cases, {.rule = {.warm_up_seconds = 0}, .repetitions = repetitions, .shares = shares},
-                          [&](const Request& request, double /*fraction_done*/) {
-                            requests.push_back(request);
-                            return sampler.answer(request);
-                          });
+    SharedAnswers answers(
+        cases, {.rule = {.warm_up_seconds = 0}, .repetitions = repetitions, .shares = shares},
+        [&](const Request& request, double /*fraction_done*/) {
+          requests.push_back(request);
+          return sampler.answer(request);
+        });
     const auto next_repetition = [&](std::size_t index) {
-      CaseResult result = result_of(cases[index], answers.next_repetition(index), {.has_probed_peaks = true});
+      CaseResult result =
+          result_of(cases[index], answers.next_repetition(index), {.has_probed_peaks = true});
       findings.add(cases[index], result);
       return result;
     };
@@ -102,8 +105,9 @@ TEST_F(Measuring, AWrongOutputIsAnErrorRowWithNoFiguresAndTheRestGoOn) {
 TEST_F(Measuring, ARunOfNothingButSkipsFailsAndSaysWhyOnce) {
   device.refusal = "no such engine";
   EXPECT_EQ(run().at(1).outcome, Outcome::kSkipped);
-  EXPECT_EQ(findings.messages(), (Strings{"skipped: no such engine (relu/net/a/fp32/auto/b1 and 2 more)",
-                                          "error: nothing could be measured"}));
+  EXPECT_EQ(findings.messages(),
+            (Strings{"skipped: no such engine (relu/net/a/fp32/auto/b1 and 2 more)",
+                     "error: nothing could be measured"}));
   EXPECT_TRUE(findings.is_failure());
 }
 
@@ -125,7 +129,8 @@ TEST_F(Measuring, ARowWarnsOfReferenceCodeAndOfPeaksThatLookTooLow) {
 }
 
 TEST(LayerCache, DropsTheLeastRecentlyUsedToStayUnderItsCapacity) {
-  constexpr std::int64_t kCapacity = 5'000'000;  // with their overheads, one small layer and the latest
+  constexpr std::int64_t kCapacity =
+      5'000'000;  // with their overheads, one small layer and the latest
   const std::vector<Case> cases = cases_from("layers: [{op: relu, for: {n: 1..3}, input: [$n]}]");
   FakeDevice device;
   LayerCache cache(device, kCapacity);

@@ -24,7 +24,8 @@ TEST(Sampling, ASteadyKernelGetsFiveSamples) {
 
 TEST(Sampling, ANoisyKernelIsSampledUntilItsMedianIsKnown) {
   Dice dice(9);
-  const Samples samples = take_samples(scripted([&] { return 0.8 + (0.4 * dice.fraction()); }), kUnhurried);
+  const Samples samples =
+      take_samples(scripted([&] { return 0.8 + (0.4 * dice.fraction()); }), kUnhurried);
   EXPECT_GT(samples.launches, 50);
   EXPECT_LE(median_noise(samples.device_seconds), 0.02);
   EXPECT_NEAR(median(samples.device_seconds), 1, 0.04);
@@ -32,7 +33,8 @@ TEST(Sampling, ANoisyKernelIsSampledUntilItsMedianIsKnown) {
 
 TEST(Sampling, ASpentSliceEndsItButNotBeforeFiveSamples) {
   Dice dice(10);
-  EXPECT_EQ(take_samples(scripted([&] { return dice.fraction(); }), {.slice_seconds = 0}).launches, 5);
+  EXPECT_EQ(take_samples(scripted([&] { return dice.fraction(); }), {.slice_seconds = 0}).launches,
+            5);
 }
 
 TEST(Sampling, MinTimeCountsTheDevicesTime) {

@@ -41,7 +41,8 @@ TEST(Sweep, AnOptionThatNothingUsesIsAMistake) {
   const auto error = [](const Sweep& sweep) { return input_error([&] { variants_of(sweep); }); };
   Sweep sweep = sweep_of(kNet);
   sweep.params = {{"sise", {1}}};
-  EXPECT_EQ(error(sweep), "net.yaml:2: --set sise is given, but nothing here uses $sise; did you mean 'size'?");
+  EXPECT_EQ(error(sweep),
+            "net.yaml:2: --set sise is given, but nothing here uses $sise; did you mean 'size'?");
   sweep.params = {{"unused", {2}}};
   EXPECT_TRUE(contains(error(sweep), "nothing here uses $unused"));
 
@@ -60,13 +61,15 @@ TEST(Sweep, TwoDifferentCasesCannotShareAName) {
 
 TEST(Filter, MeansWhatGoogleBenchmarksDoes) {
   const std::string name = "conv/net/a/fp32/auto/b1";
-  for (const char* pattern : {"", "all", "conv", "-relu", "b1$", "b1/manual_time$", "^(conv|relu)/"}) {
+  for (const char* pattern :
+       {"", "all", "conv", "-relu", "b1$", "b1/manual_time$", "^(conv|relu)/"}) {
     EXPECT_TRUE(Filter(pattern).selects(name)) << pattern;
   }
   for (const char* pattern : {"relu", "-conv", "-b1$", "^net"}) {
     EXPECT_FALSE(Filter(pattern).selects(name)) << pattern;
   }
-  EXPECT_TRUE(contains(input_error([] { Filter("conv(").selects(""); }), "not a regular expression"));
+  EXPECT_TRUE(
+      contains(input_error([] { Filter("conv(").selects(""); }), "not a regular expression"));
 }
 
 TEST(Filter, CanSelectOneCaseWhateverItsName) {

@@ -50,9 +50,11 @@ TEST_F(Running, WritesEveryFieldOfTheFrozenRunOfFormat1) {
   std::set<std::string> frozen;
   std::set<std::string> current;
   add_fields(parse_json(read_file(fixture("run_v1.json"))), "", frozen);
-  add_fields(json("--benchmark_repetitions=2 --dtype fp32,fp64 --set width=16 --threads 1"), "", current);
+  add_fields(json("--benchmark_repetitions=2 --dtype fp32,fp64 --set width=16 --threads 1"), "",
+             current);
   EXPECT_GT(frozen.size(), 100U);
-  for (const char* depends_on_machine : {"cpu_scaling", "cache_bytes", ".caches.", "p16 ", "f16 "}) {
+  for (const char* depends_on_machine :
+       {"cpu_scaling", "cache_bytes", ".caches.", "p16 ", "f16 "}) {
     std::erase_if(frozen, [&](const auto& field) { return contains(field, depends_on_machine); });
   }
   for (const std::string& field : frozen) EXPECT_TRUE(current.contains(field)) << field;
@@ -80,19 +82,23 @@ TEST_F(Running, ARowsCountersAgreeWithItsTimeAndThePeaks) {
 }
 
 TEST_F(Running, ARowsCommandReproducesItAlone) {
-  const Value row = at(json("--set width=8,12 --batch 1,3 --layout nchw --cache warm --threads 1"), "benchmarks.9");
+  const Value row = at(json("--set width=8,12 --batch 1,3 --layout nchw --cache warm --threads 1"),
+                       "benchmarks.9");
   EXPECT_EQ(at(row, "layer.case"), "conv/net/first/fp32/nchw/b3/cache:warm/threads:1/width:12");
   EXPECT_EQ(at(row, "layer.width"), 12);
-  const Value again = parse_json(scratch.run(at(row, "layer.command").text() + " --benchmark_format=json").out);
+  const Value again =
+      parse_json(scratch.run(at(row, "layer.command").text() + " --benchmark_format=json").out);
   ASSERT_EQ(list_at(again, "benchmarks").size(), 1U);
   EXPECT_EQ(at(again, "benchmarks.0.name"), at(row, "name"));
 }
 
 TEST_F(Running, TheFlagsAboutTimeKeepTheirMeaning) {
-  const Value counted = at(json("--benchmark_min_time=37x --benchmark_time_unit=ms"), "benchmarks.0");
+  const Value counted =
+      at(json("--benchmark_min_time=37x --benchmark_time_unit=ms"), "benchmarks.0");
   EXPECT_EQ(at(counted, "iterations"), 37);
   EXPECT_EQ(at(counted, "time_unit"), "ms");
-  const Value dry = json("--benchmark_dry_run --benchmark_repetitions=3 --benchmark_context=a=b,c=d");
+  const Value dry =
+      json("--benchmark_dry_run --benchmark_repetitions=3 --benchmark_context=a=b,c=d");
   EXPECT_EQ(list_at(dry, "benchmarks").size(), 3U);
   EXPECT_EQ(at(dry, "benchmarks.0.iterations"), 1);
   EXPECT_EQ(at(dry, "context.dry_run"), "true");
@@ -101,14 +107,16 @@ TEST_F(Running, TheFlagsAboutTimeKeepTheirMeaning) {
 }
 
 TEST_F(Running, AggregatesAreThoseOfTheRepetitionsInAnyOrder) {
-  const Finished finished = run("--benchmark_repetitions=3 --benchmark_enable_random_interleaving=true "
-                                "--benchmark_display_aggregates_only --benchmark_format=json "
-                                "--benchmark_out=run.json");
+  const Finished finished =
+      run("--benchmark_repetitions=3 --benchmark_enable_random_interleaving=true "
+          "--benchmark_display_aggregates_only --benchmark_format=json "
+          "--benchmark_out=run.json");
   EXPECT_EQ(list_at(parse_json(finished.out), "benchmarks").size(), 3U * 4);
   const List rows = list_at(parse_json(scratch.read("run.json")), "benchmarks");
   ASSERT_EQ(rows.size(), 3U * 7);
   for (const char* field : {"real_time", "cpu_time", "roofline_percent"}) {
-    const double sum = number_at(rows[0], field) + number_at(rows[1], field) + number_at(rows[2], field);
+    const double sum =
+        number_at(rows[0], field) + number_at(rows[1], field) + number_at(rows[2], field);
     EXPECT_NEAR(number_at(rows[3], field), sum / 3, sum * 1e-9) << field;
   }
   EXPECT_EQ(at(rows[3], "name"), at(rows[3], "layer.case").text() + "/manual_time_mean");
@@ -130,13 +138,17 @@ TEST_F(Running, TheBannerAndTheProgressBarGoToStderrAndTheBarOnlyToATerminal) {
   EXPECT_FALSE(contains(piped.out + piped.err, "\033"));
   if (scratch.run("command -v script").status != 0) GTEST_SKIP() << "needs util-linux's script";
   EXPECT_TRUE(contains(
-      scratch.run("TERM=xterm script -qec 'layer_bench --device cpu --network net.yaml' /dev/null").out, " left  relu/"));
+      scratch.run("TERM=xterm script -qec 'layer_bench --device cpu --network net.yaml' /dev/null")
+          .out,
+      " left  relu/"));
 }
 
 TEST_F(Running, PeaksAreProbedOnceForEachMachineUnlessAskedAgain) {
   const auto bandwidth = [&](const std::string& more) {
     const Finished finished = scratch.run(
-        "XDG_CACHE_HOME=$PWD/cache layer_bench --device cpu --network net.yaml --benchmark_format=json " + more);
+        "XDG_CACHE_HOME=$PWD/cache layer_bench --device cpu --network net.yaml "
+        "--benchmark_format=json " +
+        more);
     return number_at(parse_json(finished.out), "context.peaks.bytes_per_second");
   };
   const double first = bandwidth("");
@@ -145,7 +157,8 @@ TEST_F(Running, PeaksAreProbedOnceForEachMachineUnlessAskedAgain) {
 }
 
 TEST(ShippedRun, VerifiesEveryLayerOfBothNetworks) {
-  const Finished finished = Scratch().run("layer_bench --device cpu --benchmark_dry_run --benchmark_format=json");
+  const Finished finished =
+      Scratch().run("layer_bench --device cpu --benchmark_dry_run --benchmark_format=json");
   EXPECT_EQ(finished.status, 0) << finished.err;
   const List rows = list_at(parse_json(finished.out), "benchmarks");
   EXPECT_EQ(rows.size(), 83U + 62);

@@ -7,7 +7,8 @@ namespace layer_bench::testing {
 namespace {
 
 void expect_bad_usage(const std::string& arguments, const std::string& cause) {
-  const Finished run = Scratch().run(arguments.starts_with("BENCH") ? arguments : "layer_bench " + arguments);
+  const Finished run =
+      Scratch().run(arguments.starts_with("BENCH") ? arguments : "layer_bench " + arguments);
   EXPECT_EQ(run.status, 2) << arguments;
   EXPECT_EQ(run.out, "") << arguments;
   EXPECT_TRUE(contains(run.err, cause)) << arguments;
@@ -56,16 +57,19 @@ TEST(Usage, WhatGoogleBenchmarkWouldLetPass) {
 
 TEST(Usage, AMistakeInAFileGivesItsLine) {
   const Scratch scratch;
-  scratch.write("my net.yaml", "layers:\n  - {op: max_pool, input: [1, 1, 4], kernel: 2, stride: 0}\n");
+  scratch.write("my net.yaml",
+                "layers:\n  - {op: max_pool, input: [1, 1, 4], kernel: 2, stride: 0}\n");
   const Finished run = scratch.run("layer_bench --network 'my net.yaml'");
   EXPECT_EQ(run.status, 2);
-  EXPECT_EQ(run.err, "layer_bench: my net.yaml:2: layer 'max_pool0': 'stride' must be at least 1, not 0\n");
+  EXPECT_EQ(run.err,
+            "layer_bench: my net.yaml:2: layer 'max_pool0': 'stride' must be at least 1, not 0\n");
 }
 
 TEST(Usage, NeitherAnEmptySelectionNorAListingTouchesTheOutputFile) {
   const Scratch scratch;
   scratch.write("run.json", "precious");
-  EXPECT_EQ(scratch.run("layer_bench --benchmark_out=run.json --benchmark_filter=nothing").status, 2);
+  EXPECT_EQ(scratch.run("layer_bench --benchmark_out=run.json --benchmark_filter=nothing").status,
+            2);
   EXPECT_EQ(scratch.run("layer_bench --benchmark_out=run.json --benchmark_list_tests").status, 0);
   EXPECT_EQ(scratch.read("run.json"), "precious");
 }
@@ -85,7 +89,8 @@ TEST(Usage, ListsSweep) {
 }
 
 TEST(Usage, DescribePrintsShapesAndCosts) {
-  const Value table = parse_json(Scratch().run("layer_bench describe vgg19 --batch 2 --format json").out);
+  const Value table =
+      parse_json(Scratch().run("layer_bench describe vgg19 --batch 2 --format json").out);
   EXPECT_EQ(list_at(table, "rows").size(), 62U);
   EXPECT_EQ(at(table, "rows.1.name"), "conv1_1");
   EXPECT_EQ(at(table, "rows.1.input_shapes").text(), "[[2,3,224,224],[64,3,3,3]]");

@@ -37,8 +37,10 @@ TEST(PluginSet, ListsEachDeclaredMetricOnce) {
 TEST(PluginSet, AMeasurementReplacesTheModelButANanDoesNot) {
   const auto read_bytes = [](double value) {
     return collect_with([&](const LbHost& host) {
-             record_for_layer(host, metrics::kDramReadBytes, value, LB_MEASURED, std::array{63.0, 65.0});
-           }).layer.at("dram_read_bytes");
+             record_for_layer(host, metrics::kDramReadBytes, value, LB_MEASURED,
+                              std::array{63.0, 65.0});
+           })
+        .layer.at("dram_read_bytes");
   };
   EXPECT_EQ(read_bytes(64).value, 64);
   EXPECT_EQ(read_bytes(64).source, Source::kMeasured);

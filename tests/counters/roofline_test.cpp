@@ -18,7 +18,8 @@ Readings readings_of(const Op& op, double seconds) {
 }
 
 TEST(Roofline, AMatrixProductIsBoundByCompute) {
-  const Counters counters = readings_of(*op_from("op: dense, input: [600, 600], channels: 600"), 864e-6).layer;
+  const Counters counters =
+      readings_of(*op_from("op: dense, input: [600, 600], channels: 600"), 864e-6).layer;
   EXPECT_EQ(counters.at("flops").value, 432e6);
   EXPECT_EQ(counters.at("dram_read_bytes").value, 2.88e6);
   EXPECT_EQ(counters.at("dram_write_bytes").value, 1.44e6);

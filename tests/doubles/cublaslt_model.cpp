@@ -15,7 +15,8 @@ template <class T, class Descriptor, class Attribute>
 T attribute_of(const auto& get, Descriptor descriptor, Attribute attribute) {
   T value{};
   std::size_t written = 0;
-  check(get(descriptor, attribute, static_cast<void*>(&value), sizeof(T), &written), "reading an attribute");
+  check(get(descriptor, attribute, static_cast<void*>(&value), sizeof(T), &written),
+        "reading an attribute");
   return value;
 }
 
@@ -29,13 +30,15 @@ DType dtype_of(cudaDataType_t type) {
 
 double element(DType dtype, const void* data, std::int64_t offset) {
   double value = 0;
-  decode(dtype, static_cast<const std::byte*>(data) + (offset * bytes_per_element(dtype)), {&value, 1});
+  decode(dtype, static_cast<const std::byte*>(data) + (offset * bytes_per_element(dtype)),
+         {&value, 1});
   return value;
 }
 
 // Column-major, as seen after its transpose if it has one.
 struct Matrix {
-  Matrix(const void* start, cublasLtMatrixLayout_t layout, cublasOperation_t operation) : data(start) {
+  Matrix(const void* start, cublasLtMatrixLayout_t layout, cublasOperation_t operation)
+      : data(start) {
     const auto number = [&](cublasLtMatrixLayoutAttribute_t attribute) {
       return attribute_of<std::int64_t>(cublasLtMatrixLayoutGetAttribute, layout, attribute);
     };
@@ -53,7 +56,9 @@ struct Matrix {
   std::int64_t offset(std::int64_t row, std::int64_t column) const {
     return (row * row_stride) + (column * column_stride);
   }
-  double at(std::int64_t row, std::int64_t column) const { return element(dtype, data, offset(row, column)); }
+  double at(std::int64_t row, std::int64_t column) const {
+    return element(dtype, data, offset(row, column));
+  }
 
   const void* data;
   DType dtype = DType::kFp32;
@@ -65,13 +70,16 @@ struct Matrix {
 
 }  // namespace
 
-// NOLINTNEXTLINE(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
-extern "C" cublasStatus_t cublasLtMatmul(
-    cublasLtHandle_t /*handle*/, cublasLtMatmulDesc_t matmul, const void* alpha, const void* a_data,
-    cublasLtMatrixLayout_t a_layout, const void* b_data, cublasLtMatrixLayout_t b_layout,
-    const void* beta, const void* c_data, cublasLtMatrixLayout_t c_layout, void* d_data,
-    cublasLtMatrixLayout_t d_layout, const cublasLtMatmulAlgo_t* /*algorithm*/, void* workspace,
-    std::size_t workspace_bytes, cudaStream_t /*stream*/) {
+// NOLINTNEXTLINE(readability-identifier-naming,
+// readability-inconsistent-declaration-parameter-name)
+extern "C" cublasStatus_t cublasLtMatmul(cublasLtHandle_t /*handle*/, cublasLtMatmulDesc_t matmul,
+                                         const void* alpha, const void* a_data,
+                                         cublasLtMatrixLayout_t a_layout, const void* b_data,
+                                         cublasLtMatrixLayout_t b_layout, const void* beta,
+                                         const void* c_data, cublasLtMatrixLayout_t c_layout,
+                                         void* d_data, cublasLtMatrixLayout_t d_layout,
+                                         const cublasLtMatmulAlgo_t* /*algorithm*/, void* workspace,
+                                         std::size_t workspace_bytes, cudaStream_t /*stream*/) {
   const auto setting = [&]<class T>(cublasLtMatmulDescAttributes_t attribute, T /*type*/) {
     return attribute_of<T>(cublasLtMatmulDescGetAttribute, matmul, attribute);
   };
@@ -96,11 +104,13 @@ extern "C" cublasStatus_t cublasLtMatmul(
     const std::int64_t row = i % d.rows;
     const std::int64_t column = i / d.rows;
     double sum = 0;
-    for (std::int64_t k = 0; k < a.columns; ++k) sum += factor(a.at(row, k)) * factor(b.at(k, column));
+    for (std::int64_t k = 0; k < a.columns; ++k)
+      sum += factor(a.at(row, k)) * factor(b.at(k, column));
     sum *= element(scale, alpha, 0);
     if (element(scale, beta, 0) != 0) sum += element(scale, beta, 0) * c.at(row, column);
     if (has_bias) sum += element(d.dtype, bias, row);
-    encode(d.dtype, {&sum, 1}, static_cast<std::byte*>(d_data) + (d.offset(row, column) * bytes_per_element(d.dtype)));
+    encode(d.dtype, {&sum, 1},
+           static_cast<std::byte*>(d_data) + (d.offset(row, column) * bytes_per_element(d.dtype)));
   }
   return CUBLAS_STATUS_SUCCESS;
 }

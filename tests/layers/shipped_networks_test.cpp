@@ -38,7 +38,8 @@ TEST_P(ShippedNetwork, HasThePublishedTotals) {
 TEST_P(ShippedNetwork, MatchesTheCorpusLayerForLayer) {
   const char* corpus = std::getenv("LAYER_BENCH_CORPUS");
   if (corpus == nullptr) GTEST_SKIP() << "LAYER_BENCH_CORPUS is not set";
-  const Strings lines = split(read_file(std::string(corpus) + "/truth/" + GetParam().name + ".tsv"));
+  const Strings lines =
+      split(read_file(std::string(corpus) + "/truth/" + GetParam().name + ".tsv"));
   const Network network = shipped_network(GetParam().name);
   ASSERT_EQ(lines.size(), 1 + network.layers.size());
   for (std::size_t i = 0; i < network.layers.size(); ++i) {
@@ -57,7 +58,8 @@ TEST_P(ShippedNetwork, MatchesTheCorpusLayerForLayer) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Each, ShippedNetwork,
-                         ::testing::Values(Published{"mobilenet_v1_0.5", 84, 1'331'592, 149'497'088, 27},
+                         ::testing::Values(Published{"mobilenet_v1_0.5", 84, 1'331'592, 149'497'088,
+                                                     27},
                                            Published{"vgg19", 62, 143'667'240, 19'632'062'464, 19}),
                          [](const auto& test) { return replace_all(test.param.name, ".", "_"); });
 

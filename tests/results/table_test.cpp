@@ -2,8 +2,8 @@
 
 #include "results/network_tables.h"
 #include "tests/support/checks.h"
-#include "tests/support/networks.h"
 #include "tests/support/json.h"
+#include "tests/support/networks.h"
 
 namespace layer_bench::testing {
 namespace {
@@ -36,7 +36,8 @@ TEST(Table, ForPeople) {
 }
 
 TEST(Table, ForPrograms) {
-  EXPECT_EQ(printed(sample(), TableFormat::kCsv), "name,shapes,macs\na|b,\"[[1,3],[4]]\",1234567\nc,,\n");
+  EXPECT_EQ(printed(sample(), TableFormat::kCsv),
+            "name,shapes,macs\na|b,\"[[1,3],[4]]\",1234567\nc,,\n");
   const Value json = parse_json(printed(sample(), TableFormat::kJson));
   EXPECT_EQ(at(json, "rows.0.shapes.0.1"), 3);
   EXPECT_EQ(at(json, "totals.macs"), 1234567);

@@ -28,11 +28,17 @@ Row measured(const std::string& name, std::int64_t index, double nanoseconds) {
           .iterations = 5,
           .real_time = nanoseconds,
           .cpu_time = 10,
-          .counters = {{"flops", 3'700'000'000}, {"dram_read_bytes", 1e6}, {"dram_write_bytes", 5e5},
-                       {"achieved_occupancy", 87.4}, {"memory_bound", 0}},
-          .layer = {{"case", name}, {"name", name}, {"variant", "net/fp32"},
+          .counters = {{"flops", 3'700'000'000},
+                       {"dram_read_bytes", 1e6},
+                       {"dram_write_bytes", 5e5},
+                       {"achieved_occupancy", 87.4},
+                       {"memory_bound", 0}},
+          .layer = {{"case", name},
+                    {"name", name},
+                    {"variant", "net/fp32"},
                     {"kernels", List{Record{{"name", "jit"}}}},
-                    {"sources", Record{{"flops", "modelled"}, {"dram_read_bytes", "modelled"},
+                    {"sources", Record{{"flops", "modelled"},
+                                       {"dram_read_bytes", "modelled"},
                                        {"achieved_occupancy", "measured"}}}}};
 }
 
@@ -74,19 +80,22 @@ TEST(JsonWriter, StaysStrictWhateverARowHolds) {
 }
 
 TEST(CsvWriter, HasEveryColumnEvenIfTheFirstRowIsSkipped) {
-  EXPECT_EQ(split(written<CsvWriter>({skipped("no, really"), measured("a", 0, 1500)})),
-            (Strings{"name,iterations,real_time,cpu_time,time_unit,bytes_per_second,items_per_second,"
-                     "label,error_occurred,error_message,skipped,skip_message,run_type,"
-                     "repetition_index,aggregate_name,flops,achieved_occupancy,energy,layer_name,kernels",
-                     R"(s/manual_time,0,,,ns,,,,,,true,"no, really",iteration,0,,,,,,)",
-                     R"(a/manual_time,5,1500,10,ns,,,,,,,,iteration,0,,3700000000,87.4,,a,"[{""name"":""jit""}]")",
-                     "flat,,,,,,,,,,,,view,,,,,,,"}));
+  EXPECT_EQ(
+      split(written<CsvWriter>({skipped("no, really"), measured("a", 0, 1500)})),
+      (Strings{
+          "name,iterations,real_time,cpu_time,time_unit,bytes_per_second,items_per_second,"
+          "label,error_occurred,error_message,skipped,skip_message,run_type,"
+          "repetition_index,aggregate_name,flops,achieved_occupancy,energy,layer_name,kernels",
+          R"(s/manual_time,0,,,ns,,,,,,true,"no, really",iteration,0,,,,,,)",
+          R"(a/manual_time,5,1500,10,ns,,,,,,,,iteration,0,,3700000000,87.4,,a,"[{""name"":""jit""}]")",
+          "flat,,,,,,,,,,,,view,,,,,,,"}));
 }
 
 TEST(Csv, ANameNeverBecomesAFormula) { EXPECT_EQ(csv_line({"=1+1", -1}), "'=1+1,-1\n"); }
 
 TEST(ConsoleWriter, MarksWhatIsModelledAndLeavesTheUnknownBlank) {
-  EXPECT_TRUE(contains(console({measured("a", 0, 1500)}), "\na 1.50 us ~3.70 G ~1.50 MB 87% compute - jit\n"));
+  EXPECT_TRUE(contains(console({measured("a", 0, 1500)}),
+                       "\na 1.50 us ~3.70 G ~1.50 MB 87% compute - jit\n"));
   EXPECT_TRUE(contains(console({measured("a", 0, 1500)}, {.time_unit = "ms"}), "\na 0.00150 ms "));
 }
 
@@ -102,15 +111,17 @@ TEST(ConsoleWriter, TotalsCountEachCaseOnceAndSayWhatTheyLeaveOut) {
   median.aggregate = "median";
   Row spread = measured("b", 1, 7);
   spread.aggregate = "stddev";
-  EXPECT_TRUE(contains(
-      console({measured("a", 0, 1000), measured("b", 1, 2000), measured("b", 1, 4000), median, spread, skipped("why")}),
-      "\nnet/fp32 4.00 us ~7.40 G ~3.00 MB 2 layers, 1 left out; slowest b, 75%\n"));
+  EXPECT_TRUE(
+      contains(console({measured("a", 0, 1000), measured("b", 1, 2000), measured("b", 1, 4000),
+                        median, spread, skipped("why")}),
+               "\nnet/fp32 4.00 us ~7.40 G ~3.00 MB 2 layers, 1 left out; slowest b, 75%\n"));
 }
 
 TEST(ConsoleWriter, NoLineIsOver120ColumnsAndNoMessageIsCut) {
   Row row = measured(std::string(130, 'n'), 0, 1e12);
   row.layer.insert(row.layer.begin(), {"kernels", List{Record{{"name", std::string(90, 'k')}}}});
-  const std::string text = written<ConsoleWriter>({row, skipped(std::string(150, 'x') + " end")}, ConsoleStyle());
+  const std::string text =
+      written<ConsoleWriter>({row, skipped(std::string(150, 'x') + " end")}, ConsoleStyle());
   for (const std::string& line : split(text)) EXPECT_LE(line.size(), 120U) << line;
   EXPECT_EQ(std::ranges::count(text, 'x'), 150);
 }

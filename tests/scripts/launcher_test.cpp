@@ -35,9 +35,12 @@ class Launcher : public ::testing::Test {
   Launcher() {
     const std::string source = shell_command({fixture("../..")});
     const Finished made = home.run(
-        "mkdir -p checkout/{benchmarks,cli,cmake,counters,layers,results} bin elsewhere && cp -r " + source +
-        "/{layer_bench,scripts,environment.yml,CMakeLists.txt} checkout && for tool in awk bash cat "
-        "chmod curl dirname find flock grep head mkdir mv nproc realpath rm sed sha256sum sleep sort "
+        "mkdir -p checkout/{benchmarks,cli,cmake,counters,layers,results} bin elsewhere && cp -r " +
+        source +
+        "/{layer_bench,scripts,environment.yml,CMakeLists.txt} checkout && for tool in awk bash "
+        "cat "
+        "chmod curl dirname find flock grep head mkdir mv nproc realpath rm sed sha256sum sleep "
+        "sort "
         "tee touch uname; do ln -s \"$(type -P $tool || echo absent)\" bin/$tool; done");
     EXPECT_EQ(made.err, "");
   }
@@ -45,15 +48,18 @@ class Launcher : public ::testing::Test {
   Finished shell(const std::string& script) const {
     return home.run("export HOME=$PWD PATH=$PWD/bin LAYER_BENCH_CUDA=0; : >log; " + script);
   }
-  Finished launch(const std::string& variables = "") const { return shell(variables + " checkout/layer_bench"); }
+  Finished launch(const std::string& variables = "") const {
+    return shell(variables + " checkout/layer_bench");
+  }
   Strings log() const { return split(home.read("log")); }
 
   // A release of micromamba in a local folder.
   std::string publish(const std::string& checksum_command) const {
     home.write("release/binary", kInstaller);
-    home.run("cd release; for cpu in 64 aarch64; do cp binary micromamba-linux-$cpu; " + checksum_command +
-             " >micromamba-linux-$cpu.sha256; done");
-    return "LAYER_BENCH_MICROMAMBA_RELEASE=file://" + replace_all(home.path().string(), " ", "%20") + "/release";
+    home.run("cd release; for cpu in 64 aarch64; do cp binary micromamba-linux-$cpu; " +
+             checksum_command + " >micromamba-linux-$cpu.sha256; done");
+    return "LAYER_BENCH_MICROMAMBA_RELEASE=file://" +
+           replace_all(home.path().string(), " ", "%20") + "/release";
   }
 
   Scratch home;
@@ -110,15 +116,17 @@ TEST_F(Launcher, NeverRunsAStaleProgramAfterAFailedStep) {
 
 TEST_F(Launcher, RecoversFromBeingKilledDuringTheInstall) {
   home.write("bin/micromamba", kInstaller);
-  shell("set -m; PAUSE=60 checkout/layer_bench & until [[ -d checkout/.build/env ]]; do sleep 0.01; "
-        "done; kill -9 -- -$!; wait");
+  shell(
+      "set -m; PAUSE=60 checkout/layer_bench & until [[ -d checkout/.build/env ]]; do sleep 0.01; "
+      "done; kill -9 -- -$!; wait");
   EXPECT_EQ(launch().status, 7);
   EXPECT_EQ(log(), whole_set_up);
 }
 
 TEST_F(Launcher, ConcurrentFirstCallsInstallOnce) {
   home.write("bin/micromamba", kInstaller);
-  const Finished all = shell("for i in 1 2 3; do (PAUSE=0.3 checkout/layer_bench >/dev/null; echo $?) & done; wait");
+  const Finished all =
+      shell("for i in 1 2 3; do (PAUSE=0.3 checkout/layer_bench >/dev/null; echo $?) & done; wait");
   EXPECT_EQ(all.out, "7\n7\n7\n");
   EXPECT_EQ(log(), whole_set_up);
 }
@@ -132,7 +140,8 @@ TEST_F(Launcher, BuildsForCudaWhenAskedWithAToolkitThatSuitsTheDriver) {
   EXPECT_TRUE(std::filesystem::exists(home.path() / "checkout/.build/cuda12"));
 
   home.write("bin/nvidia-smi", "#!/bin/bash\necho 470.82.01");
-  const Finished old = shell("rm -r checkout/.build; LAYER_BENCH_CUDA= checkout/layer_bench --device cuda:1");
+  const Finished old =
+      shell("rm -r checkout/.build; LAYER_BENCH_CUDA= checkout/layer_bench --device cuda:1");
   EXPECT_EQ(old.status, 2);
   EXPECT_TRUE(contains(old.err, "driver 470.82 is too old"));
 }

@@ -1,5 +1,6 @@
 // Sets the time of a warm row beside that of a bare loop over the same oneDNN call. The two take
-// turns, so that they meet the same noise. It prints a table and asserts nothing: see docs/method.md.
+// turns, so that they meet the same noise. It prints a table and asserts nothing: see
+// docs/method.md.
 #include <fmt/format.h>
 
 #include <cmath>
@@ -34,11 +35,12 @@ class BareLoop {
     const cpu::Primitive described = cpu::describe_primitive(engine_, op, LayoutChoice::kAuto);
     primitive_ = dnnl::primitive(described.descriptor.get());
     const auto add = [&](int which, const void* data) {
-      memories_.emplace_back(described.descriptor.query_md(dnnl::query::exec_arg_md, which), engine_,
-                             const_cast<void*>(data));
+      memories_.emplace_back(described.descriptor.query_md(dnnl::query::exec_arg_md, which),
+                             engine_, const_cast<void*>(data));
       arguments_.push_back({which, memories_.back().get()});
     };
-    for (std::size_t i = 0; i < binding.inputs.size(); ++i) add(described.inputs[i], binding.inputs[i]);
+    for (std::size_t i = 0; i < binding.inputs.size(); ++i)
+      add(described.inputs[i], binding.inputs[i]);
     add(DNNL_ARG_DST, binding.outputs[0]);
     if (binding.workspace != nullptr) add(DNNL_ARG_SCRATCHPAD, binding.workspace);
   }
@@ -48,7 +50,8 @@ class BareLoop {
     const WallClock clock;
     for (std::int64_t i = 0; i < calls; ++i) {
       dnnl::error::wrap_c_api(
-          dnnl_primitive_execute(primitive_.get(), stream_.get(), count, arguments_.data()), "execute");
+          dnnl_primitive_execute(primitive_.get(), stream_.get(), count, arguments_.data()),
+          "execute");
     }
     return clock.seconds() / static_cast<double>(calls);
   }
@@ -64,13 +67,14 @@ class BareLoop {
 void compare_all() {
   constexpr int kRounds = 31;
   constexpr double kLoopSeconds = 0.005;
-  const std::vector<Case> cases = cases_of(variants_of(
-      {.networks = {{.root = yaml::parse(kLayers, "study"), .default_name = "study"}},
-       .caches = {CacheMode::kWarm}}));
+  const std::vector<Case> cases = cases_of(
+      variants_of({.networks = {{.root = yaml::parse(kLayers, "study"), .default_name = "study"}},
+                   .caches = {CacheMode::kWarm}}));
   const auto cpu = open_device("cpu", 0);
   const PluginSet no_plugins;
   Sampler sampler(*cpu, cases, no_plugins);
-  fmt::print("{:<14}{:>14}{:>14}{:>16}\n", "layer", "bare loop ns", "warm row ns", "row / bare - 1");
+  fmt::print("{:<14}{:>14}{:>14}{:>16}\n", "layer", "bare loop ns", "warm row ns",
+             "row / bare - 1");
   for (std::size_t i = 0; i < cases.size(); ++i) {
     const BareLoop loop(cases[i].op(), sampler.layer_for(i).binding());
     std::vector<double> bare;

@@ -14,7 +14,9 @@
 
 namespace layer_bench {
 
-inline std::ostream& operator<<(std::ostream& out, const Value& value) { return out << value.text(); }
+inline std::ostream& operator<<(std::ostream& out, const Value& value) {
+  return out << value.text();
+}
 
 namespace testing {
 

@@ -7,7 +7,8 @@ namespace {
 
 class HeapBuffer final : public Buffer {
  public:
-  HeapBuffer(std::int64_t bytes, std::int64_t& live_bytes) : memory_(bytes), live_bytes_(live_bytes) {
+  HeapBuffer(std::int64_t bytes, std::int64_t& live_bytes)
+      : memory_(bytes), live_bytes_(live_bytes) {
     live_bytes_ += bytes;
   }
   HeapBuffer(const HeapBuffer&) = delete;
@@ -75,7 +76,8 @@ Stopwatch HeapDevice::stopwatch(const Kernel& /*kernel*/) {
   };
 }
 
-std::vector<Candidate> FakeDevice::find_candidates(const Op& op, const PlanRequest& /*request*/) const {
+std::vector<Candidate> FakeDevice::find_candidates(const Op& op,
+                                                   const PlanRequest& /*request*/) const {
   ++plans;
   if (!refusal.empty()) throw Unsupported(refusal);
   Candidate candidate{.kernels = {"fake"},

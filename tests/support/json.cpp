@@ -44,6 +44,8 @@ double number_at(const Value& root, const std::string& path) {
   throw std::runtime_error("there is no number at " + path);
 }
 
-List list_at(const Value& root, const std::string& path) { return std::get<List>(at(root, path).data()); }
+List list_at(const Value& root, const std::string& path) {
+  return std::get<List>(at(root, path).data());
+}
 
 }  // namespace layer_bench::testing

@@ -21,7 +21,9 @@ Sweep sweep_of(const std::string& yaml) {
                         .arguments = {"--network=net.yaml"}}}};
 }
 
-std::vector<Case> cases_from(const std::string& yaml) { return cases_of(variants_of(sweep_of(yaml))); }
+std::vector<Case> cases_from(const std::string& yaml) {
+  return cases_of(variants_of(sweep_of(yaml)));
+}
 
 std::vector<std::string> layer_names(const Network& network) {
   std::vector<std::string> names;

@@ -27,7 +27,8 @@ fs::path Scratch::write(const std::string& name, const std::string& contents) co
   fs::path file = path_ / name;
   fs::create_directories(file.parent_path());
   std::ofstream(file, std::ios::binary) << contents;
-  if (contents.starts_with("#!")) fs::permissions(file, fs::perms::owner_exec, fs::perm_options::add);
+  if (contents.starts_with("#!"))
+    fs::permissions(file, fs::perms::owner_exec, fs::perm_options::add);
   return file;
 }
 
@@ -38,9 +39,10 @@ Finished Scratch::run(const std::string& script) const {
   const char* path = std::getenv("PATH");
   const std::string command =
       shell_command({"cd", path_}) + " && " +
-      shell_command({"env", "XDG_CACHE_HOME=" LAYER_BENCH_BINARY_DIR "/tests/cache",
-                     std::string("PATH=" LAYER_BENCH_BINARY_DIR "/bin:") + (path == nullptr ? "" : path),
-                     "bash", "-c", script}) +
+      shell_command(
+          {"env", "XDG_CACHE_HOME=" LAYER_BENCH_BINARY_DIR "/tests/cache",
+           std::string("PATH=" LAYER_BENCH_BINARY_DIR "/bin:") + (path == nullptr ? "" : path),
+           "bash", "-c", script}) +
       " >.stdout 2>.stderr </dev/null";
   const int status = std::system(command.c_str());  // NOLINT(bugprone-command-processor)
   return {.status = WIFEXITED(status) ? WEXITSTATUS(status) : -1,

@@ -98,9 +98,11 @@ void launch_words(const Gather& gather, const void* from, void* to, cudaStream_t
   const int last = gather.rank - 1;
   const auto row_axis =
       static_cast<int>(std::find(gather.strides, gather.strides + last, 1) - gather.strides);
-  if (row_axis < last && std::min(gather.sizes[row_axis], gather.sizes[last]) >= kShortestTiledSide) {
+  if (row_axis < last &&
+      std::min(gather.sizes[row_axis], gather.sizes[last]) >= kShortestTiledSide) {
     const Transposition job = transposition_of(gather, row_axis);
-    launch(transpose_tiles<Word>, limited_blocks(job.tiles), kBlockThreads, stream, input, output, job);
+    launch(transpose_tiles<Word>, limited_blocks(job.tiles), kBlockThreads, stream, input, output,
+           job);
     return;
   }
   const std::int64_t elements = product({gather.sizes, gather.sizes + gather.rank});

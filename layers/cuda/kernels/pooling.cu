@@ -52,7 +52,8 @@ __global__ void pool(const T* input, T* output, std::int64_t packs, Pooling pool
     }
     Pack<T, kCount> pack{};
     for (int i = 0; i < kCount; ++i) {
-      pack.lanes[i] = static_cast<T>(pooling.is_max ? results[i] : results[i] / static_cast<Real>(taps));
+      pack.lanes[i] =
+          static_cast<T>(pooling.is_max ? results[i] : results[i] / static_cast<Real>(taps));
     }
     store(pack, output + (item * kCount));
   });

@@ -38,9 +38,10 @@ TEST(CpuDevice, GetsRandomConvsRight) {
   Dice dice(8);
   for (int trial = 0; trial < 60; ++trial) {
     const std::int64_t groups = dice.between(1, 3);
-    const Shape numbers{dice.between(1, 2), groups * dice.between(1, 20), dice.between(7, 15),
+    const Shape numbers{dice.between(1, 2),  groups * dice.between(1, 20), dice.between(7, 15),
                         dice.between(7, 15), groups * dice.between(1, 20), dice.between(1, 4),
-                        dice.between(1, 3), dice.between(1, 2), dice.between(0, 2), dice.between(0, 2)};
+                        dice.between(1, 3),  dice.between(1, 2),           dice.between(0, 2),
+                        dice.between(0, 2)};
     const std::string fields = fmt::format(
         "op: conv, input: [{}, {}, {}, {}], channels: {}, kernel: {}, stride: {}, dilation: {}, "
         "pad: [1, [{}, {}]], groups: {}, bias: {}",

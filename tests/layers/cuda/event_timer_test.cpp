@@ -24,7 +24,8 @@ Runtime runtime;
 
 }  // namespace
 
-void launch_blocker(BlockerFlags* flags, std::uint64_t /*timeout_nanoseconds*/, cudaStream_t /*stream*/) {
+void launch_blocker(BlockerFlags* flags, std::uint64_t /*timeout_nanoseconds*/,
+                    cudaStream_t /*stream*/) {
   runtime.is_blocking = true;
   flags->timed_out = runtime.blocker_times_out ? 1 : 0;
   runtime.note("block");
@@ -43,7 +44,9 @@ cudaError_t cudaHostGetDevicePointer(void** device, void* host, unsigned /*flags
   return cudaSuccess;
 }
 cudaError_t cudaStreamSynchronize(cudaStream_t /*stream*/) { return runtime.note("sync"); }
-cudaError_t cudaEventRecord(cudaEvent_t /*event*/, cudaStream_t /*stream*/) { return runtime.note("event"); }
+cudaError_t cudaEventRecord(cudaEvent_t /*event*/, cudaStream_t /*stream*/) {
+  return runtime.note("event");
+}
 cudaError_t cudaEventSynchronize(cudaEvent_t /*event*/) {
   runtime.note("wait");
   return runtime.wait_status;

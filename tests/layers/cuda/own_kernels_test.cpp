@@ -7,8 +7,8 @@
 #include "layers/cuda/cublas_dense.h"
 #include "layers/ops/visit.h"
 #include "tests/support/checks.h"
-#include "tests/support/networks.h"
 #include "tests/support/fake_device.h"
+#include "tests/support/networks.h"
 #include "tests/support/sample_layers.h"
 
 namespace layer_bench::testing {
@@ -21,11 +21,13 @@ class GpuOnCpu final : public HeapDevice, private Planner {
 
  private:
   std::vector<Candidate> find_candidates(const Op& op, const PlanRequest& request) const override {
-    if (const auto* dense = dynamic_cast<const Dense*>(&op)) return cuda::dense_candidates(*dense, {}, 1);
+    if (const auto* dense = dynamic_cast<const Dense*>(&op))
+      return cuda::dense_candidates(*dense, {}, 1);
     const cuda::OwnKernels kernels(nullptr, request.layout == LayoutChoice::kNhwc);
     return {visit_op<Pool, BatchNorm, Bias, Relu, Transpose>(op, kernels)};
   }
-  Candidate plan_reorder(const TensorSpec& tensor, const Layout& from, const Layout& to) const override {
+  Candidate plan_reorder(const TensorSpec& tensor, const Layout& from,
+                         const Layout& to) const override {
     return cuda::OwnKernels(nullptr, false).reorder(tensor, from, to);
   }
 };
@@ -37,14 +39,18 @@ TEST_P(KernelsOnCpu, GetEverySampleLayerRightInBothLayouts) {
   for (const std::string& fields : sample_layers()) {
     if (fields.starts_with("op: conv")) continue;
     for (const LayoutChoice layout : {LayoutChoice::kNchw, LayoutChoice::kNhwc}) {
-      EXPECT_EQ(try_op(gpu, *op_from(fields, GetParam()), layout), "") << fields << " " << name_of(layout);
+      EXPECT_EQ(try_op(gpu, *op_from(fields, GetParam()), layout), "")
+          << fields << " " << name_of(layout);
     }
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Each, KernelsOnCpu,
-                         ::testing::Values(DType::kFp32, DType::kTf32, DType::kFp16, DType::kBf16, DType::kFp64),
-                         [](const auto& test) { return name_of(test.param); });
+std::string dtype_name(const ::testing::TestParamInfo<DType>& test) { return name_of(test.param); }
+
+INSTANTIATE_TEST_SUITE_P(Usual, KernelsOnCpu, ::testing::Values(DType::kFp32, DType::kFp16),
+                         dtype_name);
+INSTANTIATE_TEST_SUITE_P(Slow, KernelsOnCpu,
+                         ::testing::Values(DType::kTf32, DType::kBf16, DType::kFp64), dtype_name);
 
 TEST(TransposeOnCpu, GetsRandomPermutationsRight) {
   GpuOnCpu gpu;
@@ -66,7 +72,9 @@ TEST(TransposeOnCpu, GetsRandomPermutationsRight) {
 // With more tiles than blocks, a block reuses its shared memory.
 TEST(TransposeOnCpu, KeepsTilesApart) {
   GpuOnCpu gpu;
-  EXPECT_EQ(try_op(gpu, *op_from("op: transpose, input: [100, 70], axes: [1, 0]"), LayoutChoice::kAuto), "");
+  EXPECT_EQ(
+      try_op(gpu, *op_from("op: transpose, input: [100, 70], axes: [1, 0]"), LayoutChoice::kAuto),
+      "");
 }
 
 }  // namespace

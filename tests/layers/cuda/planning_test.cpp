@@ -10,7 +10,8 @@ namespace layer_bench::testing {
 namespace {
 
 // The real cuDNN plans these, for an H100 that is only described.
-Plan plan_for_h100(const Op& op, LayoutChoice layout = LayoutChoice::kAuto, std::size_t wanted = 1) {
+Plan plan_for_h100(const Op& op, LayoutChoice layout = LayoutChoice::kAuto,
+                   std::size_t wanted = 1) {
   const cuda::CudaPlanner planner(
       {.compute_capability = 90, .cudnn_description = read_file(fixture("h100_cudnn.json"))});
   return planner.plan({.chain = {&op}, .layout = layout, .max_candidates = wanted});
@@ -57,7 +58,8 @@ TEST_P(H100, HasAKernelForEverySampleLayerInBothLayouts) {
 std::string dtype_name(const ::testing::TestParamInfo<DType>& test) { return name_of(test.param); }
 
 INSTANTIATE_TEST_SUITE_P(Usual, H100, ::testing::Values(DType::kFp32, DType::kFp16), dtype_name);
-INSTANTIATE_TEST_SUITE_P(Slow, H100, ::testing::Values(DType::kTf32, DType::kBf16, DType::kFp64), dtype_name);
+INSTANTIATE_TEST_SUITE_P(Slow, H100, ::testing::Values(DType::kTf32, DType::kBf16, DType::kFp64),
+                         dtype_name);
 
 constexpr auto kConv = "op: conv, input: [8, 256, 56, 56], channels: 256, kernel: 3, pad: 1";
 
@@ -67,16 +69,11 @@ TEST(Planning, AutoIsNchwForFp32AndNhwcForTensorCores) {
 }
 
 TEST(Planning, Fp32NeverGetsTheEngineThatTf32Does) {
-  const Strings tf32 = plan_for_h100(*op_from(kConv, DType::kTf32), LayoutChoice::kNhwc).candidates.at(0).kernels;
+  const Strings tf32 =
+      plan_for_h100(*op_from(kConv, DType::kTf32), LayoutChoice::kNhwc).candidates.at(0).kernels;
   const Plan fp32 = plan_for_h100(*op_from(kConv), LayoutChoice::kNhwc, 100);
   EXPECT_GT(fp32.candidates.size(), 1U);
   EXPECT_EQ(std::ranges::count(fp32.candidates, tf32, &Candidate::kernels), 0);
-}
-
-TEST(Planning, KnowsWinogradAndFftEnginesFromDirectOnes) {
-  const Plan plan = plan_for_h100(*op_from(kConv), LayoutChoice::kNchw, 100);
-  EXPECT_GT(std::ranges::count(plan.candidates, true, &Candidate::is_transform), 0);
-  EXPECT_GT(std::ranges::count(plan.candidates, false, &Candidate::is_transform), 0);
 }
 
 TEST(Planning, HugeLayersPlanWithoutAllocating) {

@@ -1,7 +1,7 @@
 #include "layers/device_loader.h"
 #include "tests/support/checks.h"
-#include "tests/support/networks.h"
 #include "tests/support/json.h"
+#include "tests/support/networks.h"
 #include "tests/support/sample_layers.h"
 #include "tests/support/scratch.h"
 
@@ -26,7 +26,8 @@ TEST(RealGpu, GetsEverySampleLayerRight) {
 
 TEST(RealGpu, VerifiesEveryLayerOfTheShippedNetworks) {
   if (!has_gpu()) GTEST_SKIP() << "there is no GPU";
-  const Finished run = Scratch().run("layer_bench --device cuda --dtype fp32,fp16 --benchmark_format=json");
+  const Finished run =
+      Scratch().run("layer_bench --device cuda --dtype fp32,fp16 --benchmark_format=json");
   EXPECT_EQ(run.status, 0) << run.err;
   for (const Value& row : list_at(parse_json(run.out), "benchmarks")) {
     EXPECT_EQ(at(row, "layer.verified"), true) << at(row, "name");

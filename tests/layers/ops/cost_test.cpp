@@ -78,16 +78,17 @@ TEST(Cost, SamePaddingDividesTheSizeByTheStride) {
   for (int trial = 0; trial < 200; ++trial) {
     const std::int64_t size = dice.between(1, 40);
     const std::int64_t stride = dice.between(1, 4);
-    const auto conv = op_from(
-        fmt::format("op: conv, input: [1, 1, {}], channels: 1, kernel: {}, stride: {}, dilation: {}, "
-                    "pad: same",
-                    size, dice.between(1, 7), stride, dice.between(1, 3)));
+    const auto conv = op_from(fmt::format(
+        "op: conv, input: [1, 1, {}], channels: 1, kernel: {}, stride: {}, dilation: {}, "
+        "pad: same",
+        size, dice.between(1, 7), stride, dice.between(1, 3)));
     EXPECT_EQ(conv->output().shape[2], divide_rounding_up(size, stride));
   }
 }
 
 TEST(Cost, FlopsAreTwoForEachMultiplyAddAndOneForEachBiasAdd) {
-  const Cost cost = op_from("op: dense, input: [3, 5], channels: 7, bias: true", DType::kFp16)->cost();
+  const Cost cost =
+      op_from("op: dense, input: [3, 5], channels: 7, bias: true", DType::kFp16)->cost();
   EXPECT_EQ(cost.macs, 105);
   EXPECT_EQ(cost.flops, 231);
   EXPECT_EQ(cost.params, 42);
@@ -110,8 +111,10 @@ TEST(Cost, ShapesThatBrokeOtherTools) {
   expect("op: max_pool, input: [4, 4, 12, 12], kernel: 1, stride: 2, ceil: true", {4, 4, 6, 6}, 0);
   expect("op: conv, input: [8, 16, 112, 112], channels: 32, kernel: 7, dilation: 2",
          {8, 32, 100, 100}, 2'007'040'000);
-  expect("op: conv, input: [100, 2048, 14, 14], channels: 2048, kernel: 3, stride: 2, pad: 1, groups: 32",
-         {100, 2048, 7, 7}, 5'780'275'200);
+  expect(
+      "op: conv, input: [100, 2048, 14, 14], channels: 2048, kernel: 3, stride: 2, pad: 1, groups: "
+      "32",
+      {100, 2048, 7, 7}, 5'780'275'200);
   expect("op: conv, input: [64, 128, 513, 513], channels: 128, kernel: 3, stride: 2",
          {64, 128, 256, 256}, 618'475'290'624);
   expect("op: conv, input: [1, 16, 124, 1282, 722], channels: 16, kernel: [1, 3, 3]",

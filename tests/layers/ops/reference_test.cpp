@@ -58,7 +58,8 @@ TEST(Reference, DenseTakesARowOfWeightsForEachChannel) {
 }
 
 TEST(Reference, ChannelwiseOps) {
-  EXPECT_EQ(output_of("op: bias, input: [1, 2, 2]", {{1, 2, 3, 4}, {10, 20}}), (Numbers{11, 12, 23, 24}));
+  EXPECT_EQ(output_of("op: bias, input: [1, 2, 2]", {{1, 2, 3, 4}, {10, 20}}),
+            (Numbers{11, 12, 23, 24}));
   EXPECT_EQ(output_of("op: batchnorm, input: [1, 2], epsilon: 1",
                       {{5, 9}, {3, 2}, {10, 20}, {1, 1}, {3, 15}}),
             (Numbers{16, 24}));

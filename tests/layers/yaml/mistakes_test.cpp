@@ -12,7 +12,9 @@ void expect_error(const std::string& yaml, int line, const std::string& cause) {
 
 // The layer is on line 4.
 void expect_layer_error(const std::string& fields, const std::string& cause) {
-  expect_error("inputs: {image: [1, 6, 8, 8]}\nlayers:\n  - {name: a, op: relu}\n  - {" + fields + "}", 4, cause);
+  expect_error(
+      "inputs: {image: [1, 6, 8, 8]}\nlayers:\n  - {name: a, op: relu}\n  - {" + fields + "}", 4,
+      cause);
 }
 
 TEST(Mistakes, UnknownWordsGetASuggestion) {
@@ -27,7 +29,8 @@ TEST(Mistakes, UnknownWordsGetASuggestion) {
 TEST(Mistakes, Duplicates) {
   expect_layer_error("name: a, op: relu", "duplicate name 'a', first at net.yaml:3");
   expect_layer_error("op: dense, channels: 1, channels: 2", "duplicate key 'channels'");
-  expect_error("layers:\n- {name: a/b, op: relu, input: [1]}\n- {name: a.b, op: relu}", 3, "duplicate name");
+  expect_error("layers:\n- {name: a/b, op: relu, input: [1]}\n- {name: a.b, op: relu}", 3,
+               "duplicate name");
 }
 
 TEST(Mistakes, ShapesThatDoNotFit) {
@@ -40,7 +43,8 @@ TEST(Mistakes, ShapesThatDoNotFit) {
 }
 
 TEST(Mistakes, NumbersOutOfRange) {
-  expect_layer_error("op: conv, channels: 4, kernel: 1, stride: 0", "'stride' must be at least 1, not 0");
+  expect_layer_error("op: conv, channels: 4, kernel: 1, stride: 0",
+                     "'stride' must be at least 1, not 0");
   expect_layer_error("op: conv, channels: 4.5, kernel: 1", "whole number");
   expect_layer_error("op: conv, kernel: 1", "'channels' is missing");
   expect_layer_error("op: relu, input: [1, 0]", "at least 1");
@@ -49,14 +53,18 @@ TEST(Mistakes, NumbersOutOfRange) {
 }
 
 TEST(Mistakes, AnAttributeOnItsOwnLineIsFoundThere) {
-  expect_error("layers:\n  - op: max_pool\n    input: [1, 1, 4]\n    kernel: 2\n    stride: 0", 5, "'stride'");
+  expect_error("layers:\n  - op: max_pool\n    input: [1, 1, 4]\n    kernel: 2\n    stride: 0", 5,
+               "'stride'");
 }
 
 TEST(Mistakes, InABlockTheyNameItsUseToo) {
-  const std::string block = "blocks:\n  B:\n    params: {k: ~}\n    layers: [{op: max_pool, kernel: $k}]\n";
-  expect_error(block + "layers:\n  - {block: B, input: [1, 1, 4], k: 5}", 4, "is used at net.yaml:6");
+  const std::string block =
+      "blocks:\n  B:\n    params: {k: ~}\n    layers: [{op: max_pool, kernel: $k}]\n";
+  expect_error(block + "layers:\n  - {block: B, input: [1, 1, 4], k: 5}", 4,
+               "is used at net.yaml:6");
   expect_error(block + "layers:\n  - {block: B, input: [1, 1, 4]}", 6, "needs a value for 'k'");
-  expect_error("blocks: {B: {layers: [{block: B}]}}\nlayers: [{block: B, input: [1]}]", 1, "contains itself");
+  expect_error("blocks: {B: {layers: [{block: B}]}}\nlayers: [{block: B, input: [1]}]", 1,
+               "contains itself");
 }
 
 TEST(Mistakes, FilesThatAreNoNetwork) {

@@ -10,14 +10,16 @@ Network frozen(const NetworkSettings& settings = {}) {
 }
 
 const Layer& layer_named(const Network& network, const std::string& name) {
-  return network.layers.at(std::ranges::find(network.layers, name, &Layer::name) - network.layers.begin());
+  return network.layers.at(std::ranges::find(network.layers, name, &Layer::name) -
+                           network.layers.begin());
 }
 
 TEST(NetworkReader, ReadsTheFrozenFileOfFormat1) {
   Strings lines;
   for (const Layer& layer : frozen({.batch = 2}).layers) {
     lines.push_back(join({layer.name, layer.op->name(), name_of(layer.op->dtype()),
-                          shape_text(layer.op->output().shape), join(layer.from, "+")}, " "));
+                          shape_text(layer.op->output().shape), join(layer.from, "+")},
+                         " "));
   }
   EXPECT_EQ(lines, (Strings{
                        "stem.conv conv fp16 2x8x32x32 image",

@@ -1,0 +1,115 @@
+#!/usr/bin/env python3
+"""Runs clang-tidy on each file of a finished build, except those that passed as they are now.
+
+Usage: tidy.py BUILD_FOLDER CACHE_FOLDER
+"""
+
+import functools
+import hashlib
+import json
+import os
+import shlex
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+@dataclass(frozen=True)
+class Unit:
+    """One source file, as the build compiles it."""
+
+    source: Path
+    flags: list[str]
+    inputs: list[Path]
+
+
+def output_of(*command: str | Path) -> str:
+    return subprocess.run(command, check=True, capture_output=True, text=True).stdout
+
+
+@functools.cache
+def digest(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()
+
+
+def inputs_by_object(build: Path) -> dict[Path, list[Path]]:
+    """Every file that each compile read, as Ninja recorded it."""
+    inputs = {}
+    for record in output_of("ninja", "-C", build, "-t", "deps").strip().split("\n\n"):
+        heading, *paths = record.splitlines()
+        inputs[build / heading.partition(": #deps")[0]] = [build / path.strip() for path in paths]
+    return inputs
+
+
+def clang_flags(command: str, source: Path) -> list[str]:
+    """The flags that decide how the source parses, in a form that Clang takes."""
+    words = shlex.split(command.replace("-isystem ", "-isystem"))
+    flags = [
+        word for word in words if word.startswith(("-D", "-I", "-isystem", "-std=", "-fopenmp"))
+    ]
+    if source.suffix == ".cu":
+        toolkit = Path(words[0]).parent.parent
+        flags += ["-xcuda", "--cuda-host-only", "-nocudalib", f"--cuda-path={toolkit}"]
+    return flags
+
+
+def units_of(build: Path) -> list[Unit]:
+    inputs = inputs_by_object(build)
+    units: dict[Path, Unit] = {}
+    for entry in json.loads((build / "compile_commands.json").read_text()):
+        source = Path(entry["file"])
+        if not source.is_relative_to(build):
+            flags = clang_flags(entry["command"], source)
+            units.setdefault(source, Unit(source, flags, inputs[build / entry["output"]]))
+    return list(units.values())
+
+
+def fingerprint(unit: Unit, version: str) -> str:
+    """Changes with anything that could change the verdict, but not with the checkout's place."""
+    folders = [folder for folder in unit.source.parents if folder.is_relative_to(ROOT)]
+    settings = [path for folder in folders for path in folder.glob(".clang-tidy")]
+    parts = [version, str(unit.source), *unit.flags, *sorted(map(digest, unit.inputs + settings))]
+    return hashlib.sha256("\n".join(parts).replace(str(ROOT), "").encode()).hexdigest()
+
+
+def passes(unit: Unit, mark: Path, compiler_flags: list[str]) -> bool:
+    if mark.exists():
+        return True
+    command = ["clang-tidy", "--quiet", str(unit.source), "--", *compiler_flags, *unit.flags]
+    run = subprocess.run(command, check=False, capture_output=True, text=True)
+    if run.returncode != 0:
+        print(run.stdout + run.stderr, flush=True)
+        return False
+    mark.touch()
+    return True
+
+
+def gcc_flags() -> list[str]:
+    """Points Clang at the standard library of the g++ on PATH."""
+    library = Path(output_of("g++", "-print-libgcc-file-name").strip())
+    return [
+        f"--target={output_of('g++', '-dumpmachine').strip()}",
+        f"--sysroot={output_of('g++', '-print-sysroot').strip()}",
+        f"--gcc-install-dir={library.parent}",
+    ]
+
+
+def main(build: Path, cache: Path) -> int:
+    cache.mkdir(parents=True, exist_ok=True)
+    version = output_of("clang-tidy", "--version").partition("Host CPU")[0]
+    flags = gcc_flags()
+    units = units_of(build)
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        verdicts = list(
+            pool.map(lambda unit: passes(unit, cache / fingerprint(unit, version), flags), units)
+        )
+    print(f"clang-tidy: {sum(verdicts)} of {len(units)} files pass")
+    return 0 if units and all(verdicts) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main(Path(sys.argv[1]).resolve(), Path(sys.argv[2])))
