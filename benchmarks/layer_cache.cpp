@@ -13,13 +13,31 @@ const BoundLayer& LayerCache::layer_for(const Case& wanted) {
     layers_.splice(layers_.begin(), layers_, found);
     return found->second;
   }
+  make_room(wanted.op().cost().bytes());  // first, because a library may choke on a huge shape
+  return layers_.emplace_front(key, bind_first_that_runs(wanted)).second;
+}
+
+// Planning is slow, so the other engines are asked for only if the favourite cannot run, as when
+// its workspace does not fit. A wrong output is never a reason to go on.
+BoundLayer LayerCache::bind_first_that_runs(const Case& wanted) {
+  constexpr std::size_t kMostEngines = 16;
   const Op& op = wanted.op();
-  make_room(op.cost().bytes());  // first, because a library may choke on a huge shape
-  Plan plan = device_->planner().plan({.chain = {&op}, .layout = wanted.variant->layout});
-  if (plan.candidates.empty()) throw Unsupported(plan.refusal);
-  Candidate& favourite = plan.candidates.front();
-  make_room(BoundLayer::peak_bytes(op, favourite));
-  return layers_.emplace_front(key, BoundLayer(*device_, op, std::move(favourite))).second;
+  std::string reason;
+  for (const std::size_t count : {std::size_t{1}, kMostEngines}) {
+    const Plan plan = device_->planner().plan(
+        {.chain = {&op}, .layout = wanted.variant->layout, .max_candidates = count});
+    if (plan.candidates.empty()) throw Unsupported(plan.refusal);
+    for (const Candidate& candidate : plan.candidates) {
+      try {
+        make_room(BoundLayer::peak_bytes(op, candidate));
+        return {*device_, op, candidate};
+      } catch (const Unsupported& error) {
+        if (reason.empty()) reason = error.what();
+        layers_.clear();
+      }
+    }
+  }
+  throw Unsupported(reason);
 }
 
 void LayerCache::make_room(std::int64_t bytes) {

@@ -24,6 +24,7 @@ class LayerCache {
   const BoundLayer& layer_for(const Case& wanted);
 
  private:
+  BoundLayer bind_first_that_runs(const Case& wanted);
   void make_room(std::int64_t bytes);
   std::int64_t charged_bytes() const;
 

@@ -11,14 +11,29 @@ SampledKernel sampled(Device& device, const Kernel& kernel) {
   return {.stopwatch = device.stopwatch(kernel), .largest_batch = queues_launches ? 32 : 4096};
 }
 
+// After a fault such as an illegal address, every call to a GPU fails until the process ends.
+bool still_works(Device& device) {
+  try {
+    device.synchronize();
+    return true;
+  } catch (const std::exception&) {
+    return false;
+  }
+}
+
 }  // namespace
 
 Answer Sampler::answer(const Request& request) {
+  if (!breakdown_.empty()) return {.outcome = Outcome::kFailed, .message = breakdown_};
   try {
     return measure(request);
   } catch (const Unsupported& reason) {
     return {.outcome = Outcome::kSkipped, .message = reason.what()};
   } catch (const std::exception& error) {
+    if (!still_works(*device_)) {
+      breakdown_ = "not run: the device has been unusable since " +
+                   cases_[request.case_index].name + " failed";
+    }
     return {.outcome = Outcome::kFailed, .message = error.what()};
   }
 }

@@ -52,6 +52,7 @@ class Sampler {
   std::span<const Case> cases_;
   const PluginSet* plugins_;
   LayerCache layers_;
+  std::string breakdown_;  // why no further case can run
 };
 
 // The time of a kernel that does nothing.

@@ -28,7 +28,7 @@ Exit status: 0 fine; 1 a wrong output or a failed case; 2 bad usage or input.)";
 void add_list(CLI::App& app, const std::string& flag, std::vector<std::string>& values,
               const std::string& form, const std::string& help) {
   app.add_option(flag, values, help)
-      ->type_name(form)
+      ->option_text(form)
       ->allow_extra_args(false)
       ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
 }
@@ -104,7 +104,7 @@ CLI::App* add_describe(CLI::App& app, DescribeOptions& options) {
   CLI::App* command = app.add_subcommand("describe", "Print a network's shapes and costs");
   command->footer("");
   command->add_option("network,--network", options.network.networks, "A name or a file")
-      ->type_name("NAME|FILE")
+      ->option_text("NAME|FILE")
       ->allow_extra_args(false)
       ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
   add_network_options(*command, options.network);
@@ -158,10 +158,13 @@ std::vector<std::string> arguments_of(const CLI::App& app, const std::vector<std
 }  // namespace
 
 ExitStatus run_command_line(const std::vector<std::string>& words) {
+  constexpr std::size_t kHelpColumn = 44;
   CLI::App app(kSummary, "layer_bench");
   app.allow_extras()->require_subcommand(0, 1)->footer(kExamples);
   app.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
   app.get_formatter()->enable_footer_formatting(false);
+  app.get_formatter()->column_width(kHelpColumn);
+  app.get_formatter()->long_option_alignment_ratio(6.0F / kHelpColumn);
   app.set_version_flag("--version", "layer_bench " LAYER_BENCH_VERSION);
 
   RunOptions run{.command = words};

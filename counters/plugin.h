@@ -1,5 +1,6 @@
 #pragma once
 
+// NOLINTBEGIN(modernize-*, performance-enum-size): this file is C
 #include <stddef.h>
 #include <stdint.h>
 
@@ -60,3 +61,4 @@ struct LbPlugin {
   void (*collect)(void* state, const struct LbLayer* layer, const struct LbHost* host);
   void (*close)(void* state);  // may be null
 };
+// NOLINTEND(modernize-*, performance-enum-size)

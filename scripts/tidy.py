@@ -9,6 +9,7 @@ import hashlib
 import json
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -54,6 +55,7 @@ def clang_flags(command: str, source: Path) -> list[str]:
     if source.suffix == ".cu":
         toolkit = Path(words[0]).parent.parent
         flags += ["-xcuda", "--cuda-host-only", "-nocudalib", f"--cuda-path={toolkit}"]
+        flags += ["-Wno-unknown-cuda-version"]
     return flags
 
 
@@ -89,12 +91,14 @@ def passes(unit: Unit, mark: Path, compiler_flags: list[str]) -> bool:
 
 
 def gcc_flags() -> list[str]:
-    """Points Clang at the standard library of the g++ on PATH."""
+    """Points Clang at the headers that the g++ on PATH finds by itself."""
+    prefix = Path(shutil.which("g++") or "").parent.parent
     library = Path(output_of("g++", "-print-libgcc-file-name").strip())
     return [
         f"--target={output_of('g++', '-dumpmachine').strip()}",
         f"--sysroot={output_of('g++', '-print-sysroot').strip()}",
         f"--gcc-install-dir={library.parent}",
+        f"-isystem{prefix / 'include'}",
     ]
 
 

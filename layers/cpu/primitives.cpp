@@ -82,7 +82,11 @@ struct Mapping {
 
   Primitive operator()(const BatchNorm& norm) const {
     using Flags = dnnl::normalization_flags;
-    const Descriptor data = image(norm.input(), layout);
+    // oneDNN accepts over three spatial dimensions here, but then leaves most of the output alone.
+    TensorSpec tensor = norm.input();
+    const Shape& shape = tensor.shape;
+    if (shape.size() > 5) tensor.shape = {shape[0], shape[1], product(std::span(shape).subspan(2))};
+    const Descriptor data = image(tensor, layout);
     return {
         .descriptor = dnnl::batch_normalization_forward::primitive_desc(
             engine, kInference, data, data, static_cast<float>(norm.epsilon()),

@@ -11,4 +11,7 @@ target_link_libraries(layer_bench_cuda_kernels PUBLIC layer_bench_layers CUDA::c
 
 add_library(layer_bench_cuda MODULE cuda_device.cpp device_buffer.cpp event_timer.cpp)
 target_link_libraries(layer_bench_cuda PRIVATE layer_bench_cuda_planner layer_bench_cuda_kernels)
+# cuDNN opens NVRTC by name, and drops its run-time engines in silence if that is not on its own path.
+target_link_libraries(layer_bench_cuda PRIVATE CUDA::nvrtc)
+target_link_options(layer_bench_cuda PRIVATE LINKER:--no-as-needed)
 add_dependencies(layer_bench_backends layer_bench_cuda)

@@ -5,12 +5,16 @@
 #include <stdexcept>
 #include <string>
 
+#include "layers/errors.h"
+
 namespace layer_bench::cuda {
 
 inline void check(cudaError_t status, const char* call) {
   if (status == cudaSuccess) return;
   cudaGetLastError();  // or a library would take the error for one of its own later on
-  throw std::runtime_error(std::string(call) + ": " + cudaGetErrorString(status));
+  const std::string message = std::string(call) + ": " + cudaGetErrorString(status);
+  if (status == cudaErrorMemoryAllocation) throw Unsupported(message);
+  throw std::runtime_error(message);
 }
 
 }  // namespace layer_bench::cuda

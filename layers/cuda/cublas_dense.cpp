@@ -75,10 +75,14 @@ class Gemm {
     const auto preference = own<Preference>([](auto* created) {
       check(cublasLtMatmulPreferenceCreate(created), "cublasLtMatmulPreferenceCreate");
     });
-    check(cublasLtMatmulPreferenceSetAttribute(preference.get(),
-                                               CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES,
-                                               &kLargestWorkspace, sizeof kLargestWorkspace),
-          "cublasLtMatmulPreferenceSetAttribute");
+    const auto prefer = [&](cublasLtMatmulPreferenceAttributes_t attribute, auto value) {
+      check(cublasLtMatmulPreferenceSetAttribute(preference.get(), attribute, &value, sizeof value),
+            "cublasLtMatmulPreferenceSetAttribute");
+    };
+    prefer(CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES, kLargestWorkspace);
+    // The other schemes would add partial sums in fp16 or bf16.
+    prefer(CUBLASLT_MATMUL_PREF_REDUCTION_SCHEME_MASK,
+           std::uint32_t{CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE});
     std::vector<cublasLtMatmulHeuristicResult_t> results(wanted);
     int found = 0;
     check(cublasLtMatmulAlgoGetHeuristic(handle, matmul_.get(), weights_.get(), input_.get(),

@@ -74,7 +74,8 @@ class CudaDevice final : public Device {
     std::size_t free = 0;
     std::size_t total = 0;
     check(cudaMemGetInfo(&free, &total), "cudaMemGetInfo");
-    return static_cast<std::int64_t>(free);
+    constexpr std::size_t kReserve = std::size_t{256} << 20U;  // for code that loads on first use
+    return static_cast<std::int64_t>(free - std::min(free, kReserve));
   }
   std::unique_ptr<Buffer> allocate(std::int64_t bytes) override {
     return std::make_unique<DeviceBuffer>(bytes, stream_.get());

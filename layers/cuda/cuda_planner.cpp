@@ -18,20 +18,35 @@ bool wants_channels_last(LayoutChoice layout, DType dtype) {
   return dtype != DType::kFp32 && dtype != DType::kFp64;
 }
 
-// Runs `bias` in place on the output of a convolution that left its bias out.
-Candidate followed_by_bias(const Candidate& conv, const Candidate& bias) {
-  Candidate both = conv;
-  both.kernels.push_back(bias.kernels.front());
-  both.inputs.push_back(bias.inputs[1]);
-  both.bind = [conv, bias](const Binding& binding) -> Kernel {
-    const Binding in_place{.inputs = {binding.outputs[0], binding.inputs[2]},
-                           .outputs = binding.outputs};
-    return [convolve = conv.bind(binding), add = bias.bind(in_place)] {
-      convolve();
-      add();
+// Runs `bias` in place on the output of each candidate, which left its own bias out.
+Candidates followed_by(const Candidate& bias, Candidates candidates) {
+  for (Candidate& candidate : candidates) {
+    candidate.kernels.push_back(bias.kernels.front());
+    candidate.inputs.push_back(bias.inputs[1]);
+    candidate.bind = [bind_first = candidate.bind, bias](const Binding& binding) -> Kernel {
+      const Binding in_place{.inputs = {binding.outputs[0], binding.inputs[2]},
+                             .outputs = binding.outputs};
+      return [first = bind_first(binding), add = bias.bind(in_place)] {
+        first();
+        add();
+      };
     };
-  };
-  return both;
+  }
+  return candidates;
+}
+
+// None if the library refuses, with whatever status.
+Candidates if_any(const auto& find) {
+  try {
+    return find();
+  } catch (const std::runtime_error&) {
+    return {};
+  }
+}
+
+// Engine 0 takes any convolution, and is far slower than one made for the shape.
+bool has_special_engine(const Candidates& candidates) {
+  return !candidates.empty() && !candidates.front().kernels.front().ends_with(":eng0");
 }
 
 struct Mapping {
@@ -41,16 +56,14 @@ struct Mapping {
   OwnKernels own{target.stream, channels_last};
 
   Candidates operator()(const Conv& conv) const {
-    try {
-      return cudnn_candidates(conv_graph(conv, channels_last, conv.has_bias()), target, wanted);
-    } catch (const Unsupported&) {
-      if (!conv.has_bias()) throw;
-    }
-    Candidates unfused = cudnn_candidates(conv_graph(conv, channels_last, false), target, wanted);
-    for (Candidate& candidate : unfused) {
-      candidate = followed_by_bias(candidate, own(Bias(conv.output())));
-    }
-    return unfused;
+    const auto find = [&](bool with_bias) {
+      return cudnn_candidates(conv_graph(conv, channels_last, with_bias), target, wanted);
+    };
+    if (!conv.has_bias()) return find(false);
+    Candidates fused = if_any([&] { return find(true); });
+    if (has_special_engine(fused)) return fused;
+    Candidates apart = followed_by(own(Bias(conv.output())), find(false));
+    return fused.empty() || has_special_engine(apart) ? apart : fused;
   }
 
   Candidates operator()(const Pool& pool) const {
@@ -61,8 +74,14 @@ struct Mapping {
     }
   }
 
+  // Some versions of cuBLASLt refuse to add a bias to a single row or column.
   Candidates operator()(const Dense& dense) const {
-    return dense_candidates(dense, target, wanted);
+    if (!dense.has_bias()) return dense_candidates(dense, target, wanted);
+    Candidates fused = if_any([&] { return dense_candidates(dense, target, wanted); });
+    if (!fused.empty()) return fused;
+    const Dense product(dense.input(), Attributes({{"channels", dense.channels()}}));
+    const Bias bias({.shape = {dense.rows(), dense.channels()}, .dtype = dense.dtype()});
+    return followed_by(own(bias), dense_candidates(product, target, wanted));
   }
 
   Candidates operator()(const auto& op) const { return {own(op)}; }

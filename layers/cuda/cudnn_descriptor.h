@@ -42,7 +42,8 @@ class Descriptor {
 
   template <class T>
   Descriptor& set(Attribute attribute, const std::vector<T>& values) {
-    return set_raw(attribute, tag_of(T{}), std::ssize(values), values.data());
+    return set_raw(attribute, tag_of(T{}), std::ssize(values),
+                   static_cast<const void*>(values.data()));
   }
   template <class T>
   Descriptor& set(Attribute attribute, const T& value) {

@@ -118,6 +118,7 @@ class EngineSearch {
 
   bool keeps_precision(const EngineConfig& config) const {
     return !config.has(CUDNN_NUMERICAL_NOTE_DOWN_CONVERT_INPUTS) &&
+           !config.has(CUDNN_NUMERICAL_NOTE_REDUCED_PRECISION_REDUCTION) &&
            !(graph_.forbids_tensor_cores && config.has(CUDNN_NUMERICAL_NOTE_TENSOR_CORE));
   }
 

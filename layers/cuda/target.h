@@ -6,6 +6,8 @@
 
 #include <string>
 
+static_assert(CUDNN_VERSION >= 90800, "planning for a described GPU needs cuDNN 9.8");
+
 namespace layer_bench::cuda {
 
 // The GPU to plan for. A real one has handles, which must outlive its kernels. A described one has

@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <fstream>
 #include <map>
+#include <sstream>
 #include <system_error>
 
 #include "layers/text.h"
@@ -73,6 +74,21 @@ void expect(const Node& node, bool holds, std::string_view what) {
   node.fail(fmt::format("{} must be {}{}", subject, what, found));
 }
 
+// The parser's own words rarely name these slips.
+std::string likely_cause(const std::string& text, int line_number) {
+  std::istringstream lines(text);
+  std::string line;
+  for (int i = 0; i <= line_number; ++i) std::getline(lines, line);
+  if (line.find('\t') < line.find_first_not_of(" \t")) return "; indent with spaces, not tabs";
+  if (line.starts_with("```")) return "; remove the Markdown fence";
+  if (line.find("${") != std::string::npos) return "; put quotes around a value with ${...}";
+  if (const std::size_t at = text.find("\u00a0"); at != std::string::npos) {
+    return fmt::format("; line {} has a no-break space",
+                       1 + std::ranges::count(text.substr(0, at), '\n'));
+  }
+  return "";
+}
+
 }  // namespace
 
 const Node* Node::find(std::string_view wanted) const {
@@ -118,8 +134,9 @@ Node parse(const std::string& text, const std::string& origin) {
     }
     return converter.convert(documents.empty() ? YAML::Node() : documents.front(), 0);
   } catch (const YAML::Exception& error) {
-    throw LocatedError(fmt::format("{}: not valid YAML at column {}: {}",
-                                   converter.place(error.mark), error.mark.column + 1, error.msg));
+    throw LocatedError(fmt::format("{}: not valid YAML at column {}: {}{}",
+                                   converter.place(error.mark), error.mark.column + 1, error.msg,
+                                   likely_cause(text, error.mark.line)));
   }
 }
 
@@ -138,6 +155,8 @@ Node parse_file(const std::string& path) {
     throw InputError(
         fmt::format("{}: cannot be read: {}", path, std::generic_category().message(errno)));
   }
+  // YAML lets a lone carriage return end a line, but yaml-cpp does not.
+  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
   return parse(text, path);
 }
 

@@ -129,7 +129,8 @@ class Arithmetic {
 
   std::optional<Value> whole_text() {
     std::optional<Value> value = sum(0);
-    return scanner_.at_end() ? value : std::nullopt;
+    if (!scanner_.at_end()) value.reset();
+    return value;
   }
 
  private:

@@ -7,5 +7,6 @@ dependencies:
   - cuda-nvcc-impl
   - cuda-cudart-dev
   - cuda-driver-dev
+  - cuda-nvrtc-dev
   - libcublas-dev
   - libcudnn-dev=9.19

@@ -4,6 +4,7 @@ channels:
   - nodefaults
 dependencies:
   - clang-tools=22.1
+  - clang-22=22.1  # the compiler's own headers, which clang-tidy needs
   - llvm-openmp=22.1  # omp.h for clang-tidy
   - shellcheck=0.11
   - python=3.13

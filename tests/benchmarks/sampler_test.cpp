@@ -119,6 +119,20 @@ TEST_F(Measuring, ACaseTooLargeForMemoryIsSkippedBeforeItAllocates) {
   EXPECT_FALSE(findings.is_failure());
 }
 
+TEST_F(Measuring, AnEngineWhoseWorkspaceDoesNotFitGivesWayToTheNext) {
+  device.favourites_workspace = 5000;
+  EXPECT_EQ(at(run().at(0).layer, "workspace_bytes"), 5000);
+  device.memory_bytes = 4000;
+  EXPECT_EQ(at(run().at(0).layer, "workspace_bytes"), 0);
+}
+
+TEST_F(Measuring, LaterCasesAreNotBlamedForAFaultThatBrokeTheDevice) {
+  device.fault = [&](std::vector<double>& /*output*/) { device.is_broken = true; };
+  const std::vector<Row> rows = run();
+  EXPECT_EQ(rows.at(0).message, "illegal address");
+  EXPECT_TRUE(contains(rows.at(1).message, "unusable since relu/net/a/fp32/auto/b1 failed"));
+}
+
 TEST_F(Measuring, ARowWarnsOfReferenceCodeAndOfPeaksThatLookTooLow) {
   device.is_reference = true;
   bandwidth = 1e5;

@@ -1,7 +1,8 @@
-// Takes the place of cublasLtMatmul, which needs a GPU. It computes what the real library's
+// Takes the place of the cuBLASLt calls that need a GPU. It computes what the real library's
 // descriptors say, so a wrong transpose, leading dimension or type gives a wrong answer.
 #include <cublasLt.h>
 
+#include <cstring>
 #include <map>
 #include <stdexcept>
 
@@ -18,6 +19,11 @@ T attribute_of(const auto& get, Descriptor descriptor, Attribute attribute) {
   check(get(descriptor, attribute, static_cast<void*>(&value), sizeof(T), &written),
         "reading an attribute");
   return value;
+}
+
+bool has_bias(cublasLtMatmulDesc_t matmul) {
+  return attribute_of<cublasLtEpilogue_t>(cublasLtMatmulDescGetAttribute, matmul,
+                                          CUBLASLT_MATMUL_DESC_EPILOGUE) == CUBLASLT_EPILOGUE_BIAS;
 }
 
 DType dtype_of(cudaDataType_t type) {
@@ -70,8 +76,28 @@ struct Matrix {
 
 }  // namespace
 
-// NOLINTNEXTLINE(readability-identifier-naming,
 // readability-inconsistent-declaration-parameter-name)
+// Offers one algorithm, but like some real versions none for a bias on a single row or column.
+extern "C" cublasStatus_t cublasLtMatmulAlgoGetHeuristic(
+    cublasLtHandle_t /*handle*/, cublasLtMatmulDesc_t matmul, cublasLtMatrixLayout_t /*a*/,
+    cublasLtMatrixLayout_t /*b*/, cublasLtMatrixLayout_t /*c*/, cublasLtMatrixLayout_t d_layout,
+    cublasLtMatmulPreference_t /*preference*/, int /*wanted*/,
+    cublasLtMatmulHeuristicResult_t* results, int* found) {
+  const Matrix d(nullptr, d_layout, CUBLAS_OP_N);
+  if (has_bias(matmul) && (d.rows == 1 || d.columns == 1)) return CUBLAS_STATUS_INVALID_VALUE;
+  results[0] = {.workspaceSize = 1000, .state = CUBLAS_STATUS_SUCCESS};
+  *found = 1;
+  return CUBLAS_STATUS_SUCCESS;
+}
+
+extern "C" cublasStatus_t cublasLtMatmulAlgoConfigGetAttribute(
+    const cublasLtMatmulAlgo_t* /*algorithm*/, cublasLtMatmulAlgoConfigAttributes_t /*attribute*/,
+    void* value, std::size_t bytes, std::size_t* written) {
+  std::memset(value, 0, bytes);
+  *written = bytes;
+  return CUBLAS_STATUS_SUCCESS;
+}
+
 extern "C" cublasStatus_t cublasLtMatmul(cublasLtHandle_t /*handle*/, cublasLtMatmulDesc_t matmul,
                                          const void* alpha, const void* a_data,
                                          cublasLtMatrixLayout_t a_layout, const void* b_data,
@@ -94,8 +120,6 @@ extern "C" cublasStatus_t cublasLtMatmul(cublasLtHandle_t /*handle*/, cublasLtMa
     return CUBLAS_STATUS_INVALID_VALUE;
   }
   if (workspace_bytes > 0) static_cast<char*>(workspace)[workspace_bytes - 1] = 0;
-  const bool has_bias =
-      setting(CUBLASLT_MATMUL_DESC_EPILOGUE, CUBLASLT_EPILOGUE_DEFAULT) == CUBLASLT_EPILOGUE_BIAS;
   const void* bias = setting(CUBLASLT_MATMUL_DESC_BIAS_POINTER, a_data);
   const auto factor = [&](double value) {  // fp16 has as many digits as TF32
     return compute == CUBLAS_COMPUTE_32F_FAST_TF32 ? round_to(DType::kFp16, value) : value;
@@ -108,7 +132,7 @@ extern "C" cublasStatus_t cublasLtMatmul(cublasLtHandle_t /*handle*/, cublasLtMa
       sum += factor(a.at(row, k)) * factor(b.at(k, column));
     sum *= element(scale, alpha, 0);
     if (element(scale, beta, 0) != 0) sum += element(scale, beta, 0) * c.at(row, column);
-    if (has_bias) sum += element(d.dtype, bias, row);
+    if (has_bias(matmul)) sum += element(d.dtype, bias, row);
     encode(d.dtype, {&sum, 1},
            static_cast<std::byte*>(d_data) + (d.offset(row, column) * bytes_per_element(d.dtype)));
   }

@@ -11,7 +11,6 @@ int succeed_with_handle(void** handle) {
 
 }  // namespace
 
-// NOLINTBEGIN(readability-identifier-naming): the driver's names
 extern "C" {
 int cuLibraryLoadData(void** library) { return succeed_with_handle(library); }
 int cuLibraryGetKernel(void** kernel) { return succeed_with_handle(kernel); }
@@ -22,4 +21,3 @@ int cuKernelGetAttribute(int* value) {
   return 0;
 }
 }
-// NOLINTEND(readability-identifier-naming)

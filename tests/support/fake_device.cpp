@@ -76,8 +76,7 @@ Stopwatch HeapDevice::stopwatch(const Kernel& /*kernel*/) {
   };
 }
 
-std::vector<Candidate> FakeDevice::find_candidates(const Op& op,
-                                                   const PlanRequest& /*request*/) const {
+std::vector<Candidate> FakeDevice::find_candidates(const Op& op, const PlanRequest& request) const {
   ++plans;
   if (!refusal.empty()) throw Unsupported(refusal);
   Candidate candidate{.kernels = {"fake"},
@@ -93,7 +92,11 @@ std::vector<Candidate> FakeDevice::find_candidates(const Op& op,
       encode(op.dtype(), output, static_cast<std::byte*>(binding.outputs[0]));
     };
   };
-  return {candidate};
+  if (favourites_workspace == 0) return {candidate};
+  std::vector<Candidate> both{candidate, candidate};
+  both[0].workspace_bytes = favourites_workspace;
+  both.resize(std::min(both.size(), request.max_candidates));
+  return both;
 }
 
 Candidate FakeDevice::plan_reorder(const TensorSpec& /*tensor*/, const Layout& /*from*/,

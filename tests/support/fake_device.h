@@ -15,12 +15,15 @@ class HeapDevice : public Device {
   std::int64_t available_bytes() const override { return memory_bytes - live_bytes; }
   std::unique_ptr<Buffer> allocate(std::int64_t bytes) override;
   void evict(std::span<const Buffer* const> buffers) override;
-  void synchronize() override {}
+  void synchronize() override {
+    if (is_broken) throw std::runtime_error("illegal address");
+  }
   Stopwatch stopwatch(const Kernel& kernel) override;
   Kernel empty_kernel() override {
     return [] {};
   }
 
+  bool is_broken = false;
   std::int64_t memory_bytes = std::int64_t{1} << 30U;
   std::int64_t live_bytes = 0;
   std::int64_t peak_bytes = 0;
@@ -38,6 +41,7 @@ class FakeDevice final : public HeapDevice, private Planner {
   std::function<void(std::vector<double>& output)> fault;
   std::int64_t unwritten_elements = 0;  // at the output's end
   std::string refusal;
+  std::int64_t favourites_workspace = 0;  // if any, a second engine needs none
   bool is_reference = false;
   bool is_transform = false;
   mutable int plans = 0;

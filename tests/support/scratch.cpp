@@ -37,12 +37,12 @@ std::string Scratch::read(const std::string& name) const { return read_file(path
 // The tests share a cache of peaks, apart from the user's.
 Finished Scratch::run(const std::string& script) const {
   const char* path = std::getenv("PATH");
+  const std::string binaries = LAYER_BENCH_BINARY_DIR;
   const std::string command =
       shell_command({"cd", path_}) + " && " +
-      shell_command(
-          {"env", "XDG_CACHE_HOME=" LAYER_BENCH_BINARY_DIR "/tests/cache",
-           std::string("PATH=" LAYER_BENCH_BINARY_DIR "/bin:") + (path == nullptr ? "" : path),
-           "bash", "-c", script}) +
+      shell_command({"env", "XDG_CACHE_HOME=" + binaries + "/tests/cache",
+                     "PATH=" + binaries + "/bin:" + (path == nullptr ? "" : path), "bash", "-c",
+                     script}) +
       " >.stdout 2>.stderr </dev/null";
   const int status = std::system(command.c_str());  // NOLINT(bugprone-command-processor)
   return {.status = WIFEXITED(status) ? WEXITSTATUS(status) : -1,

@@ -9,6 +9,7 @@
 // The project's own CUDA kernels. Each function queues one launch. Pointers are aligned to 16
 // bytes, and the structs hold plain arrays because they travel to the GPU as arguments.
 namespace layer_bench::cuda {
+// NOLINTBEGIN(modernize-avoid-c-arrays)
 
 void launch_relu(DType dtype, std::int64_t elements, const void* input, void* output,
                  cudaStream_t stream);
@@ -80,4 +81,5 @@ void launch_blocker(BlockerFlags* flags, std::uint64_t timeout_nanoseconds, cuda
 
 void launch_nothing(cudaStream_t stream);
 
+// NOLINTEND(modernize-avoid-c-arrays)
 }  // namespace layer_bench::cuda

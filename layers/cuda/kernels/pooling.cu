@@ -15,10 +15,40 @@ __device__ Span window_span(const PoolingAxis& axis, std::int64_t window) {
   return {.begin = begin < 0 ? 0 : begin, .end = end > axis.input ? axis.input : end};
 }
 
+// The maxima or the averages, so far, of `kCount` channels.
+template <class T, int kCount>
+class Pooled {
+ public:
+  __device__ explicit Pooled(bool is_max) : is_max_(is_max) {}
+
+  __device__ void include(const Pack<T, kCount>& pack) {
+    for (int i = 0; i < kCount; ++i) {
+      const auto value = static_cast<Real>(pack.lanes[i]);
+      const Real larger = taps_ == 0 || value > lanes_[i] ? value : lanes_[i];
+      lanes_[i] = is_max_ ? larger : lanes_[i] + value;
+    }
+    ++taps_;
+  }
+
+  __device__ Pack<T, kCount> result() const {
+    Pack<T, kCount> pack{};
+    for (int i = 0; i < kCount; ++i) {
+      pack.lanes[i] = static_cast<T>(is_max_ ? lanes_[i] : lanes_[i] / static_cast<Real>(taps_));
+    }
+    return pack;
+  }
+
+ private:
+  using Real = Accumulator<T>;
+
+  bool is_max_;
+  Real lanes_[kCount] = {};
+  std::int64_t taps_ = 0;
+};
+
 // Each thread pools one window for `kCount` channels that lie side by side.
 template <class T, int kCount>
 __global__ void pool(const T* input, T* output, std::int64_t packs, Pooling pooling) {
-  using Real = Accumulator<T>;
   const PoolingAxis& outer = pooling.axes[0];
   const PoolingAxis& middle = pooling.axes[1];
   const PoolingAxis& inner = pooling.axes[2];
@@ -32,30 +62,16 @@ __global__ void pool(const T* input, T* output, std::int64_t packs, Pooling pool
     const Span ys = window_span(middle, row % middle.output);
     const Span zs = window_span(outer, slice % outer.output);
 
-    Real results[kCount] = {};
-    std::int64_t taps = 0;
-    const auto include = [&](const Pack<T, kCount>& pack) {
-      for (int i = 0; i < kCount; ++i) {
-        const auto value = static_cast<Real>(pack.lanes[i]);
-        const Real larger = taps == 0 || value > results[i] ? value : results[i];
-        results[i] = pooling.is_max ? larger : results[i] + value;
-      }
-      ++taps;
-    };
+    Pooled<T, kCount> pooled(pooling.is_max);
     for (std::int64_t z = zs.begin; z < zs.end; ++z) {
       for (std::int64_t y = ys.begin; y < ys.end; ++y) {
         const std::int64_t start = ((((plane * outer.input) + z) * middle.input) + y) * inner.input;
         for (std::int64_t x = xs.begin; x < xs.end; ++x) {
-          include(load<kCount>(input + ((start + x) * pooling.depth) + channel));
+          pooled.include(load<kCount>(input + ((start + x) * pooling.depth) + channel));
         }
       }
     }
-    Pack<T, kCount> pack{};
-    for (int i = 0; i < kCount; ++i) {
-      pack.lanes[i] =
-          static_cast<T>(pooling.is_max ? results[i] : results[i] / static_cast<Real>(taps));
-    }
-    store(pack, output + (item * kCount));
+    store(pooled.result(), output + (item * kCount));
   });
 }
 

@@ -4,7 +4,7 @@
 
 #include <numeric>
 
-#include "layers/cuda/cublas_dense.h"
+#include "layers/cuda/cuda_planner.h"
 #include "layers/ops/visit.h"
 #include "tests/support/checks.h"
 #include "tests/support/fake_device.h"
@@ -21,8 +21,12 @@ class GpuOnCpu final : public HeapDevice, private Planner {
 
  private:
   std::vector<Candidate> find_candidates(const Op& op, const PlanRequest& request) const override {
-    if (const auto* dense = dynamic_cast<const Dense*>(&op))
-      return cuda::dense_candidates(*dense, {}, 1);
+    if (op.name() == "dense") {
+      static int handle = 0;
+      const cuda::Target target{.compute_capability = 90,
+                                .cublas = reinterpret_cast<cublasLtHandle_t>(&handle)};
+      return cuda::CudaPlanner(target).plan(request).candidates;
+    }
     const cuda::OwnKernels kernels(nullptr, request.layout == LayoutChoice::kNhwc);
     return {visit_op<Pool, BatchNorm, Bias, Relu, Transpose>(op, kernels)};
   }

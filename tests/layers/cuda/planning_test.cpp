@@ -76,6 +76,17 @@ TEST(Planning, Fp32NeverGetsTheEngineThatTf32Does) {
   EXPECT_EQ(std::ranges::count(fp32.candidates, tf32, &Candidate::kernels), 0);
 }
 
+TEST(Planning, ABiasIsFusedUnlessThatCostsTheConvItsEngine) {
+  const auto kernels = [](const std::string& more) {
+    const auto conv =
+        op_from("op: conv, input: [32, 128, 28, 28], channels: 128, kernel: 3, bias: true" + more,
+                DType::kFp16);
+    return plan_for_h100(*conv).candidates.at(0).kernels;
+  };
+  EXPECT_EQ(kernels("").size(), 1U);
+  EXPECT_EQ(kernels(", groups: 128").back(), "layer_bench:bias");
+}
+
 TEST(Planning, HugeLayersPlanWithoutAllocating) {
   for (const char* fields :
        {"op: conv, input: [64, 128, 513, 513], channels: 128, kernel: 3, stride: 2",

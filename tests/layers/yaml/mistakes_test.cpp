@@ -67,6 +67,13 @@ TEST(Mistakes, InABlockTheyNameItsUseToo) {
                "contains itself");
 }
 
+TEST(Mistakes, SlipsOfTypingAndPastingAreNamed) {
+  expect_error("layers:\n  - op: relu\n\tinput: [1]", 3, "spaces, not tabs");
+  expect_error("```yaml\nlayers: []\n```", 1, "Markdown fence");
+  expect_error("name:\u00a0a\nlayers: []", 2, "line 1 has a no-break space");
+  expect_error("layers:\n  - {name: a${i}b, op: relu}", 2, "quotes around");
+}
+
 TEST(Mistakes, FilesThatAreNoNetwork) {
   expect_error("", 1, "'layers'");
   expect_error("layers:\n  - {op: relu, input: [1}", 2, "not valid YAML");

@@ -11,7 +11,6 @@
 // Takes the place of the file of this name, so that a C++ compiler builds the CUDA kernels and they
 // run on the CPU. Blocks run one after another.
 
-// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming): CUDA's names
 #undef __shared__
 #define __shared__ static
 
@@ -31,7 +30,6 @@ inline void __syncthreads() {
   if (block_barrier == nullptr) throw NeedsThreads();
   block_barrier->arrive_and_wait();
 }
-// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
 
 // Threads are slow to start, so a block gets real ones only if it turns out to synchronise.
 void run_block(unsigned threads, const auto& run_thread) {
