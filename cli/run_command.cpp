@@ -21,6 +21,7 @@ Peaks find_peaks(Device& device, bool ignores_cache) {
   if (device.description().kind == DeviceKind::kCuda) return gpu_peaks(device.description());
   const std::filesystem::path file = peaks_cache_file(device.description());
   if (const auto cached = load_peaks(file); cached && !ignores_cache) return *cached;
+  say("probing this CPU's peaks, which later runs reuse");
   const Peaks peaks = probe_cpu_peaks(device);
   try {
     if (!file.empty()) save_peaks(peaks, file);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <span>
+#include <thread>
 
 #include "counters/cpu/probe_loops.h"
 #include "layers/wall_clock.h"
@@ -51,7 +52,7 @@ std::int64_t probe_bytes(const Device& cpu) {
 
 Peaks probe_cpu_peaks(Device& cpu) {
   constexpr int kLeastRounds = 5;
-  constexpr double kLeastSeconds = 1;
+  constexpr double kLeastSeconds = 3;
   const ProbeLoops loops = widest_probe_loops();
   const std::unique_ptr<Buffer> buffer = cpu.allocate(probe_bytes(cpu));
 
@@ -60,6 +61,8 @@ Peaks probe_cpu_peaks(Device& cpu) {
   // The probes take turns, so that a slow spell costs each of them only a round or two.
   const WallClock clock;
   for (int round = 0; round < kLeastRounds || clock.seconds() < kLeastSeconds; ++round) {
+    // A virtual machine's cores move when they idle, and where they land can halve the bandwidth.
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
     for (const auto& [dtype, loop] : loops.arithmetic) {
       peaks.flops_per_second[dtype] = std::max(peaks.flops_per_second[dtype], probe_flops(loop));
     }

@@ -5,7 +5,7 @@
 
 namespace layer_bench {
 
-// Takes about a second. Each peak is the best of many probes, because noise only ever slows one.
+// Takes three seconds. Each peak is the best of many probes, because noise only ever slows one.
 Peaks probe_cpu_peaks(Device& cpu);
 
 }  // namespace layer_bench

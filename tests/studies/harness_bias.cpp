@@ -5,6 +5,7 @@
 
 #include <cmath>
 #include <iostream>
+#include <numeric>
 
 #include "benchmarks/sampler.h"
 #include "benchmarks/sweep.h"
@@ -66,27 +67,35 @@ class BareLoop {
 
 void compare_all() {
   constexpr int kRounds = 31;
-  constexpr double kLoopSeconds = 0.005;
+  constexpr int kLoops = 11;
+  constexpr double kLoopSeconds = 0.0005;
   const std::vector<Case> cases = cases_of(
       variants_of({.networks = {{.root = yaml::parse(kLayers, "study"), .default_name = "study"}},
                    .caches = {CacheMode::kWarm}}));
   const auto cpu = open_device("cpu", 0);
   const PluginSet no_plugins;
   Sampler sampler(*cpu, cases, no_plugins);
-  fmt::print("{:<14}{:>14}{:>14}{:>16}\n", "layer", "bare loop ns", "warm row ns",
-             "row / bare - 1");
+  fmt::print("{:<14}{:>14}{:>14}{:>14}{:>14}\n", "layer", "bare loop ns", "warm row ns",
+             "vs median", "vs mean");
   for (std::size_t i = 0; i < cases.size(); ++i) {
     const BareLoop loop(cases[i].op(), sampler.layer_for(i).binding());
     std::vector<double> bare;
     std::vector<double> rows;
-    std::vector<double> ratios;
+    std::vector<double> over_median;
+    std::vector<double> over_mean;  // which, unlike a row, counts every interruption
     for (int round = 0; round < kRounds; ++round) {
       rows.push_back(median(sampler.answer({.case_index = i}).samples.device_seconds));
-      bare.push_back(loop.seconds_each(std::llround(std::ceil(kLoopSeconds / rows.back()))));
-      ratios.push_back(rows.back() / bare.back());
+      std::vector<double> loops(kLoops);
+      for (double& seconds : loops) {
+        seconds = loop.seconds_each(std::llround(std::ceil(kLoopSeconds / rows.back())));
+      }
+      bare.push_back(median(loops));
+      over_median.push_back(rows.back() / bare.back());
+      over_mean.push_back(rows.back() * kLoops / std::reduce(loops.begin(), loops.end()));
     }
-    fmt::print("{:<14}{:>14.0f}{:>14.0f}{:>+15.1f}%\n", cases[i].layer->name, median(bare) * 1e9,
-               median(rows) * 1e9, 100 * (median(ratios) - 1));
+    fmt::print("{:<14}{:>14.0f}{:>14.0f}{:>+13.1f}%{:>+13.1f}%\n", cases[i].layer->name,
+               median(bare) * 1e9, median(rows) * 1e9, 100 * (median(over_median) - 1),
+               100 * (median(over_mean) - 1));
   }
 }
 
