@@ -6,7 +6,7 @@ source "${root:?}/scripts/toolchain.sh"
 # shellcheck source=scripts/cuda.sh
 source "$root/scripts/cuda.sh"
 
-tools=$state/env
+tools=$environments/env
 build=$state/release
 
 # Once built, the CUDA backend is kept up to date, so that commands don't switch it on and off.
@@ -70,7 +70,7 @@ is_built() {
   local wants_cuda=$1
   [[ -x $build/bin/layer_bench && -f $build/built && $(<"$build/built") == "$root" ]] || return
   if $wants_cuda; then builds_cuda || return; fi
-  [[ ${LAYER_BENCH_CUDA:-} != conda || $(<"$build/configured") == *"=$state/cuda"* ]] || return
+  [[ ${LAYER_BENCH_CUDA:-} != conda || $(<"$build/configured") == *"=$environments/cuda"* ]] || return
   [[ -z $(cd "$root" && find CMakeLists.txt environment.yml benchmarks cli cmake counters layers \
     results scripts -newer "$build/built" -print -quit) ]]
 }

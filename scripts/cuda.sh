@@ -52,6 +52,6 @@ ensure_toolkit() {
   local major
   major=$(driver_cuda_major)
   if [[ ${LAYER_BENCH_CUDA:-} != conda ]] && toolkit=$(installed_toolkit "$major"); then return; fi
-  toolkit=${state:?}/cuda$major
+  toolkit=${environments:?}/cuda$major
   ensure_environment "$toolkit" "${root:?}/scripts/environments/cuda$major.yml"
 }

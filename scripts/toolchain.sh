@@ -2,6 +2,11 @@
 # shellcheck shell=bash
 
 state=${root:?}/.build
+environments=$state
+# conda-forge's compiler cannot work from a path with a space, or with certain other characters.
+if [[ $root == *[^[:alnum:]/._+@-]* ]]; then
+  environments=${XDG_CACHE_HOME:-$HOME/.cache}/layer_bench/environments/$(cksum <<<"$root" | tr ' ' -)
+fi
 micromamba_release=https://github.com/mamba-org/micromamba-releases/releases/download/2.9.0-0
 
 say() { printf 'layer_bench: %s\n' "$*" >&2; }
@@ -55,7 +60,7 @@ find_installer() {
   done
   installer=$state/micromamba
   [[ -x $installer ]] || download_micromamba "$installer"
-  export MAMBA_ROOT_PREFIX=${MAMBA_ROOT_PREFIX:-$state/mamba}
+  export MAMBA_ROOT_PREFIX=${MAMBA_ROOT_PREFIX:-$environments/mamba}
 }
 
 # What an environment was made from. Its path counts, because its files name it.
@@ -69,6 +74,7 @@ has_environment() {
 ensure_environment() {
   local prefix=$1 file=$2 installer
   has_environment "$prefix" "$file" && return
+  [[ $prefix != *[[:space:]]* ]] || die "cannot install into '$prefix'; set XDG_CACHE_HOME to a path with no space"
   find_installer
   say "installing the packages of ${file#"$root"/} into ${prefix#"$root"/}"
   rm -rf "$prefix"

@@ -41,12 +41,13 @@ class Launcher : public ::testing::Test {
         "cat "
         "chmod curl dirname find flock grep head mkdir mv nproc realpath rm sed sha256sum sleep "
         "sort "
-        "tee touch uname; do ln -s \"$(type -P $tool || echo absent)\" bin/$tool; done");
+        "tee touch uname cksum tr; do ln -s \"$(type -P $tool || echo absent)\" bin/$tool; done");
     EXPECT_EQ(made.err, "");
   }
 
   Finished shell(const std::string& script) const {
-    return home.run("export HOME=$PWD PATH=$PWD/bin LAYER_BENCH_CUDA=0; : >log; " + script);
+    return home.run("export HOME=$PWD XDG_CACHE_HOME= PATH=$PWD/bin LAYER_BENCH_CUDA=0; : >log; " +
+                    script);
   }
   Finished launch(const std::string& variables = "") const {
     return shell(variables + " checkout/layer_bench");
@@ -58,8 +59,7 @@ class Launcher : public ::testing::Test {
     home.write("release/binary", kInstaller);
     home.run("cd release; for cpu in 64 aarch64; do cp binary micromamba-linux-$cpu; " +
              checksum_command + " >micromamba-linux-$cpu.sha256; done");
-    return "LAYER_BENCH_MICROMAMBA_RELEASE=file://" +
-           replace_all(home.path().string(), " ", "%20") + "/release";
+    return "LAYER_BENCH_MICROMAMBA_RELEASE=file://" + home.path().string() + "/release";
   }
 
   Scratch home;
@@ -85,6 +85,13 @@ TEST_F(Launcher, RebuildsWhenASourceChangesAndReinstallsWhenAPinDoes) {
   EXPECT_EQ(log(), Strings{"ninja"});
   launch("sleep 0.05; echo '  - zlib' >>checkout/environment.yml;");
   EXPECT_EQ(log(), whole_set_up);
+}
+
+TEST_F(Launcher, KeepsTheCompilerOutOfAPathWithASpace) {
+  home.write("bin/micromamba", kInstaller);
+  EXPECT_EQ(shell("mv checkout 'my checkout'; 'my checkout/layer_bench'").status, 7);
+  EXPECT_FALSE(std::filesystem::exists(home.path() / "my checkout/.build/env"));
+  EXPECT_TRUE(std::filesystem::exists(home.path() / ".cache/layer_bench/environments"));
 }
 
 TEST_F(Launcher, UsesWhicheverInstallerThereIs) {

@@ -66,7 +66,7 @@ class BareLoop {
 };
 
 void compare_all() {
-  constexpr int kRounds = 31;
+  constexpr int kRounds = 151;
   constexpr int kLoops = 11;
   constexpr double kLoopSeconds = 0.0005;
   const std::vector<Case> cases = cases_of(

@@ -13,7 +13,7 @@ namespace layer_bench::testing {
 namespace fs = std::filesystem;
 
 Scratch::Scratch() {
-  std::string name = fs::temp_directory_path() / "layer bench XXXXXX";
+  std::string name = fs::temp_directory_path() / "layer_bench_XXXXXX";
   if (mkdtemp(name.data()) == nullptr) throw std::runtime_error("cannot create " + name);
   path_ = fs::canonical(name);
 }

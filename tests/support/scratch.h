@@ -12,7 +12,7 @@ struct Finished {
   std::string err;
 };
 
-// A temporary folder, whose name has a space, in which to write files and run commands.
+// A temporary folder in which to write files and run commands.
 class Scratch {
  public:
   Scratch();
