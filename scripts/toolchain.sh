@@ -78,8 +78,10 @@ ensure_environment() {
   find_installer
   say "installing the packages of ${file#"$root"/} into ${prefix#"$root"/}"
   rm -rf "$prefix"
-  local create=(env create --quiet --prefix "$prefix" --file "$file")
-  CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true "$installer" "${create[@]}" </dev/null ||
-    die "${installer##*/} could not install $file"
+  if ! CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true "$installer" env create --prefix "$prefix" \
+    --file "$file" </dev/null >"$state/install.log" 2>&1; then
+    tail -n 20 "$state/install.log"
+    die "${installer##*/} could not install $file; its output is in $state/install.log"
+  fi
   environment_recipe "$prefix" "$file" >"$prefix/.complete"
 }

@@ -9,4 +9,4 @@ dependencies:
   - cuda-driver-dev
   - cuda-nvrtc-dev
   - libcublas-dev
-  - libcudnn-dev=9.19
+  - libcudnn-dev=9.10

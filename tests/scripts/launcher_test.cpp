@@ -41,7 +41,8 @@ class Launcher : public ::testing::Test {
         "cat "
         "chmod curl dirname find flock grep head mkdir mv nproc realpath rm sed sha256sum sleep "
         "sort "
-        "tee touch uname cksum tr; do ln -s \"$(type -P $tool || echo absent)\" bin/$tool; done");
+        "tee touch uname cksum tr tail; do ln -s \"$(type -P $tool || echo absent)\" bin/$tool; "
+        "done");
     EXPECT_EQ(made.err, "");
   }
 
