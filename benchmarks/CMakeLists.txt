@@ -1,7 +1,7 @@
 add_library(layer_bench_benchmarks STATIC
-  bound_layer.cpp case.cpp case_result.cpp filter.cpp findings.cpp google_benchmark.cpp
-  layer_cache.cpp output_check.cpp sampler.cpp sampling.cpp seeded_inputs.cpp shared_answers.cpp
-  sweep.cpp)
+  bound_layer.cpp case.cpp case_result.cpp crowding.cpp filter.cpp findings.cpp
+  google_benchmark.cpp layer_cache.cpp output_check.cpp sampler.cpp sampling.cpp seeded_inputs.cpp
+  shared_answers.cpp sweep.cpp)
 target_link_libraries(layer_bench_benchmarks
   PUBLIC layer_bench_counters layer_bench_results PRIVATE benchmark::benchmark OpenMP::OpenMP_CXX)
 

@@ -47,6 +47,7 @@ struct Case {
   std::shared_ptr<const Variant> variant;
   const Layer* layer;  // which the variant's network owns
   std::string name;
+  std::vector<std::string> variant_names;  // its own, and others that have this very case
 };
 
 }  // namespace layer_bench

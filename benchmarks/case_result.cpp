@@ -12,42 +12,18 @@
 namespace layer_bench {
 namespace {
 
-constexpr std::array kFixedFields{"case",
-                                  "network",
-                                  "variant",
-                                  "name",
-                                  "op",
-                                  "module",
-                                  "input_shapes",
-                                  "output_shapes",
-                                  "attributes",
-                                  "params",
-                                  "macs",
-                                  "flops",
-                                  "bytes",
-                                  "source_name",
-                                  "dtype",
-                                  "batch",
-                                  "cache",
-                                  "threads",
-                                  "command",
-                                  "verified",
-                                  "layout",
-                                  "kernels",
-                                  "reference_kernel",
-                                  "transform_kernel",
-                                  "workspace_bytes",
-                                  "limiter",
-                                  "samples",
-                                  "noise",
-                                  "shared_with",
-                                  "sources",
-                                  "counter_samples",
-                                  "warnings"};
+// clang-format off
+constexpr std::array kFixedFields{
+    "case", "network", "variants", "name", "op", "module", "input_shapes", "output_shapes",
+    "attributes", "params", "macs", "flops", "bytes", "source_name", "dtype", "batch", "cache",
+    "threads", "set", "command", "verified", "layout", "kernels", "reference_kernel",
+    "transform_kernel", "workspace_bytes", "limiter", "samples", "noise", "disturbed",
+    "shared_with", "sources", "counter_samples", "warnings"};
+// clang-format on
 
-// A parameter goes by its own name, unless a fixed field has that.
-std::string field_for_param(const std::string& param) {
-  return std::ranges::count(kFixedFields, param) != 0 ? "set_" + param : param;
+// Every parameter is under `set`. It is also a field, and so a CSV column, if its name is free.
+bool gets_own_field(const std::string& param) {
+  return std::ranges::count(kFixedFields, param) == 0 && !param.starts_with("layer_");
 }
 
 Record sources_of(const Counters& counters) {
@@ -87,9 +63,19 @@ bool beats_its_roofline(const Case& asked, const Answer& answer, const Counters&
          percent != counters.end() && percent->second.value > kHighestPlausiblePercent;
 }
 
+// Empty if nothing speaks against the time.
+std::string disturbance_of(const Answer& answer) {
+  if (answer.was_crowded) return "the time may be too high: its threads had to wait for a core";
+  if (median_noise(answer.samples.device_seconds) > kHighNoise) {
+    return "the time is uncertain by over 10%: its samples vary widely";
+  }
+  return "";
+}
+
 std::vector<std::string> warnings_for(const Case& asked, const Answer& answer,
                                       const Counters& counters, const RunFacts& facts) {
   std::vector<std::string> warnings = answer.readings.warnings;
+  if (!disturbance_of(answer).empty()) warnings.push_back(disturbance_of(answer));
   if (answer.is_reference) {
     warnings.push_back("the library fell back to its slow reference code, " +
                        answer.kernels.front());
@@ -114,14 +100,16 @@ Record describe_case(const Case& asked, const RunFacts& facts) {
   command.push_back("--benchmark_filter=" + Filter::only(asked.name));
 
   Record layer{
-      {"case", asked.name}, {"network", variant.network->name}, {"variant", variant.name()}};
+      {"case", asked.name}, {"network", variant.network->name}, {"variants", asked.variant_names}};
   append(layer, describe_layer(*asked.layer));
   append(layer, {{"dtype", name_of(asked.op().dtype())},
                  {"batch", asked.layer->batch},
                  {"cache", name_of(variant.cache)}});
   if (variant.threads != 0) layer.emplace_back("threads", variant.threads);
-  for (const auto& [param, value] : variant.params)
-    layer.emplace_back(field_for_param(param), value);
+  layer.emplace_back("set", variant.params);
+  for (const auto& [param, value] : variant.params) {
+    if (gets_own_field(param)) layer.emplace_back(param, value);
+  }
   layer.emplace_back("command", shell_command(command));
   return layer;
 }
@@ -149,6 +137,7 @@ CaseResult result_of(const Case& asked, const SharedAnswer& shared, const RunFac
                         {"limiter", limiter ? Value(name_of(*limiter)) : Value()},
                         {"samples", samples.device_seconds.size()},
                         {"noise", median_noise(samples.device_seconds)},
+                        {"disturbed", !disturbance_of(answer).empty()},
                         {"shared_with", is_shared ? Value(shared.measured_for->name) : Value()},
                         {"sources", sources_of(result.counters)},
                         {"counter_samples", raw_samples_of(result.counters)},
@@ -159,7 +148,9 @@ CaseResult result_of(const Case& asked, const SharedAnswer& shared, const RunFac
 std::vector<std::string> layer_fields(std::span<const Case> cases) {
   std::set<std::string> swept;
   for (const Case& each : cases) {
-    for (const auto& [param, value] : each.variant->params) swept.insert(field_for_param(param));
+    for (const auto& [param, value] : each.variant->params) {
+      if (gets_own_field(param)) swept.insert(param);
+    }
   }
   std::vector<std::string> fields(kFixedFields.begin(), kFixedFields.end());
   fields.insert(fields.end(), swept.begin(), swept.end());
@@ -168,7 +159,8 @@ std::vector<std::string> layer_fields(std::span<const Case> cases) {
 
 Record layer_of_aggregate(Record layer) {
   std::erase_if(layer, [](const auto& field) {
-    return field.first == "samples" || field.first == "noise" || field.first == "counter_samples";
+    return std::ranges::count(std::array{"samples", "noise", "disturbed", "counter_samples"},
+                              field.first) != 0;
   });
   return layer;
 }

@@ -1,5 +1,6 @@
 #include "benchmarks/sampler.h"
 
+#include "benchmarks/crowding.h"
 #include "layers/statistics.h"
 
 namespace layer_bench {
@@ -45,12 +46,14 @@ Answer Sampler::measure(const Request& request) {
   if (wanted.variant->cache == CacheMode::kCold) kernel.evict = [&] { layer.evict(); };
 
   const Candidate& candidate = layer.candidate();
+  const CrowdingWatch watch;
   Answer answer{.kernels = candidate.kernels,
                 .layout = candidate.outputs.front().name,
                 .workspace_bytes = candidate.workspace_bytes,
                 .is_reference = candidate.is_reference,
                 .is_transform = candidate.is_transform,
                 .samples = take_samples(kernel, request.rule)};
+  answer.was_crowded = device_->description().threads > 0 && watch.was_crowded();
   const auto prepare = [&] {
     if (kernel.evict) kernel.evict();
     device_->synchronize();
@@ -59,7 +62,8 @@ Answer Sampler::measure(const Request& request) {
     layer.kernel()();
     device_->synchronize();
   };
-  answer.readings = plugins_->collect(wanted.op(), {.prepare = prepare, .launch = launch});
+  answer.readings = plugins_->collect(
+      wanted.op(), {.case_name = wanted.name, .prepare = prepare, .launch = launch});
   return answer;
 }
 

@@ -28,6 +28,7 @@ struct Answer {
   bool is_reference = false;
   bool is_transform = false;
   Samples samples;
+  bool was_crowded = false;  // see CrowdingWatch
   Readings readings;
 };
 

@@ -43,15 +43,19 @@ class Stopper {
     if (rule_.min_seconds > 0) {
       return device_seconds >= rule_.min_seconds || clock_.seconds() >= 5 * rule_.min_seconds;
     }
-    if (clock_.seconds() >= rule_.slice_seconds) return true;
-    if (count < next_look_) return false;
+    const double seconds = clock_.seconds();
+    if (seconds >= 5 * rule_.slice_seconds) return true;
+    const bool is_late = seconds >= rule_.slice_seconds;
+    if (count < next_look_ && is_late == was_late_) return false;
+    was_late_ = is_late;
     next_look_ = count + (count / 4);  // each look sorts the samples
-    return median_noise(samples.device_seconds).value_or(1) <= rule_.noise;
+    return median_noise(samples.device_seconds).value_or(1) <= (is_late ? kHighNoise : rule_.noise);
   }
 
  private:
   const StoppingRule& rule_;
   WallClock clock_;
+  bool was_late_ = false;
   std::int64_t next_look_ = kFewestSamples;
 };
 

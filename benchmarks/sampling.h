@@ -8,6 +8,9 @@
 
 namespace layer_bench {
 
+// Above this a row is marked, and it may take five slices to get under it.
+constexpr double kHighNoise = 0.1;
+
 // When to stop. With neither `launches` nor `min_seconds`: after five samples or more, once the
 // median is known well enough or the slice is spent.
 struct StoppingRule {

@@ -121,6 +121,7 @@ std::vector<Case> cases_of(const std::vector<Variant>& variants) {
   std::unordered_map<std::string, std::size_t> places;
   for (const Variant& variant : variants) {
     const auto shared = std::make_shared<const Variant>(variant);
+    const std::string variant_name = variant.name();
     for (const Layer& layer : variant.network->layers) {
       Case next(shared, layer);
       const auto [place, is_new] = places.try_emplace(next.name, cases.size());
@@ -128,10 +129,12 @@ std::vector<Case> cases_of(const std::vector<Variant>& variants) {
         cases.push_back(std::move(next));
       } else if (cases[place->second].work_key() != next.work_key()) {
         throw InputError(fmt::format(
-            "two different cases would both be named {}; give each network a 'name' of its own, "
-            "and let $batch reach a layer through its input",
+            "two different cases would both be named {}: two networks have one name, or $batch "
+            "reaches the layer only as a block's parameter",
             next.name));
       }
+      std::vector<std::string>& names = cases[place->second].variant_names;
+      if (std::ranges::count(names, variant_name) == 0) names.push_back(variant_name);
     }
   }
   return cases;

@@ -59,7 +59,6 @@ void add_run_options(CLI::App& app, RunOptions& options) {
 
 void add_benchmark_flags(CLI::App& app, RunOptions& options) {
   constexpr int kMostRepetitions = 1'000'000;
-  constexpr double kLongestWarmUp = 86'400;
   const auto as_googles = [](CLI::Option* option) { return option->group(kGooglesGroup); };
   const auto option = [&](const std::string& name, auto& value, const std::string& help) {
     return as_googles(app.add_option("--benchmark_" + name, value, help));
@@ -74,8 +73,7 @@ void add_benchmark_flags(CLI::App& app, RunOptions& options) {
   option("filter", options.filter, "A regular expression; a leading - negates it");
   flag("list_tests", options.lists_only, "Print the cases' names, and run nothing");
   option("min_time", options.min_time, "Seconds, as 0.5s, or launches, as 100x [until stable]");
-  option("min_warmup_time", options.min_warm_up_seconds, "Seconds")
-      ->check(CLI::Range(0.0, kLongestWarmUp).description(""));
+  option("min_warmup_time", options.min_warm_up_seconds, "Seconds");
   flag("dry_run", options.is_dry_run, "One launch and one repetition of each case");
   option("repetitions", repetition.repetitions, "With two or more come aggregates [1]")
       ->check(CLI::Range(1, kMostRepetitions).description(""));

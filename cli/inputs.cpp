@@ -14,6 +14,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
+// These have, or may get, a place of their own in a case's name.
+constexpr std::array kOptionNames{"batch", "cache", "threads", "device",
+                                  "algo",  "pass",  "fuse",    "point"};
+
 fs::path shipped_folder() {
   const fs::path program = fs::read_symlink("/proc/self/exe");
   return fs::weakly_canonical(program.parent_path().parent_path() / "share/layer_bench/networks");
@@ -87,7 +91,11 @@ std::vector<std::pair<std::string, List>> parse_params(
       throw InputError(fmt::format("--set takes one PARAM=VALUE,... and not '{}'", assignment));
     }
     const std::string name = assignment.substr(0, equals);
-    if (name == "batch") throw InputError("--set batch: use --batch");
+    if (std::ranges::count(kOptionNames, name) != 0) {
+      throw InputError(fmt::format(
+          "--set {0}: '{0}' is kept for an option, such as --batch, so it cannot be a parameter",
+          name));
+    }
     if (std::ranges::any_of(params, [&](const auto& param) { return param.first == name; })) {
       throw InputError(fmt::format("--set {0} is given twice; sweep it with --set {0}=A,B", name));
     }

@@ -42,13 +42,13 @@ RunHeader header_of(Record context, std::span<const Case> cases, const std::vect
 }
 
 // `all` has the cases to measure first, and then the views.
-ExitStatus measure(const RunOptions& options, std::span<const Case> all, std::size_t measurable) {
+ExitStatus measure(const RunOptions& options, const StoppingRule& rule, std::span<const Case> all,
+                   std::size_t measurable) {
   const std::span<const Case> cases = all.first(measurable);
   RepetitionFlags flags = options.repetition;
   if (options.is_dry_run) flags.repetitions = 1;
-  const SharedAnswers::Options sharing{.rule = stopping_rule(options),
-                                       .repetitions = flags.repetitions,
-                                       .shares = !options.never_shares};
+  const SharedAnswers::Options sharing{
+      .rule = rule, .repetitions = flags.repetitions, .shares = !options.never_shares};
   RunOutput output(options);
 
   const std::unique_ptr<Device> device = open_device(options.device, options.threads);
@@ -91,11 +91,12 @@ ExitStatus measure(const RunOptions& options, std::span<const Case> all, std::si
 }  // namespace
 
 ExitStatus run_command(const RunOptions& options) {
+  const StoppingRule rule = stopping_rule(options);
   std::vector<Case> cases = select_cases(options);
   const auto views =
       std::ranges::stable_partition(cases, [](const Case& each) { return !each.op().is_view(); });
   const std::size_t measurable = cases.size() - views.size();
-  if (!options.lists_only) return measure(options, cases, measurable);
+  if (!options.lists_only) return measure(options, rule, cases, measurable);
   for (const Case& each : std::span(cases).first(measurable))
     std::cout << each.name << "/manual_time\n";
   return kFine;

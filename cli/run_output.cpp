@@ -5,9 +5,12 @@
 
 #include <algorithm>
 #include <array>
+#include <csignal>
 #include <cstdlib>
 #include <iostream>
 
+#include "cli/commands.h"
+#include "cli/lists.h"
 #include "results/csv_writer.h"
 #include "results/json_writer.h"
 
@@ -49,7 +52,19 @@ RunOutput::RunOutput(const RunOptions& options)
       style_{.has_colour = wants_colour(options_.colour),
              .time_unit = options.repetition.time_unit},
       progress_(progress_on_stderr()) {
-  if (!options_.file.empty()) file_.emplace(options_.file);
+  if (options_.file.empty()) return;
+  for (const std::string& network : split_lists("--network", options.network.networks)) {
+    std::error_code ignored;
+    if (std::filesystem::equivalent(network, options_.file, ignored)) {
+      throw InputError("--benchmark_out would overwrite the network " + network);
+    }
+  }
+  file_.emplace(options_.file);
+  if (options_.file.ends_with(".csv") && options_.file_format != "csv") {
+    say("warning: " + options_.file + " will not be CSV without --benchmark_out_format=csv");
+  }
+  // A reader of stdout that leaves early, such as `head`, must not cost the file.
+  std::signal(SIGPIPE, SIG_IGN);
 }
 
 void RunOutput::begin(const RunHeader& header) {

@@ -28,6 +28,9 @@ void apply_min_time(std::string_view text, StoppingRule& rule) {
 }  // namespace
 
 StoppingRule stopping_rule(const RunOptions& options) {
+  if (!std::isfinite(options.min_warm_up_seconds) || options.min_warm_up_seconds < 0) {
+    throw InputError("--benchmark_min_warmup_time takes a number of seconds");
+  }
   StoppingRule rule;
   if (!options.min_time.empty()) apply_min_time(options.min_time, rule);
   rule.warm_up_seconds = std::max(rule.warm_up_seconds, options.min_warm_up_seconds);

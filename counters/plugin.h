@@ -19,6 +19,7 @@ struct LbMetric {
 
 // The layer to count, with the cost of one run of it.
 struct LbLayer {
+  const char* name;  // of the case
   const char* op;
   const char* dtype;
   int64_t flops;
@@ -41,6 +42,7 @@ struct LbRecord {
 
 // What a plugin may ask of the program. Each function takes `context` first.
 struct LbHost {
+  uint32_t version;  // the program's LB_PLUGIN_VERSION
   void* context;
   // Puts the caches in the state that the case is timed in. Returns 0 on success.
   int (*prepare)(void* context);
@@ -58,7 +60,8 @@ struct LbPlugin {
   const struct LbMetric* metrics;  // all that it may record
   size_t metric_count;
   void* state;
-  void (*collect)(void* state, const struct LbLayer* layer, const struct LbHost* host);
+  // Anything but 0 fails the case, with the warnings as the cause.
+  int (*collect)(void* state, const struct LbLayer* layer, const struct LbHost* host);
   void (*close)(void* state);  // may be null
 };
 // NOLINTEND(modernize-*, performance-enum-size)

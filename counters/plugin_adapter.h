@@ -11,15 +11,17 @@ namespace layer_bench {
 
 template <class Plugin>
 LbPlugin as_plugin(Plugin plugin) {
-  return {
-      .version = LB_PLUGIN_VERSION,
-      .name = Plugin::kName,
-      .metrics = Plugin::kMetrics.data(),
-      .metric_count = Plugin::kMetrics.size(),
-      .state = std::make_unique<Plugin>(std::move(plugin)).release(),
-      .collect = [](void* state, const LbLayer* layer,
-                    const LbHost* host) { static_cast<Plugin*>(state)->collect(*layer, *host); },
-      .close = [](void* state) { delete static_cast<Plugin*>(state); }};
+  return {.version = LB_PLUGIN_VERSION,
+          .name = Plugin::kName,
+          .metrics = Plugin::kMetrics.data(),
+          .metric_count = Plugin::kMetrics.size(),
+          .state = std::make_unique<Plugin>(std::move(plugin)).release(),
+          .collect =
+              [](void* state, const LbLayer* layer, const LbHost* host) {
+                static_cast<Plugin*>(state)->collect(*layer, *host);
+                return 0;
+              },
+          .close = [](void* state) { delete static_cast<Plugin*>(state); }};
 }
 
 inline void record_for_layer(const LbHost& host, const LbMetric& metric, double value,

@@ -22,6 +22,7 @@ class Collection {
 
   void run(const LbLayer& layer) {
     const LbHost host{
+        .version = LB_PLUGIN_VERSION,
         .context = this,
         .prepare = [](void* self) { return guard(self, [](auto& it) { it.replay_.prepare(); }); },
         .launch = [](void* self) { return guard(self, [](auto& it) { it.replay_.launch(); }); },
@@ -31,8 +32,11 @@ class Collection {
             [](void* self, const char* message) {
               guard(self, [&](auto& it) { it.readings_.warnings.emplace_back(message); });
             }};
-    plugin_.collect(plugin_.state, &layer, &host);
+    const int status = plugin_.collect(plugin_.state, &layer, &host);
     if (failure_) std::rethrow_exception(failure_);
+    if (status == 0) return;
+    throw std::runtime_error(
+        fmt::format("the plugin {} failed: {}", plugin_.name, join(readings_.warnings, "; ")));
   }
 
  private:
@@ -98,7 +102,8 @@ Readings PluginSet::collect(const Op& op, const Replay& replay) const {
   const Cost cost = op.cost();
   const std::string name = op.name();
   const std::string dtype = name_of(op.dtype());
-  const LbLayer layer{.op = name.c_str(),
+  const LbLayer layer{.name = replay.case_name.c_str(),
+                      .op = name.c_str(),
                       .dtype = dtype.c_str(),
                       .flops = cost.flops,
                       .read_bytes = cost.read_bytes,

@@ -12,6 +12,7 @@ namespace layer_bench {
 
 // How plugins run a layer again. See LbHost.
 struct Replay {
+  std::string case_name;
   std::function<void()> prepare;
   std::function<void()> launch;
 };

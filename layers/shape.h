@@ -10,6 +10,8 @@ namespace layer_bench {
 using Shape = std::vector<std::int64_t>;  // N, C, then spatial, whatever the layout in memory
 using Index = std::vector<std::int64_t>;  // one element's place in a shape
 
+constexpr std::size_t kMaxRank = 8;
+
 // These throw InputError when the result does not fit 64 bits.
 std::int64_t checked_add(std::int64_t left, std::int64_t right);
 std::int64_t checked_multiply(std::int64_t left, std::int64_t right);

@@ -40,6 +40,7 @@ std::string kernels_text(const Row& row) {
   return kernels->size() == 1 ? first : fmt::format("{} +{}", first, kernels->size() - 1);
 }
 
+bool is_disturbed(const Row& row) { return field_text(row.layer, "disturbed") == "true"; }
 bool is_reference(const Row& row) { return field_text(row.layer, "reference_kernel") == "true"; }
 
 }  // namespace
@@ -67,14 +68,14 @@ void ConsoleWriter::add(const Row& row) {
   if (row.aggregate == "stddev") {
     return print_line(name, aligned({time_text(row.seconds(), style_.time_unit)}));
   }
-  print_line(name, figures_of(row), is_reference(row) ? kYellow : nullptr);
+  print_line(name, figures_of(row), is_reference(row) || is_disturbed(row) ? kYellow : nullptr);
   print_other_counters(row);
 }
 
 void ConsoleWriter::finish(const std::vector<Record>& views) {
   for (const Record& view : views) print_line(field_text(view, "case"), "a view: runs nothing");
   out_ << std::string(kLineWidth, '-') << '\n'
-       << "~ modelled   = shares an identical layer's samples   ! reference kernel   "
+       << "~ modelled   = shares another row's samples   ? disturbed   ! reference kernel   "
           "Occ: occupancy   Roof: floor / time\n";
   const std::vector<Total> totals = totals_.by_variant();
   if (totals.empty()) return;
@@ -101,6 +102,7 @@ std::string ConsoleWriter::figures_of(const Row& row) const {
                               Figure::counter(row, "roofline_percent").as_percent()});
   text += field_text(row.layer, "shared_with").empty() ? "  " : " =";
   if (is_reference(row)) text += '!';
+  if (is_disturbed(row)) text += '?';
   text += kernels_text(row);
   return text.size() > room() ? text.substr(0, room() - 2) + ".." : text;
 }
@@ -134,6 +136,7 @@ void ConsoleWriter::print_total(const Total& total) {
                               total.dram_bytes.with_prefix("B")});
   text += "  " + counted(total.measured, "layer");
   if (total.left_out > 0) text += fmt::format(", {} left out", total.left_out);
+  if (total.disturbed > 0) text += fmt::format(", {} disturbed", total.disturbed);
   text += fmt::format("; slowest {}, {:.0f}%", total.slowest_layer,
                       100 * total.slowest_seconds / total.seconds);
   print_line(total.variant, text);

@@ -2,17 +2,34 @@
 
 namespace layer_bench {
 
+void Total::add(const Total& other) {
+  measured += other.measured;
+  left_out += other.left_out;
+  disturbed += other.disturbed;
+  seconds += other.seconds;
+  flops = flops + other.flops;
+  dram_bytes = dram_bytes + other.dram_bytes;
+  if (other.slowest_seconds > slowest_seconds) {
+    slowest_layer = other.slowest_layer;
+    slowest_seconds = other.slowest_seconds;
+  }
+}
+
 void Totals::add(const Row& row) {
-  const std::string variant = field_text(row.layer, "variant");
+  const Value* variants = find_field(row.layer, "variants");
+  if (variants == nullptr || variants->as<List>() == nullptr) return;
+  CaseTotal& one = cases_[row.family_index];
+  one.variants = *variants->as<List>();
   if (row.outcome != Outcome::kMeasured) {
-    cases_[row.family_index] = {.variant = variant, .left_out = 1};
+    one.total = {.left_out = 1};
   } else if (row.aggregate.empty() || row.aggregate == "median") {  // the median comes later
-    cases_[row.family_index] = {.variant = variant,
-                                .measured = 1,
-                                .seconds = row.seconds(),
-                                .flops = Figure::counter(row, "flops"),
-                                .dram_bytes = Figure::dram_bytes(row),
-                                .slowest_layer = field_text(row.layer, "name")};
+    one.total = {.measured = 1,
+                 .disturbed = field_text(row.layer, "disturbed") == "true" ? 1 : 0,
+                 .seconds = row.seconds(),
+                 .flops = Figure::counter(row, "flops"),
+                 .dram_bytes = Figure::dram_bytes(row),
+                 .slowest_layer = field_text(row.layer, "name"),
+                 .slowest_seconds = row.seconds()};
   }
 }
 
@@ -20,17 +37,10 @@ std::vector<Total> Totals::by_variant() const {
   std::vector<Total> totals;
   std::map<std::string, std::size_t> places;
   for (const auto& [index, one] : cases_) {
-    const auto [place, is_new] = places.try_emplace(one.variant, totals.size());
-    if (is_new) totals.push_back({.variant = one.variant});
-    Total& total = totals[place->second];
-    total.measured += one.measured;
-    total.left_out += one.left_out;
-    total.seconds += one.seconds;
-    total.flops = total.flops + one.flops;
-    total.dram_bytes = total.dram_bytes + one.dram_bytes;
-    if (one.seconds > total.slowest_seconds) {
-      total.slowest_layer = one.slowest_layer;
-      total.slowest_seconds = one.seconds;
+    for (const Value& variant : one.variants) {
+      const auto [place, is_new] = places.try_emplace(variant.text(), totals.size());
+      if (is_new) totals.push_back({.variant = variant.text()});
+      totals[place->second].add(one.total);
     }
   }
   return totals;

@@ -14,14 +14,18 @@ struct Total {
   std::string variant;
   int measured = 0;
   int left_out = 0;  // skipped or failed
+  int disturbed = 0;
   double seconds = 0;
   Figure flops{.value = 0};
   Figure dram_bytes{.value = 0};
   std::string slowest_layer;
   double slowest_seconds = 0;
+
+  void add(const Total& other);
 };
 
-// Counts each case once: by its only row, or by the median of its repetitions.
+// Counts each case once in each of its variants: by its only row, or by the median of its
+// repetitions.
 class Totals {
  public:
   void add(const Row& row);
@@ -30,7 +34,12 @@ class Totals {
   std::vector<Total> by_variant() const;
 
  private:
-  std::map<std::int64_t, Total> cases_;  // by family index
+  struct CaseTotal {
+    List variants;
+    Total total;
+  };
+
+  std::map<std::int64_t, CaseTotal> cases_;  // by family index
 };
 
 }  // namespace layer_bench

@@ -51,8 +51,7 @@ std::int64_t probe_bytes(const Device& cpu) {
 }  // namespace
 
 Peaks probe_cpu_peaks(Device& cpu) {
-  constexpr int kLeastRounds = 5;
-  constexpr double kLeastSeconds = 3;
+  constexpr double kSeconds = 3;
   const ProbeLoops loops = widest_probe_loops();
   const std::unique_ptr<Buffer> buffer = cpu.allocate(probe_bytes(cpu));
 
@@ -60,7 +59,7 @@ Peaks probe_cpu_peaks(Device& cpu) {
   double bandwidth = 0;
   // The probes take turns, so that a slow spell costs each of them only a round or two.
   const WallClock clock;
-  for (int round = 0; round < kLeastRounds || clock.seconds() < kLeastSeconds; ++round) {
+  while (clock.seconds() < kSeconds) {
     // A virtual machine's cores move when they idle, and where they land can halve the bandwidth.
     std::this_thread::sleep_for(std::chrono::milliseconds(20));
     for (const auto& [dtype, loop] : loops.arithmetic) {

@@ -11,6 +11,11 @@ Descriptor argument(const Primitive& primitive, int which) {
   return primitive.descriptor.query_md(dnnl::query::exec_arg_md, which);
 }
 
+std::runtime_error failure_of(const dnnl::error& error) {
+  return std::runtime_error(std::string("oneDNN: ") + error.what() +
+                            "; ONEDNN_VERBOSE=check may say why");
+}
+
 // Launches through the C interface, because the C++ one rebuilds its argument list on every call.
 class BoundPrimitive {
  public:
@@ -56,7 +61,11 @@ Candidate CpuPlanner::candidate_for(const Primitive& primitive, LayoutChoice lay
                       .workspace_bytes = static_cast<std::int64_t>(
                           primitive.descriptor.scratchpad_desc().get_size()),
                       .bind = [primitive, stream = stream_](const Binding& binding) -> Kernel {
-                        return BoundPrimitive(primitive, binding, stream);
+                        try {
+                          return BoundPrimitive(primitive, binding, stream);
+                        } catch (const dnnl::error& error) {
+                          throw failure_of(error);
+                        }
                       }};
   for (const int input : primitive.inputs) {
     candidate.inputs.push_back(layout_of(argument(primitive, input), layout));
@@ -74,7 +83,7 @@ std::vector<Candidate> CpuPlanner::find_candidates(const Op& op, const PlanReque
     }
     return {candidate};
   } catch (const dnnl::error& error) {
-    if (error.status != dnnl_unimplemented) throw;
+    if (error.status != dnnl_unimplemented) throw failure_of(error);
     throw Unsupported("oneDNN has no " + name_of(op.dtype()) + " " + op.name() +
                       " for this CPU and shape");
   }

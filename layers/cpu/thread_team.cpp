@@ -3,6 +3,7 @@
 #include <omp.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <vector>
 
 #include "layers/cpu/machine.h"
@@ -18,7 +19,7 @@ ThreadTeam::ThreadTeam(int threads)
 
   // Two threads that the scheduler leaves on one core turn microseconds into milliseconds, so a
   // team that fills the machine is pinned. A smaller one stays free to avoid other programs.
-  pinned_ = omp_get_proc_bind() == omp_proc_bind_false &&
+  pinned_ = std::getenv("OMP_PROC_BIND") == nullptr && omp_get_proc_bind() == omp_proc_bind_false &&
             sched_getaffinity(0, sizeof allowed_, &allowed_) == 0 && CPU_COUNT(&allowed_) == size_;
   if (!pinned_) return;
   std::vector<int> cores;

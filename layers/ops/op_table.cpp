@@ -15,8 +15,8 @@ template <class ConcreteOp>
 auto unary(auto... extra) {
   return [=](const std::vector<TensorSpec>& data, const Attributes& given) {
     if (data.size() != 1) {
-      throw AttributeError(
-          "from", "names " + std::to_string(data.size()) + " tensors, but this op reads one");
+      throw InputError("it reads one tensor, but is given " + std::to_string(data.size()) +
+                       "; choose with 'from'");
     }
     if constexpr (std::constructible_from<ConcreteOp, TensorSpec>) {
       return std::make_shared<const ConcreteOp>(data.front());

@@ -35,6 +35,7 @@ class Converter {
     if (source.IsScalar()) {
       node.kind = Node::Kind::kScalar;
       node.text = source.Scalar();
+      node.is_quoted = source.Tag() == "!";
     } else if (source.IsSequence()) {
       node.kind = Node::Kind::kList;
       for (const YAML::Node& item : source) node.children.push_back(convert(item, depth + 1));
@@ -59,6 +60,21 @@ class Converter {
         entry.fail(fmt::format("duplicate key '{}', first on line {}", entry.key, first->second));
       }
       entries.push_back(std::move(entry));
+    }
+    return with_merges(std::move(entries));
+  }
+
+  // YAML's `<<: *other` adds the keys that the map lacks.
+  static std::vector<Node> with_merges(std::vector<Node> entries) {
+    const auto found = std::ranges::find(entries, "<<", &Node::key);
+    if (found == entries.end()) return entries;
+    const Node merge = *found;
+    entries.erase(found);
+    for (const Node& other :
+         merge.kind == Node::Kind::kList ? merge.children : std::vector{merge}) {
+      for (const Node& entry : other.entries()) {
+        if (std::ranges::count(entries, entry.key, &Node::key) == 0) entries.push_back(entry);
+      }
     }
     return entries;
   }

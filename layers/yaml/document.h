@@ -23,6 +23,7 @@ struct Node {
   std::string place;  // "net.yaml:12"
   std::string key;    // under which its parent map holds it
   std::string text;   // a scalar's
+  bool is_quoted = false;
   std::vector<Node> children;
 
   // Null if this map has no such key.

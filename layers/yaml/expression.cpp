@@ -45,8 +45,7 @@ class Scanner {
   // What follows a `$`: a name, then an index such as `.1` or `.$i` for as long as it is a list.
   Value variable() {
     const bool braced = take("{");
-    const std::string name = take_while(is_name_character);
-    if (name.empty()) throw InputError("'$' must be followed by a name");
+    const std::string name = take_name();
     Value value = lookup_(name);
     while (value.as<List>() != nullptr && peek() == '.' && (is_digit(peek(1)) || peek(1) == '$')) {
       take(".");
@@ -68,6 +67,23 @@ class Scanner {
   }
 
  private:
+  // The longest dotted name that something has. A number at the very end is always an index,
+  // so that `$body.1` is a dimension of body even where there is a layer body.1.
+  std::string take_name() {
+    std::string name = take_while(is_name_character);
+    if (name.empty()) throw InputError("'$' must be followed by a name");
+    std::size_t taken = 0;
+    for (std::size_t end = 0; peek(end) == '.' && is_name_character(peek(end + 1));) {
+      const bool is_number = is_digit(peek(end + 1));
+      for (++end; is_name_character(peek(end));) ++end;
+      if (is_number && peek(end) != '.') break;
+      if (!lookup_(name + std::string(rest_.substr(0, end))).is_unknown()) taken = end;
+    }
+    name += rest_.substr(0, taken);
+    rest_.remove_prefix(taken);
+    return name;
+  }
+
   static Value whole_number(std::string_view digits) {
     std::int64_t number = 0;
     if (std::from_chars(digits.begin(), digits.end(), number).ec != std::errc()) {
@@ -214,7 +230,10 @@ Value evaluate(const Node& node, const Lookup& lookup) {
     node.fail(node.key.empty() ? "a value is missing" : "'" + node.key + "' has no value");
   }
   if (node.kind != Node::Kind::kList) {
-    return node.blame([&] { return evaluate(node.scalar(), lookup); });
+    const Value value = node.blame([&] { return evaluate(node.scalar(), lookup); });
+    // "3" is harmless as a number, but "01" or "2-1" would change inside a name.
+    const bool is_literal = node.is_quoted && node.text.find('$') == std::string::npos;
+    return is_literal && value.as_number() && value.text() != node.text ? node.text : value;
   }
   List values;
   for (const Node& item : node.items()) values.push_back(evaluate(item, lookup));

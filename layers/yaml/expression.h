@@ -10,7 +10,7 @@
 // What a value in a network file means: a number, a flag, arithmetic, or text with $names in it.
 namespace layer_bench::yaml {
 
-// Gives the value of `$name`, or throws InputError.
+// Gives the value of `$name`, or throws InputError. A dotted name that nothing has is unknown.
 using Lookup = std::function<Value(const std::string& name)>;
 
 // A lookup for values that may name nothing.

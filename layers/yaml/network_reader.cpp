@@ -18,7 +18,6 @@ using yaml::Scope;
 using yaml::Tensor;
 using Tensors = std::vector<Tensor>;
 
-constexpr std::size_t kMaxRank = 8;
 constexpr std::int64_t kMaxEntries = 1'000'000;
 constexpr std::size_t kMaxBlockDepth = 64;
 
@@ -83,7 +82,11 @@ class NetworkReader {
     Scope scope(globals_, "");
     const Lookup lookup = scope.lookup(no_loop_);
     read_params(lookup);
-    network_.name = root_.find("name") == nullptr ? default_name : root_.find("name")->scalar();
+    network_.name = default_name;
+    if (const Node* name = root_.find("name")) {
+      network_.name = name->scalar();
+      name->blame([&] { yaml::check_name(network_.name); });
+    }
     network_.dtype = settings_.dtype.value_or(dtype_of(root_, lookup).value_or(DType::kFp32));
 
     Tensors first_input;
@@ -168,7 +171,10 @@ class NetworkReader {
       }
       bool names_itself = false;  // by a loop variable, and so needs no number added
       const Lookup lookup = scope.lookup(iteration.variables);
-      if (!flag_of(entry, "if", true, lookup) || flag_of(entry, "unless", false, lookup)) continue;
+      if (!flag_of(entry, "if", true, lookup) || flag_of(entry, "unless", false, lookup)) {
+        globals_.switched_off.insert(scope.prefix() + stem);
+        continue;
+      }
       std::string name = yaml::interpolate(stem, [&](const std::string& variable) {
         names_itself |= find_field(iteration.variables, variable) != nullptr;
         return lookup(variable);
@@ -179,7 +185,8 @@ class NetworkReader {
       }
       const bool continues_chain = loop.is_chain && !latest.empty();
       const Tensors inputs = continues_chain ? latest : inputs_of(entry, scope, lookup, previous);
-      latest = {read_copy(entry, name, scope, lookup, inputs)};
+      if (loop.is_chain) latest.clear();
+      latest.push_back(read_copy(entry, name, scope, lookup, inputs));
     }
     if (latest.empty()) return previous;
     if (loop.is_chain && !loop_name.empty()) {
@@ -218,7 +225,9 @@ class NetworkReader {
           {.shape = input.spec.shape, .dtype = use.pinned_dtype.value_or(network_.dtype)});
       if (!input.name.empty()) layer.from.push_back(input.name);
     }
+    const std::int64_t batch_reads = globals_.batch_reads;
     layer.op = make_op(use, lookup, data);
+    if (globals_.batch_reads > batch_reads) layer.batch = settings_.batch;
     if (const Node* source = use.entry->find("source_name")) {
       layer.source_name = text_of(*source, lookup);
     }
@@ -285,6 +294,9 @@ class NetworkReader {
     const Tensors outputs =
         read_layers(block, scope, names_its_inputs ? Tensors{inputs.front()} : inputs);
     uses_.pop_back();
+    if (outputs.size() != 1)
+      block.fail(
+          fmt::format("block {} must end with one layer, not with copies side by side", type));
     return outputs.front();
   }
 

@@ -46,7 +46,11 @@ void check_entry(const Node& entry, const Node* blocks) {
     for (const Node& key : entry.entries()) {
       if (key.key.starts_with("op:")) entry.allow_only(keys, "key");
     }
-    entry.fail("a layer needs an 'op' or a 'block'");
+    for (const Node& key : entry.entries()) {
+      const std::string hint = suggestion(key.key, {"op", "block"});
+      if (hint.ends_with('?')) key.fail(fmt::format("unknown key '{}'{}", key.key, hint));
+    }
+    entry.fail("a layer needs an 'op', such as 'op: conv', or a 'block'");
   }
   if (entry.find("input") != nullptr && entry.find("from") != nullptr) {
     entry.fail("a layer with 'input' stands alone, so it cannot have 'from'");

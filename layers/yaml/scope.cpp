@@ -19,6 +19,13 @@ bool matches(std::string pattern, std::string name) {
 
 }  // namespace
 
+void check_name(const std::string& name) {
+  const auto is_reserved = [](unsigned char c) { return c < ' ' || c == '*'; };
+  if (name.empty() || std::ranges::any_of(name, is_reserved)) {
+    throw InputError("a name cannot be empty, or hold '*' or a control character");
+  }
+}
+
 void Scope::set_variable(const std::string& name, Value value) {
   variables_.emplace_back(name, std::move(value));
 }
@@ -29,10 +36,7 @@ void Scope::set_input(const std::string& name, const Tensor& tensor) {
 }
 
 std::string Scope::claim(const std::string& name, const std::string& place) {
-  const auto is_reserved = [](unsigned char c) { return c < ' ' || c == '*'; };
-  if (name.empty() || std::ranges::any_of(name, is_reserved)) {
-    throw InputError("a name cannot be empty, or hold '*' or a control character");
-  }
+  check_name(name);
   if (inputs_.contains(name)) {
     throw InputError(fmt::format("duplicate name '{}': the block has an input of that name", name));
   }
@@ -85,6 +89,9 @@ std::vector<Tensor> Scope::tensors(const std::string& pattern) const {
   const std::size_t star = pattern.find('*');
   if (star == std::string::npos) {
     if (const Tensor* tensor = find_tensor(pattern)) return {*tensor};
+    if (globals_->switched_off.contains(prefix_ + pattern)) {
+      throw InputError(fmt::format("'{}' is switched off by its 'if' or 'unless'", pattern));
+    }
     throw InputError(unknown_word("earlier layer or input", pattern, tensor_names()));
   }
   const std::string start = prefix_ + pattern.substr(0, star);
@@ -112,6 +119,7 @@ Value Scope::variable(const std::string& name, const Record& loop) const {
     return *value;
   }
   if (const Tensor* tensor = find_tensor(name)) return tensor->spec.shape;
+  if (name.find('.') != std::string::npos) return {};
   Record known = loop;
   append(known, variables_);
   append(known, globals_->params);

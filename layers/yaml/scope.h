@@ -33,7 +33,11 @@ struct Globals {
     std::optional<Tensor> tensor;  // none while its block is still being read
   };
   std::map<std::string, Definition> definitions;  // by full name
+  std::set<std::string> switched_off;
 };
+
+// Throws InputError unless it can name a layer or a network.
+void check_name(const std::string& name);
 
 // The top level of the file, or one use of a block.
 class Scope {

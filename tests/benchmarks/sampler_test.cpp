@@ -142,6 +142,18 @@ TEST_F(Measuring, ARowWarnsOfReferenceCodeAndOfPeaksThatLookTooLow) {
   EXPECT_EQ(findings.messages().size(), 2U);
 }
 
+TEST(CaseResult, ATimeThatIsUncertainOrWasCrowdedOutIsMarked) {
+  const std::vector<Case> cases = cases_from("layers: [{op: relu, input: [1]}]");
+  const auto result = [&](const std::vector<double>& seconds, bool was_crowded) {
+    const Answer answer{.samples = {.device_seconds = seconds, .host_seconds = seconds},
+                        .was_crowded = was_crowded};
+    return result_of(cases[0], {.answer = answer, .measured_for = cases.data()}, {});
+  };
+  EXPECT_EQ(at(result({10, 10, 10, 10, 11}, false).layer, "disturbed"), false);
+  EXPECT_EQ(at(result({10, 10, 10, 10, 13}, false).layer, "disturbed"), true);
+  EXPECT_TRUE(contains(result({10, 10, 10, 10, 10}, true).warnings.at(0), "wait for a core"));
+}
+
 TEST(LayerCache, DropsTheLeastRecentlyUsedToStayUnderItsCapacity) {
   constexpr std::int64_t kCapacity =
       5'000'000;  // with their overheads, one small layer and the latest

@@ -24,6 +24,15 @@ TEST(Sweep, NamesHoldWhatWasAskedForAndALayerThatAnOptionMissesComesOnce) {
   EXPECT_EQ(names_of(sweep), (Strings{"relu/net/a.b/fp32/auto/b1", "relu/net/fixed/fp16/auto/b4",
                                       "relu/net/a.b/fp32/auto/b2", "relu/net/a.b/bf16/auto/b1",
                                       "relu/net/a.b/bf16/auto/b2"}));
+  EXPECT_EQ(
+      cases_of(variants_of(sweep)).at(1).variant_names,
+      (Strings{"net/fp32/auto/b1", "net/fp32/auto/b2", "net/bf16/auto/b1", "net/bf16/auto/b2"}));
+}
+
+TEST(Sweep, ALayerWhoseAttributeReadsTheBatchHasThatBatch) {
+  Sweep sweep = sweep_of("layers: [{op: reshape, input: [8, 4], shape: [$batch, -1]}, {op: relu}]");
+  sweep.batches = {1, 2};
+  EXPECT_EQ(names_of(sweep).back(), "relu/net/relu0/fp32/auto/b2");
 }
 
 TEST(Sweep, OnlyValuesAwayFromTheirDefaultsAddToAName) {

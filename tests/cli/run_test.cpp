@@ -1,3 +1,5 @@
+#include <sys/resource.h>
+
 #include <set>
 
 #include "layers/text.h"
@@ -131,6 +133,13 @@ TEST_F(Running, SkipsAreReportedAndFailTheRunOnlyIfNothingElseIsLeft) {
   EXPECT_EQ(run("--dtype fp64").status, 1);
 }
 
+TEST_F(Running, TheOutputFileSurvivesAClosedPipeAndNeverReplacesTheNetwork) {
+  run("--benchmark_out=run.json | true");
+  EXPECT_EQ(list_at(parse_json(scratch.read("run.json")), "benchmarks").size(), 3U);
+  EXPECT_EQ(run("--benchmark_out=./net.yaml").status, 2);
+  EXPECT_TRUE(contains(scratch.read("net.yaml"), "layers:"));
+}
+
 TEST_F(Running, TheBannerAndTheProgressBarGoToStderrAndTheBarOnlyToATerminal) {
   const Finished piped = run("");
   EXPECT_TRUE(contains(piped.err, "oneDNN"));
@@ -156,12 +165,15 @@ TEST_F(Running, PeaksAreProbedOnceForEachMachineUnlessAskedAgain) {
   EXPECT_NE(bandwidth("--probe-peaks"), first);
 }
 
-TEST(ShippedRun, VerifiesEveryLayerOfBothNetworks) {
+TEST(ShippedRun, VerifiesEveryLayerOfBothNetworksInUnder2GiB) {
   const Finished finished =
       Scratch().run("layer_bench --device cpu --benchmark_dry_run --benchmark_format=json");
   EXPECT_EQ(finished.status, 0) << finished.err;
   const List rows = list_at(parse_json(finished.out), "benchmarks");
   EXPECT_EQ(rows.size(), 83U + 62);
+  rusage usage{};
+  getrusage(RUSAGE_CHILDREN, &usage);
+  EXPECT_LT(usage.ru_maxrss, 2 * 1024 * 1024) << "KiB";
   for (const Value& row : rows) {
     EXPECT_EQ(at(row, "layer.verified"), true) << at(row, "name");
     EXPECT_EQ(at(row, "layer.reference_kernel"), false) << at(row, "name");

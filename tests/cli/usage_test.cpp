@@ -33,6 +33,8 @@ TEST(Usage, BadValues) {
   expect_bad_usage("--threads 0", "--threads");
   expect_bad_usage("--set size", "PARAM=VALUE");
   expect_bad_usage("--set size=32,classes=5", "one PARAM=VALUE");
+  expect_bad_usage("--set cache=4", "kept for an option");
+  expect_bad_usage("--benchmark_min_warmup_time=nan", "number of seconds");
   expect_bad_usage("--device gpu", "auto, cpu, cuda or cuda:N");
   expect_bad_usage("--device cuda:99", "cannot use the GPU");
   expect_bad_usage("--network missing.yaml", "missing.yaml: cannot be read");

@@ -71,6 +71,22 @@ TEST(PluginSet, AFailedReplayReachesThePluginAsAStatusAndTheCallerAsItsException
   EXPECT_EQ(statuses, (std::vector{0, 1}));
 }
 
+TEST(PluginSet, APluginCanFailTheCase) {
+  PluginSet plugins;
+  plugins.add({.version = 1,
+               .name = "strict",
+               .collect = [](void*, const LbLayer* layer, const LbHost* host) {
+                 host->warn(host->context, layer->name);
+                 return 1;
+               }});
+  try {
+    plugins.collect(*op_from("op: relu, input: [1]"), {.case_name = "relu/a"});
+    FAIL();
+  } catch (const std::runtime_error& error) {
+    EXPECT_STREQ(error.what(), "the plugin strict failed: relu/a");
+  }
+}
+
 TEST(PluginSet, RefusesAnUndeclaredMetricAndANewerInterface) {
   EXPECT_THROW(collect_with([](const LbHost& host) {
                  record_for_layer(host, metrics::kFlops, 1, LB_MEASURED);

@@ -35,7 +35,7 @@ Row measured(const std::string& name, std::int64_t index, double nanoseconds) {
                        {"memory_bound", 0}},
           .layer = {{"case", name},
                     {"name", name},
-                    {"variant", "net/fp32"},
+                    {"variants", List{"net/fp32"}},
                     {"kernels", List{Record{{"name", "jit"}}}},
                     {"sources", Record{{"flops", "modelled"},
                                        {"dram_read_bytes", "modelled"},
@@ -47,7 +47,7 @@ Row skipped(const std::string& why) {
           .family_index = 9,
           .outcome = Outcome::kSkipped,
           .message = why,
-          .layer = {{"case", "s"}, {"variant", "net/fp32"}}};
+          .layer = {{"case", "s"}, {"variants", List{"net/fp32"}}}};
 }
 
 template <class Writer>
@@ -101,9 +101,9 @@ TEST(ConsoleWriter, MarksWhatIsModelledAndLeavesTheUnknownBlank) {
 
 TEST(ConsoleWriter, MarksSharedAndReferenceRowsAndPrintsAnyDeclaredCounter) {
   Row row = measured("a", 0, 1500);
-  append(row.layer, {{"shared_with", "b"}, {"reference_kernel", true}});
+  append(row.layer, {{"shared_with", "b"}, {"reference_kernel", true}, {"disturbed", true}});
   row.counters.emplace_back("energy", 2500.0);
-  EXPECT_TRUE(contains(console({row}), " =!jit\n energy=2.50 kJ\n"));
+  EXPECT_TRUE(contains(console({row}), " =!?jit\n energy=2.50 kJ\n"));
 }
 
 TEST(ConsoleWriter, TotalsCountEachCaseOnceAndSayWhatTheyLeaveOut) {
@@ -115,6 +115,14 @@ TEST(ConsoleWriter, TotalsCountEachCaseOnceAndSayWhatTheyLeaveOut) {
       contains(console({measured("a", 0, 1000), measured("b", 1, 2000), measured("b", 1, 4000),
                         median, spread, skipped("why")}),
                "\nnet/fp32 4.00 us ~7.40 G ~3.00 MB 2 layers, 1 left out; slowest b, 75%\n"));
+}
+
+TEST(ConsoleWriter, ACaseThatTwoVariantsShareIsInBothTotals) {
+  Row pinned = measured("a", 0, 1000);
+  pinned.layer.insert(pinned.layer.begin(), {"variants", List{"net/fp32", "net/bf16"}});
+  const std::string text = console({pinned, measured("b", 1, 2000)});
+  EXPECT_TRUE(contains(text, "\nnet/fp32 3.00 us "));
+  EXPECT_TRUE(contains(text, "\nnet/bf16 1.00 us "));
 }
 
 TEST(ConsoleWriter, NoLineIsOver120ColumnsAndNoMessageIsCut) {

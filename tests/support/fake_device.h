@@ -30,7 +30,7 @@ class HeapDevice : public Device {
   std::int64_t evicted_bytes = 0;  // by the latest eviction
 
  private:
-  DeviceDescription description_{.name = "fake", .threads = 1};
+  DeviceDescription description_{.name = "fake"};
 };
 
 // Its kernels compute the op's reference from their real operands, and then let `fault` spoil it.

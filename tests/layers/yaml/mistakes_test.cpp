@@ -20,6 +20,7 @@ void expect_layer_error(const std::string& fields, const std::string& cause) {
 TEST(Mistakes, UnknownWordsGetASuggestion) {
   expect_layer_error("op: cnov", "unknown op 'cnov'; did you mean 'conv'?");
   expect_layer_error("op: conv, chanels: 4, kernel: 1", "did you mean 'channels'?");
+  expect_layer_error("opp: conv", "did you mean 'op'?");
   expect_layer_error("op: relu, from: imag", "did you mean 'image'?");
   expect_layer_error("op: dense, channels: $bacth", "did you mean 'batch'?");
   expect_layer_error("op: relu, dtype: fp61", "did you mean 'fp16'?");
@@ -42,11 +43,18 @@ TEST(Mistakes, ShapesThatDoNotFit) {
   expect_layer_error("op: max_pool, kernel: 2, pad: 2", "less than the kernel");
 }
 
+TEST(Mistakes, ReadingWhatIsNotThere) {
+  const std::string start = "layers:\n- {name: a, op: relu, input: [1], ";
+  expect_error(start + "for: {i: 0..1}}\n- {op: relu}", 3, "reads one tensor, but is given 2");
+  expect_error(start + "if: false}\n- {op: relu, from: a}", 3, "'a' is switched off");
+}
+
 TEST(Mistakes, NumbersOutOfRange) {
   expect_layer_error("op: conv, channels: 4, kernel: 1, stride: 0",
                      "'stride' must be at least 1, not 0");
   expect_layer_error("op: conv, channels: 4.5, kernel: 1", "whole number");
   expect_layer_error("op: conv, kernel: 1", "'channels' is missing");
+  expect_layer_error("op: reshape, shape: [1, 1, 1, 1, 1, 1, 1, 1, -1]", "at most 8");
   expect_layer_error("op: relu, input: [1, 0]", "at least 1");
   expect_layer_error("op: relu, input: [4000000000, 4000000000]", "overflows");
   expect_layer_error("op: conv, channels: 90000000000000000, kernel: 3", "overflows");
@@ -75,6 +83,7 @@ TEST(Mistakes, SlipsOfTypingAndPastingAreNamed) {
 }
 
 TEST(Mistakes, FilesThatAreNoNetwork) {
+  expect_error("name: ''\nlayers: [{op: relu, input: [1]}]", 1, "cannot be empty");
   expect_error("", 1, "'layers'");
   expect_error("layers:\n  - {op: relu, input: [1}", 2, "not valid YAML");
   expect_error("format: 2\nlayers: []", 1, "has format 2");

@@ -34,12 +34,12 @@ TEST(NetworkReader, ReadsTheFrozenFileOfFormat1) {
                        "body.1.cv2.act relu fp16 2x8x32x32 body.1.cv2.conv",
                        "down1 conv fp16 2x8x16x16 body.1.cv2.act",
                        "down2 conv fp16 2x16x8x8 down1",
-                       "side.0 max_pool fp16 2x8x16x16 body.1.cv2.act",
-                       "side.1 max_pool fp16 2x8x11x11 body.1.cv2.act",
                        "shift bias fp32 2x16x8x8 down2",
                        "pool avg_pool fp16 2x16x1x1 shift",
                        "flat reshape fp16 2x16 pool",
                        "dense0 dense fp16 2x10 flat",
+                       "side.0 max_pool fp16 2x8x16x16 body.1.cv2.act",
+                       "side.1 max_pool fp16 2x8x11x11 body.1.cv2.act",
                        "turned transpose fp16 1x6x4 table",
                        "alone conv fp16 4x2x9x10 ",
                    }));
@@ -77,6 +77,28 @@ layers:
   EXPECT_EQ(network.name, "net");
   EXPECT_EQ(network.layers.at(0).op->output().shape, (Shape{1, 64, 112, 112}));
   EXPECT_EQ(network.layers.at(1).op->output().shape, (Shape{1, 64, 56, 56}));
+}
+
+TEST(NetworkReader, ADottedNameGivesThatLayersShape) {
+  const Network network = network_from(R"(
+blocks: {B: {layers: [{name: fc, op: dense, channels: $in.1 + 1}], inputs: [in]}}
+layers:
+  - {name: body, block: B, input: [1, 4], repeat: 2}
+  - {op: relu, input: [$body.1, $body.0.1, $body.0.fc.1]})");
+  EXPECT_EQ(network.layers.back().op->input().shape, (Shape{6, 5, 5}));
+}
+
+TEST(NetworkReader, QuotesKeepTextThatWouldChangeAsANumber) {
+  const Network network = network_from(R"(
+params: {a: "01", b: "2-1", c: 2-1, size: "3"}
+layers: [{name: $a/$b/$c, op: relu, input: [$size]}])");
+  EXPECT_EQ(network.layers.at(0).name, "01/2-1/1");
+}
+
+TEST(NetworkReader, MergeKeysFillInWhatALayerLacks) {
+  const Network network =
+      network_from("layers: [&a {op: dense, input: [1, 4], channels: 2}, {<<: *a, channels: 3}]");
+  EXPECT_EQ(network.layers.at(1).op->output().shape, (Shape{1, 3}));
 }
 
 TEST(NetworkReader, ADamagedFileIsReadOrRefusedWithItsLine) {
