@@ -1,7 +1,6 @@
 # What the launcher installs to build and test layer_bench.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - gxx=14.4  # nvcc accepts nothing newer than 15
   - cmake=4.4

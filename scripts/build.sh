@@ -13,7 +13,7 @@ build=$state/release
 builds_cuda() { [[ -f $build/configured && $(<"$build/configured") == *-DLAYER_BENCH_CUDA=ON* ]]; }
 
 configure() {
-  local wants_cuda=$1 toolkit
+  local wants_cuda=$1 toolkit cudnn
   local options=(
     -G Ninja -S "$root" -B "$build" -DCMAKE_BUILD_TYPE=Release -DLAYER_BENCH_TESTS=ON
     "-DCMAKE_PREFIX_PATH=$tools" "-DCMAKE_CXX_COMPILER=$tools/bin/g++"
@@ -23,6 +23,7 @@ configure() {
     ensure_toolkit
     options+=(
       -DLAYER_BENCH_CUDA=ON "-DCUDAToolkit_ROOT=$toolkit" "-DCMAKE_CUDA_COMPILER=$toolkit/bin/nvcc"
+      "-DCUDNN_ROOT=$cudnn"
       "-DCMAKE_CUDA_HOST_COMPILER=$tools/bin/g++" -DCMAKE_CUDA_COMPILER_LAUNCHER=ccache
     )
   else

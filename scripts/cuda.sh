@@ -1,5 +1,5 @@
 # Finds or installs CUDA and cuDNN. Sourced after toolchain.sh.
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034
 
 # The driver's files on Linux, in a container, and on WSL2. The program looks for the same ones.
 has_nvidia_driver() {
@@ -22,24 +22,13 @@ driver_cuda_major() {
 # is_at_least 12.9 12.8
 is_at_least() { printf '%s\n' "$2" "$1" | sort --version-sort --check=quiet; }
 
-has_cudnn() {
+# Prints the folder of the cuDNN, 9.8 or later, that goes with a toolkit.
+cudnn_for() {
   local folder version
-  for folder in "${CUDNN_ROOT:-$1}/include" /usr/include /usr/include/*-linux-gnu; do
-    version=$(awk '$1 == "#define" && $2 ~ /^CUDNN_(MAJOR|MINOR)$/ {printf "%s.", $3}' \
-      "$folder/cudnn_version.h" 2>/dev/null) || continue
-    is_at_least "${version}0" 9.8 && return
-  done
-  return 1
-}
-
-# Prints the folder of an installed toolkit that has cuDNN 9.8, takes g++ 14, and suits the driver.
-installed_toolkit() {
-  local newest=$1 nvcc folder version
-  for nvcc in "${CUDA_HOME:-}/bin/nvcc" "$(type -P nvcc)" /usr/local/cuda/bin/nvcc; do
-    [[ -x $nvcc ]] || continue
-    folder=$(dirname "$(dirname "$(realpath "$nvcc")")")
-    version=$("$nvcc" --version | sed -n 's/.*release \([0-9.]*\),.*/\1/p')
-    if is_at_least "$version" 12.8 && ((${version%%.*} <= newest)) && has_cudnn "$folder"; then
+  for folder in "${CUDNN_ROOT:-$1}" /usr/local /usr; do
+    version=$(cat "$folder"/include/{,*-linux-gnu/}cudnn_version.h 2>/dev/null |
+      awk '$1 == "#define" && $2 ~ /^CUDNN_(MAJOR|MINOR)$/ {printf "%s.", $3}') || true
+    if is_at_least "${version}0" 9.8; then
       echo "$folder"
       return
     fi
@@ -47,11 +36,28 @@ installed_toolkit() {
   return 1
 }
 
-# Sets $toolkit to the folder of a usable toolkit, which it installs if it must.
+# Looks for a toolkit that has cuDNN, takes g++ 14, and suits the driver.
+find_installed_toolkit() {
+  local newest=$1 nvcc folder version
+  for nvcc in "${CUDA_HOME:-}/bin/nvcc" "$(type -P nvcc)" /usr/local/cuda/bin/nvcc; do
+    [[ -x $nvcc ]] || continue
+    folder=$(dirname "$(dirname "$(realpath "$nvcc")")")
+    version=$("$nvcc" --version | sed -n 's/.*release \([0-9.]*\),.*/\1/p')
+    if is_at_least "$version" 12.8 && ((${version%%.*} <= newest)) &&
+      cudnn=$(cudnn_for "$folder"); then
+      toolkit=$folder
+      return
+    fi
+  done
+  return 1
+}
+
+# Sets $toolkit and $cudnn to the folders of usable ones, which it installs if it must.
 ensure_toolkit() {
   local major
   major=$(driver_cuda_major)
-  if [[ ${LAYER_BENCH_CUDA:-} != conda ]] && toolkit=$(installed_toolkit "$major"); then return; fi
+  if [[ ${LAYER_BENCH_CUDA:-} != conda ]] && find_installed_toolkit "$major"; then return; fi
   toolkit=${environments:?}/cuda$major
+  cudnn=$toolkit
   ensure_environment "$toolkit" "${root:?}/scripts/environments/cuda$major.yml"
 }

@@ -72,14 +72,16 @@ has_environment() {
 
 # ensure_environment PREFIX FILE. The mark goes in last, so an interrupted install starts afresh.
 ensure_environment() {
-  local prefix=$1 file=$2 installer
+  local prefix=$1 file=$2 installer packages
   has_environment "$prefix" "$file" && return
   [[ $prefix != *[[:space:]]* ]] || die "cannot install into '$prefix'; set XDG_CACHE_HOME to a path with no space"
   find_installer
   say "installing the packages of ${file#"$root"/} into ${prefix#"$root"/}"
   rm -rf "$prefix"
-  if ! CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true "$installer" env create --prefix "$prefix" \
-    --file "$file" </dev/null >"$state/install.log" 2>&1; then
+  # The three installers read an environment file's channels differently, so they get its packages.
+  mapfile -t packages < <(sed -n '/^dependencies:/,$ s/^  - \([^ ]*\).*/\1/p' "$file")
+  if ! "$installer" create --yes --prefix "$prefix" --override-channels --channel conda-forge \
+    "${packages[@]}" </dev/null >"$state/install.log" 2>&1; then
     tail -n 20 "$state/install.log"
     die "${installer##*/} could not install $file; its output is in $state/install.log"
   fi

@@ -1,7 +1,6 @@
 # What the CUDA backend needs on a machine that has a driver for CUDA 12 but no usable toolkit.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - cuda-version=12.9
   - cuda-nvcc-impl

@@ -1,7 +1,6 @@
 # What the CUDA backend needs on a machine that has a driver for CUDA 13 but no usable toolkit.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - cuda-version=13.0
   - cuda-nvcc-impl
