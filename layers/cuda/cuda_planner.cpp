@@ -62,7 +62,7 @@ struct Mapping {
     if (!conv.has_bias()) return find(false);
     Candidates fused = if_any([&] { return find(true); });
     if (has_special_engine(fused)) return fused;
-    Candidates apart = followed_by(own(Bias(conv.output())), find(false));
+    const Candidates apart = followed_by(own(Bias(conv.output())), find(false));
     return fused.empty() || has_special_engine(apart) ? apart : fused;
   }
 

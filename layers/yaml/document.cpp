@@ -68,7 +68,7 @@ class Converter {
   static std::vector<Node> with_merges(std::vector<Node> entries) {
     const auto found = std::ranges::find(entries, "<<", &Node::key);
     if (found == entries.end()) return entries;
-    const Node merge = *found;
+    const Node merge = std::move(*found);
     entries.erase(found);
     for (const Node& other :
          merge.kind == Node::Kind::kList ? merge.children : std::vector{merge}) {
