@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "benchmarks/output_check.h"
+#include "layers/wall_clock.h"
 
 namespace layer_bench {
 
@@ -13,14 +14,18 @@ BoundLayer::BoundLayer(Device& device, const Op& op, Candidate candidate)
     binding_.inputs.push_back(add_input(op, values, i).data());
   }
   std::vector<const Buffer*> results;
-  for (const Layout& layout : candidate_.outputs) {
-    results.push_back(&allocate_poisoned(layout.bytes));
-    binding_.outputs.push_back(results.back()->data());
+  for (std::size_t i = 0; i < op.outputs().size(); ++i) {
+    Buffer& result = allocate(candidate_.outputs.at(i).bytes);
+    result.fill(poison_for(op.outputs()[i].dtype));
+    results.push_back(&result);
+    binding_.outputs.push_back(result.data());
   }
   if (candidate_.workspace_bytes > 0) {
     binding_.workspace = allocate(candidate_.workspace_bytes).data();
   }
+  const WallClock clock;
   kernel_ = candidate_.bind(binding_);
+  candidate_.build_seconds += clock.seconds();
   kernel_();
   device_->synchronize();
   for (std::size_t i = 0; i < results.size(); ++i) check(op, values, i, *results[i]);
@@ -56,12 +61,6 @@ Buffer& BoundLayer::allocate(std::int64_t bytes) {
   return *buffers_.emplace_back(device_->allocate(bytes));
 }
 
-Buffer& BoundLayer::allocate_poisoned(std::int64_t bytes) {
-  Buffer& buffer = allocate(bytes);
-  buffer.fill(kPoison);
-  return buffer;
-}
-
 const Buffer& BoundLayer::add_input(const Op& op, const SeededInputs& values, std::size_t input) {
   const TensorSpec& tensor = op.inputs()[input];
   const Layout& layout = candidate_.inputs.at(input);
@@ -82,7 +81,7 @@ void BoundLayer::check(const Op& op, const SeededInputs& values, std::size_t out
   const Layout& layout = candidate_.outputs[output];
   if (layout.is_row_major) return check_output(op, output, values, result, candidate_.is_transform);
   const auto plain = device_->allocate(tensor.bytes());
-  plain->fill(kPoison);
+  plain->fill(poison_for(tensor.dtype));
   reorder(device_->planner().plan_reorder(tensor, layout, plain_layout(tensor)), result, *plain);
   check_output(op, output, values, *plain, candidate_.is_transform);
 }

@@ -18,6 +18,7 @@ class BoundLayer {
   // The most that the constructor holds at once.
   static std::int64_t peak_bytes(const Op& op, const Candidate& candidate);
 
+  // Its `build_seconds` include those of binding.
   const Candidate& candidate() const { return candidate_; }
   const Kernel& kernel() const { return kernel_; }
   const Binding& binding() const { return binding_; }
@@ -28,7 +29,6 @@ class BoundLayer {
 
  private:
   Buffer& allocate(std::int64_t bytes);
-  Buffer& allocate_poisoned(std::int64_t bytes);
   const Buffer& add_input(const Op& op, const SeededInputs& values, std::size_t input);
   void check(const Op& op, const SeededInputs& values, std::size_t output, const Buffer& result);
   void reorder(const Candidate& copy, const Buffer& from, Buffer& to);

@@ -18,8 +18,10 @@ std::string Variant::name() const {
                      name_of(layout), has_batch ? fmt::format("/b{}", batch) : "", suffix());
 }
 
-std::string Variant::suffix() const {
+std::string Variant::suffix(const std::string& engine) const {
   Record changed;
+  if (algo != Algo::kHeuristic)
+    changed.emplace_back("algo", engine.empty() ? name_of(algo) : engine);
   if (cache != CacheMode::kCold) changed.emplace_back("cache", name_of(cache));
   if (threads != 0) changed.emplace_back("threads", threads);
   for (const auto& [param, value] : params) {
@@ -32,11 +34,26 @@ std::string Variant::suffix() const {
   return text;
 }
 
-Case::Case(std::shared_ptr<const Variant> of, const Layer& which)
+Case::Case(std::shared_ptr<const Variant> of, const Layer& which, std::string only_engine)
     : variant(std::move(of)),
       layer(&which),
+      engine(std::move(only_engine)),
       name(fmt::format("{}/{}/{}/{}/{}/b{}{}", op().name(), as_field(variant->network->name),
                        as_field(layer->name), name_of(op().dtype()), name_of(variant->layout),
-                       layer->batch, variant->suffix())) {}
+                       layer->batch, variant->suffix(engine))) {}
+
+// It is in no total, since a sum over all the engines would mean nothing.
+Case Case::with_engine(const std::string& only_engine) const {
+  return {variant, *layer, only_engine};
+}
+
+std::string Case::kernel_key() const {
+  return fmt::format("{} {} {}", op().signature(), name_of(variant->layout), variant->threads);
+}
+
+std::string Case::work_key() const {
+  return fmt::format("{} {} {} {}", kernel_key(), name_of(variant->cache), name_of(variant->algo),
+                     engine);
+}
 
 }  // namespace layer_bench

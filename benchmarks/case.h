@@ -19,33 +19,48 @@ struct EnumNames<CacheMode> {
   static constexpr std::array kNames{"cold", "warm"};
 };
 
+enum class Algo : std::uint8_t { kHeuristic, kBest, kAll };
+
+template <>
+struct EnumNames<Algo> {
+  static constexpr auto kKind = "algo";
+  static constexpr std::array kNames{"heuristic", "best", "all"};
+};
+
 // One network under one value of each option.
 struct Variant {
   std::shared_ptr<const Network> network;
   std::int64_t batch = 1;
   LayoutChoice layout = LayoutChoice::kAuto;
   CacheMode cache = CacheMode::kCold;
+  Algo algo = Algo::kHeuristic;
+  std::string point;                   // of a sweep file, if any
   int threads = 0;                     // 0 unless the user chose
   Record params;                       // those that the user set and the network reads
   std::vector<std::string> arguments;  // that ask for this variant alone
 
   // "vgg19/fp32/auto/b1/size:320"
   std::string name() const;
-  // "/size:320": each option that is away from its default, in alphabetical order.
-  std::string suffix() const;
+  // "/size:320": each option that is away from its default, in alphabetical order. An
+  // engine takes the place of "all".
+  std::string suffix(const std::string& engine = "") const;
 };
 
 // One layer of a variant. It becomes one benchmark.
 struct Case {
-  Case(std::shared_ptr<const Variant> of, const Layer& which);
+  Case(std::shared_ptr<const Variant> of, const Layer& which, std::string only_engine = "");
+
+  // One of the cases that this one stands for under `--algo all`.
+  Case with_engine(const std::string& only_engine) const;
 
   const Op& op() const { return *layer->op; }
   // Equal for cases that one kernel serves, and for those whose samples would be alike.
-  std::string kernel_key() const { return op().signature() + " " + name_of(variant->layout); }
-  std::string work_key() const { return kernel_key() + " " + name_of(variant->cache); }
+  std::string kernel_key() const;
+  std::string work_key() const;
 
   std::shared_ptr<const Variant> variant;
   const Layer* layer;  // which the variant's network owns
+  std::string engine;  // empty unless the case is for that one
   std::string name;
   std::vector<std::string> variant_names;  // its own, and others that have this very case
 };

@@ -16,7 +16,8 @@ namespace {
 constexpr std::array kFixedFields{
     "case", "network", "variants", "name", "op", "module", "input_shapes", "output_shapes",
     "attributes", "params", "macs", "flops", "bytes", "source_name", "dtype", "batch", "cache",
-    "threads", "set", "command", "verified", "layout", "kernels", "reference_kernel",
+    "threads", "algo", "point", "build_seconds", "engines",
+    "set", "command", "verified", "layout", "kernels", "reference_kernel",
     "transform_kernel", "workspace_bytes", "limiter", "samples", "noise", "disturbed",
     "shared_with", "sources", "counter_samples", "warnings"};
 // clang-format on
@@ -56,6 +57,21 @@ List kernels_of(const Answer& answer) {
   return kernels;
 }
 
+Value engines_of(const std::vector<Trial>& trials) {
+  List engines;
+  for (const Trial& trial : trials) {
+    Record engine{{"name", trial.engine}, {"message", trial.message}};
+    if (trial.seconds) {
+      engine = {{"name", trial.engine},
+                {"seconds", trial.seconds},
+                {"workspace_bytes", trial.workspace_bytes},
+                {"build_seconds", trial.build_seconds}};
+    }
+    engines.emplace_back(engine);
+  }
+  return engines.empty() ? Value() : Value(engines);
+}
+
 bool beats_its_roofline(const Case& asked, const Answer& answer, const Counters& counters) {
   constexpr double kHighestPlausiblePercent = 105;
   const auto percent = counters.find(metrics::kRooflinePercent.name);
@@ -76,6 +92,9 @@ std::vector<std::string> warnings_for(const Case& asked, const Answer& answer,
                                       const Counters& counters, const RunFacts& facts) {
   std::vector<std::string> warnings = answer.readings.warnings;
   if (!disturbance_of(answer).empty()) warnings.push_back(disturbance_of(answer));
+  for (const Trial& trial : answer.trials) {
+    if (trial.was_wrong) warnings.push_back(trial.engine + " was passed over: " + trial.message);
+  }
   if (answer.is_reference) {
     warnings.push_back("the library fell back to its slow reference code, " +
                        answer.kernels.front());
@@ -106,6 +125,8 @@ Record describe_case(const Case& asked, const RunFacts& facts) {
                  {"batch", asked.layer->batch},
                  {"cache", name_of(variant.cache)}});
   if (variant.threads != 0) layer.emplace_back("threads", variant.threads);
+  layer.emplace_back("algo", name_of(variant.algo));
+  if (!variant.point.empty()) layer.emplace_back("point", variant.point);
   layer.emplace_back("set", variant.params);
   for (const auto& [param, value] : variant.params) {
     if (gets_own_field(param)) layer.emplace_back(param, value);
@@ -134,6 +155,8 @@ CaseResult result_of(const Case& asked, const SharedAnswer& shared, const RunFac
                         {"reference_kernel", answer.is_reference},
                         {"transform_kernel", answer.is_transform},
                         {"workspace_bytes", answer.workspace_bytes},
+                        {"build_seconds", answer.build_seconds},
+                        {"engines", engines_of(answer.trials)},
                         {"limiter", limiter ? Value(name_of(*limiter)) : Value()},
                         {"samples", samples.device_seconds.size()},
                         {"noise", median_noise(samples.device_seconds)},

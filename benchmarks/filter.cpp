@@ -8,7 +8,8 @@
 
 namespace layer_bench {
 
-Filter::Filter(const std::string& pattern) : is_negated_(pattern.starts_with('-')) {
+Filter::Filter(const std::string& pattern)
+    : pattern_(pattern), is_negated_(pattern.starts_with('-')) {
   const std::string text = pattern == "all" ? "" : pattern.substr(is_negated_ ? 1 : 0);
   auto compiled = std::make_unique<regex_t>();
   if (const int status = regcomp(compiled.get(), text.c_str(), REG_EXTENDED | REG_NOSUB)) {
@@ -28,6 +29,13 @@ bool Filter::selects(const std::string& case_name) const {
     return regexec(expression_.get(), name.c_str(), 0, nullptr, 0) == 0;
   };
   return (matches(case_name) || matches(case_name + "/manual_time")) != is_negated_;
+}
+
+std::optional<Filter> Filter::before(const std::string& mark) const {
+  const std::size_t end = pattern_.find(mark);
+  if (end == std::string::npos) return std::nullopt;
+  const bool can_be_cut = !is_negated_ && pattern_.find_first_of("|(") == std::string::npos;
+  return Filter(can_be_cut ? pattern_.substr(0, end + mark.size()) : "");
 }
 
 std::string Filter::only(const std::string& case_name) {

@@ -3,6 +3,7 @@
 #include <regex.h>
 
 #include <memory>
+#include <optional>
 #include <string>
 
 namespace layer_bench {
@@ -18,10 +19,15 @@ class Filter {
   // A pattern may end at the case's name, or at the "/manual_time" that its rows add.
   bool selects(const std::string& case_name) const;
 
+  // If the pattern holds `mark`: a filter that needs only what comes before it in a name, and that
+  // selects at least what this one does.
+  std::optional<Filter> before(const std::string& mark) const;
+
   // The pattern that selects this case alone.
   static std::string only(const std::string& case_name);
 
  private:
+  std::string pattern_;
   std::shared_ptr<regex_t> expression_;
   bool is_negated_;
 };

@@ -3,51 +3,105 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <limits>
 
 namespace layer_bench {
+namespace {
 
-const BoundLayer& LayerCache::layer_for(const Case& wanted) {
-  const std::string key = wanted.kernel_key();
+std::int64_t bytes_of(const auto& tensors) {
+  std::int64_t total = 0;
+  for (const TensorSpec& tensor : tensors) total = checked_add(total, tensor.bytes());
+  return total;
+}
+
+std::string sizes_of(const Op& op) {
+  return fmt::format("{} of inputs, {} of outputs", bytes_text(bytes_of(op.inputs())),
+                     bytes_text(bytes_of(op.outputs())));
+}
+
+}  // namespace
+
+const BoundLayer& LayerCache::layer_for(const Case& wanted, const std::string& engine) {
+  const std::string key = wanted.kernel_key() + " " + engine;
   const auto found = std::ranges::find(layers_, key, [](const auto& entry) { return entry.first; });
   if (found != layers_.end()) {
     layers_.splice(layers_.begin(), layers_, found);
     return found->second;
   }
-  make_room(wanted.op().cost().bytes());  // first, because a library may choke on a huge shape
-  return layers_.emplace_front(key, bind_first_that_runs(wanted)).second;
+  // First, because a library may choke on a huge shape.
+  const Op& op = wanted.op();
+  make_room(checked_add(bytes_of(op.inputs()), bytes_of(op.outputs())), sizes_of(op));
+  return layers_
+      .emplace_front(key,
+                     engine.empty() ? bind_first_that_runs(wanted) : bind_engine(wanted, engine))
+      .second;
+}
+
+std::vector<std::string> LayerCache::engines_for(const Case& wanted) {
+  std::vector<std::string> engines;
+  try {
+    for (const Candidate& candidate : full_plan(wanted).candidates)
+      engines.push_back(candidate.engine());
+  } catch (const std::runtime_error&) {
+    return {};  // binding the case meets the same error, and puts it on the row
+  }
+  return engines;
+}
+
+const Plan& LayerCache::full_plan(const Case& wanted) {
+  if (latest_plan_.first != wanted.kernel_key()) {
+    latest_plan_ = {
+        wanted.kernel_key(),
+        device_->planner().plan({.chain = {&wanted.op()},
+                                 .layout = wanted.variant->layout,
+                                 .max_candidates = std::numeric_limits<std::size_t>::max()})};
+  }
+  return latest_plan_.second;
+}
+
+BoundLayer LayerCache::bind(const Op& op, const Candidate& candidate) {
+  make_room(BoundLayer::peak_bytes(op, candidate),
+            fmt::format("{}, {} of workspace, and any copies", sizes_of(op),
+                        bytes_text(candidate.workspace_bytes)));
+  return {*device_, op, candidate};
+}
+
+BoundLayer LayerCache::bind_engine(const Case& wanted, const std::string& engine) {
+  const std::vector<Candidate>& candidates = full_plan(wanted).candidates;
+  const auto found = std::ranges::find(candidates, engine, &Candidate::engine);
+  if (found == candidates.end()) throw Unsupported("the library no longer offers " + engine);
+  return bind(wanted.op(), *found);
 }
 
 // Planning is slow, so the other engines are asked for only if the favourite cannot run, as when
 // its workspace does not fit. A wrong output is never a reason to go on.
 BoundLayer LayerCache::bind_first_that_runs(const Case& wanted) {
-  constexpr std::size_t kMostEngines = 16;
-  const Op& op = wanted.op();
-  std::string reason;
-  for (const std::size_t count : {std::size_t{1}, kMostEngines}) {
-    const Plan plan = device_->planner().plan(
-        {.chain = {&op}, .layout = wanted.variant->layout, .max_candidates = count});
-    if (plan.candidates.empty()) throw Unsupported(plan.refusal);
-    for (const Candidate& candidate : plan.candidates) {
+  const Plan plan =
+      device_->planner().plan({.chain = {&wanted.op()}, .layout = wanted.variant->layout});
+  if (plan.candidates.empty()) throw Unsupported(plan.refusal);
+  try {
+    return bind(wanted.op(), plan.candidates.front());
+  } catch (const Unsupported&) {
+    for (const Candidate& candidate : full_plan(wanted).candidates) {
+      layers_.clear();
       try {
-        make_room(BoundLayer::peak_bytes(op, candidate));
-        return {*device_, op, candidate};
-      } catch (const Unsupported& error) {
-        if (reason.empty()) reason = error.what();
-        layers_.clear();
+        return bind(wanted.op(), candidate);
+      } catch (const Unsupported&) {
+        continue;
       }
     }
+    throw;
   }
-  throw Unsupported(reason);
 }
 
-void LayerCache::make_room(std::int64_t bytes) {
+void LayerCache::make_room(std::int64_t bytes, const std::string& parts) {
   while (!layers_.empty() && charged_bytes() > capacity_ - bytes) layers_.pop_back();
   if (bytes <= device_->available_bytes()) return;
   layers_.clear();
   const std::int64_t available = device_->available_bytes();
   if (bytes > available) {
-    throw Unsupported(fmt::format("needs {} of memory, but {} is free", bytes_text(bytes),
-                                  bytes_text(available)));
+    throw Unsupported(fmt::format("needs {} of memory ({}), but {} is free", bytes_text(bytes),
+                                  parts, bytes_text(available)));
   }
 }
 

@@ -4,6 +4,7 @@
 #include <list>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "benchmarks/bound_layer.h"
 #include "benchmarks/case.h"
@@ -19,18 +20,26 @@ class LayerCache {
   explicit LayerCache(Device& device, std::int64_t capacity = kDefaultCapacity)
       : device_(&device), capacity_(capacity) {}
 
-  // Valid until the next call. Throws Unsupported, before it allocates, if the device has no kernel
-  // or too little memory.
-  const BoundLayer& layer_for(const Case& wanted);
+  // With no engine named, the library's favourite. Valid until the next call. Throws Unsupported,
+  // before it allocates, if the device has no kernel or too little memory.
+  const BoundLayer& layer_for(const Case& wanted, const std::string& engine = "");
+
+  // The library's favourite first; none if it refuses the case.
+  std::vector<std::string> engines_for(const Case& wanted);
 
  private:
+  const Plan& full_plan(const Case& wanted);
+  BoundLayer bind(const Op& op, const Candidate& candidate);
+  BoundLayer bind_engine(const Case& wanted, const std::string& engine);
   BoundLayer bind_first_that_runs(const Case& wanted);
-  void make_room(std::int64_t bytes);
+  void make_room(std::int64_t bytes, const std::string& parts);
   std::int64_t charged_bytes() const;
 
   Device* device_;
   std::int64_t capacity_;
-  std::list<std::pair<std::string, BoundLayer>> layers_;  // by kernel key, the latest first
+  std::list<std::pair<std::string, BoundLayer>>
+      layers_;                                // by kernel key and engine, the latest first
+  std::pair<std::string, Plan> latest_plan_;  // by kernel key
 };
 
 }  // namespace layer_bench

@@ -22,6 +22,10 @@ double rounding_tolerance(DType dtype) {
     case DType::kTf32:
     case DType::kFp16:
       return 4e-3;
+    case DType::kInt8:
+      return 0;  // one step is allowed instead
+    case DType::kFp8:
+      return 8e-2;
     case DType::kBf16:
       break;
   }
@@ -36,16 +40,25 @@ double relative_tolerance(DType dtype, std::int64_t terms, bool is_transform) {
   return (is_transform ? std::min(100 * rounding, 0.1) : rounding) + summing;
 }
 
+// The gap between the dtype's smallest values, where that is wide enough to matter.
+double smallest_step(DType dtype) {
+  if (dtype == DType::kInt8) return 1;
+  if (dtype == DType::kFp8) return 0x1p-9;
+  return dtype == DType::kFp16 ? 0x1p-24 : 0;
+}
+
 std::string place_of(std::int64_t offset, const Shape& shape) {
   return Value(index_at(offset, shape)).text();
 }
 
-// Reads the whole tensor, to see that no poison is left, and keeps the elements at `offsets`.
-std::vector<double> read_elements(const TensorSpec& tensor, const Buffer& buffer,
-                                  const std::vector<std::int64_t>& offsets) {
+// Reads the whole tensor, to see that no poison is left, and fills in the values of `elements`.
+// int8's poison can be a right answer too, so its first few places join those to be checked.
+void read_elements(const TensorSpec& tensor, const Buffer& buffer,
+                   std::map<std::int64_t, double>& elements) {
   constexpr std::int64_t kChunk = 1 << 18;
+  constexpr double kInt8Poison = -128;
   const std::int64_t width = bytes_per_element(tensor.dtype);
-  std::vector<double> kept;
+  int suspects_left = tensor.dtype == DType::kInt8 ? 512 : 0;
   std::vector<std::byte> bytes;
   std::vector<double> values;
   for (std::int64_t start = 0; start < tensor.elements(); start += kChunk) {
@@ -58,11 +71,13 @@ std::vector<double> read_elements(const TensorSpec& tensor, const Buffer& buffer
       throw WrongOutput(fmt::format("wrong output at {}: never written, or not finite",
                                     place_of(start + (bad - values.begin()), tensor.shape)));
     }
-    while (kept.size() < offsets.size() && offsets[kept.size()] < start + kChunk) {
-      kept.push_back(values[offsets[kept.size()] - start]);
+    for (std::int64_t i = 0; i < std::ssize(values) && suspects_left > 0; ++i) {
+      if (values[i] == kInt8Poison && elements.emplace(start + i, 0).second) --suspects_left;
+    }
+    for (auto it = elements.lower_bound(start); it != elements.lower_bound(start + kChunk); ++it) {
+      it->second = values[it->first - start];
     }
   }
-  return kept;
 }
 
 // As many as keep the reference to some milliseconds.
@@ -105,25 +120,33 @@ std::vector<std::int64_t> offsets_to_check(const Shape& shape, std::int64_t rand
 void check_output(const Op& op, std::size_t output, const InputValues& inputs, const Buffer& actual,
                   bool is_transform) {
   const TensorSpec& tensor = op.outputs().at(output);
-  const auto offsets = offsets_to_check(tensor.shape, affordable_samples(op, tensor));
-  const std::vector<double> values = read_elements(tensor, actual, offsets);
-
-  std::vector<Expected> expected;
-  double mean_square = 0;
-  for (const std::int64_t offset : offsets) {
-    expected.push_back(op.reference(inputs, output, index_at(offset, tensor.shape)));
-    mean_square += expected.back().sum_of_squares / static_cast<double>(offsets.size());
+  const std::map<std::int64_t, double> known = op.key_elements(inputs);
+  std::map<std::int64_t, double> elements = known;
+  for (const std::int64_t offset : offsets_to_check(tensor.shape, affordable_samples(op, tensor))) {
+    elements.emplace(offset, 0);
   }
-  for (std::size_t i = 0; i < offsets.size(); ++i) {
-    const Expected& right = expected[i];
+  read_elements(tensor, actual, elements);
+
+  std::map<std::int64_t, Expected> expected;
+  double mean_square = 0;
+  for (const auto& [offset, value] : elements) {
+    expected[offset] = known.contains(offset)
+                           ? Expected{.value = known.at(offset)}
+                           : op.reference(inputs, output, index_at(offset, tensor.shape));
+    mean_square += expected[offset].sum_of_squares / static_cast<double>(elements.size());
+  }
+  for (const auto& [offset, value] : elements) {
+    Expected right = expected[offset];
     // Errors follow the size of the terms, which a sum that cancels would hide.
     const double scale =
         std::max(std::sqrt(std::max(right.sum_of_squares, mean_square)), std::abs(right.value));
-    const double allowed = scale * relative_tolerance(op.dtype(), right.terms, is_transform);
-    if (std::abs(values[i] - right.value) <= allowed) continue;
+    double allowed = scale * relative_tolerance(op.dtype(), right.terms, is_transform);
+    if (tensor.dtype == DType::kInt8) right.value = std::clamp(right.value, -128.0, 127.0);
+    if (right.terms > 0) allowed += smallest_step(tensor.dtype);
+    if (std::abs(value - right.value) <= allowed) continue;
     throw WrongOutput(
         fmt::format("wrong output at {}: {:.9g}, but the reference is {:.9g} +- {:.2g}",
-                    place_of(offsets[i], tensor.shape), values[i], right.value, allowed));
+                    place_of(offset, tensor.shape), value, right.value, allowed));
   }
 }
 

@@ -11,8 +11,10 @@
 // Whether a kernel computed its op. docs/method.md gives the tolerances.
 namespace layer_bench {
 
-// Fills outputs before a kernel runs. It reads as NaN in every dtype.
-constexpr std::byte kPoison{0xff};
+// Fills outputs before a kernel runs. It reads as NaN, or in int8, which has none, as -128.
+constexpr std::byte poison_for(DType dtype) {
+  return dtype == DType::kInt8 ? std::byte{0x80} : std::byte{0xff};
+}
 
 class WrongOutput : public std::runtime_error {
  public:

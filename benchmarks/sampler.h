@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -18,6 +20,16 @@ struct Request {
   StoppingRule rule;
 };
 
+// How one engine did under `--algo best`.
+struct Trial {
+  std::string engine;
+  std::optional<double> seconds;  // none if it could not run, or was wrong
+  std::int64_t workspace_bytes = 0;
+  double build_seconds = 0;
+  std::string message;  // why it has no time
+  bool was_wrong = false;
+};
+
 struct Answer {
   Outcome outcome = Outcome::kMeasured;
   std::string message;  // why it was not measured
@@ -25,6 +37,8 @@ struct Answer {
   std::vector<std::string> kernels;
   std::string layout;  // of the output
   std::int64_t workspace_bytes = 0;
+  double build_seconds = 0;
+  std::vector<Trial> trials;  // the library's favourite first
   bool is_reference = false;
   bool is_transform = false;
   Samples samples;
@@ -41,19 +55,22 @@ class Sampler {
   // A case that cannot run, or that goes wrong, is an answer too.
   Answer answer(const Request& request);
 
-  // What it times. See LayerCache::layer_for.
+  // What it times for the heuristic. See LayerCache::layer_for.
   const BoundLayer& layer_for(std::size_t case_index) {
     return layers_.layer_for(cases_[case_index]);
   }
 
  private:
   Answer measure(const Request& request);
+  const std::vector<Trial>& trials_for(const Case& wanted, const StoppingRule& rule);
+  Trial try_engine(const Case& wanted, const std::string& engine, const StoppingRule& rule);
 
   Device* device_;
   std::span<const Case> cases_;
   const PluginSet* plugins_;
   LayerCache layers_;
-  std::string breakdown_;  // why no further case can run
+  std::map<std::string, std::vector<Trial>> trials_;  // by work key, so that repetitions agree
+  std::string breakdown_;                             // why no further case can run
 };
 
 // The time of a kernel that does nothing.

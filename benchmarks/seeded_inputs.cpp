@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 namespace layer_bench {
 namespace {
@@ -17,10 +18,15 @@ std::uint64_t random_bits(std::uint64_t step) {
 }  // namespace
 
 double SeededInputs::unrounded(std::size_t input, std::int64_t offset) const {
-  const std::uint64_t bits = random_bits((input << 56U) + offset);
-  const double fraction = static_cast<double>(static_cast<std::int64_t>(bits >> 11U)) * 0x1p-53;
+  const auto random = [input](std::int64_t key) {
+    const std::uint64_t bits = random_bits((input << 44U) + key);
+    return static_cast<double>(static_cast<std::int64_t>(bits >> 11U)) * 0x1p-53;
+  };
   const Operand& operand = operands_[input];
-  return operand.low + (fraction * (operand.high - operand.low));
+  if (operand.generate) return operand.generate(offset, random);
+  const double value =
+      unit_of(operand.dtype) * (operand.low + (random(offset) * (operand.high - operand.low)));
+  return operand.step == 0 ? value : operand.step * std::rint(value / operand.step);
 }
 
 double SeededInputs::at(std::size_t input, std::int64_t offset) const {

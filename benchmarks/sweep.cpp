@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <set>
 #include <unordered_map>
+#include <unordered_set>
 
+#include "layers/ops/attributes.h"
 #include "layers/yaml/network_reader.h"
 
 namespace layer_bench {
@@ -17,52 +19,84 @@ void check_size(std::size_t count) {
   if (count > kMaxCases) throw InputError(fmt::format("the sweep has over {} cases", kMaxCases));
 }
 
-// Each of `so_far` with each of `values`, which `apply` puts into a copy.
-template <class Item>
-std::vector<Item> crossed(const std::vector<Item>& so_far, const auto& values, const auto& apply) {
-  if (values.empty()) return so_far;
-  check_size(so_far.size() * values.size());
-  std::vector<Item> items;
-  for (const Item& item : so_far) {
-    for (const auto& value : values) apply(items.emplace_back(item), value);
+bool is_option(const std::string& key) { return std::ranges::count(option_keys(), key) != 0; }
+
+// The last axis changes fastest. Threads change slowest, because that reopens the device.
+std::vector<Record> combinations_of(std::vector<Axis> axes) {
+  std::ranges::stable_partition(axes, [](const Axis& axis) { return axis.first == "threads"; });
+  std::vector<Record> combinations(1);
+  for (const auto& [key, values] : axes) {
+    check_size(combinations.size() * values.size());
+    std::vector<Record> longer;
+    for (const Record& combination : combinations) {
+      for (const Value& value : values) longer.emplace_back(combination).emplace_back(key, value);
+    }
+    combinations = std::move(longer);
   }
-  return items;
+  return combinations;
 }
 
-std::vector<NetworkSettings> settings_of(const Sweep& sweep) {
-  std::vector<NetworkSettings> all(1);
-  all = crossed(all, sweep.dtypes, [](auto& settings, auto dtype) { settings.dtype = dtype; });
-  all = crossed(all, sweep.batches, [](auto& settings, auto batch) { settings.batch = batch; });
-  for (const auto& [name, values] : sweep.params) {
-    all = crossed(all, values, [&](auto& settings, const Value& value) {
-      settings.params.emplace_back(name, value);
-    });
+// Sets the variant's option, or else the network's setting.
+void apply(const std::string& key, const Value& value, Variant& variant,
+           NetworkSettings& settings) {
+  constexpr int kMostThreads = 4096;
+  const std::string word = value.text();
+  if (key == "dtype") {
+    if (word != "native") settings.dtype = parse_enum<DType>(word);
+  } else if (key == "batch") {
+    settings.batch = variant.batch = integer_at_least(1, value, key);
+  } else if (key == "layout") {
+    variant.layout = parse_enum<LayoutChoice>(word);
+  } else if (key == "cache") {
+    variant.cache = parse_enum<CacheMode>(word);
+  } else if (key == "algo") {
+    variant.algo = parse_enum<Algo>(word);
+  } else if (key == "threads") {
+    if (integer_at_least(1, value, key) > kMostThreads)
+      throw AttributeError(key, fmt::format("must be at most {}", kMostThreads));
+    variant.threads = static_cast<int>(integer_at_least(1, value, key));
+  } else {
+    settings.params.emplace_back(key, value);
   }
-  return all;
 }
 
-void add_argument(Variant& variant, const std::string& flag, const std::string& value) {
-  variant.arguments.push_back(flag + "=" + value);
-}
-
-Variant read_variant(const NetworkSource& source, const NetworkSettings& settings, int threads) {
-  Variant variant{.network = std::make_shared<Network>(
-                      read_network(source.root, source.default_name, settings)),
-                  .batch = settings.batch,
-                  .threads = threads,
-                  .arguments = source.arguments};
-  const std::set<std::string>& used = variant.network->used_params;
-  if (settings.dtype) add_argument(variant, "--dtype", name_of(*settings.dtype));
-  if (settings.batch != 1 && used.contains("batch")) {
-    add_argument(variant, "--batch", std::to_string(settings.batch));
+Variant read_variant(const NetworkSource& source, const std::string& point, const Record& chosen) {
+  Variant variant{.point = point, .arguments = source.arguments};
+  NetworkSettings settings;
+  for (const auto& [key, value] : chosen) apply(key, value, variant, settings);
+  variant.network =
+      std::make_shared<Network>(read_network(source.root, source.default_name, settings));
+  for (const auto& [key, value] : chosen) {
+    const bool is_param = !is_option(key);
+    if ((is_param || key == "batch") && !variant.network->used_params.contains(key)) continue;
+    if (is_param) variant.params.emplace_back(key, value);
+    variant.arguments.push_back(
+        fmt::format("--{}{}={}", is_param ? "set=" : "", key, value.text()));
   }
-  for (const auto& [name, value] : settings.params) {
-    if (!used.contains(name)) continue;
-    variant.params.emplace_back(name, value);
-    add_argument(variant, "--set", name + "=" + value.text());
-  }
-  if (threads != 0) add_argument(variant, "--threads", std::to_string(threads));
   return variant;
+}
+
+// What an exclusion is held against: what was chosen, and then the defaults.
+Record settings_for_exclusions(const NetworkSource& source, const Point& point, Record chosen) {
+  const yaml::Node* name = source.root.find("name");
+  append(chosen, {{"network", name == nullptr ? source.default_name : name->text},
+                  {"point", point.name},
+                  {"dtype", "native"},
+                  {"batch", 1},
+                  {"layout", "auto"},
+                  {"cache", "cold"},
+                  {"algo", "heuristic"}});
+  return chosen;
+}
+
+bool is_excluded(const Sweep& sweep, const Record& settings) {
+  const auto holds = [&](const Axis& condition) {
+    const Value* value = find_field(settings, condition.first);
+    return value != nullptr &&
+           std::ranges::count(condition.second, value->text(), &Value::text) != 0;
+  };
+  return std::ranges::any_of(sweep.exclusions,
+                             [&](const auto& all) { return std::ranges::all_of(all, holds); });
 }
 
 // Where a user would go to mend it: under the first of these keys that the file has.
@@ -73,20 +107,16 @@ std::string place_of(const NetworkSource& source, std::initializer_list<const ch
   return source.root.place;
 }
 
-void check_options_are_used(const Sweep& sweep, const std::vector<Variant>& variants) {
-  std::set<std::string> used;
-  for (const Variant& variant : variants) {
-    used.insert(variant.network->used_params.begin(), variant.network->used_params.end());
-  }
+void check_are_used(const std::set<std::string>& given, std::set<std::string> used,
+                    const Sweep& sweep) {
   const NetworkSource& first = sweep.networks.front();
   const char* where = sweep.networks.size() == 1 ? "here" : "here or in the other networks";
-  if (!sweep.batches.empty() && !used.contains("batch")) {
+  if (used.erase("batch") == 0 && given.contains("batch")) {
     throw InputError(fmt::format("{}: --batch is given, but nothing {} uses $batch",
                                  place_of(first, {"inputs", "layers"}), where));
   }
-  used.erase("batch");
-  for (const auto& [name, values] : sweep.params) {
-    if (used.contains(name)) continue;
+  for (const std::string& name : given) {
+    if (is_option(name) || used.contains(name)) continue;
     throw InputError(fmt::format("{}: --set {} is given, but nothing {} uses ${}{}",
                                  place_of(first, {"params", "layers"}), name, where, name,
                                  suggestion(name, {used.begin(), used.end()})));
@@ -95,25 +125,47 @@ void check_options_are_used(const Sweep& sweep, const std::vector<Variant>& vari
 
 }  // namespace
 
+void Sweep::set(const std::string& key, List values) {
+  std::erase_if(axes, [&](const Axis& axis) { return axis.first == key; });
+  axes.emplace_back(key, std::move(values));
+}
+
+const std::vector<std::string>& option_keys() {
+  static const std::vector<std::string> keys{"dtype", "batch",   "layout",
+                                             "cache", "threads", "algo"};
+  return keys;
+}
+
+void check_setting(const std::string& key, const Value& value) {
+  Variant variant;
+  NetworkSettings settings;
+  apply(key, value, variant, settings);
+}
+
 std::vector<Variant> variants_of(const Sweep& sweep) {
+  const std::vector<Record> combinations = combinations_of(sweep.axes);
   std::vector<Variant> variants;
+  std::set<std::string> given;
+  std::set<std::string> used;
   std::size_t cases = 0;
   for (const NetworkSource& source : sweep.networks) {
-    for (const NetworkSettings& settings : settings_of(sweep)) {
-      variants.push_back(read_variant(source, settings, sweep.threads));
-      cases += variants.back().network->layers.size() * sweep.layouts.size() * sweep.caches.size();
-      check_size(cases);
+    std::unordered_set<std::string> names;
+    for (const Record& combination : combinations) {
+      for (const Point& point : sweep.points.empty() ? std::vector<Point>(1) : sweep.points) {
+        Record chosen = combination;
+        append(chosen, point.settings);
+        if (is_excluded(sweep, settings_for_exclusions(source, point, chosen))) continue;
+        Variant variant = read_variant(source, point.name, chosen);
+        for (const auto& setting : chosen) given.insert(setting.first);
+        used.insert(variant.network->used_params.begin(), variant.network->used_params.end());
+        check_size(cases += variant.network->layers.size());
+        if (names.insert(variant.name()).second) variants.push_back(std::move(variant));
+      }
     }
   }
-  check_options_are_used(sweep, variants);
-  variants = crossed(variants, sweep.layouts, [](Variant& variant, LayoutChoice layout) {
-    variant.layout = layout;
-    if (layout != LayoutChoice::kAuto) add_argument(variant, "--layout", name_of(layout));
-  });
-  return crossed(variants, sweep.caches, [](Variant& variant, CacheMode cache) {
-    variant.cache = cache;
-    if (cache != CacheMode::kCold) add_argument(variant, "--cache", name_of(cache));
-  });
+  if (variants.empty()) throw InputError("the sweep's exclusions leave nothing to run");
+  check_are_used(given, used, sweep);
+  return variants;
 }
 
 std::vector<Case> cases_of(const std::vector<Variant>& variants) {
@@ -134,7 +186,7 @@ std::vector<Case> cases_of(const std::vector<Variant>& variants) {
             next.name));
       }
       std::vector<std::string>& names = cases[place->second].variant_names;
-      if (std::ranges::count(names, variant_name) == 0) names.push_back(variant_name);
+      if (names.empty() || names.back() != variant_name) names.push_back(variant_name);
     }
   }
   return cases;

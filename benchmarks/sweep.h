@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -17,18 +15,36 @@ struct NetworkSource {
   std::vector<std::string> arguments;  // that name it on a command line
 };
 
-// The values of each option. Every combination of them is a variant.
-struct Sweep {
-  std::vector<NetworkSource> networks;
-  std::vector<std::optional<DType>> dtypes{std::nullopt};  // none for the file's own
-  std::vector<std::int64_t> batches;                       // empty unless the user chose
-  std::vector<std::pair<std::string, List>> params;
-  std::vector<LayoutChoice> layouts{LayoutChoice::kAuto};
-  std::vector<CacheMode> caches{CacheMode::kCold};
-  int threads = 0;
+// Settings that move together.
+struct Point {
+  std::string name;
+  Record settings;
 };
 
+// The values of one setting: an option, such as dtype, or a parameter of the networks.
+using Axis = std::pair<std::string, List>;
+
+// Each network, at each point, under every combination of the axes' values, is a variant.
+struct Sweep {
+  std::vector<NetworkSource> networks;
+  std::vector<Axis> axes;
+  std::vector<Point> points;
+  // A variant is left out if it has one of the values of every key of one of these. Keys are
+  // settings, "network" and "point".
+  std::vector<std::vector<Axis>> exclusions;
+
+  // In place of any values that the setting had.
+  void set(const std::string& key, List values);
+};
+
+// dtype, batch, layout, cache, threads and algo.
+const std::vector<std::string>& option_keys();
+
+// Throws InputError unless the setting can have that value.
+void check_setting(const std::string& key, const Value& value);
+
 // Throws InputError for a mistake in a network, or for a batch or parameter that none of them uses.
+// A variant that recurs comes once.
 std::vector<Variant> variants_of(const Sweep& sweep);
 
 // A case for each layer of each variant, views included. A name that recurs counts once.

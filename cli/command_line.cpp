@@ -20,6 +20,7 @@ Examples:
   layer_bench --benchmark_filter=conv
   layer_bench --network vgg19 --batch 1,8 --benchmark_out=run.json
   layer_bench --layer '{op: conv, input: [1, $c, 56, 56], channels: $c, kernel: 3}' --set c=32,64
+  layer_bench --sweep yolo_kernel_size --op conv --algo best
   layer_bench describe vgg19 --by module
 
 Exit status: 0 fine; 1 a wrong output or a failed case; 2 bad usage or input.)";
@@ -33,26 +34,32 @@ void add_list(CLI::App& app, const std::string& flag, std::vector<std::string>& 
       ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
 }
 
-void add_network_options(CLI::App& app, NetworkOptions& options) {
+void add_network_options(CLI::App& app, SweepOptions& options) {
   add_list(app, "--layer", options.layers, "'{op: ...}'",
            "One layer, written as in a network file");
-  add_list(app, "--dtype", options.dtypes, "TYPE,...",
-           "fp32, tf32, fp16, bf16, fp64, or native: the file's own, else fp32 [native]");
-  add_list(app, "--batch", options.batches, "N,...", "The value of $batch [1]");
+  add_list(
+      app, "--dtype", options.values["dtype"], "TYPE,...",
+      "fp32, tf32, fp16, bf16, int8, fp8, fp64, or native: the file's own, else fp32 [native]");
+  add_list(app, "--batch", options.values["batch"], "N,...", "The value of $batch [1]");
   add_list(app, "--set", options.assignments, "PARAM=V,...", "One parameter of the networks");
 }
 
 void add_run_options(CLI::App& app, RunOptions& options) {
-  constexpr int kMostThreads = 4096;
-  add_list(app, "--network", options.network.networks, "NAME|FILE,...", "[the shipped networks]");
-  add_network_options(app, options.network);
-  add_list(app, "--op", options.ops, "OP,...", "Only the layers of these ops");
-  add_list(app, "--layout", options.layouts, "LAYOUT,...", "auto, nchw or nhwc [auto]");
-  add_list(app, "--cache", options.caches, "MODE,...",
+  add_list(app, "--network", options.sweep.networks, "NAME|FILE,...", "[the shipped networks]");
+  add_network_options(app, options.sweep);
+  add_list(app, "--op", options.sweep.ops, "OP,...", "Only the layers of these ops");
+  add_list(app, "--layout", options.sweep.values["layout"], "LAYOUT,...",
+           "auto, nchw or nhwc [auto]");
+  add_list(app, "--cache", options.sweep.values["cache"], "MODE,...",
            "cold, with operands in DRAM, or warm [cold]");
   app.add_option("--device", options.device, "auto, cpu, cuda or cuda:N [auto]");
-  app.add_option("--threads", options.threads, "On the CPU [all that the process may use]")
-      ->check(CLI::Range(1, kMostThreads).description(""));
+  add_list(app, "--threads", options.sweep.values["threads"], "N,...",
+           "On the CPU [all that the process may use]");
+  add_list(app, "--algo", options.sweep.values["algo"], "MODE,...",
+           "The library's first choice, the fastest, or a row for each: heuristic, best or all "
+           "[heuristic]");
+  app.add_option("--sweep", options.sweep.sweep, "Options, points and exclusions from a file")
+      ->option_text("NAME|FILE");
   app.add_flag("--no-share", options.never_shares, "Measure identical layers one by one");
   app.add_flag("--probe-peaks", options.probes_peaks, "Probe the CPU's cached peaks again");
 }
@@ -101,11 +108,11 @@ void add_benchmark_flags(CLI::App& app, RunOptions& options) {
 CLI::App* add_describe(CLI::App& app, DescribeOptions& options) {
   CLI::App* command = app.add_subcommand("describe", "Print a network's shapes and costs");
   command->footer("");
-  command->add_option("network,--network", options.network.networks, "A name or a file")
+  command->add_option("network,--network", options.sweep.networks, "A name or a file")
       ->option_text("NAME|FILE")
       ->allow_extra_args(false)
       ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
-  add_network_options(*command, options.network);
+  add_network_options(*command, options.sweep);
   command->add_option("--by", options.by, "[layer]")->check(CLI::IsMember({"layer", "module"}));
   command->add_option("--format", options.format, "table, csv, json or markdown [table]");
   return command;

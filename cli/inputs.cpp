@@ -4,9 +4,10 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 
-#include "benchmarks/filter.h"
 #include "cli/lists.h"
+#include "cli/sweep_file.h"
 #include "layers/ops/op_table.h"
 
 namespace layer_bench {
@@ -14,36 +15,29 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// These have, or may get, a place of their own in a case's name.
-constexpr std::array kOptionNames{"batch", "cache", "threads", "device",
-                                  "algo",  "pass",  "fuse",    "point"};
-
-fs::path shipped_folder() {
+// A shipped name wins over a file of that name, which "./" selects. `kind` is network or sweep.
+fs::path find_file(const std::string& kind, const std::string& word, const fs::path& folder) {
   const fs::path program = fs::read_symlink("/proc/self/exe");
-  return fs::weakly_canonical(program.parent_path().parent_path() / "share/layer_bench/networks");
-}
-
-std::vector<std::string> shipped_names() {
-  std::vector<std::string> names;
-  for (const auto& entry : fs::directory_iterator(shipped_folder())) {
-    if (entry.path().extension() == ".yaml") names.push_back(entry.path().stem());
+  const fs::path shipped = fs::weakly_canonical(program.parent_path().parent_path() /
+                                                "share/layer_bench" / (kind + "s"));
+  std::set<std::string> names;
+  for (const auto& entry : fs::directory_iterator(shipped)) {
+    if (entry.path().extension() == ".yaml") names.insert(entry.path().stem());
   }
-  std::ranges::sort(names);
-  return names;
-}
-
-// A shipped name wins over a file of that name, which "./" selects.
-NetworkSource load_network(const std::string& word) {
-  fs::path path = word;
+  if (names.contains(word)) return shipped / (word + ".yaml");
   std::error_code ignored;
-  if (std::ranges::count(shipped_names(), word) != 0) {
-    path = shipped_folder() / (word + ".yaml");
-  } else if (!fs::exists(path, ignored) && !path.has_parent_path() && !word.ends_with("ml")) {
-    throw InputError(unknown_word("network or file", word, shipped_names()));
+  if (!fs::exists(folder / word, ignored) && !fs::path(word).has_parent_path() &&
+      !word.ends_with("ml")) {
+    throw InputError(unknown_word(kind + " or file", word, {names.begin(), names.end()}));
   }
+  return folder / word;
+}
+
+NetworkSource load_network(const std::string& word, const fs::path& folder = "") {
+  const fs::path path = find_file("network", word, folder);
   return {.root = yaml::parse_file(path),
           .default_name = path.stem(),
-          .arguments = {"--network=" + word}};
+          .arguments = {"--network=" + (path == folder / word ? path.string() : word)}};
 }
 
 // All the --layer options are the layers of one network.
@@ -62,96 +56,84 @@ NetworkSource load_layers(const std::vector<std::string>& texts) {
   return source;
 }
 
-// A file's own name may hold a comma.
-std::vector<std::string> network_words(const std::vector<std::string>& lists) {
-  std::vector<std::string> words;
-  for (const std::string& list : lists) {
-    std::error_code ignored;
-    const auto items =
-        fs::exists(list, ignored) ? std::vector{list} : split_lists("--network", {list});
-    words.insert(words.end(), items.begin(), items.end());
+std::vector<NetworkSource> load_networks(const SweepOptions& options) {
+  std::vector<NetworkSource> networks;
+  for (const std::string& list : options.networks) {
+    std::error_code ignored;  // a file's own name may hold a comma
+    for (const auto& word :
+         fs::exists(list, ignored) ? std::vector{list} : split_lists("--network", {list})) {
+      networks.push_back(load_network(word));
+    }
   }
-  return words;
+  if (!options.layers.empty()) networks.push_back(load_layers(options.layers));
+  return networks;
 }
 
-std::vector<std::int64_t> parse_batches(const std::vector<std::string>& lists) {
-  std::vector<std::int64_t> batches;
-  for (const Value& value : parse_values("--batch", lists)) {
-    batches.push_back(integer_at_least(1, value, "--batch"));
+// The file's networks are found from its own folder.
+Selection load_sweep_file(const std::string& word, bool needs_networks) {
+  const fs::path path = find_file("sweep", word, "");
+  const yaml::Node root = yaml::parse_file(path);
+  SweepFile file = read_sweep_file(root);
+  if (!needs_networks) file.networks.clear();
+  for (const yaml::Node* network : file.networks) {
+    file.sweep.networks.push_back(
+        network->blame([&] { return load_network(network->scalar(), path.parent_path()); }));
   }
-  return batches;
+  return {.sweep = file.sweep, .ops = file.ops};
 }
 
-std::vector<std::pair<std::string, List>> parse_params(
-    const std::vector<std::string>& assignments) {
-  std::vector<std::pair<std::string, List>> params;
+void set_from_flag(const std::string& flag, const std::string& key,
+                   const std::vector<std::string>& lists, Sweep& sweep) {
+  for (const Point& point : sweep.points) {
+    if (find_field(point.settings, key) != nullptr) {
+      throw InputError(
+          fmt::format("{} cannot go with this sweep, whose point {} sets it", flag, point.name));
+    }
+  }
+  const List values = parse_values(flag, lists);
+  const yaml::Node place{.place = flag};
+  for (const Value& value : values) place.blame([&] { check_setting(key, value); });
+  sweep.set(key, values);
+}
+
+void set_params(const std::vector<std::string>& assignments, Sweep& sweep) {
+  std::set<std::string> names;
   for (const std::string& assignment : assignments) {
     const std::size_t equals = assignment.find('=');
     if (equals == 0 || equals == std::string::npos || equals != assignment.rfind('=')) {
       throw InputError(fmt::format("--set takes one PARAM=VALUE,... and not '{}'", assignment));
     }
     const std::string name = assignment.substr(0, equals);
-    if (std::ranges::count(kOptionNames, name) != 0) {
-      throw InputError(fmt::format(
-          "--set {0}: '{0}' is kept for an option, such as --batch, so it cannot be a parameter",
-          name));
-    }
-    if (std::ranges::any_of(params, [&](const auto& param) { return param.first == name; })) {
+    check_param_name(name);
+    if (!names.insert(name).second) {
       throw InputError(fmt::format("--set {0} is given twice; sweep it with --set {0}=A,B", name));
     }
-    params.emplace_back(name, parse_values("--set " + name, {assignment.substr(equals + 1)}));
+    set_from_flag("--set " + name, name, {assignment.substr(equals + 1)}, sweep);
   }
-  return params;
-}
-
-// Leaves the default in `values` if the option is not given.
-template <class T>
-void parse_words(const std::string& flag, const std::vector<std::string>& lists, const auto& parse,
-                 std::vector<T>& values) {
-  if (!lists.empty()) values.clear();
-  for (const std::string& word : split_lists(flag, lists)) values.push_back(parse(word));
-}
-
-std::optional<DType> parse_dtype(const std::string& word) {
-  if (word == "native") return std::nullopt;
-  return parse_enum<DType>(word);
 }
 
 }  // namespace
 
-Sweep load_sweep(const NetworkOptions& options) {
-  Sweep sweep{.batches = parse_batches(options.batches),
-              .params = parse_params(options.assignments)};
-  parse_words("--dtype", options.dtypes, parse_dtype, sweep.dtypes);
-  std::vector<std::string> networks = network_words(options.networks);
-  if (networks.empty() && options.layers.empty()) networks = {"mobilenet_v1_0.5", "vgg19"};
-  for (const std::string& word : networks) sweep.networks.push_back(load_network(word));
-  if (!options.layers.empty()) sweep.networks.push_back(load_layers(options.layers));
-  return sweep;
-}
-
-std::vector<Case> select_cases(const RunOptions& options) {
-  Sweep sweep = load_sweep(options.network);
-  sweep.threads = options.threads;
-  parse_words("--layout", options.layouts, parse_enum<LayoutChoice>, sweep.layouts);
-  parse_words("--cache", options.caches, parse_enum<CacheMode>, sweep.caches);
-  std::vector<std::string> ops;
-  parse_words("--op", options.ops, [](const auto& word) { return find_op_kind(word).name; }, ops);
-  const Filter filter(options.filter);
-
-  std::vector<Case> cases = cases_of(variants_of(sweep));
-  std::erase_if(cases, [&](const Case& each) {
-    return !ops.empty() && std::ranges::count(ops, each.op().name()) == 0;
-  });
-  if (cases.empty()) throw InputError("--op " + join(ops, ",") + " matches no layer");
-  const std::string example = cases.front().name;
-  std::erase_if(cases, [&](const Case& each) { return !filter.selects(each.name); });
-  if (cases.empty()) {
-    throw InputError(
-        fmt::format("--benchmark_filter '{}' matches no case; their names look like {}",
-                    options.filter, example));
+Selection load_selection(const SweepOptions& options) {
+  const std::vector<NetworkSource> networks = load_networks(options);
+  Selection selection;
+  if (!options.sweep.empty()) selection = load_sweep_file(options.sweep, networks.empty());
+  Sweep& sweep = selection.sweep;
+  if (!networks.empty()) sweep.networks = networks;
+  if (sweep.networks.empty()) {
+    for (const char* name : {"mobilenet_v1_0.5", "vgg19", "ssd300_vgg16", "yolov5l6"})
+      sweep.networks.push_back(load_network(name));
   }
-  return cases;
+  for (const std::string& key : option_keys()) {
+    const auto given = options.values.find(key);
+    if (given != options.values.end() && !given->second.empty())
+      set_from_flag("--" + key, key, given->second, sweep);
+  }
+  set_params(options.assignments, sweep);
+  if (!options.ops.empty()) selection.ops.clear();
+  for (const std::string& op : split_lists("--op", options.ops))
+    selection.ops.push_back(find_op_kind(op).name);
+  return selection;
 }
 
 }  // namespace layer_bench

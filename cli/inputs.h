@@ -1,17 +1,21 @@
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "benchmarks/sweep.h"
 #include "cli/options.h"
 
-// From options to the networks and cases that they ask for.
+// From options to the networks and the sweep that they ask for.
 namespace layer_bench {
 
-// With no network and no layer, the shipped ones.
-Sweep load_sweep(const NetworkOptions& options);
+struct Selection {
+  Sweep sweep;
+  std::vector<std::string> ops;  // empty for all
+};
 
-// Views included. Throws InputError if none is left.
-std::vector<Case> select_cases(const RunOptions& options);
+// An option replaces the sweep file's key of its name. With no network and no layer, the default
+// ones.
+Selection load_selection(const SweepOptions& options);
 
 }  // namespace layer_bench

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -8,12 +9,13 @@
 // A command line as it was typed. Lists are split, and words checked, where they are used.
 namespace layer_bench {
 
-// Which networks, and how to build them.
-struct NetworkOptions {
+// Which networks, and under which settings.
+struct SweepOptions {
   std::vector<std::string> networks;
   std::vector<std::string> layers;
-  std::vector<std::string> dtypes;
-  std::vector<std::string> batches;
+  std::string sweep;
+  std::vector<std::string> ops;
+  std::map<std::string, std::vector<std::string>> values;  // of each of option_keys()
   std::vector<std::string> assignments;
 };
 
@@ -26,15 +28,11 @@ struct OutputOptions {
 };
 
 struct RunOptions {
-  NetworkOptions network;
-  std::vector<std::string> ops;
-  std::vector<std::string> layouts;
-  std::vector<std::string> caches;
+  SweepOptions sweep;
   std::string filter;
   bool lists_only = false;
 
   std::string device = "auto";
-  int threads = 0;
   bool probes_peaks = false;
   bool never_shares = false;
   std::string min_time;
@@ -47,7 +45,7 @@ struct RunOptions {
 };
 
 struct DescribeOptions {
-  NetworkOptions network;
+  SweepOptions sweep;
   std::string by = "layer";
   std::string format = "table";
 };

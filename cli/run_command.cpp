@@ -2,33 +2,32 @@
 #include <iostream>
 
 #include "benchmarks/findings.h"
+#include "cli/case_selection.h"
 #include "cli/commands.h"
-#include "cli/inputs.h"
 #include "cli/run_context.h"
 #include "cli/run_output.h"
 #include "cli/stopping_flags.h"
-#include "counters/cpu/peak_probes.h"
 #include "counters/derive.h"
-#include "counters/roofline/gpu_peaks.h"
-#include "counters/roofline/peaks_cache.h"
-#include "counters/standard_plugins.h"
-#include "layers/device_loader.h"
 
 namespace layer_bench {
 namespace {
 
-Peaks find_peaks(Device& device, bool ignores_cache) {
-  if (device.description().kind == DeviceKind::kCuda) return gpu_peaks(device.description());
-  const std::filesystem::path file = peaks_cache_file(device.description());
-  if (const auto cached = load_peaks(file); cached && !ignores_cache) return *cached;
-  say("probing this CPU's peaks, which later runs reuse");
-  const Peaks peaks = probe_cpu_peaks(device);
-  try {
-    if (!file.empty()) save_peaks(peaks, file);
-  } catch (const std::exception& error) {
-    say(std::string("warning: the peaks will be probed again next time: ") + error.what());
+// One for each number of threads, in the order of the cases.
+std::vector<Capacity> capacities_for(std::span<const Case> cases, Workbench& workbench) {
+  std::vector<int> seen;
+  std::vector<Capacity> capacities;
+  for (const Case& each : cases) {
+    if (std::ranges::count(seen, each.variant->threads) != 0) continue;
+    capacities.push_back(workbench.capacity_for(seen.emplace_back(each.variant->threads)));
   }
-  return peaks;
+  return capacities;
+}
+
+RunFacts facts_for(const Case& each, const RunOptions& options, Workbench& workbench) {
+  const Capacity& capacity = workbench.capacity_for(each.variant->threads);
+  return {.command_start = {options.command.front(), "--device=" + device_word(capacity.device)},
+          .launch_seconds = capacity.launch_seconds,
+          .has_probed_peaks = capacity.peaks.source == Source::kMeasured};
 }
 
 RunHeader header_of(Record context, std::span<const Case> cases, const std::vector<Metric>& metrics,
@@ -41,39 +40,38 @@ RunHeader header_of(Record context, std::span<const Case> cases, const std::vect
   return header;
 }
 
-// `all` has the cases to measure first, and then the views.
+std::span<const Case> without_views(std::span<const Case> all) {
+  return {all.begin(),
+          std::ranges::find_if(all, [](const Case& each) { return each.op().is_view(); })};
+}
+
 ExitStatus measure(const RunOptions& options, const StoppingRule& rule, std::span<const Case> all,
-                   std::size_t measurable) {
-  const std::span<const Case> cases = all.first(measurable);
+                   Workbench& workbench) {
+  const std::span<const Case> cases = without_views(all);
   RepetitionFlags flags = options.repetition;
   if (options.is_dry_run) flags.repetitions = 1;
-  const SharedAnswers::Options sharing{
-      .rule = rule, .repetitions = flags.repetitions, .shares = !options.never_shares};
   RunOutput output(options);
 
-  const std::unique_ptr<Device> device = open_device(options.device, options.threads);
-  const DeviceDescription& description = device->description();
-  const Peaks peaks = find_peaks(*device, options.probes_peaks);
-  const PluginSet plugins = standard_plugins(description, peaks);
-  const std::vector<Metric> metrics = with_derived_metrics(plugins.metrics());
-  const RunFacts facts{
-      .command_start = {options.command.front(), "--device=" + device_word(description)},
-      .launch_seconds = measure_launch_seconds(*device),
-      .has_probed_peaks = peaks.source == Source::kMeasured};
-
-  const Record context = run_context(options, description, peaks, facts.launch_seconds);
-  std::cerr << banner(description, peaks, all);
+  const std::vector<Capacity> capacities = capacities_for(all, workbench);
+  const std::vector<Metric> metrics =
+      with_derived_metrics(workbench.plugins_for(all.front().variant->threads).metrics());
+  const Record context = run_context(options, capacities);
+  std::cerr << banner(capacities, all);
   output.begin(header_of(context, all, metrics, flags.repetitions));
 
-  Sampler sampler(*device, cases, plugins);
-  SharedAnswers answers(cases, sharing, [&](const Request& request, double fraction_done) {
-    output.show_progress(fraction_done, cases[request.case_index].name);
-    return sampler.answer(request);
-  });
+  SharedAnswers answers(
+      cases, {.rule = rule, .repetitions = flags.repetitions, .shares = !options.never_shares},
+      [&](const Request& request, double fraction_done) {
+        const Case& next = cases[request.case_index];
+        output.show_progress(fraction_done, next.name);
+        return workbench.sampler_for(next.variant->threads, cases).answer(request);
+      });
   Findings findings;
   const auto next_repetition = [&](std::size_t index) {
-    CaseResult result = result_of(cases[index], answers.next_repetition(index), facts);
-    findings.add(cases[index], result);
+    const Case& each = cases[index];
+    CaseResult result =
+        result_of(each, answers.next_repetition(index), facts_for(each, options, workbench));
+    findings.add(each, result);
     return result;
   };
   run_benchmarks(cases, flags, metrics,
@@ -82,7 +80,8 @@ ExitStatus measure(const RunOptions& options, const StoppingRule& rule, std::spa
                   .file = [&](const Row& row) { output.store(row); }});
 
   std::vector<Record> views;
-  for (const Case& view : all.subspan(measurable)) views.push_back(describe_case(view, facts));
+  for (const Case& view : all.subspan(cases.size()))
+    views.push_back(describe_case(view, facts_for(view, options, workbench)));
   output.finish(views);
   for (const std::string& message : findings.messages()) say(message);
   return findings.is_failure() ? kFailure : kFine;
@@ -92,13 +91,10 @@ ExitStatus measure(const RunOptions& options, const StoppingRule& rule, std::spa
 
 ExitStatus run_command(const RunOptions& options) {
   const StoppingRule rule = stopping_rule(options);
-  std::vector<Case> cases = select_cases(options);
-  const auto views =
-      std::ranges::stable_partition(cases, [](const Case& each) { return !each.op().is_view(); });
-  const std::size_t measurable = cases.size() - views.size();
-  if (!options.lists_only) return measure(options, rule, cases, measurable);
-  for (const Case& each : std::span(cases).first(measurable))
-    std::cout << each.name << "/manual_time\n";
+  Workbench workbench(options.device, options.probes_peaks);
+  const std::vector<Case> cases = select_cases(options, workbench);
+  if (!options.lists_only) return measure(options, rule, cases, workbench);
+  for (const Case& each : without_views(cases)) std::cout << each.name << "/manual_time\n";
   return kFine;
 }
 

@@ -54,6 +54,13 @@ Record describe_peaks(const Peaks& peaks) {
           {"bytes_per_second", peaks.bytes_per_second}};
 }
 
+Record describe_capacity(const Capacity& capacity) {
+  const int threads = capacity.device.threads;
+  return {{"threads", threads > 0 ? Value(threads) : Value()},
+          {"peaks", describe_peaks(capacity.peaks)},
+          {"launch_seconds", capacity.launch_seconds}};
+}
+
 void add_users_fields(const std::vector<std::string>& lists, Record& context) {
   for (const std::string& pair : split_lists("--benchmark_context", lists)) {
     const std::size_t equals = pair.find('=');
@@ -74,32 +81,37 @@ std::string device_word(const DeviceDescription& device) {
   return device.kind == DeviceKind::kCpu ? "cpu" : fmt::format("cuda:{}", device.gpu.ordinal);
 }
 
-std::string banner(const DeviceDescription& device, const Peaks& peaks,
-                   std::span<const Case> cases) {
-  std::vector<std::string> parts{device.name};
-  if (device.kind == DeviceKind::kCpu) parts.push_back(counted(device.threads, "thread"));
-  for (const auto& [library, version] : device.versions)
-    parts.push_back(library + " " + version.text());
-  return fmt::format("Device {}: {}; {}\n{}: dtype {}, layout {}, cache {}\n", device_word(device),
-                     join(parts, ", "), peaks_text(peaks, cases),
+std::string banner(const std::vector<Capacity>& capacities, std::span<const Case> cases) {
+  std::string text;
+  for (const Capacity& capacity : capacities) {
+    const DeviceDescription& device = capacity.device;
+    std::vector<std::string> parts{device.name};
+    if (device.kind == DeviceKind::kCpu) parts.push_back(counted(device.threads, "thread"));
+    for (const auto& [library, version] : device.versions)
+      parts.push_back(library + " " + version.text());
+    text += fmt::format("Device {}: {}; {}\n", device_word(device), join(parts, ", "),
+                        peaks_text(capacity.peaks, cases));
+  }
+  return fmt::format("{}{}: dtype {}, layout {}, cache {}\n", text,
                      counted(std::ssize(cases), "case"),
                      distinct(cases, [](const Case& each) { return each.op().dtype(); }),
                      distinct(cases, [](const Case& each) { return each.variant->layout; }),
                      distinct(cases, [](const Case& each) { return each.variant->cache; }));
 }
 
-Record run_context(const RunOptions& options, const DeviceDescription& device, const Peaks& peaks,
-                   double launch_seconds) {
+Record run_context(const RunOptions& options, const std::vector<Capacity>& capacities) {
+  const DeviceDescription& device = capacities.front().device;
   Record context = google_benchmark_context(options.command.front());
   append(context, {{"format_version", kRunFormatVersion},
                    {"layer_bench_version", LAYER_BENCH_VERSION},
                    {"command", shell_command(options.command)},
                    {"dry_run", options.is_dry_run ? Value("true") : Value()},
                    {"device", describe_device(device)},
-                   {"threads", device.threads > 0 ? Value(device.threads) : Value()},
-                   {"versions", device.versions},
-                   {"peaks", describe_peaks(peaks)},
-                   {"launch_seconds", launch_seconds}});
+                   {"versions", device.versions}});
+  append(context, describe_capacity(capacities.front()));
+  List by_threads;
+  std::ranges::transform(capacities, std::back_inserter(by_threads), describe_capacity);
+  if (by_threads.size() > 1) context.emplace_back("by_threads", by_threads);
   add_users_fields(options.output.context, context);
   return context;
 }

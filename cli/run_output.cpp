@@ -53,10 +53,12 @@ RunOutput::RunOutput(const RunOptions& options)
              .time_unit = options.repetition.time_unit},
       progress_(progress_on_stderr()) {
   if (options_.file.empty()) return;
-  for (const std::string& network : split_lists("--network", options.network.networks)) {
+  std::vector<std::string> inputs = split_lists("--network", options.sweep.networks);
+  inputs.push_back(options.sweep.sweep);
+  for (const std::string& input : inputs) {
     std::error_code ignored;
-    if (std::filesystem::equivalent(network, options_.file, ignored)) {
-      throw InputError("--benchmark_out would overwrite the network " + network);
+    if (std::filesystem::equivalent(input, options_.file, ignored)) {
+      throw InputError("--benchmark_out would overwrite the input " + input);
     }
   }
   file_.emplace(options_.file);

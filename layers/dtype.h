@@ -10,15 +10,21 @@
 namespace layer_bench {
 
 // tf32 is stored as fp32, and lets matrix units round the factors of a product to 10 bits.
-enum class DType : std::uint8_t { kFp32, kTf32, kFp16, kBf16, kFp64 };
+// fp8 is E4M3.
+enum class DType : std::uint8_t { kFp32, kTf32, kFp16, kBf16, kFp64, kInt8, kFp8 };
 
 template <>
 struct EnumNames<DType> {
   static constexpr auto kKind = "dtype";
-  static constexpr std::array kNames{"fp32", "tf32", "fp16", "bf16", "fp64"};
+  static constexpr std::array kNames{"fp32", "tf32", "fp16", "bf16", "fp64", "int8", "fp8"};
 };
 
 std::int64_t bytes_per_element(DType dtype);
+
+constexpr bool is_8_bit(DType dtype) { return dtype == DType::kInt8 || dtype == DType::kFp8; }
+
+// The stored value that stands for 1.
+constexpr double unit_of(DType dtype) { return dtype == DType::kInt8 ? 127 : 1; }
 
 // The type in which sums are formed, and in which per-channel statistics are kept.
 constexpr DType accumulator_of(DType dtype) {

@@ -17,8 +17,13 @@ Layout image_layout(const TensorSpec& tensor, bool channels_last) {
 
 Plan Planner::plan(const PlanRequest& request) const {
   if (request.chain.size() != 1) return {.refusal = "no engine fuses these ops"};
+  const Op& op = *request.chain.front();
+  if (is_8_bit(op.dtype()) && !op.has_8_bit_form()) {
+    return {.refusal = op.name() + " has no " + name_of(op.dtype()) +
+                       " form; networks run it in a wider type"};
+  }
   try {
-    return {.candidates = find_candidates(*request.chain.front(), request)};
+    return {.candidates = find_candidates(op, request)};
   } catch (const Unsupported& reason) {
     return {.refusal = reason.what()};
   }

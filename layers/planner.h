@@ -52,7 +52,10 @@ struct Candidate {
   std::vector<Layout> inputs;
   std::vector<Layout> outputs;
   std::int64_t workspace_bytes = 0;
+  double build_seconds = 0;  // that planning spent on this candidate alone
   std::function<Kernel(const Binding&)> bind;
+
+  std::string engine() const { return join(kernels, "+"); }
 };
 
 struct PlanRequest {

@@ -46,7 +46,7 @@ bool resembles(std::string_view word, std::string_view choice) {
 }  // namespace
 
 std::string suggestion(std::string_view word, const std::vector<std::string>& choices) {
-  constexpr std::size_t kLongestUsefulList = 24;
+  constexpr std::size_t kLongestUsefulList = 40;
   const std::string* closest = nullptr;
   for (const std::string& choice : choices) {
     if (resembles(word, choice) &&

@@ -32,12 +32,29 @@ constexpr std::array kStandardCounters{"flops",
                                        "arithmetic_intensity",
                                        "arithmetic_throughput"};
 
-std::string kernels_text(const Row& row) {
+std::vector<std::string> kernel_names(const Row& row) {
   const Value* field = find_field(row.layer, "kernels");
-  const List* kernels = field == nullptr ? nullptr : field->as<List>();
-  if (kernels == nullptr || kernels->empty()) return "";
-  const std::string first = field_text(*kernels->front().as<Record>(), "name");
-  return kernels->size() == 1 ? first : fmt::format("{} +{}", first, kernels->size() - 1);
+  std::vector<std::string> names;
+  if (field == nullptr || field->as<List>() == nullptr) return names;
+  for (const Value& kernel : *field->as<List>())
+    names.push_back(field_text(*kernel.as<Record>(), "name"));
+  return names;
+}
+
+std::string kernels_text(const Row& row) {
+  const std::vector<std::string> names = kernel_names(row);
+  return names.size() <= 1 ? join(names, "")
+                           : fmt::format("{} +{}", names.front(), names.size() - 1);
+}
+
+std::string engine_text(const Record& engine) {
+  const auto number = [&](const char* name) {
+    return find_field(engine, name)->as_number().value_or(0);
+  };
+  const std::string name = field_text(engine, "name");
+  if (find_field(engine, "seconds") == nullptr) return name + ", " + field_text(engine, "message");
+  return fmt::format("{}, {}, {}B of workspace, built in {}", name, time_text(number("seconds")),
+                     with_prefix(number("workspace_bytes")), time_text(number("build_seconds")));
 }
 
 bool is_disturbed(const Row& row) { return field_text(row.layer, "disturbed") == "true"; }
@@ -70,6 +87,7 @@ void ConsoleWriter::add(const Row& row) {
   }
   print_line(name, figures_of(row), is_reference(row) || is_disturbed(row) ? kYellow : nullptr);
   print_other_counters(row);
+  if (row.aggregate.empty() && row.repetition_index == 0) print_engines(row);
 }
 
 void ConsoleWriter::finish(const std::vector<Record>& views) {
@@ -128,6 +146,27 @@ void ConsoleWriter::print_other_counters(const Row& row) {
     if (figure.value) text += fmt::format("  {}={}", name, figure.with_prefix(unit));
   }
   if (!text.empty()) print_line("", text);
+}
+
+// Under `--algo best`: the heuristic's choice, and the winner if that is another.
+void ConsoleWriter::print_engines(const Row& row) {
+  const Value* field = find_field(row.layer, "engines");
+  if (field == nullptr || field->as<List>() == nullptr) return;
+  const List& engines = *field->as<List>();
+  const std::string winner = join(kernel_names(row), "+");
+  for (const Value& entry : engines) {
+    const Record& engine = *entry.as<Record>();
+    const bool is_heuristic = &entry == engines.data();
+    const bool has_won = field_text(engine, "name") == winner;
+    if (!is_heuristic && !has_won) continue;
+    const std::string best = fmt::format("best of {}", engines.size());
+    const std::string role = has_won && is_heuristic ? "heuristic, " + best : best;
+    for (const std::string& line :
+         wrap(fmt::format("  {}: {}", has_won ? role : "heuristic", engine_text(engine)),
+              kLineWidth)) {
+      out_ << line << '\n';
+    }
+  }
 }
 
 void ConsoleWriter::print_total(const Total& total) {

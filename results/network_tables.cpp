@@ -6,6 +6,21 @@
 namespace layer_bench {
 namespace {
 
+// As YOLOv5 prints them, from the thop package of 2021: it doubles a count in which a convolution's
+// bias add is 1, a batch norm's element 2, and the other ops here nothing.
+double thop_gflops(std::span<const Layer> layers) {
+  double count = 0;
+  for (const Layer& layer : layers) {
+    const Cost cost = layer.op->cost();
+    if (layer.op->name() == "dense") {
+      count += static_cast<double>(cost.macs);
+    } else if (cost.macs > 0 || layer.op->name() == "batchnorm") {
+      count += static_cast<double>(cost.flops - cost.macs);
+    }
+  }
+  return 2 * count / 1e9;
+}
+
 Record sum_costs(std::span<const Layer> layers) {
   Cost sum;
   std::int64_t bytes = 0;
@@ -16,7 +31,11 @@ Record sum_costs(std::span<const Layer> layers) {
     sum.flops = checked_add(sum.flops, cost.flops);
     bytes = checked_add(bytes, cost.bytes());
   }
-  return {{"params", sum.params}, {"macs", sum.macs}, {"flops", sum.flops}, {"bytes", bytes}};
+  return {{"params", sum.params},
+          {"macs", sum.macs},
+          {"flops", sum.flops},
+          {"bytes", bytes},
+          {"thop_gflops", thop_gflops(layers)}};
 }
 
 Table empty_table(const Network& network, std::vector<std::string> columns) {
@@ -36,7 +55,8 @@ Table layer_table(const Network& network) {
 }
 
 Table module_table(const Network& network) {
-  Table table = empty_table(network, {"module", "type", "params", "macs", "flops", "bytes"});
+  Table table =
+      empty_table(network, {"module", "type", "params", "macs", "flops", "bytes", "thop_gflops"});
   for (auto first = network.layers.begin(); first != network.layers.end();) {
     const auto end = std::find_if(first, network.layers.end(), [&](const Layer& layer) {
       return layer.module != first->module;

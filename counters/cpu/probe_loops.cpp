@@ -21,18 +21,23 @@ constexpr std::size_t kStreams = 4;
 // Makes the compiler assume that the value is both used and changed.
 void conceal(auto& value) { asm volatile("" : "+m"(value)); }
 
-template <class Vector>
+template <class Real, std::size_t kBytes>
 struct MultiplyAdd {
+  using Vector [[gnu::vector_size(kBytes)]] = Real;
+  struct Sum {  // as a template's argument, the type would lose its attribute
+    Vector lanes;
+  };
+
   [[gnu::always_inline]] static double run(std::int64_t steps) {
-    Vector half = Vector{} + 0.5F;
-    std::array<Vector, kChains> sums{};
+    Vector half = Vector{} + Real{0.5};
+    std::array<Sum, kChains> sums{};
     conceal(half);
     conceal(sums);
     for (std::int64_t step = 0; step < steps; ++step) {
-      for (Vector& sum : sums) sum = (sum * half) + half;
+      for (Sum& sum : sums) sum.lanes = (sum.lanes * half) + half;
     }
     conceal(sums);
-    return 2.0 * sizeof sums / sizeof(float) * static_cast<double>(steps);
+    return 2.0 * sizeof sums / sizeof(Real) * static_cast<double>(steps);
   }
 };
 
@@ -95,16 +100,47 @@ struct Avx512 {
   conceal(sums);
   return 4.0 * sizeof sums / sizeof(float) * static_cast<double>(steps);
 }
+
+using Ints16 [[gnu::vector_size(64)]] = long long;
+using Ints8 [[gnu::vector_size(32)]] = long long;
+
+[[gnu::target("avx512f,avx512vnni")]] double multiply_add_vnni(std::int64_t steps) {
+  __m512i bytes = _mm512_set1_epi32(1);
+  std::array<Ints16, kChains> sums{};
+  conceal(bytes);
+  conceal(sums);
+  for (std::int64_t step = 0; step < steps; ++step) {
+    for (Ints16& sum : sums) sum = _mm512_dpbusd_epi32(sum, bytes, bytes);
+  }
+  conceal(sums);
+  return 2.0 * sizeof sums * static_cast<double>(steps);
+}
+
+// Without VNNI a multiply-add of bytes takes two multiplies, and an add that other ports can do.
+[[gnu::target("avx2")]] double multiply_add_bytes(std::int64_t steps) {
+  __m256i bytes = _mm256_set1_epi32(1);
+  std::array<Ints8, kChains> sums{};
+  conceal(bytes);
+  conceal(sums);
+  for (std::int64_t step = 0; step < steps; ++step) {
+    for (Ints8& sum : sums) sum = _mm256_madd_epi16(_mm256_maddubs_epi16(sum, bytes), bytes);
+  }
+  conceal(sums);
+  return 2.0 * sizeof sums * static_cast<double>(steps);
+}
 #endif
 
 template <class Isa>
 ProbeLoops loops_for() {
   using Vector = Isa::Vector;
-  return {.arithmetic = {{DType::kFp32, Isa::template run<MultiplyAdd<Vector>, std::int64_t>}},
+  return {.arithmetic = {{DType::kFp32,
+                          Isa::template run<MultiplyAdd<float, sizeof(Vector)>, std::int64_t>},
+                         {DType::kFp64,
+                          Isa::template run<MultiplyAdd<double, sizeof(Vector)>, std::int64_t>}},
           .memory = {Isa::template run<Stream<Vector, Access::kRead>>,
                      Isa::template run<Stream<Vector, Access::kCopy>>,
                      Isa::template run<Stream<Vector, Access::kUpdate>>},
-          .narrow_types = {DType::kFp16, DType::kBf16}};
+          .narrow_types = {DType::kFp16, DType::kBf16, DType::kFp8}};
 }
 
 }  // namespace
@@ -119,9 +155,16 @@ ProbeLoops widest_probe_loops() {
     } else if (__builtin_cpu_supports("avx512bf16")) {
       loops.arithmetic[DType::kBf16] = multiply_add_bf16;
     }
+    if (__builtin_cpu_supports("avx512vnni") && !__builtin_cpu_supports("amx-int8")) {
+      loops.arithmetic[DType::kInt8] = multiply_add_vnni;
+    }
     return loops;
   }
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) return loops_for<Avx2>();
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
+    ProbeLoops loops = loops_for<Avx2>();
+    if (!__builtin_cpu_supports("avxvnni")) loops.arithmetic[DType::kInt8] = multiply_add_bytes;
+    return loops;
+  }
 #endif
   return loops_for<Baseline>();
 }

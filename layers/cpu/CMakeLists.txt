@@ -4,12 +4,15 @@ if(NOT dnnl_FOUND)
 endif()
 
 # What needs no oneDNN is a library of its own, which tests link.
-add_library(layer_bench_host STATIC cache_evictor.cpp host_buffer.cpp machine.cpp thread_team.cpp)
+add_library(layer_bench_host STATIC cache_evictor.cpp host_buffer.cpp machine.cpp thread_team.cpp
+  kernels/copies.cpp kernels/map.cpp kernels/nms.cpp kernels/reduce.cpp)
+# Without these, comparisons and roots do not vectorise.
+target_compile_options(layer_bench_host PRIVATE -fno-math-errno -fno-trapping-math)
 target_link_libraries(layer_bench_host PUBLIC layer_bench_layers OpenMP::OpenMP_CXX)
 
 add_library(layer_bench_cpu_planner STATIC cpu_planner.cpp descriptors.cpp primitives.cpp)
-target_link_libraries(layer_bench_cpu_planner PUBLIC layer_bench_layers DNNL::dnnl)
+target_link_libraries(layer_bench_cpu_planner PUBLIC layer_bench_host DNNL::dnnl)
 
 add_library(layer_bench_cpu MODULE cpu_device.cpp)
-target_link_libraries(layer_bench_cpu PRIVATE layer_bench_cpu_planner layer_bench_host)
+target_link_libraries(layer_bench_cpu PRIVATE layer_bench_cpu_planner)
 add_dependencies(layer_bench_backends layer_bench_cpu)

@@ -2,18 +2,30 @@
 
 #include <memory>
 
+#include "layers/cpu/kernels/kernels.h"
 #include "layers/cpu/primitives.h"
 
 namespace layer_bench::cpu {
 namespace {
 
 Descriptor argument(const Primitive& primitive, int which) {
+  if ((which & DNNL_ARG_ATTR_SCALES) != 0) return primitive.scales;
   return primitive.descriptor.query_md(dnnl::query::exec_arg_md, which);
 }
 
 std::runtime_error failure_of(const dnnl::error& error) {
   return std::runtime_error(std::string("oneDNN: ") + error.what() +
                             "; ONEDNN_VERBOSE=check may say why");
+}
+
+// Moving on to the next implementation changes a descriptor in place.
+dnnl::primitive_desc_base copy_of(const dnnl::primitive_desc_base& descriptor) {
+  dnnl_primitive_desc_t clone = nullptr;
+  dnnl::error::wrap_c_api(dnnl_primitive_desc_clone(&clone, descriptor.get()),
+                          "could not copy a descriptor");
+  dnnl::primitive_desc_base copy;
+  copy.reset(clone);
+  return copy;
 }
 
 // Launches through the C interface, because the C++ one rebuilds its argument list on every call.
@@ -68,20 +80,37 @@ Candidate CpuPlanner::candidate_for(const Primitive& primitive, LayoutChoice lay
                         }
                       }};
   for (const int input : primitive.inputs) {
-    candidate.inputs.push_back(layout_of(argument(primitive, input), layout));
+    Descriptor memory = argument(primitive, input);
+    if (input == DNNL_ARG_WEIGHTS && !primitive.weight_axes.empty())
+      memory = memory.permute_axes(primitive.weight_axes);
+    candidate.inputs.push_back(layout_of(memory, layout));
   }
   return candidate;
 }
 
 std::vector<Candidate> CpuPlanner::find_candidates(const Op& op, const PlanRequest& request) const {
+  if (!has_primitive(op)) {
+    if (op.dtype() == DType::kTf32) throw Unsupported("a CPU has no tf32");
+    return {
+        plan_general(op, request.layout != LayoutChoice::kNchw, std::make_shared<CpuKernels>())};
+  }
   try {
-    const Primitive primitive = describe_primitive(engine_, op, request.layout);
-    Candidate candidate = candidate_for(primitive, request.layout);
-    if (primitive.is_plain) {
-      candidate.inputs = {plain_layout(op.input())};
-      candidate.outputs = {plain_layout(op.output())};
-    }
-    return {candidate};
+    // The reference code can take minutes, so it is offered only if nothing else is.
+    std::vector<Candidate> candidates;
+    Primitive primitive = describe_primitive(engine_, op, request.layout);
+    const dnnl::primitive_desc_base cursor = primitive.descriptor;
+    do {
+      primitive.descriptor = copy_of(cursor);
+      Candidate next = candidate_for(primitive, request.layout);
+      if (primitive.is_plain) {
+        next.inputs = {plain_layout(op.input())};
+        next.outputs = {plain_layout(op.output())};
+      }
+      const bool is_new = std::ranges::count(candidates, next.kernels, &Candidate::kernels) == 0;
+      if (candidates.empty() || (is_new && !next.is_reference)) candidates.push_back(next);
+    } while (candidates.size() < request.max_candidates &&
+             dnnl_primitive_desc_next_impl(cursor.get()) == dnnl_success);
+    return candidates;
   } catch (const dnnl::error& error) {
     if (error.status != dnnl_unimplemented) throw failure_of(error);
     throw Unsupported("oneDNN has no " + name_of(op.dtype()) + " " + op.name() +
@@ -91,6 +120,9 @@ std::vector<Candidate> CpuPlanner::find_candidates(const Op& op, const PlanReque
 
 Candidate CpuPlanner::plan_reorder(const TensorSpec& tensor, const Layout& from,
                                    const Layout& to) const {
+  if (!(from.is_row_major ? to : from).detail.has_value()) {
+    return plan_general_reorder(tensor, from, to, std::make_shared<CpuKernels>());
+  }
   // Grouped weights have one more dimension in oneDNN, so the shape comes from its descriptor.
   const auto chosen = std::any_cast<Descriptor>((from.is_row_major ? to : from).detail);
   const Descriptor plain = row_major({.shape = chosen.get_dims(), .dtype = tensor.dtype});

@@ -14,6 +14,10 @@ dnnl::memory::data_type data_type_of(DType dtype) {
       return dnnl::memory::data_type::f16;
     case DType::kBf16:
       return dnnl::memory::data_type::bf16;
+    case DType::kInt8:
+      return dnnl::memory::data_type::s8;
+    case DType::kFp8:
+      return dnnl::memory::data_type::f8_e4m3;
     case DType::kTf32:
     case DType::kFp64:
       break;

@@ -1,9 +1,15 @@
 #include "layers/cpu/primitives.h"
 
+#include <numeric>
+#include <set>
+
 #include "layers/ops/activation.h"
 #include "layers/ops/channelwise.h"
 #include "layers/ops/conv.h"
+#include "layers/ops/conv_transpose.h"
 #include "layers/ops/dense.h"
+#include "layers/ops/elementwise.h"
+#include "layers/ops/normalize.h"
 #include "layers/ops/pool.h"
 #include "layers/ops/rearrange.h"
 #include "layers/ops/visit.h"
@@ -27,44 +33,78 @@ Shape gaps(const Window& window) {
   return window.each([](const WindowAxis& axis) { return axis.dilation - 1; });
 }
 
-std::vector<int> weighted_inputs(bool has_bias) {
-  std::vector<int> inputs{DNNL_ARG_SRC, DNNL_ARG_WEIGHTS};
-  if (has_bias) inputs.push_back(DNNL_ARG_BIAS);
-  return inputs;
+// Completes the primitive that `describe(bias, attributes)` gives. `channel_mask` has a bit for
+// each dimension of the weights that the output's channels span.
+Primitive with_weights(const WeightedOp& op, int channel_mask, const auto& describe) {
+  Primitive primitive{.inputs = {DNNL_ARG_SRC, DNNL_ARG_WEIGHTS}};
+  dnnl::primitive_attr settings = attributes();
+  if (op.has_bias()) primitive.inputs.push_back(DNNL_ARG_BIAS);
+  if (op.has_scale()) {
+    settings.set_scales_mask(DNNL_ARG_WEIGHTS, channel_mask);
+    primitive.inputs.push_back(DNNL_ARG_ATTR_SCALES | DNNL_ARG_WEIGHTS);
+    primitive.scales = row_major(op.inputs().back());
+  }
+  primitive.descriptor =
+      describe(op.has_bias() ? row_major(op.inputs()[2]) : Descriptor(), settings);
+  return primitive;
+}
+
+// oneDNN gives the groups a dimension of their own.
+TensorSpec grouped(TensorSpec weights, std::int64_t groups) {
+  if (groups == 1) return weights;
+  weights.shape[0] /= groups;
+  weights.shape.insert(weights.shape.begin(), groups);
+  return weights;
 }
 
 struct Mapping {
   const dnnl::engine& engine;
   LayoutChoice layout;
 
-  Primitive operator()(const Conv& conv) const {
+  template <class Direction>
+  Primitive convolution(const auto& conv, dnnl::algorithm algorithm,
+                        const TensorSpec& weights) const {
     const auto data = [&](const TensorSpec& tensor) {
       return layout == LayoutChoice::kAuto ? any_layout(tensor) : image(tensor, layout);
     };
-    TensorSpec weights = conv.weights();
-    if (conv.groups() > 1) {
-      weights.shape[0] /= conv.groups();
-      weights.shape.insert(weights.shape.begin(), conv.groups());
-    }
     const Window& window = conv.window();
-    return {.descriptor = dnnl::convolution_forward::primitive_desc(
-                engine, kInference, dnnl::algorithm::convolution_direct, data(conv.input()),
-                any_layout(weights), conv.has_bias() ? row_major(conv.inputs()[2]) : Descriptor(),
-                data(conv.output()), window.each(&WindowAxis::stride), gaps(window),
-                window.each(&WindowAxis::pad_before), window.each(&WindowAxis::pad_after),
-                attributes()),
-            .inputs = weighted_inputs(conv.has_bias())};
+    return with_weights(
+        conv, conv.groups() > 1 ? 3 : 1, [&](const Descriptor& bias, const auto& settings) {
+          return typename Direction::primitive_desc(
+              engine, kInference, algorithm, data(conv.input()), any_layout(weights), bias,
+              data(conv.output()), window.each(&WindowAxis::stride), gaps(window),
+              window.each(&WindowAxis::pad_before), window.each(&WindowAxis::pad_after), settings);
+        });
+  }
+
+  Primitive operator()(const Conv& conv) const {
+    return convolution<dnnl::convolution_forward>(conv, dnnl::algorithm::convolution_direct,
+                                                  grouped(conv.weights(), conv.groups()));
+  }
+
+  // oneDNN has the weights' out channels before their in channels here too.
+  Primitive operator()(const ConvTranspose& conv) const {
+    TensorSpec weights = grouped(conv.weights(), conv.groups());
+    std::vector<int> axes(weights.shape.size());
+    std::iota(axes.begin(), axes.end(), 0);
+    const int first = conv.groups() > 1 ? 1 : 0;
+    std::swap(weights.shape[first], weights.shape[first + 1]);
+    std::swap(axes[first], axes[first + 1]);
+    Primitive primitive = convolution<dnnl::deconvolution_forward>(
+        conv, dnnl::algorithm::deconvolution_direct, weights);
+    primitive.weight_axes = axes;
+    return primitive;
   }
 
   Primitive operator()(const Dense& dense) const {
     const auto matrix = [&](std::int64_t columns) {
       return row_major({.shape = {dense.rows(), columns}, .dtype = dense.dtype()});
     };
-    return {.descriptor = dnnl::inner_product_forward::primitive_desc(
-                engine, kInference, matrix(dense.in_channels()), any_layout(dense.inputs()[1]),
-                dense.has_bias() ? row_major(dense.inputs()[2]) : Descriptor(),
-                matrix(dense.channels()), attributes()),
-            .inputs = weighted_inputs(dense.has_bias())};
+    return with_weights(dense, 1, [&](const Descriptor& bias, const auto& settings) {
+      return dnnl::inner_product_forward::primitive_desc(
+          engine, kInference, matrix(dense.in_channels()), any_layout(dense.weights()), bias,
+          matrix(dense.channels()), settings);
+    });
   }
 
   Primitive operator()(const Pool& pool) const {
@@ -104,10 +144,35 @@ struct Mapping {
         .inputs = {DNNL_ARG_SRC_0, DNNL_ARG_SRC_1}};
   }
 
+  Primitive eltwise(const Descriptor& data, dnnl::algorithm algorithm, float alpha = 0,
+                    float beta = 0) const {
+    return {.descriptor = dnnl::eltwise_forward::primitive_desc(engine, kInference, algorithm, data,
+                                                                data, alpha, beta, attributes()),
+            .inputs = {DNNL_ARG_SRC}};
+  }
+
+  // As for the general kernels, only a tensor of four dimensions is an image.
+  Descriptor image_or_plain(const TensorSpec& tensor) const {
+    return tensor.shape.size() == 4 ? image(tensor, layout) : row_major(tensor);
+  }
+
   Primitive operator()(const Relu& relu) const {
-    const Descriptor data = image(relu.input(), layout);
-    return {.descriptor = dnnl::eltwise_forward::primitive_desc(
-                engine, kInference, dnnl::algorithm::eltwise_relu, data, data, 0.0F, attributes()),
+    return eltwise(image(relu.input(), layout), dnnl::algorithm::eltwise_relu);
+  }
+
+  Primitive operator()(const Elementwise& op) const {
+    const Descriptor data = image_or_plain(op.input());
+    if (op.function() == MapFunction::kExp) return eltwise(data, dnnl::algorithm::eltwise_exp);
+    if (op.function() == MapFunction::kSigmoid)
+      return eltwise(data, dnnl::algorithm::eltwise_logistic);
+    return eltwise(data, dnnl::algorithm::eltwise_pow, 1, static_cast<float>(op.scalar()));
+  }
+
+  Primitive operator()(const Normalize& softmax) const {
+    const Descriptor data = image_or_plain(softmax.input());
+    return {.descriptor = dnnl::softmax_forward::primitive_desc(
+                engine, kInference, dnnl::algorithm::softmax_accurate, data, data,
+                static_cast<int>(softmax.axis()), attributes()),
             .inputs = {DNNL_ARG_SRC}};
   }
 
@@ -123,9 +188,16 @@ struct Mapping {
 
 }  // namespace
 
+bool has_primitive(const Op& op) {
+  static const std::set<std::string> names{
+      "conv", "conv_transpose", "dense", "max_pool", "avg_pool", "batchnorm", "bias", "relu",
+      "exp",  "sigmoid",        "pow",   "softmax",  "transpose"};
+  return names.contains(op.name());
+}
+
 Primitive describe_primitive(const dnnl::engine& engine, const Op& op, LayoutChoice layout) {
-  return visit_op<Conv, Dense, Pool, BatchNorm, Bias, Relu, Transpose>(
-      op, Mapping{.engine = engine, .layout = layout});
+  return visit_op<Conv, ConvTranspose, Dense, Pool, BatchNorm, Bias, Relu, Elementwise, Normalize,
+                  Transpose>(op, Mapping{.engine = engine, .layout = layout});
 }
 
 Primitive describe_reorder(const dnnl::engine& engine, const Descriptor& from,

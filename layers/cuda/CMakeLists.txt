@@ -6,7 +6,8 @@ target_link_libraries(layer_bench_cuda_planner
   PUBLIC layer_bench_layers CUDA::cudart CUDA::cublasLt CUDNN::cudnn)
 
 add_library(layer_bench_cuda_kernels STATIC
-  kernels/elementwise.cu kernels/gather.cu kernels/pooling.cu kernels/timing.cu)
+  kernels/elementwise.cu kernels/gather.cu kernels/interleave.cu kernels/map.cu kernels/nms.cu
+  kernels/pooling.cu kernels/reduce.cu kernels/timing.cu)
 target_link_libraries(layer_bench_cuda_kernels PUBLIC layer_bench_layers CUDA::cudart)
 
 add_library(layer_bench_cuda MODULE cuda_device.cpp device_buffer.cpp event_timer.cpp)

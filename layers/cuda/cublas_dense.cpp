@@ -26,6 +26,9 @@ cudaDataType_t data_type_of(DType dtype) {
       return CUDA_R_16BF;
     case DType::kFp64:
       return CUDA_R_64F;
+    case DType::kInt8:
+    case DType::kFp8:
+      throw Unsupported("8-bit dense layers are cuDNN's");
     case DType::kFp32:
     case DType::kTf32:
       break;

@@ -18,6 +18,11 @@ bool wants_channels_last(LayoutChoice layout, DType dtype) {
   return dtype != DType::kFp32 && dtype != DType::kFp64;
 }
 
+int oldest_with(DType dtype) {
+  if (dtype == DType::kFp8) return 89;
+  return dtype == DType::kTf32 || dtype == DType::kBf16 ? 80 : 0;
+}
+
 // Runs `bias` in place on the output of each candidate, which left its own bias out.
 Candidates followed_by(const Candidate& bias, Candidates candidates) {
   for (Candidate& candidate : candidates) {
@@ -59,11 +64,27 @@ struct Mapping {
     const auto find = [&](bool with_bias) {
       return cudnn_candidates(conv_graph(conv, channels_last, with_bias), target, wanted);
     };
-    if (!conv.has_bias()) return find(false);
+    if (!conv.has_bias() || conv.has_scale()) return find(conv.has_bias());
     Candidates fused = if_any([&] { return find(true); });
     if (has_special_engine(fused)) return fused;
     const Candidates apart = followed_by(own(Bias(conv.output())), find(false));
     return fused.empty() || has_special_engine(apart) ? apart : fused;
+  }
+
+  Candidates operator()(const ConvTranspose& conv) const {
+    const Candidates plain =
+        cudnn_candidates(conv_transpose_graph(conv, channels_last), target, wanted);
+    return conv.has_bias() ? followed_by(own(Bias(conv.output())), plain) : plain;
+  }
+
+  // cuBLASLt cannot scale by channel in every version, but cuDNN's 1x1 convolution is the same sum.
+  Candidates as_conv(const Dense& dense) const {
+    const Conv conv(
+        {.shape = {dense.rows(), dense.in_channels(), 1, 1}, .dtype = dense.dtype()},
+        Attributes({{"channels", dense.channels()}, {"kernel", 1}, {"bias", dense.has_bias()}}));
+    Graph graph = conv_graph(conv, true, conv.has_bias());
+    graph.output = plain_layout(dense.output());
+    return cudnn_candidates(graph, target, wanted);
   }
 
   Candidates operator()(const Pool& pool) const {
@@ -76,6 +97,7 @@ struct Mapping {
 
   // Some versions of cuBLASLt refuse to add a bias to a single row or column.
   Candidates operator()(const Dense& dense) const {
+    if (dense.has_scale()) return as_conv(dense);
     if (!dense.has_bias()) return dense_candidates(dense, target, wanted);
     Candidates fused = if_any([&] { return dense_candidates(dense, target, wanted); });
     if (!fused.empty()) return fused;
@@ -91,13 +113,12 @@ struct Mapping {
 
 std::vector<Candidate> CudaPlanner::find_candidates(const Op& op,
                                                     const PlanRequest& request) const {
-  constexpr int kAmpere = 80;
   const DType dtype = op.dtype();
-  if ((dtype == DType::kTf32 || dtype == DType::kBf16) && target_.compute_capability < kAmpere) {
-    throw Unsupported(fmt::format("{} needs a GPU of sm_80 or later, and this one is sm_{}",
-                                  name_of(dtype), target_.compute_capability));
+  if (target_.compute_capability < oldest_with(dtype)) {
+    throw Unsupported(fmt::format("{} needs a GPU of sm_{} or later, and this one is sm_{}",
+                                  name_of(dtype), oldest_with(dtype), target_.compute_capability));
   }
-  return visit_op<Conv, Dense, Pool, BatchNorm, Bias, Relu, Transpose>(
+  return visit_op<Conv, ConvTranspose, Dense, Pool, BatchNorm, Bias, Relu, Op>(
       op, Mapping{.target = target_,
                   .channels_last = wants_channels_last(request.layout, dtype),
                   .wanted = request.max_candidates});

@@ -7,6 +7,8 @@
 #include <optional>
 #include <set>
 
+#include "layers/wall_clock.h"
+
 namespace layer_bench::cuda {
 namespace {
 
@@ -123,6 +125,7 @@ class EngineSearch {
   }
 
   Candidate build(const EngineConfig& config) const {
+    const WallClock clock;
     Descriptor plan(CUDNN_BACKEND_EXECUTION_PLAN_DESCRIPTOR);
     plan.set(CUDNN_ATTR_EXECUTION_PLAN_ENGINE_CONFIG, config.descriptor());
     if (properties_) plan.set(CUDNN_ATTR_EXECUTION_PLAN_DEVICEPROP, *properties_);
@@ -137,6 +140,7 @@ class EngineSearch {
         .inputs = graph_.inputs,
         .outputs = {graph_.output},
         .workspace_bytes = plan.value<std::int64_t>(CUDNN_ATTR_EXECUTION_PLAN_WORKSPACE_SIZE),
+        .build_seconds = clock.seconds(),
         .bind = [plan, inputs = graph_.inputs.size(), handle = handle_](const Binding& binding) {
           return bind_plan(plan, inputs, binding, handle);
         }};

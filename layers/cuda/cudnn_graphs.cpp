@@ -13,6 +13,10 @@ cudnnDataType_t data_type_of(DType dtype) {
       return CUDNN_DATA_BFLOAT16;
     case DType::kFp64:
       return CUDNN_DATA_DOUBLE;
+    case DType::kInt8:
+      return CUDNN_DATA_INT8;
+    case DType::kFp8:
+      return CUDNN_DATA_FP8_E4M3;
     case DType::kFp32:
     case DType::kTf32:
       break;
@@ -39,51 +43,80 @@ Descriptor tensor(TensorSpec spec, std::int64_t uid, bool channels_last) {
       .set(CUDNN_ATTR_TENSOR_STRIDES,
            channels_last ? channels_last_strides(spec.shape) : row_major_strides(spec.shape))
       .set(CUDNN_ATTR_TENSOR_BYTE_ALIGNMENT, kAlignment)
-      .set(CUDNN_ATTR_TENSOR_IS_VIRTUAL, uid == kVirtualUid)
+      .set(CUDNN_ATTR_TENSOR_IS_VIRTUAL, uid >= kVirtualUid)
       .finalize();
 }
 
-Descriptor convolve(const Conv& conv, bool channels_last, const Descriptor& result) {
-  const Window& window = conv.window();
+Descriptor geometry_of(const Op& op, const Window& window) {
   const Shape strides = spatial(window, &WindowAxis::stride);
-  const Descriptor geometry =
-      Descriptor(CUDNN_BACKEND_CONVOLUTION_DESCRIPTOR)
-          .set(CUDNN_ATTR_CONVOLUTION_COMP_TYPE, compute_type_of(conv))
-          .set(CUDNN_ATTR_CONVOLUTION_CONV_MODE, CUDNN_CROSS_CORRELATION)
-          .set(CUDNN_ATTR_CONVOLUTION_SPATIAL_DIMS, std::int64_t{std::ssize(strides)})
-          .set(CUDNN_ATTR_CONVOLUTION_FILTER_STRIDES, strides)
-          .set(CUDNN_ATTR_CONVOLUTION_DILATIONS, spatial(window, &WindowAxis::dilation))
-          .set(CUDNN_ATTR_CONVOLUTION_PRE_PADDINGS, spatial(window, &WindowAxis::pad_before))
-          .set(CUDNN_ATTR_CONVOLUTION_POST_PADDINGS, spatial(window, &WindowAxis::pad_after))
-          .finalize();
   // The group count is implied by the channels of the input and of the weights.
-  Descriptor operation(CUDNN_BACKEND_OPERATION_CONVOLUTION_FORWARD_DESCRIPTOR);
-  operation.set(CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_CONV_DESC, geometry)
-      .set(CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_X,
-           tensor(conv.input(), input_uid(0), channels_last))
-      .set(CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_W,
-           tensor(conv.weights(), input_uid(1), channels_last))
-      .set(CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_Y, result);
-  const auto overwrite_output = [&]<class Scale>(Scale one) {
-    operation.set(CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_ALPHA, one)
-        .set(CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_BETA, Scale{0});
-  };
-  conv.dtype() == DType::kFp64 ? overwrite_output(1.0) : overwrite_output(1.0F);
-  return operation.finalize();
+  return Descriptor(CUDNN_BACKEND_CONVOLUTION_DESCRIPTOR)
+      .set(CUDNN_ATTR_CONVOLUTION_COMP_TYPE,
+           op.dtype() == DType::kInt8 ? CUDNN_DATA_INT32 : compute_type_of(op))
+      .set(CUDNN_ATTR_CONVOLUTION_CONV_MODE, CUDNN_CROSS_CORRELATION)
+      .set(CUDNN_ATTR_CONVOLUTION_SPATIAL_DIMS, std::int64_t{std::ssize(strides)})
+      .set(CUDNN_ATTR_CONVOLUTION_FILTER_STRIDES, strides)
+      .set(CUDNN_ATTR_CONVOLUTION_DILATIONS, spatial(window, &WindowAxis::dilation))
+      .set(CUDNN_ATTR_CONVOLUTION_PRE_PADDINGS, spatial(window, &WindowAxis::pad_before))
+      .set(CUDNN_ATTR_CONVOLUTION_POST_PADDINGS, spatial(window, &WindowAxis::pad_after))
+      .finalize();
 }
 
-Descriptor add_bias(const Conv& conv, bool channels_last, const Descriptor& sums,
-                    const Descriptor& result) {
-  TensorSpec bias{.shape = Shape(conv.output().shape.size(), 1), .dtype = conv.dtype()};
-  bias.shape[1] = conv.output().shape[1];
-  const Descriptor addition = Descriptor(CUDNN_BACKEND_POINTWISE_DESCRIPTOR)
-                                  .set(CUDNN_ATTR_POINTWISE_MODE, CUDNN_POINTWISE_ADD)
+// What forward and backward convolutions call the same things.
+struct ConvolutionNames {
+  cudnnBackendDescriptorType_t operation;
+  cudnnBackendAttributeName_t geometry, input, weights, output, alpha, beta;
+};
+
+constexpr ConvolutionNames kForward{CUDNN_BACKEND_OPERATION_CONVOLUTION_FORWARD_DESCRIPTOR,
+                                    CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_CONV_DESC,
+                                    CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_X,
+                                    CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_W,
+                                    CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_Y,
+                                    CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_ALPHA,
+                                    CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_BETA};
+constexpr ConvolutionNames kBackward{CUDNN_BACKEND_OPERATION_CONVOLUTION_BACKWARD_DATA_DESCRIPTOR,
+                                     CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_CONV_DESC,
+                                     CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_DY,
+                                     CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_W,
+                                     CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_DX,
+                                     CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_ALPHA,
+                                     CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_BETA};
+
+// A graph of the convolution alone.
+Graph convolve(const ConvolutionNames& names, const auto& conv, bool channels_last,
+               const Descriptor& result) {
+  Descriptor operation(names.operation);
+  operation.set(names.geometry, geometry_of(conv, conv.window()))
+      .set(names.input, tensor(conv.input(), input_uid(0), channels_last))
+      .set(names.weights, tensor(conv.weights(), input_uid(1), channels_last))
+      .set(names.output, result);
+  const auto overwrite_output = [&]<class Scale>(Scale one) {
+    operation.set(names.alpha, one).set(names.beta, Scale{0});
+  };
+  conv.dtype() == DType::kFp64 ? overwrite_output(1.0) : overwrite_output(1.0F);
+  return {.name = conv.name(),
+          .operations = {operation.finalize()},
+          .inputs = {image_layout(conv.input(), channels_last),
+                     image_layout(conv.weights(), channels_last)},
+          .output = image_layout(conv.output(), channels_last),
+          .forbids_tensor_cores = conv.dtype() == DType::kFp32};
+}
+
+// Combines `sums` with one of the convolution's inputs that has a value for each channel.
+Descriptor per_channel(cudnnPointwiseMode_t mode, const Conv& conv, std::size_t input,
+                       bool channels_last, const Descriptor& sums, const Descriptor& result) {
+  TensorSpec values{.shape = Shape(conv.output().shape.size(), 1),
+                    .dtype = conv.inputs()[input].dtype};
+  values.shape[1] = conv.output().shape[1];
+  const Descriptor function = Descriptor(CUDNN_BACKEND_POINTWISE_DESCRIPTOR)
+                                  .set(CUDNN_ATTR_POINTWISE_MODE, mode)
                                   .set(CUDNN_ATTR_POINTWISE_MATH_PREC, compute_type_of(conv))
                                   .finalize();
   return Descriptor(CUDNN_BACKEND_OPERATION_POINTWISE_DESCRIPTOR)
-      .set(CUDNN_ATTR_OPERATION_POINTWISE_PW_DESCRIPTOR, addition)
+      .set(CUDNN_ATTR_OPERATION_POINTWISE_PW_DESCRIPTOR, function)
       .set(CUDNN_ATTR_OPERATION_POINTWISE_XDESC, sums)
-      .set(CUDNN_ATTR_OPERATION_POINTWISE_BDESC, tensor(bias, input_uid(2), channels_last))
+      .set(CUDNN_ATTR_OPERATION_POINTWISE_BDESC, tensor(values, input_uid(input), channels_last))
       .set(CUDNN_ATTR_OPERATION_POINTWISE_YDESC, result)
       .finalize();
 }
@@ -97,23 +130,30 @@ std::vector<cudnnFraction_t> fractions(const Shape& values) {
 }  // namespace
 
 Graph conv_graph(const Conv& conv, bool channels_last, bool with_bias) {
-  Graph graph{.name = with_bias ? "conv_bias" : "conv",
-              .inputs = {image_layout(conv.input(), channels_last),
-                         image_layout(conv.weights(), channels_last)},
-              .output = image_layout(conv.output(), channels_last),
-              .forbids_tensor_cores = conv.dtype() == DType::kFp32};
-  const Descriptor output = tensor(conv.output(), kOutputUid, channels_last);
-  if (!with_bias) {
-    graph.operations = {convolve(conv, channels_last, output)};
-    return graph;
+  std::vector<std::pair<cudnnPointwiseMode_t, std::size_t>>
+      steps;  // after the sum, with their inputs
+  if (conv.has_scale()) steps.emplace_back(CUDNN_POINTWISE_MUL, conv.inputs().size() - 1);
+  if (with_bias) steps.emplace_back(CUDNN_POINTWISE_ADD, 2);
+  std::vector<Descriptor> results;
+  while (results.size() < steps.size()) {
+    results.push_back(tensor({.shape = conv.output().shape, .dtype = accumulator_of(conv.dtype())},
+                             kVirtualUid + std::ssize(results), channels_last));
   }
-  const Descriptor sums =
-      tensor({.shape = conv.output().shape, .dtype = accumulator_of(conv.dtype())}, kVirtualUid,
-             channels_last);
-  graph.operations = {convolve(conv, channels_last, sums),
-                      add_bias(conv, channels_last, sums, output)};
-  graph.inputs.push_back(plain_layout(conv.inputs()[2]));
+  results.push_back(tensor(conv.output(), kOutputUid, channels_last));
+
+  Graph graph = convolve(kForward, conv, channels_last, results.front());
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    const auto [mode, input] = steps[i];
+    graph.name += mode == CUDNN_POINTWISE_MUL ? "_scale" : "_bias";
+    graph.operations.push_back(
+        per_channel(mode, conv, input, channels_last, results[i], results[i + 1]));
+    graph.inputs.push_back(plain_layout(conv.inputs()[2 + i]));
+  }
   return graph;
+}
+
+Graph conv_transpose_graph(const ConvTranspose& conv, bool channels_last) {
+  return convolve(kBackward, conv, channels_last, tensor(conv.output(), kOutputUid, channels_last));
 }
 
 Graph pool_graph(const Pool& pool, bool channels_last) {

@@ -4,6 +4,7 @@
 
 #include "layers/cuda/cudnn_descriptor.h"
 #include "layers/ops/conv.h"
+#include "layers/ops/conv_transpose.h"
 #include "layers/ops/pool.h"
 #include "layers/planner.h"
 
@@ -23,6 +24,7 @@ struct Graph {
 };
 
 Graph conv_graph(const Conv& conv, bool channels_last, bool with_bias);
+Graph conv_transpose_graph(const ConvTranspose& conv, bool channels_last);  // without its bias
 Graph pool_graph(const Pool& pool, bool channels_last);
 
 }  // namespace layer_bench::cuda

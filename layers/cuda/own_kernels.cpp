@@ -28,29 +28,6 @@ ChannelMap channel_map(const TensorSpec& tensor, bool channels_last) {
           .channel_stride = strides_of(tensor.shape, channels_last)[1]};
 }
 
-// Drops dimensions of 1, and joins those that follow each other in the source too.
-Gather simplified_gather(DType dtype, const Shape& shape, const Shape& source_strides) {
-  Gather gather{.element_bytes = static_cast<int>(bytes_per_element(dtype))};
-  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
-    if (shape[axis] == 1) continue;
-    const bool continues_last =
-        gather.rank > 0 && gather.strides[gather.rank - 1] == source_strides[axis] * shape[axis];
-    if (!continues_last) gather.sizes[gather.rank++] = 1;
-    gather.sizes[gather.rank - 1] *= shape[axis];
-    gather.strides[gather.rank - 1] = source_strides[axis];
-  }
-  if (gather.rank == 0)
-    return {.element_bytes = gather.element_bytes, .rank = 1, .sizes = {1}, .strides = {1}};
-  return gather;
-}
-
-Candidate gather_candidate(const std::string& name, const Gather& gather, const Layout& from,
-                           const Layout& to, cudaStream_t stream) {
-  return candidate_of(name, from, to, [=](const Binding& binding) {
-    launch_gather(gather, binding.inputs[0], binding.outputs[0], stream);
-  });
-}
-
 }  // namespace
 
 Candidate OwnKernels::over_images(const Op& op, std::function<void(const Binding&)> launch) const {
@@ -106,23 +83,13 @@ Candidate OwnKernels::operator()(const Pool& pool) const {
   });
 }
 
-Candidate OwnKernels::operator()(const Transpose& transpose) const {
-  const TensorSpec& output = transpose.output();
-  return gather_candidate("transpose",
-                          simplified_gather(output.dtype, output.shape, transpose.source_strides()),
-                          plain_layout(transpose.input()), plain_layout(output), stream_);
+Candidate OwnKernels::operator()(const Op& op) const {
+  return plan_general(op, channels_last_, std::make_shared<CudaKernels>(stream_));
 }
 
 Candidate OwnKernels::reorder(const TensorSpec& tensor, const Layout& from,
                               const Layout& to) const {
-  Shape shape = tensor.shape;
-  Shape source_strides = strides_of(shape, !from.is_row_major);
-  if (!to.is_row_major) {  // walk the destination in its own order, channels last
-    std::rotate(shape.begin() + 1, shape.begin() + 2, shape.end());
-    std::rotate(source_strides.begin() + 1, source_strides.begin() + 2, source_strides.end());
-  }
-  return gather_candidate("reorder", simplified_gather(tensor.dtype, shape, source_strides), from,
-                          to, stream_);
+  return plan_general_reorder(tensor, from, to, std::make_shared<CudaKernels>(stream_));
 }
 
 }  // namespace layer_bench::cuda

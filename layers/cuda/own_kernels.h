@@ -5,7 +5,6 @@
 #include "layers/ops/activation.h"
 #include "layers/ops/channelwise.h"
 #include "layers/ops/pool.h"
-#include "layers/ops/rearrange.h"
 #include "layers/planner.h"
 
 namespace layer_bench::cuda {
@@ -20,7 +19,7 @@ class OwnKernels {
   Candidate operator()(const Bias& bias) const;
   Candidate operator()(const BatchNorm& norm) const;
   Candidate operator()(const Pool& pool) const;
-  Candidate operator()(const Transpose& transpose) const;
+  Candidate operator()(const Op& op) const;  // any other, through the general kernels
 
   // Between row-major and channels-last, in either direction.
   Candidate reorder(const TensorSpec& tensor, const Layout& from, const Layout& to) const;

@@ -5,6 +5,18 @@
 #include <limits>
 
 namespace layer_bench {
+namespace {
+
+std::size_t axis_of(const Value& value, std::size_t rank, const std::string& key) {
+  const auto count = static_cast<std::int64_t>(rank);
+  const std::int64_t axis = integer_at_least(-count, value, key);
+  if (axis >= count)
+    throw AttributeError(key,
+                         fmt::format("is {}, but the input's last axis is {}", axis, count - 1));
+  return (axis + count) % count;
+}
+
+}  // namespace
 
 std::int64_t integer_at_least(std::int64_t least, const Value& value, const std::string& key) {
   const auto* number = value.as<std::int64_t>();
@@ -30,6 +42,12 @@ bool Attributes::flag(const std::string& key, bool fallback) const {
   if (value == nullptr) return fallback;
   if (const auto* flag = value->as<bool>()) return *flag;
   throw AttributeError(key, fmt::format("must be true or false, not '{}'", value->text()));
+}
+
+double Attributes::number(const std::string& key, std::optional<double> fallback) const {
+  if (fallback && find(key) == nullptr) return *fallback;
+  if (const std::optional<double> number = required(key).as_number()) return *number;
+  throw AttributeError(key, fmt::format("must be a number, not '{}'", required(key).text()));
 }
 
 double Attributes::positive_number(const std::string& key, double fallback) const {
@@ -59,17 +77,31 @@ std::vector<std::int64_t> Attributes::integers(const std::string& key) const {
 }
 
 Shape Attributes::per_dimension(const std::string& key, std::size_t dimensions,
-                                const std::optional<Shape>& fallback) const {
+                                const std::optional<Shape>& fallback, std::int64_t least) const {
   if (fallback && find(key) == nullptr) return *fallback;
   const Value& value = required(key);
   const List items = value.as<List>() != nullptr ? *value.as<List>() : List(dimensions, value);
   if (items.size() != dimensions) {
-    throw AttributeError(key, fmt::format("has {} values, but the input has {} spatial dimensions",
-                                          items.size(), dimensions));
+    throw AttributeError(key,
+                         fmt::format("has {} values for {} dimensions", items.size(), dimensions));
   }
   Shape counts;
-  for (const Value& item : items) counts.push_back(integer_at_least(1, item, key));
+  for (const Value& item : items) counts.push_back(integer_at_least(least, item, key));
   return counts;
+}
+
+std::size_t Attributes::axis(const std::string& key, std::size_t rank,
+                             std::int64_t fallback) const {
+  return axis_of(find(key) == nullptr ? Value(fallback) : *find(key), rank, key);
+}
+
+std::vector<std::size_t> Attributes::axes(const std::string& key, std::size_t rank) const {
+  const Value& value = required(key);
+  std::vector<std::size_t> axes;
+  for (const Value& item : value.as<List>() != nullptr ? *value.as<List>() : List(1, value)) {
+    axes.push_back(axis_of(item, rank, key));
+  }
+  return axes;
 }
 
 }  // namespace layer_bench

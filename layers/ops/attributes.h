@@ -31,12 +31,17 @@ class Attributes {
   const Value* find(const std::string& key) const { return find_field(given_, key); }
 
   bool flag(const std::string& key, bool fallback = false) const;
+  double number(const std::string& key, std::optional<double> fallback = {}) const;
   double positive_number(const std::string& key, double fallback) const;
   std::int64_t count(const std::string& key, std::optional<std::int64_t> fallback = {}) const;
   std::vector<std::int64_t> integers(const std::string& key) const;
   // Counts, written as one number for all the dimensions or as one for each.
   Shape per_dimension(const std::string& key, std::size_t dimensions,
-                      const std::optional<Shape>& fallback = {}) const;
+                      const std::optional<Shape>& fallback = {}, std::int64_t least = 1) const;
+
+  // Dimensions of a shape of that rank; a negative one counts from the end.
+  std::size_t axis(const std::string& key, std::size_t rank, std::int64_t fallback) const;
+  std::vector<std::size_t> axes(const std::string& key, std::size_t rank) const;
 
  private:
   const Value& required(const std::string& key) const;

@@ -1,5 +1,7 @@
 #include "layers/ops/channelwise.h"
 
+#include <cmath>
+
 namespace layer_bench {
 namespace {
 
@@ -14,7 +16,7 @@ std::int64_t channels_of(const TensorSpec& data) {
 }  // namespace
 
 Bias::Bias(const TensorSpec& data) : Op(data) {
-  add_bias(channels_of(data));
+  add_input({{{channels_of(data)}, data.dtype}, Role::kParameter});
   add_output(data.shape);
 }
 

@@ -30,6 +30,8 @@ class BatchNorm final : public Op {
   Expected reference(const InputValues& values, std::size_t output,
                      const Index& index) const override;
 
+  bool has_8_bit_form() const override { return false; }
+
   double epsilon() const { return epsilon_; }
 
  private:

@@ -1,7 +1,5 @@
 #include "layers/ops/conv.h"
 
-#include <fmt/format.h>
-
 namespace layer_bench {
 namespace {
 
@@ -14,18 +12,12 @@ Window conv_window(const Shape& input, const Attributes& given) {
 }  // namespace
 
 Conv::Conv(const TensorSpec& data, const Attributes& given)
-    : Op(data), window_(conv_window(data.shape, given)) {
+    : WeightedOp(data, given), window_(conv_window(data.shape, given)) {
   const std::int64_t in_channels = data.shape[1];
   const std::int64_t channels = given.count("channels");
-  const std::int64_t groups = given.count("groups", 1);
-  if (in_channels % groups != 0 || channels % groups != 0) {
-    throw AttributeError(
-        "groups", fmt::format("is {}, which must divide the {} input and the {} output channels",
-                              groups, in_channels, channels));
-  }
+  const std::int64_t groups = read_groups(given, in_channels, channels);
   const Shape filters = window_.shape(channels, in_channels / groups, &WindowAxis::kernel);
-  add_weights(filters, product(filters) / channels);
-  if (given.flag("bias")) add_bias(channels);
+  add_weights(filters, channels, product(filters) / channels);
   add_output(window_.shape(data.shape[0], channels, &WindowAxis::output));
 }
 
@@ -41,17 +33,14 @@ Record Conv::attributes() const {
 Cost Conv::cost() const {
   const std::int64_t images = input().shape[0];
   const std::int64_t filters = weights().shape[0] * weights().shape[1];
-  const std::int64_t bias_adds = has_bias() ? output().elements() : 0;
-  const std::int64_t macs =
-      checked_multiply(output().elements(), weights().elements() / weights().shape[0]);
-  Cost cost = cost_with_flops(checked_add(checked_multiply(2, macs), bias_adds));
-  cost.macs = macs;
+  Cost cost = cost_with_macs(
+      checked_multiply(output().elements(), weights().elements() / weights().shape[0]));
 
   const Coverage covered = window_.coverage();
   const std::int64_t untouched =
       (input().elements() - (images * input().shape[1] * covered.inputs)) +
       (weights().elements() - (filters * covered.weights));
-  cost.needed_flops = (2 * images * filters * covered.taps) + bias_adds;
+  cost.needed_flops = (2 * images * filters * covered.taps) + bias_adds();
   cost.needed_bytes -= untouched * bytes_per_element(dtype());
   return cost;
 }
@@ -74,8 +63,7 @@ Expected Conv::reference(const InputValues& values, std::size_t /*output*/,
               values.at(1, (kernel * kernel_size) + tap.weight));
     }
   }
-  sum.add(has_bias() ? values.at(2, filter) : 0);
-  return sum;
+  return finished(sum, values, filter);
 }
 
 }  // namespace layer_bench

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "layers/ops/op.h"
+#include "layers/ops/weighted.h"
 #include "layers/ops/window.h"
 
 namespace layer_bench {
 
-// Cross-correlation. Inputs: data, weights (out channels, in channels per group, kernel...), bias.
-class Conv final : public Op {
+// Cross-correlation. Its weights are out channels, in channels per group, and the kernel.
+class Conv final : public WeightedOp {
  public:
   Conv(const TensorSpec& data, const Attributes& given);
 
@@ -17,9 +17,7 @@ class Conv final : public Op {
                      const Index& index) const override;
 
   const Window& window() const { return window_; }
-  const TensorSpec& weights() const { return inputs()[1]; }
   std::int64_t groups() const { return input().shape[1] / weights().shape[1]; }
-  bool has_bias() const { return inputs().size() == 3; }
 
  private:
   Window window_;

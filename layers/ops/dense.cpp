@@ -2,20 +2,15 @@
 
 namespace layer_bench {
 
-Dense::Dense(const TensorSpec& data, const Attributes& given) : Op(data) {
+Dense::Dense(const TensorSpec& data, const Attributes& given) : WeightedOp(data, given) {
   Shape result = data.shape;
   result.back() = given.count("channels");
   add_output(result);
-  add_weights({channels(), in_channels()}, in_channels());
-  if (given.flag("bias")) add_bias(channels());
+  add_weights({channels(), in_channels()}, channels(), in_channels());
 }
 
 Cost Dense::cost() const {
-  const std::int64_t macs = checked_multiply(output().elements(), in_channels());
-  Cost cost =
-      cost_with_flops(checked_add(checked_multiply(2, macs), has_bias() ? output().elements() : 0));
-  cost.macs = macs;
-  return cost;
+  return cost_with_macs(checked_multiply(output().elements(), in_channels()));
 }
 
 Expected Dense::reference(const InputValues& values, std::size_t /*output*/,
@@ -27,8 +22,7 @@ Expected Dense::reference(const InputValues& values, std::size_t /*output*/,
   for (std::int64_t i = 0; i < depth; ++i) {
     sum.add(values.at(0, (row * depth) + i) * values.at(1, (channel * depth) + i));
   }
-  if (has_bias()) sum.add(values.at(2, channel));
-  return sum;
+  return finished(sum, values, channel);
 }
 
 }  // namespace layer_bench

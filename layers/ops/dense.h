@@ -1,12 +1,12 @@
 #pragma once
 
 #include "layers/ops/attributes.h"
-#include "layers/ops/op.h"
+#include "layers/ops/weighted.h"
 
 namespace layer_bench {
 
-// A fully connected layer over the last dimension. Inputs: data, weights (out, in), bias.
-class Dense final : public Op {
+// A fully connected layer over the last dimension. Its weights are out by in channels.
+class Dense final : public WeightedOp {
  public:
   Dense(const TensorSpec& data, const Attributes& given);
 
@@ -19,7 +19,6 @@ class Dense final : public Op {
   std::int64_t rows() const { return input().elements() / in_channels(); }
   std::int64_t in_channels() const { return input().shape.back(); }
   std::int64_t channels() const { return output().shape.back(); }
-  bool has_bias() const { return inputs().size() == 3; }
 };
 
 }  // namespace layer_bench

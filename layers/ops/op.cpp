@@ -1,5 +1,9 @@
 #include "layers/ops/op.h"
 
+#include <fmt/format.h>
+
+#include "layers/errors.h"
+
 namespace layer_bench {
 
 std::string Op::signature() const {
@@ -8,11 +12,6 @@ std::string Op::signature() const {
     signature += " " + name_of(operand.dtype) + ":" + shape_text(operand.shape);
   }
   return signature;
-}
-
-void Op::add_weights(Shape shape, std::int64_t fan_in) {
-  const double bound = std::sqrt(3.0 / static_cast<double>(fan_in));
-  add_input({{std::move(shape), dtype()}, Role::kParameter, -bound, bound});
 }
 
 Cost Op::cost_with_flops(std::int64_t flops) const {
@@ -26,6 +25,19 @@ Cost Op::cost_with_flops(std::int64_t flops) const {
   }
   cost.needed_bytes = cost.bytes();
   return cost;
+}
+
+Cost Op::cost_of_reading(std::int64_t bytes) const {
+  Cost cost = cost_with_flops(0);
+  cost.read_bytes = bytes;
+  cost.needed_bytes = cost.bytes();
+  return cost;
+}
+
+void expect_tensors(const std::vector<Operand>& data, std::size_t count) {
+  if (data.size() == count) return;
+  throw InputError(fmt::format("it reads {}, but is given {}; choose with 'from'",
+                               counted(static_cast<std::int64_t>(count), "tensor"), data.size()));
 }
 
 }  // namespace layer_bench

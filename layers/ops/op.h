@@ -1,7 +1,8 @@
 #pragma once
 
-#include <cmath>
 #include <cstdint>
+#include <functional>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -16,11 +17,17 @@ enum class Role : std::uint8_t {
   kStatistic,  // stored with the layer but not learned
 };
 
+// A fraction between 0 and 1 that depends only on its argument.
+using Random = std::function<double(std::int64_t)>;
+
 struct Operand : TensorSpec {
   Role role = Role::kData;
-  // Generated values lie between these, which keep the op's outputs near 1.
+  // Generated values lie between these multiples of the dtype's unit, which keep outputs near 1.
   double low = -1;
   double high = 1;
+  double step = 0;  // if set, they are multiples of it
+  // For an op whose work depends on its data, in place of the above.
+  std::function<double(std::int64_t offset, const Random&)> generate;
 };
 
 // What one run of a layer costs on any device.
@@ -68,6 +75,13 @@ class Op {
   virtual Cost cost() const = 0;
   virtual Expected reference(const InputValues& values, std::size_t output,
                              const Index& index) const = 0;
+  // For an op that is worked out as a whole, as NMS is: the elements of its first output that
+  // matter, by offset, all of which must be exact.
+  virtual std::map<std::int64_t, double> key_elements(const InputValues& /*values*/) const {
+    return {};
+  }
+  // False if int8 and fp8 would need quantisation scales that the op does not have.
+  virtual bool has_8_bit_form() const { return true; }
   // A view only relabels its input: it has no kernel and costs nothing.
   virtual bool is_view() const { return false; }
 
@@ -82,19 +96,22 @@ class Op {
 
  protected:
   explicit Op(const TensorSpec& data) : inputs_{{data}} {}
+  explicit Op(std::vector<Operand> data) : inputs_(std::move(data)) {}
 
   void add_input(Operand operand) { inputs_.push_back(std::move(operand)); }
-  // Adds weights whose range suits sums of `fan_in` products.
-  void add_weights(Shape shape, std::int64_t fan_in);
-  void add_bias(std::int64_t channels) { add_input({{{channels}, dtype()}, Role::kParameter}); }
   void add_output(Shape shape) { outputs_.push_back({std::move(shape), dtype()}); }
 
   // The cost of moving each operand once and doing `flops`, all of it needed.
   Cost cost_with_flops(std::int64_t flops) const;
+  // The cost of an op that computes nothing, and reads only that many bytes.
+  Cost cost_of_reading(std::int64_t bytes) const;
 
  private:
   std::vector<Operand> inputs_;
   std::vector<TensorSpec> outputs_;
 };
+
+// Throws InputError unless there are that many.
+void expect_tensors(const std::vector<Operand>& data, std::size_t count);
 
 }  // namespace layer_bench

@@ -3,43 +3,75 @@
 #include "layers/ops/activation.h"
 #include "layers/ops/channelwise.h"
 #include "layers/ops/conv.h"
+#include "layers/ops/conv_transpose.h"
+#include "layers/ops/copies.h"
 #include "layers/ops/dense.h"
+#include "layers/ops/elementwise.h"
+#include "layers/ops/nms.h"
+#include "layers/ops/normalize.h"
 #include "layers/ops/pool.h"
 #include "layers/ops/rearrange.h"
 
 namespace layer_bench {
 namespace {
 
-// The maker of an op that reads one tensor. `extra` goes to its constructor last.
+// The maker of an op. `extra` goes to its constructor last.
 template <class ConcreteOp>
-auto unary(auto... extra) {
-  return [=](const std::vector<TensorSpec>& data, const Attributes& given) {
-    if (data.size() != 1) {
-      throw InputError("it reads one tensor, but is given " + std::to_string(data.size()) +
-                       "; choose with 'from'");
-    }
-    if constexpr (std::constructible_from<ConcreteOp, TensorSpec>) {
+auto maker(auto... extra) {
+  return [=](const std::vector<Operand>& data, const Attributes& given) {
+    if constexpr (std::constructible_from<ConcreteOp, decltype(data), Attributes,
+                                          decltype(extra)...>) {
+      return std::make_shared<const ConcreteOp>(data, given, extra...);
+    } else if constexpr (std::constructible_from<ConcreteOp, TensorSpec>) {
+      expect_tensors(data, 1);
       return std::make_shared<const ConcreteOp>(data.front());
     } else {
+      expect_tensors(data, 1);
       return std::make_shared<const ConcreteOp>(data.front(), given, extra...);
     }
   };
 }
 
+OpKind elementwise(MapFunction function, std::vector<std::string> attributes = {"scalar"}) {
+  return {name_of(function), std::move(attributes), maker<Elementwise>(function)};
+}
+
 const std::vector<OpKind>& op_table() {
+  using enum MapFunction;
   static const std::vector<std::string> pooling{"kernel", "stride", "pad", "ceil", "global"};
   static const std::vector<OpKind> table{
       {"conv",
        {"channels", "kernel", "stride", "pad", "dilation", "groups", "bias"},
-       unary<Conv>()},
-      {"dense", {"channels", "bias"}, unary<Dense>()},
-      {"max_pool", pooling, unary<Pool>(Pool::Kind::kMax)},
-      {"avg_pool", pooling, unary<Pool>(Pool::Kind::kAverage)},
-      {"batchnorm", {"epsilon"}, unary<BatchNorm>()},
-      {"bias", {}, unary<Bias>()},
-      {"relu", {}, unary<Relu>()},
-      {"transpose", {"axes"}, unary<Transpose>()},
-      {"reshape", {"shape"}, unary<Reshape>()},
+       maker<Conv>()},
+      {"conv_transpose",
+       {"channels", "kernel", "stride", "pad", "output_pad", "dilation", "groups", "bias"},
+       maker<ConvTranspose>()},
+      {"dense", {"channels", "bias"}, maker<Dense>()},
+      {"max_pool", pooling, maker<Pool>(Pool::Kind::kMax)},
+      {"avg_pool", pooling, maker<Pool>(Pool::Kind::kAverage)},
+      {"batchnorm", {"epsilon"}, maker<BatchNorm>()},
+      {"bias", {}, maker<Bias>()},
+      {"relu", {}, maker<Relu>()},
+      {"softmax", {"axis"}, maker<Normalize>(Normalize::Kind::kSoftmax)},
+      {"l2_normalize", {"axis", "epsilon"}, maker<Normalize>(Normalize::Kind::kL2)},
+      elementwise(kAdd),
+      elementwise(kSub),
+      elementwise(kMul),
+      elementwise(kDiv),
+      elementwise(kPow),
+      elementwise(kGreater),
+      elementwise(kLess),
+      elementwise(kExp, {}),
+      elementwise(kSigmoid, {}),
+      elementwise(kWhere, {}),
+      elementwise(kFill, {"value"}),
+      {"slice", {"axis", "begin", "end", "step"}, maker<Slice>()},
+      {"concat", {"axis"}, maker<Concat>()},
+      {"split", {"axis", "parts"}, maker<Split>()},
+      {"upsample", {"scale"}, maker<Upsample>()},
+      {"transpose", {"axes"}, maker<Transpose>()},
+      {"reshape", {"shape"}, maker<Reshape>()},
+      {"nms", {"overlap", "threshold", "top_k", "valid_share"}, maker<Nms>()},
   };
   return table;
 }

@@ -14,7 +14,7 @@ struct OpKind {
   std::string name;
   std::vector<std::string> attributes;  // all that a layer may give
   // Takes the tensors that the layer reads from other layers.
-  std::function<std::shared_ptr<const Op>(const std::vector<TensorSpec>&, const Attributes&)> make;
+  std::function<std::shared_ptr<const Op>(const std::vector<Operand>&, const Attributes&)> make;
 };
 
 // Throws InputError, with the nearest name, if there is no such op.

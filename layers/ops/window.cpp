@@ -86,6 +86,26 @@ Coverage coverage_of(const WindowAxis& axis) {
   return covered;
 }
 
+// The taps whose `place(axis, tap)` lies within `size` on every axis.
+std::vector<Window::Tap> taps_where(const std::vector<WindowAxis>& axes,
+                                    std::int64_t WindowAxis::* size, const auto& place) {
+  std::vector<Window::Tap> taps{{.input = 0, .weight = 0}};
+  for (std::size_t i = 0; i < axes.size(); ++i) {
+    const WindowAxis& axis = axes[i];
+    std::vector<Window::Tap> extended;
+    for (const Window::Tap& outer : taps) {
+      for (std::int64_t tap = 0; tap < axis.kernel; ++tap) {
+        const std::int64_t position = place(i, tap);
+        if (position < 0 || position >= axis.*size) continue;
+        extended.push_back({.input = (outer.input * axis.*size) + position,
+                            .weight = (outer.weight * axis.kernel) + tap});
+      }
+    }
+    taps = std::move(extended);
+  }
+  return taps;
+}
+
 }  // namespace
 
 std::int64_t WindowAxis::pad_after_rounding_down() const {
@@ -144,21 +164,24 @@ Coverage Window::coverage() const {
 }
 
 std::vector<Window::Tap> Window::taps_inside(const Index& output) const {
-  std::vector<Tap> taps{{.input = 0, .weight = 0}};
-  for (std::size_t i = 0; i < axes_.size(); ++i) {
-    const WindowAxis& axis = axes_[i];
-    std::vector<Tap> extended;
-    for (const Tap& outer : taps) {
-      for (std::int64_t tap = 0; tap < axis.kernel; ++tap) {
-        const std::int64_t position = axis.position(output[i + 2], tap);
-        if (position < 0 || position >= axis.input) continue;
-        extended.push_back({.input = (outer.input * axis.input) + position,
-                            .weight = (outer.weight * axis.kernel) + tap});
-      }
-    }
-    taps = std::move(extended);
-  }
-  return taps;
+  return taps_where(axes_, &WindowAxis::input, [&](std::size_t i, std::int64_t tap) {
+    return axes_[i].position(output[i + 2], tap);
+  });
+}
+
+std::vector<Window::Tap> Window::taps_over(const Index& input) const {
+  return taps_where(axes_, &WindowAxis::output, [&](std::size_t i, std::int64_t tap) {
+    const std::int64_t distance = input[i + 2] - axes_[i].position(0, tap);
+    return distance % axes_[i].stride == 0 ? distance / axes_[i].stride : -1;
+  });
+}
+
+std::int64_t read_groups(const Attributes& given, std::int64_t in_channels, std::int64_t channels) {
+  const std::int64_t groups = given.count("groups", 1);
+  if (in_channels % groups == 0 && channels % groups == 0) return groups;
+  throw AttributeError(
+      "groups", fmt::format("is {}, which must divide the {} input and the {} output channels",
+                            groups, in_channels, channels));
 }
 
 }  // namespace layer_bench

@@ -64,9 +64,14 @@ class Window {
   };
   // The taps of an output element (N, C, spatial) that fall inside the input.
   std::vector<Tap> taps_inside(const Index& output) const;
+  // The taps that fall on an input element. Each one's `input` is the offset of its window.
+  std::vector<Tap> taps_over(const Index& input) const;
 
  private:
   std::vector<WindowAxis> axes_;
 };
+
+// A convolution's `groups`, which must divide both counts.
+std::int64_t read_groups(const Attributes& given, std::int64_t in_channels, std::int64_t channels);
 
 }  // namespace layer_bench

@@ -137,14 +137,30 @@ class NetworkReader {
     return tensor;
   }
 
+  // One shape, or a list of them.
+  Tensors read_sources(const Node& input, const Lookup& lookup) const {
+    if (input.children.empty() || input.children.front().kind != Node::Kind::kList)
+      return {read_source(input, lookup)};
+    Tensors tensors;
+    for (Node shape : input.items()) {
+      shape.key = input.key;
+      tensors.push_back(read_source(shape, lookup));
+    }
+    return tensors;
+  }
+
   Tensors read_constants(const Node& owner, Scope& scope) const {
     Tensors constants;
-    for (const Node& constant : entries_under(owner, "constants")) {
-      constants.push_back(
-          {.name = constant.blame([&] { return scope.claim(constant.key, constant.place); }),
-           .spec = read_source(constant, scope.lookup(no_loop_)).spec,
-           .batch = settings_.batch});
-      scope.define(constants.back().name, constants.back());
+    for (const auto& [key, role] :
+         {std::pair("constants", Role::kData), std::pair("weights", Role::kParameter)}) {
+      for (const Node& constant : entries_under(owner, key)) {
+        constants.push_back(
+            {.name = constant.blame([&] { return scope.claim(constant.key, constant.place); }),
+             .spec = read_source(constant, scope.lookup(no_loop_)).spec,
+             .batch = settings_.batch,
+             .role = role});
+        scope.define(constants.back().name, constants.back());
+      }
     }
     return constants;
   }
@@ -186,10 +202,10 @@ class NetworkReader {
       const bool continues_chain = loop.is_chain && !latest.empty();
       const Tensors inputs = continues_chain ? latest : inputs_of(entry, scope, lookup, previous);
       if (loop.is_chain) latest.clear();
-      latest.push_back(read_copy(entry, name, scope, lookup, inputs));
+      std::ranges::move(read_copy(entry, name, scope, lookup, inputs), std::back_inserter(latest));
     }
     if (latest.empty()) return previous;
-    if (loop.is_chain && !loop_name.empty()) {
+    if (loop.is_chain && !loop_name.empty() && latest.size() == 1) {
       scope.define(scope.claim(loop_name, entry.place), latest.front());
     }
     return latest;
@@ -197,7 +213,7 @@ class NetworkReader {
 
   Tensors inputs_of(const Node& entry, const Scope& scope, const Lookup& lookup,
                     const Tensors& previous) const {
-    if (const Node* shape = entry.find("input")) return {read_source(*shape, lookup)};
+    if (const Node* input = entry.find("input")) return read_sources(*input, lookup);
     if (const Node* from = entry.find("from")) return tensors_of(*from, scope, lookup);
     if (previous.empty()) {
       entry.fail("nothing comes before this layer; give it 'input', or give the file 'inputs'");
@@ -205,24 +221,32 @@ class NetworkReader {
     return previous;
   }
 
-  Tensor read_copy(const Node& entry, const std::string& name, Scope& scope, const Lookup& lookup,
-                   const Tensors& inputs) {
+  Tensors read_copy(const Node& entry, const std::string& name, Scope& scope, const Lookup& lookup,
+                    const Tensors& inputs) {
     const std::string full_name = scope.claim(name, entry.place);
     std::optional<DType> pinned = dtype_of(entry, lookup);
     if (!pinned && !uses_.empty()) pinned = uses_.back().pinned_dtype;
     const Use use{.name = full_name, .entry = &entry, .pinned_dtype = pinned};
-    Tensor output = entry.find("op") != nullptr ? add_layer(use, lookup, inputs)
-                                                : add_block(use, scope, lookup, inputs);
-    scope.define(full_name, output);
-    return output;
+    Tensors outputs = entry.find("op") != nullptr ? add_layer(use, lookup, inputs)
+                                                  : Tensors{add_block(use, scope, lookup, inputs)};
+    if (outputs.size() == 1) {
+      scope.define(full_name, outputs.front());
+      return outputs;
+    }
+    for (std::size_t i = 0; i < outputs.size(); ++i) {
+      outputs[i].name = scope.claim(fmt::format("{}.{}", name, i), entry.place);
+      scope.define(outputs[i].name, outputs[i]);
+    }
+    return outputs;
   }
 
-  Tensor add_layer(const Use& use, const Lookup& lookup, const Tensors& inputs) {
+  Tensors add_layer(const Use& use, const Lookup& lookup, const Tensors& inputs) {
     Layer layer{.name = use.name, .batch = inputs.front().batch};
-    std::vector<TensorSpec> data;
+    std::vector<Operand> data;
     for (const Tensor& input : inputs) {
       data.push_back(
-          {.shape = input.spec.shape, .dtype = use.pinned_dtype.value_or(network_.dtype)});
+          {{.shape = input.spec.shape, .dtype = use.pinned_dtype.value_or(network_.dtype)},
+           input.role});
       if (!input.name.empty()) layer.from.push_back(input.name);
     }
     const std::int64_t batch_reads = globals_.batch_reads;
@@ -234,11 +258,14 @@ class NetworkReader {
     layer.module = uses_.empty() ? layer.name : uses_.front().name;
     layer.module_type = uses_.empty() ? layer.op->name() : block_type(uses_.front());
     network_.layers.push_back(layer);
-    return {.name = layer.name, .spec = layer.op->output(), .batch = layer.batch};
+    Tensors outputs;
+    for (const TensorSpec& spec : layer.op->outputs())
+      outputs.push_back({.name = layer.name, .spec = spec, .batch = layer.batch});
+    return outputs;
   }
 
   std::shared_ptr<const Op> make_op(const Use& use, const Lookup& lookup,
-                                    const std::vector<TensorSpec>& data) const {
+                                    const std::vector<Operand>& data) const {
     const Node& entry = *use.entry;
     const OpKind& kind = find_op_kind(entry.find("op")->scalar());
     Record given;
@@ -295,8 +322,7 @@ class NetworkReader {
         read_layers(block, scope, names_its_inputs ? Tensors{inputs.front()} : inputs);
     uses_.pop_back();
     if (outputs.size() != 1)
-      block.fail(
-          fmt::format("block {} must end with one layer, not with copies side by side", type));
+      block.fail(fmt::format("block {} must end with one tensor, not several", type));
     return outputs.front();
   }
 

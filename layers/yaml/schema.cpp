@@ -85,13 +85,15 @@ void check_network_schema(const Node& root) {
     format->fail(fmt::format("the file has format {}, but this layer_bench reads format {}",
                              format->scalar(), kFormatVersion));
   }
-  root.allow_only({"format", "name", "dtype", "params", "inputs", "constants", "blocks", "layers"},
-                  "key");
+  root.allow_only(
+      {"format", "name", "dtype", "params", "inputs", "constants", "weights", "blocks", "layers"},
+      "key");
   check_params(root, {});
   const Node* blocks = root.find("blocks");
   for (const std::string& name : keys_of(blocks)) {
     const Node& block = *blocks->find(name);
-    block.allow_only({"params", "inputs", "constants", "scoped", "layers"}, "key of a block");
+    block.allow_only({"params", "inputs", "constants", "weights", "scoped", "layers"},
+                     "key of a block");
     check_params(block, entry_keys());
     check_layers(block, blocks);
   }

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "layers/tensor.h"
+#include "layers/ops/op.h"
 #include "layers/value.h"
 #include "layers/yaml/expression.h"
 
@@ -18,6 +18,7 @@ struct Tensor {
   std::string name;  // in full
   TensorSpec spec;
   std::int64_t batch = 1;  // of the input that it descends from
+  Role role = Role::kData;
 };
 
 // What all the scopes of one file share.

@@ -19,8 +19,8 @@ Strings names_of(const Sweep& sweep) {
 
 TEST(Sweep, NamesHoldWhatWasAskedForAndALayerThatAnOptionMissesComesOnce) {
   Sweep sweep = sweep_of(kNet);
-  sweep.dtypes = {std::nullopt, DType::kFp32, DType::kBf16};
-  sweep.batches = {1, 2};
+  sweep.set("dtype", {"native", "fp32", "bf16"});
+  sweep.set("batch", {1, 2});
   EXPECT_EQ(names_of(sweep), (Strings{"relu/net/a.b/fp32/auto/b1", "relu/net/fixed/fp16/auto/b4",
                                       "relu/net/a.b/fp32/auto/b2", "relu/net/a.b/bf16/auto/b1",
                                       "relu/net/a.b/bf16/auto/b2"}));
@@ -31,16 +31,16 @@ TEST(Sweep, NamesHoldWhatWasAskedForAndALayerThatAnOptionMissesComesOnce) {
 
 TEST(Sweep, ALayerWhoseAttributeReadsTheBatchHasThatBatch) {
   Sweep sweep = sweep_of("layers: [{op: reshape, input: [8, 4], shape: [$batch, -1]}, {op: relu}]");
-  sweep.batches = {1, 2};
+  sweep.set("batch", {1, 2});
   EXPECT_EQ(names_of(sweep).back(), "relu/net/relu0/fp32/auto/b2");
 }
 
 TEST(Sweep, OnlyValuesAwayFromTheirDefaultsAddToAName) {
   Sweep sweep = sweep_of(kNet);
-  sweep.params = {{"size", {8, 16}}};
-  sweep.layouts = {LayoutChoice::kNhwc};
-  sweep.caches = {CacheMode::kWarm};
-  sweep.threads = 3;
+  sweep.set("size", {8, 16});
+  sweep.set("layout", {"nhwc"});
+  sweep.set("cache", {"warm"});
+  sweep.set("threads", {3});
   const Strings names = names_of(sweep);
   EXPECT_EQ(names.at(0), "relu/net/a.b/fp32/nhwc/b1/cache:warm/threads:3");
   EXPECT_EQ(names.at(2), "relu/net/a.b/fp32/nhwc/b1/cache:warm/size:16/threads:3");
@@ -49,14 +49,14 @@ TEST(Sweep, OnlyValuesAwayFromTheirDefaultsAddToAName) {
 TEST(Sweep, AnOptionThatNothingUsesIsAMistake) {
   const auto error = [](const Sweep& sweep) { return input_error([&] { variants_of(sweep); }); };
   Sweep sweep = sweep_of(kNet);
-  sweep.params = {{"sise", {1}}};
+  sweep.axes = {{"sise", {1}}};
   EXPECT_EQ(error(sweep),
             "net.yaml:2: --set sise is given, but nothing here uses $sise; did you mean 'size'?");
-  sweep.params = {{"unused", {2}}};
+  sweep.axes = {{"unused", {2}}};
   EXPECT_TRUE(contains(error(sweep), "nothing here uses $unused"));
 
   Sweep fixed = sweep_of("name: other\nlayers: [{op: relu, input: [1]}]");
-  fixed.batches = {8};
+  fixed.set("batch", {8});
   EXPECT_EQ(error(fixed), "net.yaml:2: --batch is given, but nothing here uses $batch");
   fixed.networks.push_back(sweep.networks.front());
   EXPECT_EQ(error(fixed), "no error");

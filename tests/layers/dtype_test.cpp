@@ -8,7 +8,8 @@
 namespace layer_bench::testing {
 namespace {
 
-constexpr std::array kDTypes{DType::kFp32, DType::kTf32, DType::kFp16, DType::kBf16, DType::kFp64};
+constexpr std::array kDTypes{DType::kFp32, DType::kTf32, DType::kFp16,
+                             DType::kBf16, DType::kFp64, DType::kFp8};
 
 TEST(DType, RoundsToNearestAndTiesToEven) {
   EXPECT_EQ(round_to(DType::kBf16, 1 + 0x1p-8), 1);
@@ -33,8 +34,8 @@ TEST(DType, DecodesWhatItEncodedAsTheRoundedValue) {
 }
 
 TEST(DType, PoisonIsNotANumberInAnyOfThem) {
-  const std::vector<std::byte> bytes(8, kPoison);
   for (const DType dtype : kDTypes) {
+    const std::vector<std::byte> bytes(8, poison_for(dtype));
     double value = 0;
     decode(dtype, bytes.data(), {&value, 1});
     EXPECT_TRUE(std::isnan(value)) << name_of(dtype);

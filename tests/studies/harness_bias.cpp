@@ -71,7 +71,7 @@ void compare_all() {
   constexpr double kLoopSeconds = 0.0005;
   const std::vector<Case> cases = cases_of(
       variants_of({.networks = {{.root = yaml::parse(kLayers, "study"), .default_name = "study"}},
-                   .caches = {CacheMode::kWarm}}));
+                   .axes = {{"cache", {"warm"}}}}));
   const auto cpu = open_device("cpu", 0);
   const PluginSet no_plugins;
   Sampler sampler(*cpu, cases, no_plugins);

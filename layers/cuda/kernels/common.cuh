@@ -2,6 +2,7 @@
 
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
+#include <cuda_fp8.h>
 
 #include <algorithm>
 #include <cstdint>
@@ -9,7 +10,7 @@
 
 #include "layers/cuda/kernels/kernels.h"
 #include "layers/cuda/kernels/platform.cuh"
-#include "layers/shape.h"
+#include "layers/kernels/portable.h"
 
 namespace layer_bench::cuda {
 
@@ -35,6 +36,18 @@ __device__ void for_each_item(std::int64_t items, const Visit& visit) {
   }
 }
 
+// Where the element at a row-major offset of `gather.sizes` lies, less `gather.offset`. The loop
+// has a fixed length so that it unrolls, and the arrays stay out of local memory.
+__device__ inline std::int64_t strided_offset(const Gather& gather, std::int64_t offset) {
+  std::int64_t result = 0;
+  for (int axis = int{kMaxRank} - 1; axis > 0; --axis) {
+    if (axis >= gather.rank) continue;
+    result += offset % gather.sizes[axis] * gather.strides[axis];
+    offset /= gather.sizes[axis];
+  }
+  return result + (offset * gather.strides[0]);
+}
+
 // Elements that move together, in accesses of up to 16 bytes.
 template <class T, int kCount>
 struct alignas(sizeof(T) * kCount < kVectorBytes ? sizeof(T) * kCount : kVectorBytes) Pack {
@@ -57,19 +70,29 @@ __device__ void store(const Pack<T, kCount>& pack, T* first) {
 template <class T>
 using Accumulator = std::conditional_t<std::is_same_v<T, double>, double, float>;
 
-// Calls `visitor` with a value of the type that stores the dtype on a GPU.
-void visit_element_type(DType dtype, const auto& visitor) {
-  switch (dtype) {
-    case DType::kFp16:
-      return visitor(__half{});
-    case DType::kBf16:
-      return visitor(__nv_bfloat16{});
-    case DType::kFp64:
-      return visitor(double{});
-    case DType::kFp32:
-    case DType::kTf32:
-      return visitor(float{});
+// Rounds to nearest. The 8-bit types saturate.
+template <class T>
+__device__ T narrow(Accumulator<T> value) {
+  if constexpr (std::is_same_v<T, std::int8_t>) {
+    return static_cast<T>(rintf(fminf(fmaxf(value, -128.0F), 127.0F)));
+  } else {
+    return static_cast<T>(value);
   }
+}
+
+// Calls `visitor` with a value of the type that stores the dtype on a GPU. The first is for ops
+// that have no 8-bit form.
+void visit_wide_type(DType dtype, const auto& visitor) {
+  if (dtype == DType::kFp16) return visitor(__half{});
+  if (dtype == DType::kBf16) return visitor(__nv_bfloat16{});
+  if (dtype == DType::kFp64) return visitor(double{});
+  visitor(float{});
+}
+
+void visit_element_type(DType dtype, const auto& visitor) {
+  if (dtype == DType::kInt8) return visitor(std::int8_t{});
+  if (dtype == DType::kFp8) return visitor(__nv_fp8_e4m3{});
+  visit_wide_type(dtype, visitor);
 }
 
 }  // namespace layer_bench::cuda

@@ -29,7 +29,7 @@ struct Rectify {
   __device__ Pack<T, kCount> operator()(Pack<T, kCount> pack, std::int64_t /*first*/) const {
     for (T& lane : pack.lanes) {
       const auto value = static_cast<Accumulator<T>>(lane);
-      lane = static_cast<T>(value < 0 ? 0 : value);
+      lane = narrow<T>(value < 0 ? 0 : value);
     }
     return pack;
   }
@@ -42,7 +42,7 @@ struct Affine {
 
   template <class T>
   __device__ T operator()(T value) const {
-    return static_cast<T>((static_cast<Real>(value) * factor) + offset);
+    return narrow<T>((static_cast<Real>(value) * factor) + offset);
   }
 };
 
@@ -153,7 +153,7 @@ void launch_bias(const ChannelMap& map, const void* input, const void* bias, voi
 
 void launch_batchnorm(const ChannelMap& map, const void* input, const Normalization& values,
                       void* output, cudaStream_t stream) {
-  visit_element_type(map.dtype, [&]<class T>(T /*type*/) {
+  visit_wide_type(map.dtype, [&]<class T>(T /*type*/) {
     launch_affine<T>(map, input, output, NormCoefficients<Accumulator<T>>{values}, stream);
   });
 }

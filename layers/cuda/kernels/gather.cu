@@ -5,18 +5,6 @@ namespace {
 
 constexpr int kTile = 32;
 
-// Where the element at a row-major offset of `gather.sizes` lies under `gather.strides`. The loop
-// has a fixed length so that it unrolls, and the arrays stay out of local memory.
-__device__ std::int64_t strided_offset(const Gather& gather, std::int64_t offset) {
-  std::int64_t result = 0;
-  for (int axis = Gather::kMaxRank - 1; axis > 0; --axis) {
-    if (axis >= gather.rank) continue;
-    result += offset % gather.sizes[axis] * gather.strides[axis];
-    offset /= gather.sizes[axis];
-  }
-  return result + (offset * gather.strides[0]);
-}
-
 // Each thread writes `kCount` neighbours, which lie `step` apart in the input.
 template <class Word, int kCount>
 __global__ void gather_packs(const Word* input, Word* output, std::int64_t packs, std::int64_t step,
@@ -93,7 +81,7 @@ Transposition transposition_of(const Gather& gather, int row_axis) {
 template <class Word>
 void launch_words(const Gather& gather, const void* from, void* to, cudaStream_t stream) {
   constexpr std::int64_t kShortestTiledSide = 8;  // below this, most of a tile would be idle
-  const auto* input = static_cast<const Word*>(from);
+  const auto* input = static_cast<const Word*>(from) + gather.offset;
   auto* output = static_cast<Word*>(to);
   const int last = gather.rank - 1;
   const auto row_axis =
@@ -105,7 +93,7 @@ void launch_words(const Gather& gather, const void* from, void* to, cudaStream_t
            job);
     return;
   }
-  const std::int64_t elements = product({gather.sizes, gather.sizes + gather.rank});
+  const std::int64_t elements = gather.elements();
   const bool vectorised = gather.sizes[last] % kLanes<Word> == 0;
   const std::int64_t packs = vectorised ? elements / kLanes<Word> : elements;
   launch_over(packs, vectorised ? gather_packs<Word, kLanes<Word>> : gather_packs<Word, 1>, stream,
@@ -114,15 +102,10 @@ void launch_words(const Gather& gather, const void* from, void* to, cudaStream_t
 
 }  // namespace
 
-void launch_gather(const Gather& gather, const void* input, void* output, cudaStream_t stream) {
-  switch (gather.element_bytes) {
-    case 2:
-      return launch_words<std::uint16_t>(gather, input, output, stream);
-    case 4:
-      return launch_words<std::uint32_t>(gather, input, output, stream);
-    default:
-      return launch_words<std::uint64_t>(gather, input, output, stream);
-  }
+void CudaKernels::launch(const Gather& job, const Binding& binding) const {
+  visit_word(job.element_bytes, [&]<class Word>(Word /*type*/) {
+    launch_words<Word>(job, binding.inputs[0], binding.outputs[0], stream_);
+  });
 }
 
 }  // namespace layer_bench::cuda

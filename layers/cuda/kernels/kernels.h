@@ -4,9 +4,9 @@
 
 #include <cstdint>
 
-#include "layers/dtype.h"
+#include "layers/kernels/general_kernels.h"
 
-// The project's own CUDA kernels. Each function queues one launch. Pointers are aligned to 16
+// The project's own CUDA kernels. Each function queues one run. Pointers are aligned to 16
 // bytes, and the structs hold plain arrays because they travel to the GPU as arguments.
 namespace layer_bench::cuda {
 // NOLINTBEGIN(modernize-avoid-c-arrays)
@@ -58,17 +58,19 @@ struct Pooling {
 
 void launch_pooling(const Pooling& pooling, const void* input, void* output, cudaStream_t stream);
 
-// Fills a row-major output of `sizes` from an input that has `strides`, in elements.
-struct Gather {
-  static constexpr int kMaxRank = 8;
+class CudaKernels final : public GeneralKernels {
+ public:
+  explicit CudaKernels(cudaStream_t stream) : stream_(stream) {}
 
-  int element_bytes = 0;
-  int rank = 0;
-  std::int64_t sizes[kMaxRank] = {};
-  std::int64_t strides[kMaxRank] = {};
+  void launch(const Gather& job, const Binding& binding) const override;
+  void launch(const Interleave& job, const Binding& binding) const override;
+  void launch(const Map& job, const Binding& binding) const override;
+  void launch(const Reduction& job, const Binding& binding) const override;
+  void launch(const Suppression& job, const Binding& binding) const override;
+
+ private:
+  cudaStream_t stream_;
 };
-
-void launch_gather(const Gather& gather, const void* input, void* output, cudaStream_t stream);
 
 // In host memory that the GPU can see.
 struct BlockerFlags {

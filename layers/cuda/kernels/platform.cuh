@@ -26,6 +26,17 @@ void launch(void (*kernel)(Parameters...), unsigned blocks, unsigned threads, cu
 __device__ inline float reciprocal_root(float value) { return rsqrtf(value); }
 __device__ inline double reciprocal_root(double value) { return rsqrt(value); }
 
+// The value of the thread whose lane differs by that bit. The whole warp must call it.
+template <class Real>
+__device__ Real from_other_lane(Real value, int lane_bit) {
+  return __shfl_xor_sync(~0U, value, lane_bit);
+}
+
+// Adds 1 atomically, and gives the value before.
+__device__ inline std::uint64_t take_next(std::uint64_t* counter) {
+  return atomicAdd(reinterpret_cast<unsigned long long*>(counter), 1ULL);
+}
+
 __device__ inline std::uint64_t device_nanoseconds() {
   std::uint64_t now = 0;
   asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));

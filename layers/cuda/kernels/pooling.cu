@@ -33,7 +33,7 @@ class Pooled {
   __device__ Pack<T, kCount> result() const {
     Pack<T, kCount> pack{};
     for (int i = 0; i < kCount; ++i) {
-      pack.lanes[i] = static_cast<T>(is_max_ ? lanes_[i] : lanes_[i] / static_cast<Real>(taps_));
+      pack.lanes[i] = narrow<T>(is_max_ ? lanes_[i] : lanes_[i] / static_cast<Real>(taps_));
     }
     return pack;
   }

@@ -37,7 +37,7 @@ TEST(Mistakes, Duplicates) {
 TEST(Mistakes, ShapesThatDoNotFit) {
   expect_layer_error("op: conv, channels: 4, kernel: 9", "does not fit");
   expect_layer_error("op: conv, channels: 4, kernel: 1, groups: 4", "must divide the 6 input");
-  expect_layer_error("op: conv, channels: 4, kernel: [1, 1, 1]", "2 spatial dimensions");
+  expect_layer_error("op: conv, channels: 4, kernel: [1, 1, 1]", "3 values for 2 dimensions");
   expect_layer_error("op: reshape, shape: [5, -1]", "does not fit the 384 elements");
   expect_layer_error("op: transpose, axes: [0, 1, 1, 2]", "each of 0 to 3 once");
   expect_layer_error("op: max_pool, kernel: 2, pad: 2", "less than the kernel");
@@ -45,7 +45,7 @@ TEST(Mistakes, ShapesThatDoNotFit) {
 
 TEST(Mistakes, ReadingWhatIsNotThere) {
   const std::string start = "layers:\n- {name: a, op: relu, input: [1], ";
-  expect_error(start + "for: {i: 0..1}}\n- {op: relu}", 3, "reads one tensor, but is given 2");
+  expect_error(start + "for: {i: 0..1}}\n- {op: relu}", 3, "reads 1 tensor, but is given 2");
   expect_error(start + "if: false}\n- {op: relu, from: a}", 3, "'a' is switched off");
 }
 

@@ -2,9 +2,12 @@
 
 #include <cuda_runtime_api.h>
 
+#include <array>
+#include <atomic>
 #include <barrier>
 #include <cmath>
 #include <cstdint>
+#include <deque>
 #include <thread>
 #include <vector>
 
@@ -24,6 +27,7 @@ inline uint3 blockDim;
 inline uint3 gridDim;
 
 inline std::barrier<>* block_barrier = nullptr;
+inline std::deque<std::barrier<>> warp_barriers;
 struct NeedsThreads {};
 
 inline void __syncthreads() {
@@ -32,12 +36,14 @@ inline void __syncthreads() {
 }
 
 // Threads are slow to start, so a block gets real ones only if it turns out to synchronise.
+// That needs a kernel to come to no harm from a first thread that starts twice.
 void run_block(unsigned threads, const auto& run_thread) {
   try {
     for (unsigned thread = 0; thread < threads; ++thread) run_thread(thread);
   } catch (const NeedsThreads&) {
     std::barrier<> barrier(threads);
     block_barrier = &barrier;
+    while (warp_barriers.size() * 32 < threads) warp_barriers.emplace_back(32);
     std::vector<std::jthread> team;
     team.reserve(threads);
     for (unsigned thread = 0; thread < threads; ++thread) team.emplace_back(run_thread, thread);
@@ -58,6 +64,19 @@ void launch(void (*kernel)(Parameters...), unsigned blocks, unsigned threads,
     });
   }
 }
+
+template <class Real>
+Real from_other_lane(Real value, int lane_bit) {
+  static std::array<Real, 1024> offered;
+  if (block_barrier == nullptr) throw NeedsThreads();
+  offered[threadIdx.x] = value;
+  warp_barriers[threadIdx.x / 32].arrive_and_wait();
+  const Real other = offered[threadIdx.x ^ lane_bit];
+  warp_barriers[threadIdx.x / 32].arrive_and_wait();
+  return other;
+}
+
+inline std::uint64_t take_next(std::uint64_t* counter) { return std::atomic_ref(*counter)++; }
 
 template <class Real>
 Real reciprocal_root(Real value) {

@@ -1,0 +1,66 @@
+#include "cli/case_selection.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "benchmarks/filter.h"
+#include "cli/inputs.h"
+
+namespace layer_bench {
+namespace {
+
+bool wants_every_engine(const Case& each) {
+  return each.variant->algo == Algo::kAll && !each.op().is_view();
+}
+
+// A case that has no engine stays as it is, and so gets a row that says why.
+std::vector<Case> with_every_engine(const std::vector<Case>& cases, Workbench& workbench) {
+  std::map<std::string, std::vector<std::string>> engines_by_kernel;
+  std::vector<Case> expanded;
+  for (const Case& each : cases) {
+    const std::size_t before = expanded.size();
+    if (wants_every_engine(each)) {
+      const auto [engines, is_new] = engines_by_kernel.try_emplace(each.kernel_key());
+      if (is_new)
+        engines->second = LayerCache(workbench.device_for(each.variant->threads)).engines_for(each);
+      for (const std::string& engine : engines->second)
+        expanded.push_back(each.with_engine(engine));
+    }
+    if (expanded.size() == before) expanded.push_back(each);
+  }
+  return expanded;
+}
+
+}  // namespace
+
+std::vector<Case> select_cases(const RunOptions& options, Workbench& workbench) {
+  const Selection selection = load_selection(options.sweep);
+  const Filter filter(options.filter);
+  std::vector<Case> cases = cases_of(variants_of(selection.sweep));
+  std::erase_if(cases, [&](const Case& each) {
+    return !selection.ops.empty() && std::ranges::count(selection.ops, each.op().name()) == 0;
+  });
+  if (cases.empty()) throw InputError("--op " + join(selection.ops, ",") + " matches no layer");
+  const std::string example = cases.front().name;
+
+  // Planning is slow, so as much as can be is filtered before the engines are known.
+  const std::optional<Filter> before_engines = filter.before("algo:");
+  std::erase_if(cases, [&](const Case& each) {
+    return !(before_engines && wants_every_engine(each) ? *before_engines : filter)
+                .selects(each.name);
+  });
+  cases = with_every_engine(cases, workbench);
+  if (before_engines)
+    std::erase_if(cases, [&](const Case& each) { return !filter.selects(each.name); });
+  if (cases.empty()) {
+    throw InputError(
+        fmt::format("--benchmark_filter '{}' matches no case; their names look like {}",
+                    options.filter, example));
+  }
+  std::ranges::stable_partition(cases, [](const Case& each) { return !each.op().is_view(); });
+  return cases;
+}
+
+}  // namespace layer_bench

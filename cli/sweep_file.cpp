@@ -1,0 +1,130 @@
+#include "cli/sweep_file.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "cli/lists.h"
+#include "layers/ops/op_table.h"
+#include "layers/yaml/expression.h"
+
+namespace layer_bench {
+namespace {
+
+using yaml::Node;
+
+constexpr std::string_view kFormatVersion = "1";
+
+// A list's items, or else the one value.
+std::vector<const Node*> items_of(const Node* node) {
+  if (node == nullptr) return {};
+  if (node->kind != Node::Kind::kList) return {node};
+  if (node->items().empty()) node->fail("'" + node->key + "' has no value");
+  std::vector<const Node*> items;
+  for (const Node& item : node->items()) items.push_back(&item);
+  return items;
+}
+
+const std::vector<Node>& entries_of(const Node* map) {
+  static const std::vector<Node> none;
+  return map == nullptr ? none : map->entries();
+}
+
+bool is_option(const std::string& key) { return std::ranges::count(option_keys(), key) != 0; }
+
+// A value may be a range, or a comma list, as on the command line.
+Axis read_axis(const Node& node) {
+  Axis axis{node.key, {}};
+  for (const Node* item : items_of(&node)) {
+    item->blame([&] {
+      const List values = item->kind == Node::Kind::kScalar
+                              ? parse_values(node.key, {item->text})
+                              : List(1, evaluate(*item, yaml::no_variables));
+      for (const Value& value : values) check_setting(node.key, value);
+      axis.second.insert(axis.second.end(), values.begin(), values.end());
+    });
+  }
+  return axis;
+}
+
+Point read_point(const Node& node, const std::vector<Axis>& axes) {
+  Point point{.name = node.key};
+  for (const Node& setting : node.entries()) {
+    if (std::ranges::count(axes, setting.key, &Axis::first) != 0) {
+      setting.fail(
+          fmt::format("'{}' is swept for the whole file, so a point cannot set it", setting.key));
+    }
+    point.settings.emplace_back(setting.key, evaluate(setting, yaml::no_variables));
+    setting.blame([&] {
+      if (!is_option(setting.key)) check_param_name(setting.key);
+      check_setting(setting.key, point.settings.back().second);
+    });
+  }
+  return point;
+}
+
+std::vector<Axis> read_exclusion(const Node& node, const Sweep& sweep) {
+  std::vector<std::string> keys = option_keys();
+  std::vector<std::string> points;
+  keys.insert(keys.end(), {"network", "point"});
+  for (const Axis& axis : sweep.axes) keys.push_back(axis.first);
+  for (const Point& point : sweep.points) {
+    points.push_back(point.name);
+    for (const auto& setting : point.settings) keys.push_back(setting.first);
+  }
+  node.allow_only(keys, "setting");
+  if (node.entries().empty()) node.fail("an exclusion needs a setting, such as {dtype: fp64}");
+  for (const Node* name : items_of(node.find("point"))) {
+    if (std::ranges::count(points, name->scalar()) == 0)
+      name->fail(unknown_word("point", name->text, points));
+  }
+  std::vector<Axis> conditions;
+  std::ranges::transform(node.entries(), std::back_inserter(conditions), read_axis);
+  return conditions;
+}
+
+}  // namespace
+
+void check_param_name(const std::string& name) {
+  constexpr std::array kAlsoKept{"device", "pass", "fuse", "point"};  // for a place in cases' names
+  if (is_option(name) || std::ranges::count(kAlsoKept, name) != 0) {
+    throw InputError(fmt::format(
+        "'{}' is kept for an option, such as --batch, so it cannot be set as a parameter", name));
+  }
+}
+
+SweepFile read_sweep_file(const Node& root) {
+  if (const Node* format = root.find("format");
+      format != nullptr && format->scalar() != kFormatVersion) {
+    format->fail(fmt::format("the file has format {}, but this layer_bench reads format {}",
+                             format->text, kFormatVersion));
+  }
+  if (const Node* layers = root.find("layers"))
+    layers->fail("this is a network, which --network runs, and not a sweep");
+  std::vector<std::string> keys = option_keys();
+  keys.insert(keys.end(), {"format", "network", "op", "set", "points", "exclude"});
+  root.allow_only(keys, "key");
+
+  SweepFile file{.networks = items_of(root.find("network"))};
+  for (const Node* op : items_of(root.find("op"))) {
+    file.ops.push_back(op->blame([&] { return find_op_kind(op->scalar()).name; }));
+  }
+  Sweep& sweep = file.sweep;
+  for (const Node& entry : root.entries()) {
+    if (is_option(entry.key)) sweep.axes.push_back(read_axis(entry));
+  }
+  for (const Node& param : entries_of(root.find("set"))) {
+    param.blame([&] { check_param_name(param.key); });
+    sweep.axes.push_back(read_axis(param));
+  }
+  for (const Node& point : entries_of(root.find("points")))
+    sweep.points.push_back(read_point(point, sweep.axes));
+  for (const Node* exclusion : items_of(root.find("exclude")))
+    sweep.exclusions.push_back(read_exclusion(*exclusion, sweep));
+  if (sweep.axes.empty() && sweep.points.empty() && file.networks.empty())
+    root.fail("the sweep sets nothing");
+  return file;
+}
+
+}  // namespace layer_bench

@@ -1,0 +1,63 @@
+#include "cli/workbench.h"
+
+#include "cli/commands.h"
+#include "counters/cpu/peak_probes.h"
+#include "counters/roofline/gpu_peaks.h"
+#include "counters/roofline/peaks_cache.h"
+#include "counters/standard_plugins.h"
+#include "layers/device_loader.h"
+
+namespace layer_bench {
+namespace {
+
+Peaks find_peaks(Device& device, bool ignores_cache) {
+  if (device.description().kind == DeviceKind::kCuda) return gpu_peaks(device.description());
+  const std::filesystem::path file = peaks_cache_file(device.description());
+  if (const auto cached = load_peaks(file); cached && !ignores_cache) return *cached;
+  say("probing this CPU's peaks on " + counted(device.description().threads, "thread") +
+      ", which later runs reuse");
+  const Peaks peaks = probe_cpu_peaks(device);
+  try {
+    if (!file.empty()) save_peaks(peaks, file);
+  } catch (const std::exception& error) {
+    say(std::string("warning: the peaks will be probed again next time: ") + error.what());
+  }
+  return peaks;
+}
+
+}  // namespace
+
+Device& Workbench::device_for(int threads) {
+  if (device_ == nullptr || threads != threads_) {
+    sampler_.reset();
+    plugins_.reset();
+    device_.reset();
+    device_ = open_device(device_name_, threads);
+    threads_ = threads;
+  }
+  return *device_;
+}
+
+const Capacity& Workbench::capacity_for(int threads) {
+  if (!capacities_.contains(threads)) {
+    Device& device = device_for(threads);
+    capacities_[threads] = {.device = device.description(),
+                            .peaks = find_peaks(device, probes_peaks_),
+                            .launch_seconds = measure_launch_seconds(device)};
+  }
+  return capacities_.at(threads);
+}
+
+const PluginSet& Workbench::plugins_for(int threads) {
+  const DeviceDescription& device = device_for(threads).description();
+  if (!plugins_) return plugins_.emplace(standard_plugins(device, capacity_for(threads).peaks));
+  return *plugins_;
+}
+
+Sampler& Workbench::sampler_for(int threads, std::span<const Case> cases) {
+  const PluginSet& plugins = plugins_for(threads);
+  if (!sampler_) return sampler_.emplace(*device_, cases, plugins);
+  return *sampler_;
+}
+
+}  // namespace layer_bench

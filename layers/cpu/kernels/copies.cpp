@@ -1,0 +1,93 @@
+#include <cstring>
+
+#include "layers/cpu/kernels/kernels.h"
+#include "layers/cpu/kernels/loops.h"
+#include "layers/kernels/portable.h"
+
+namespace layer_bench::cpu {
+namespace {
+
+constexpr std::int64_t kCacheLine = 64;
+
+template <class Word>
+void copy_rows(const Word* from, std::int64_t from_stride, Word* to, std::int64_t to_stride,
+               std::int64_t rows, std::int64_t width) {
+  if (width * std::int64_t{sizeof(Word)} >= kCacheLine) {
+    for (std::int64_t row = 0; row < rows; ++row) {
+      std::memcpy(to + (row * to_stride), from + (row * from_stride), width * sizeof(Word));
+    }
+    return;
+  }
+  for (std::int64_t column = 0; column < width; ++column) {
+    for (std::int64_t row = 0; row < rows; ++row)
+      to[(row * to_stride) + column] = from[(row * from_stride) + column];
+  }
+}
+
+// A piece of the joined matrix.
+struct Tile {
+  std::int64_t top;
+  std::int64_t rows;
+  std::int64_t left;
+  std::int64_t right;
+};
+
+template <class Word>
+void interleave_tile(const Interleave& job, const Binding& binding, const Tile& tile) {
+  const std::int64_t whole_width = job.starts.back();
+  std::size_t part = std::ranges::upper_bound(job.starts, tile.left) - job.starts.begin() - 1;
+  for (; job.starts[part] < tile.right; ++part) {
+    const std::int64_t part_width = job.starts[part + 1] - job.starts[part];
+    const std::int64_t left = std::max(tile.left, job.starts[part]);
+    const std::int64_t width = std::min(tile.right, job.starts[part + 1]) - left;
+    const std::int64_t in_whole = (tile.top * whole_width) + left;
+    const std::int64_t in_part = (tile.top * part_width) + left - job.starts[part];
+    if (job.joins) {
+      copy_rows(static_cast<const Word*>(binding.inputs[part]) + in_part, part_width,
+                static_cast<Word*>(binding.outputs[0]) + in_whole, whole_width, tile.rows, width);
+    } else {
+      copy_rows(static_cast<const Word*>(binding.inputs[0]) + in_whole, whole_width,
+                static_cast<Word*>(binding.outputs[part]) + in_part, part_width, tile.rows, width);
+    }
+  }
+}
+
+}  // namespace
+
+void CpuKernels::launch(const Gather& job, const Binding& binding) const {
+  const std::int64_t read_each =
+      std::min(kCacheLine, job.strides[job.rank - 1] * job.element_bytes);
+  visit_word(job.element_bytes, [&]<class Word>(Word /*type*/) {
+    const auto* input = static_cast<const Word*>(binding.inputs[0]);
+    auto* output = static_cast<Word*>(binding.outputs[0]);
+    const std::int64_t elements = job.elements();
+    in_parallel(
+        elements, elements * (read_each + job.element_bytes),
+        [&](std::int64_t begin, std::int64_t end) {
+          with_widest_vectors([&] { gather_range(job, input, begin, end, output + begin); });
+        });
+  });
+}
+
+// A tile stays in the first-level cache while the parts take turns at it.
+void CpuKernels::launch(const Interleave& job, const Binding& binding) const {
+  const std::int64_t tile_elements = 16 * 1024 / job.element_bytes;
+  const std::int64_t width = job.starts.back();
+  const std::int64_t tile_rows = std::max<std::int64_t>(1, tile_elements / width);
+  const std::int64_t across = divide_rounding_up(width, tile_elements);
+  const std::int64_t tiles = divide_rounding_up(job.rows, tile_rows) * across;
+  visit_word(job.element_bytes, [&]<class Word>(Word /*type*/) {
+    in_parallel(tiles, 2 * job.rows * width * job.element_bytes,
+                [&](std::int64_t begin, std::int64_t end) {
+                  for (std::int64_t i = begin; i < end; ++i) {
+                    const std::int64_t top = i / across * tile_rows;
+                    const std::int64_t left = i % across * tile_elements;
+                    interleave_tile<Word>(job, binding,
+                                          {top, std::min(tile_rows, job.rows - top), left,
+                                           std::min(width, left + tile_elements)});
+                  }
+                });
+  });
+}
+
+}  // namespace layer_bench::cpu

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "layers/kernels/general_kernels.h"
+
+namespace layer_bench::cpu {
+
+// For the ops that oneDNN lacks. Each uses the widest vectors that the processor has, and as many
+// threads as its size pays for.
+class CpuKernels final : public GeneralKernels {
+ public:
+  void launch(const Gather& job, const Binding& binding) const override;
+  void launch(const Interleave& job, const Binding& binding) const override;
+  void launch(const Map& job, const Binding& binding) const override;
+  void launch(const Reduction& job, const Binding& binding) const override;
+  void launch(const Suppression& job, const Binding& binding) const override;
+};
+
+}  // namespace layer_bench::cpu

@@ -1,0 +1,57 @@
+#include "layers/kernels/jobs.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace layer_bench {
+namespace {
+
+constexpr std::int64_t kWidestElement = 16;
+
+}  // namespace
+
+Gather gather_of(DType dtype, const Shape& sizes, const Shape& strides, std::int64_t offset) {
+  Gather gather{.element_bytes = static_cast<int>(bytes_per_element(dtype)),
+                .offset = offset,
+                .sizes = {1},
+                .strides = {1}};
+  for (std::size_t axis = 0; axis < sizes.size(); ++axis) {
+    if (sizes[axis] == 1) continue;
+    const bool continues_last =
+        gather.rank > 0 && gather.strides[gather.rank - 1] == strides[axis] * sizes[axis];
+    if (!continues_last) gather.sizes[gather.rank++] = 1;
+    gather.sizes[gather.rank - 1] *= sizes[axis];
+    gather.strides[gather.rank - 1] = strides[axis];
+  }
+  gather.rank = std::max(gather.rank, 1);
+  return gather;
+}
+
+Gather widened(Gather gather) {
+  const int last = gather.rank - 1;
+  if (gather.strides[last] != 1) return gather;
+  std::int64_t factor =
+      std::gcd(kWidestElement / gather.element_bytes, std::gcd(gather.offset, gather.sizes[last]));
+  for (int axis = 0; axis < last; ++axis) factor = std::gcd(factor, gather.strides[axis]);
+
+  gather.element_bytes *= static_cast<int>(factor);
+  gather.offset /= factor;
+  gather.sizes[last] /= factor;
+  for (int axis = 0; axis < last; ++axis) gather.strides[axis] /= factor;
+  if (gather.sizes[last] == 1 && last > 0) --gather.rank;
+  return gather;
+}
+
+Interleave interleave_of(bool joins, DType dtype, std::int64_t rows, const Shape& widths) {
+  std::int64_t factor = kWidestElement / bytes_per_element(dtype);
+  for (const std::int64_t width : widths) factor = std::gcd(factor, width);
+  Interleave job{.joins = joins,
+                 .element_bytes = static_cast<int>(factor * bytes_per_element(dtype)),
+                 .rows = rows,
+                 .starts = {0}};
+  for (const std::int64_t width : widths)
+    job.starts.push_back(job.starts.back() + (width / factor));
+  return job;
+}
+
+}  // namespace layer_bench

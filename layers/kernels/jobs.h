@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstdint>
+
+#include "layers/dtype.h"
+#include "layers/ops/map_function.h"
+#include "layers/shape.h"
+
+// The work of the general kernels, with ops and layouts boiled down to sizes and strides. These
+// hold plain arrays because they travel to a GPU as arguments.
+namespace layer_bench {
+// NOLINTBEGIN(modernize-avoid-c-arrays)
+
+// Fills a dense output of `sizes` from an input that has `strides`, in elements.
+struct Gather {
+  int element_bytes = 0;
+  int rank = 0;
+  std::int64_t offset = 0;  // of the first element
+  std::int64_t sizes[kMaxRank] = {};
+  std::int64_t strides[kMaxRank] = {};
+
+  std::int64_t elements() const { return product({sizes, sizes + rank}); }
+};
+
+// Drops dimensions of 1, and joins those that follow each other in the input too.
+Gather gather_of(DType dtype, const Shape& sizes, const Shape& strides, std::int64_t offset = 0);
+
+// The same copy in elements as wide as it allows, up to 16 bytes.
+Gather widened(Gather gather);
+
+// Between matrices of equally many rows, and one that has their rows side by side.
+struct Interleave {
+  bool joins = true;  // else it splits
+  int element_bytes = 0;
+  std::int64_t rows = 0;
+  Shape starts;  // the column at which each part starts, and then the whole's width
+};
+
+// As wide as the widths allow, which are in elements of the dtype.
+Interleave interleave_of(bool joins, DType dtype, std::int64_t rows, const Shape& widths);
+
+// The output is dense, and each operand says how its input is read in the output's order.
+struct Map {
+  DType dtype = DType::kFp32;
+  MapFunction function = MapFunction::kFill;
+  double scalar = 0;  // stands for the second operand, unless there is one
+  std::int64_t elements = 0;
+  int operand_count = 0;
+  Gather operands[3];
+};
+
+// Over the middle dimension of outer × length × inner.
+struct Reduction {
+  DType dtype = DType::kFp32;
+  bool is_softmax = false;  // else an L2 normalisation
+  double epsilon = 0;
+  std::int64_t outer = 0;
+  std::int64_t length = 0;
+  std::int64_t inner = 0;
+};
+
+// See Nms.
+struct Suppression {
+  DType dtype = DType::kFp32;
+  std::int64_t images = 0;
+  std::int64_t boxes = 0;
+  std::int64_t top_k = 0;
+  float threshold = 0;
+  double overlap = 0;
+
+  // For each image, in 64-bit words: a count, the best boxes, and a key for every box.
+  std::int64_t workspace_words() const { return images * (1 + top_k + boxes); }
+};
+
+// NOLINTEND(modernize-avoid-c-arrays)
+}  // namespace layer_bench

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <array>
+#include <cmath>
+#include <cstdint>
+#include <cstring>
+
+#include "layers/kernels/jobs.h"
+
+// The parts of the general kernels that are the same code on a CPU and on a GPU.
+#ifdef __CUDACC__
+#define LB_PORTABLE __host__ __device__
+#else
+#define LB_PORTABLE
+#endif
+
+namespace layer_bench {
+
+struct alignas(16) Word16 {
+  std::uint64_t low;
+  std::uint64_t high;
+};
+
+// Calls `visitor` with a value of a type of that size.
+void visit_word(int bytes, const auto& visitor) {
+  // clang-format off
+  switch (bytes) {
+    case 1: return visitor(std::uint8_t{});
+    case 2: return visitor(std::uint16_t{});
+    case 4: return visitor(std::uint32_t{});
+    case 8: return visitor(std::uint64_t{});
+    default: return visitor(Word16{});
+  }
+  // clang-format on
+}
+
+template <class Real>
+LB_PORTABLE Real apply(MapFunction function, Real a, Real b, Real c) {
+  using enum MapFunction;
+  // clang-format off
+  switch (function) {
+    case kAdd: return a + b;
+    case kSub: return a - b;
+    case kMul: return a * b;
+    case kDiv: return a / b;
+    case kPow: return b == 2 ? a * a : std::pow(a, b);
+    case kGreater: return a > b ? 1 : 0;
+    case kLess: return a < b ? 1 : 0;
+    case kExp: return std::exp(a);
+    case kSigmoid: return 1 / (1 + std::exp(-a));
+    case kWhere: return a != 0 ? b : c;
+    case kFill: break;
+  }
+  // clang-format on
+  return b;
+}
+
+// One row of NMS's input.
+template <class T>
+struct Box {
+  T label;
+  T score;
+  T left;
+  T top;
+  T right;
+  T bottom;
+};
+
+// Larger for the better box. A score above the threshold is positive, so its bits are in order.
+LB_PORTABLE inline std::uint64_t rank_key(float score, std::int64_t box) {
+  std::uint32_t bits = 0;
+  memcpy(&bits, &score, sizeof bits);
+  return (std::uint64_t{bits} << 32U) | ~static_cast<std::uint32_t>(box);
+}
+
+LB_PORTABLE inline std::int64_t box_of(std::uint64_t key) {
+  return ~static_cast<std::uint32_t>(key);
+}
+
+// In fp64, so that a pair right on the limit falls the same way everywhere.
+template <class Real, class T>
+LB_PORTABLE bool overlap_too_much(const Box<T>& first, const Box<T>& second, double limit) {
+  const auto real = [](T value) -> double { return static_cast<Real>(value); };
+  if (real(first.label) != real(second.label)) return false;
+  const auto shared_area = [&](const Box<T>& a, const Box<T>& b) {
+    const double width = fmin(real(a.right), real(b.right)) - fmax(real(a.left), real(b.left));
+    const double height = fmin(real(a.bottom), real(b.bottom)) - fmax(real(a.top), real(b.top));
+    return width > 0 && height > 0 ? width * height : 0;
+  };
+  const double both = shared_area(first, second);
+  return both > limit * (shared_area(first, first) + shared_area(second, second) - both);
+}
+
+}  // namespace layer_bench

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "layers/ops/weighted.h"
+#include "layers/ops/window.h"
+
+namespace layer_bench {
+
+// The gradient of a convolution with respect to its data. Its weights are in channels, out channels
+// per group, and the kernel.
+class ConvTranspose final : public WeightedOp {
+ public:
+  ConvTranspose(const TensorSpec& data, const Attributes& given);
+
+  std::string name() const override { return "conv_transpose"; }
+  Record attributes() const override;
+  Cost cost() const override;
+  Expected reference(const InputValues& values, std::size_t output,
+                     const Index& index) const override;
+  bool has_8_bit_form() const override { return false; }
+
+  // That convolution's, so it slides over this op's output.
+  const Window& window() const { return window_; }
+  std::int64_t groups() const { return output().shape[1] / weights().shape[1]; }
+
+ private:
+  Window window_;
+};
+
+}  // namespace layer_bench

@@ -1,0 +1,161 @@
+#include "layers/ops/copies.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <limits>
+#include <set>
+
+#include "layers/ops/window.h"
+
+namespace layer_bench {
+namespace {
+
+constexpr std::int64_t kAnyNumber = -std::numeric_limits<std::int64_t>::max();
+
+// As in Python: negative from the end, and never outside.
+std::int64_t position_in(std::int64_t size, std::int64_t position) {
+  return std::clamp<std::int64_t>(position < 0 ? position + size : position, 0, size);
+}
+
+Shape read_parts(const Attributes& given, std::int64_t size) {
+  constexpr std::int64_t kMostParts = 65'536;
+  const Value* parts = given.find("parts");
+  if (parts == nullptr || parts->as<List>() == nullptr) {
+    const std::int64_t count = given.count("parts");
+    if (count > kMostParts)
+      throw AttributeError("parts", fmt::format("must be at most {}", kMostParts));
+    if (size % count != 0)
+      throw AttributeError("parts",
+                           fmt::format("is {}, which must divide the size {}", count, size));
+    Shape sizes(count, size / count);
+    return sizes;
+  }
+  Shape sizes = given.per_dimension("parts", parts->as<List>()->size());
+  std::int64_t total = 0;
+  for (const std::int64_t part : sizes) total = checked_add(total, part);
+  if (total != size)
+    throw AttributeError("parts", fmt::format("must add up to {}, not {}", size, total));
+  return sizes;
+}
+
+}  // namespace
+
+Slice::Slice(const std::vector<Operand>& data, const Attributes& given)
+    : Op(data), begin_(input().shape.size(), 0), step_(input().shape.size(), 1) {
+  if (data.size() != 2 || given.find("end") != nullptr) expect_tensors(data, 1);
+  Shape shape = input().shape;
+  const std::vector<std::size_t> axes = given.axes("axis", shape.size());
+  if (std::set(axes.begin(), axes.end()).size() != axes.size())
+    throw AttributeError("axis", "names an axis twice");
+  Shape whole;
+  for (const std::size_t axis : axes) {
+    const Shape& like = data.back().shape;
+    if (axis >= like.size() || like[axis] > shape[axis]) {
+      throw InputError(
+          fmt::format("{} cannot be cut to the size of {}", shape_text(shape), shape_text(like)));
+    }
+    whole.push_back(like[axis]);
+  }
+  const Shape begins = given.per_dimension("begin", axes.size(), Shape(axes.size(), 0), kAnyNumber);
+  const Shape ends = given.per_dimension("end", axes.size(), whole, kAnyNumber);
+  const Shape steps = given.per_dimension("step", axes.size(), Shape(axes.size(), 1));
+  for (std::size_t i = 0; i < axes.size(); ++i) {
+    std::int64_t& size = shape[axes[i]];
+    const std::int64_t begin = position_in(size, begins[i]);
+    const std::int64_t length = position_in(size, ends[i]) - begin;
+    if (length < 1) {
+      throw InputError(fmt::format("nothing of axis {}, of size {}, lies from {} to {}", axes[i],
+                                   size, begins[i], ends[i]));
+    }
+    begin_[axes[i]] = begin;
+    step_[axes[i]] = std::min(steps[i], length);
+    size = divide_rounding_up(length, steps[i]);
+  }
+  add_output(shape);
+}
+
+Record Slice::attributes() const {
+  Shape axes;
+  Shape begins;
+  Shape ends;
+  Shape steps;
+  for (std::size_t axis = 0; axis < begin_.size(); ++axis) {
+    if (output().shape[axis] == input().shape[axis]) continue;
+    axes.push_back(static_cast<std::int64_t>(axis));
+    begins.push_back(begin_[axis]);
+    ends.push_back(begin_[axis] + ((output().shape[axis] - 1) * step_[axis]) + 1);
+    steps.push_back(step_[axis]);
+  }
+  return {{"axis", axes}, {"begin", begins}, {"end", ends}, {"step", steps}};
+}
+
+Expected Slice::reference(const InputValues& values, std::size_t /*output*/,
+                          const Index& index) const {
+  Index source = begin_;
+  for (std::size_t axis = 0; axis < index.size(); ++axis) source[axis] += index[axis] * step_[axis];
+  return {.value = values.at(0, offset_of(source, input().shape))};
+}
+
+Concat::Concat(const std::vector<Operand>& data, const Attributes& given)
+    : Op(data), axis_(given.axis("axis", input().shape.size(), 1)) {
+  Shape joined = input().shape;
+  joined[axis_] = 0;
+  for (const Operand& part : data) {
+    Shape rest = part.shape;
+    if (rest.size() == joined.size()) rest[axis_] = joined[axis_];
+    if (rest != joined) {
+      throw InputError(fmt::format("the shapes {} and {} may differ only along axis {}",
+                                   shape_text(input().shape), shape_text(part.shape), axis_));
+    }
+    joined[axis_] = checked_add(joined[axis_], part.shape[axis_]);
+  }
+  add_output(joined);
+}
+
+Expected Concat::reference(const InputValues& values, std::size_t /*output*/,
+                           const Index& index) const {
+  Index source = index;
+  std::size_t part = 0;
+  while (source[axis_] >= inputs()[part].shape[axis_])
+    source[axis_] -= inputs()[part++].shape[axis_];
+  return {.value = values.at(part, offset_of(source, inputs()[part].shape))};
+}
+
+Split::Split(const TensorSpec& data, const Attributes& given)
+    : Op(data), axis_(given.axis("axis", data.shape.size(), 1)) {
+  Shape shape = data.shape;
+  for (const std::int64_t size : read_parts(given, data.shape[axis_])) {
+    shape[axis_] = size;
+    add_output(shape);
+  }
+}
+
+Record Split::attributes() const {
+  Shape parts;
+  for (const TensorSpec& part : outputs()) parts.push_back(part.shape[axis_]);
+  return {{"axis", axis_}, {"parts", parts}};
+}
+
+Expected Split::reference(const InputValues& values, std::size_t output, const Index& index) const {
+  Index source = index;
+  for (std::size_t part = 0; part < output; ++part) source[axis_] += outputs()[part].shape[axis_];
+  return {.value = values.at(0, offset_of(source, input().shape))};
+}
+
+Upsample::Upsample(const TensorSpec& data, const Attributes& given)
+    : Op(data), scale_(given.per_dimension("scale", Window::dimensions_of(data.shape))) {
+  scale_.insert(scale_.begin(), 2, 1);
+  Shape shape = data.shape;
+  std::ranges::transform(shape, scale_, shape.begin(), checked_multiply);
+  add_output(shape);
+}
+
+Expected Upsample::reference(const InputValues& values, std::size_t /*output*/,
+                             const Index& index) const {
+  Index source = index;
+  std::ranges::transform(index, scale_, source.begin(), std::divides());
+  return {.value = values.at(0, offset_of(source, input().shape))};
+}
+
+}  // namespace layer_bench

@@ -1,0 +1,80 @@
+#pragma once
+
+#include "layers/ops/attributes.h"
+#include "layers/ops/op.h"
+
+// Ops that copy parts of their inputs, or repeat them.
+namespace layer_bench {
+
+// Elements begin, begin + step... of each axis. A second input gives the ends by its shape.
+class Slice final : public Op {
+ public:
+  Slice(const std::vector<Operand>& data, const Attributes& given);
+
+  std::string name() const override { return "slice"; }
+  Record attributes() const override;
+  Cost cost() const override { return cost_of_reading(output().bytes()); }
+  Expected reference(const InputValues& values, std::size_t output,
+                     const Index& index) const override;
+
+  // For every dimension.
+  const Index& begin() const { return begin_; }
+  const Shape& step() const { return step_; }
+
+ private:
+  Index begin_;
+  Shape step_;
+};
+
+class Concat final : public Op {
+ public:
+  Concat(const std::vector<Operand>& data, const Attributes& given);
+
+  std::string name() const override { return "concat"; }
+  Record attributes() const override { return {{"axis", axis_}}; }
+  Cost cost() const override { return cost_with_flops(0); }
+  Expected reference(const InputValues& values, std::size_t output,
+                     const Index& index) const override;
+
+  std::size_t axis() const { return axis_; }
+
+ private:
+  std::size_t axis_;
+};
+
+class Split final : public Op {
+ public:
+  Split(const TensorSpec& data, const Attributes& given);
+
+  std::string name() const override { return "split"; }
+  Record attributes() const override;
+  Cost cost() const override { return cost_with_flops(0); }
+  Expected reference(const InputValues& values, std::size_t output,
+                     const Index& index) const override;
+
+  std::size_t axis() const { return axis_; }
+
+ private:
+  std::size_t axis_;
+};
+
+// Repeats each pixel: nearest-neighbour scaling by whole factors.
+class Upsample final : public Op {
+ public:
+  Upsample(const TensorSpec& data, const Attributes& given);
+
+  std::string name() const override { return "upsample"; }
+  Record attributes() const override {
+    return {{"scale", Shape(scale_.begin() + 2, scale_.end())}};
+  }
+  Cost cost() const override { return cost_with_flops(0); }
+  Expected reference(const InputValues& values, std::size_t output,
+                     const Index& index) const override;
+
+  const Shape& scale() const { return scale_; }  // of every dimension
+
+ private:
+  Shape scale_;
+};
+
+}  // namespace layer_bench

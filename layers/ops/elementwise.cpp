@@ -1,0 +1,135 @@
+#include "layers/ops/elementwise.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <numeric>
+
+namespace layer_bench {
+namespace {
+
+using enum MapFunction;
+
+const char* scalar_key(MapFunction function) { return function == kFill ? "value" : "scalar"; }
+
+std::optional<double> read_scalar(const Attributes& given, MapFunction function) {
+  if (function == kFill) return given.number("value", 0);
+  if (function != kPow && given.find("scalar") == nullptr) return std::nullopt;
+  const double scalar = given.number("scalar");
+  if (function == kDiv && scalar == 0) throw AttributeError("scalar", "divides by zero");
+  return scalar;
+}
+
+std::size_t tensors_taken(MapFunction function, bool has_scalar) {
+  if (function == kWhere) return 3;
+  return has_scalar || function == kExp || function == kSigmoid ? 1 : 2;
+}
+
+// With values that keep the function away from infinities and denormals.
+std::vector<Operand> operands_of(std::vector<Operand> data, const Attributes& given,
+                                 MapFunction function) {
+  const std::optional<double> scalar = read_scalar(given, function);
+  expect_tensors(data, tensors_taken(function, scalar.has_value()));
+  if ((function == kDiv && !scalar) || function == kPow) {
+    data.back().low = 0.5;
+    data.back().high = 1.5;
+  }
+  if (function == kWhere) {
+    data.front().low = 0;
+    data.front().step = 1;
+  }
+  return data;
+}
+
+Shape broadcast_shape(const std::vector<Operand>& operands) {
+  Shape result;
+  for (const Operand& operand : operands) {
+    const Shape& shape = operand.shape;
+    const Shape so_far = result;
+    if (shape.size() > result.size())
+      result.insert(result.begin(), shape.size() - result.size(), 1);
+    for (std::size_t i = 0; i < shape.size(); ++i) {
+      std::int64_t& size = result[result.size() - shape.size() + i];
+      if (size != shape[i] && size != 1 && shape[i] != 1) {
+        throw InputError(fmt::format("the shapes {} and {} do not broadcast", shape_text(so_far),
+                                     shape_text(shape)));
+      }
+      size = std::max(size, shape[i]);
+    }
+  }
+  return result;
+}
+
+Expected rounded(double value) {
+  return {.value = value, .terms = 1, .sum_of_squares = value * value};
+}
+
+Expected sum_of(double left, double right) {
+  Expected sum = rounded(left);
+  sum.add(right);
+  return sum;
+}
+
+}  // namespace
+
+Shape broadcast_strides(const Shape& input, const Shape& input_strides, std::size_t output_rank) {
+  Shape strides(output_rank - input.size(), 0);
+  for (std::size_t i = 0; i < input.size(); ++i)
+    strides.push_back(input[i] == 1 ? 0 : input_strides[i]);
+  return strides;
+}
+
+Elementwise::Elementwise(const std::vector<Operand>& data, const Attributes& given,
+                         MapFunction function)
+    : Op(operands_of(data, given, function)),
+      function_(function),
+      scalar_(read_scalar(given, function)) {
+  add_output(broadcast_shape(data));
+}
+
+Record Elementwise::attributes() const {
+  if (!scalar_) return {};
+  return {{scalar_key(function_), *scalar_}};
+}
+
+bool Elementwise::has_8_bit_form() const {
+  return function_ == kAdd || function_ == kSub || function_ == kFill;
+}
+
+Cost Elementwise::cost() const {
+  constexpr int kSigmoidFlops = 3;  // an exponential, an add and a divide
+  if (function_ == kFill) return cost_of_reading(0);
+  if (function_ == kWhere) return cost_with_flops(0);
+  return cost_with_flops(
+      checked_multiply(function_ == kSigmoid ? kSigmoidFlops : 1, output().elements()));
+}
+
+Expected Elementwise::reference(const InputValues& values, std::size_t /*output*/,
+                                const Index& index) const {
+  std::array<double, 3> operands{0, scalar(), 0};
+  for (std::size_t i = 0; i < inputs_read(); ++i) {
+    const Shape& shape = inputs()[i].shape;
+    const Shape strides = broadcast_strides(shape, row_major_strides(shape), index.size());
+    operands.at(i) = values.at(
+        i, std::inner_product(index.begin(), index.end(), strides.begin(), std::int64_t{0}));
+  }
+  const auto [a, b, c] = operands;
+  // clang-format off
+  switch (function_) {
+    case kAdd: return sum_of(a, b);
+    case kSub: return sum_of(a, -b);
+    case kMul: return rounded(a * b);
+    case kDiv: return rounded(a / b);
+    case kPow: return rounded(std::pow(a, b));
+    case kExp: return rounded(std::exp(a));
+    case kSigmoid: return rounded(1 / (1 + std::exp(-a)));
+    case kGreater: return {.value = a > b ? 1.0 : 0.0};
+    case kLess: return {.value = a < b ? 1.0 : 0.0};
+    case kWhere: return {.value = a != 0 ? b : c};
+    case kFill: break;
+  }
+  // clang-format on
+  return {.value = round_to(dtype(), b)};
+}
+
+}  // namespace layer_bench
