@@ -78,8 +78,7 @@ Variant read_variant(const NetworkSource& source, const std::string& point, cons
 
 // What an exclusion is held against: what was chosen, and then the defaults.
 Record settings_for_exclusions(const NetworkSource& source, const Point& point, Record chosen) {
-  const yaml::Node* name = source.root.find("name");
-  append(chosen, {{"network", name == nullptr ? source.default_name : name->text},
+  append(chosen, {{"network", source.name()},
                   {"point", point.name},
                   {"dtype", "native"},
                   {"batch", 1},

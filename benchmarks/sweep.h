@@ -13,6 +13,10 @@ struct NetworkSource {
   yaml::Node root;
   std::string default_name;
   std::vector<std::string> arguments;  // that name it on a command line
+
+  std::string name() const {
+    return root.find("name") == nullptr ? default_name : root.find("name")->text;
+  }
 };
 
 // Settings that move together.

@@ -15,6 +15,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
+std::vector<std::string> default_networks() {
+  return {"mobilenet_v1_0.5", "vgg19", "ssd300_vgg16", "yolov5l6"};
+}
+
 // A shipped name wins over a file of that name, which "./" selects. `kind` is network or sweep.
 fs::path find_file(const std::string& kind, const std::string& word, const fs::path& folder) {
   const fs::path program = fs::read_symlink("/proc/self/exe");
@@ -74,10 +78,17 @@ Selection load_sweep_file(const std::string& word, bool needs_networks) {
   const fs::path path = find_file("sweep", word, "");
   const yaml::Node root = yaml::parse_file(path);
   SweepFile file = read_sweep_file(root);
-  if (!needs_networks) file.networks.clear();
+  if (!needs_networks) return {.sweep = file.sweep, .ops = file.ops};
   for (const yaml::Node* network : file.networks) {
     file.sweep.networks.push_back(
         network->blame([&] { return load_network(network->scalar(), path.parent_path()); }));
+  }
+  std::vector<std::string> names =
+      file.networks.empty() ? default_networks() : std::vector<std::string>();
+  for (const NetworkSource& source : file.sweep.networks) names.push_back(source.name());
+  for (const yaml::Node* name : file.excluded_networks) {
+    if (std::ranges::count(names, name->scalar()) == 0)
+      name->fail(unknown_word("network", name->text, names));
   }
   return {.sweep = file.sweep, .ops = file.ops};
 }
@@ -121,8 +132,7 @@ Selection load_selection(const SweepOptions& options) {
   Sweep& sweep = selection.sweep;
   if (!networks.empty()) sweep.networks = networks;
   if (sweep.networks.empty()) {
-    for (const char* name : {"mobilenet_v1_0.5", "vgg19", "ssd300_vgg16", "yolov5l6"})
-      sweep.networks.push_back(load_network(name));
+    for (const std::string& name : default_networks()) sweep.networks.push_back(load_network(name));
   }
   for (const std::string& key : option_keys()) {
     const auto given = options.values.find(key);

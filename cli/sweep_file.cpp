@@ -120,8 +120,11 @@ SweepFile read_sweep_file(const Node& root) {
   }
   for (const Node& point : entries_of(root.find("points")))
     sweep.points.push_back(read_point(point, sweep.axes));
-  for (const Node* exclusion : items_of(root.find("exclude")))
+  for (const Node* exclusion : items_of(root.find("exclude"))) {
     sweep.exclusions.push_back(read_exclusion(*exclusion, sweep));
+    std::ranges::copy(items_of(exclusion->find("network")),
+                      std::back_inserter(file.excluded_networks));
+  }
   if (sweep.axes.empty() && sweep.points.empty() && file.networks.empty())
     root.fail("the sweep sets nothing");
   return file;

@@ -9,6 +9,7 @@ namespace layer_bench {
 
 struct SweepFile {
   std::vector<const yaml::Node*> networks;  // each a name or a path, for the caller to load
+  std::vector<const yaml::Node*> excluded_networks;  // for the caller to check
   std::vector<std::string> ops;
   Sweep sweep;
 };

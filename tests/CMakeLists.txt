@@ -26,12 +26,12 @@ endfunction()
 add_tests(core_tests
   SOURCES
     benchmarks/output_check_test.cpp benchmarks/sampler_test.cpp benchmarks/sampling_test.cpp
-    benchmarks/sweep_test.cpp
-    cli/lists_test.cpp cli/usage_test.cpp
+    benchmarks/engines_test.cpp benchmarks/sweep_test.cpp
+    cli/lists_test.cpp cli/sweep_file_test.cpp cli/usage_test.cpp
     counters/plugin_set_test.cpp counters/roofline_test.cpp counters/team_activity_test.cpp
     layers/dtype_test.cpp layers/output_file_test.cpp layers/shipped_networks_test.cpp
     layers/statistics_test.cpp layers/text_test.cpp
-    layers/ops/cost_test.cpp layers/ops/reference_test.cpp
+    layers/ops/cost_test.cpp layers/ops/general_ops_test.cpp layers/ops/reference_test.cpp
     layers/yaml/expression_test.cpp layers/yaml/mistakes_test.cpp layers/yaml/network_reader_test.cpp
     results/table_test.cpp results/writers_test.cpp
     scripts/launcher_test.cpp
@@ -40,7 +40,7 @@ add_tests(core_tests
 if(LAYER_BENCH_CPU)
   add_tests(cpu_tests
     SOURCES
-      cli/run_test.cpp counters/cpu_counters_test.cpp
+      cli/hard_cases_test.cpp cli/run_test.cpp counters/cpu_counters_test.cpp
       layers/cpu/cpu_device_test.cpp layers/cpu/machine_test.cpp
     LIBRARIES layer_bench_host)
 

@@ -69,6 +69,26 @@ TEST(OutputCheck, CatchesAnyElementThatIsUnwrittenOrNotFinite) {
   EXPECT_TRUE(contains(verdict(overflow), "not finite"));
 }
 
+TEST(OutputCheck, Int8MayBeOffByOneStepAndItsPoisonIsFoundToo) {
+  const auto shifted = [](double steps) {
+    return [steps](Output& output) {
+      for (double& value : output) value += steps;
+    };
+  };
+  EXPECT_EQ(verdict(shifted(0.4), DType::kInt8), "");
+  EXPECT_TRUE(contains(verdict(shifted(1.2), DType::kInt8), "wrong output"));
+  EXPECT_TRUE(
+      contains(verdict([](Output& output) { output[7777] = -128; }, DType::kInt8), "-128, but"));
+  EXPECT_EQ(verdict(scaled_by(1), DType::kFp8), "");
+  EXPECT_TRUE(contains(verdict(scaled_by(1.2), DType::kFp8), "wrong output"));
+}
+
+TEST(OutputCheck, EveryBoxThatNmsMayKeepIsChecked) {
+  const auto fault = [](Output& output) { output[(6 * 7) + 3] += 1; };
+  EXPECT_TRUE(contains(verdict(fault, DType::kFp32, "op: nms, input: [1, 2000, 6], top_k: 9"),
+                       "at [0,7,3]"));
+}
+
 TEST(OutputCheck, ACopyMustBeExact) {
   EXPECT_TRUE(
       contains(verdict(scaled_by(1 + 2e-7), DType::kFp32, "op: relu, input: [64]"), "+- 0"));

@@ -114,7 +114,8 @@ TEST_F(Measuring, ARunOfNothingButSkipsFailsAndSaysWhyOnce) {
 TEST_F(Measuring, ACaseTooLargeForMemoryIsSkippedBeforeItAllocates) {
   device.memory_bytes = 1000;
   const std::vector<Row> rows = run();
-  EXPECT_EQ(rows.at(1).message, "needs 1.20 kB of memory, but 1.00 kB is free");
+  EXPECT_EQ(rows.at(1).message,
+            "needs 1.20 kB of memory (800 B of inputs, 400 B of outputs), but 1.00 kB is free");
   EXPECT_EQ(device.peak_bytes, 800);
   EXPECT_FALSE(findings.is_failure());
 }

@@ -56,7 +56,7 @@ TEST_F(Running, WritesEveryFieldOfTheFrozenRunOfFormat1) {
              current);
   EXPECT_GT(frozen.size(), 100U);
   for (const char* depends_on_machine :
-       {"cpu_scaling", "cache_bytes", ".caches.", "p16 ", "f16 "}) {
+       {"cpu_scaling", "cache_bytes", ".caches.", "p16 ", "f16 ", "8 "}) {
     std::erase_if(frozen, [&](const auto& field) { return contains(field, depends_on_machine); });
   }
   for (const std::string& field : frozen) EXPECT_TRUE(current.contains(field)) << field;
@@ -133,6 +133,34 @@ TEST_F(Running, SkipsAreReportedAndFailTheRunOnlyIfNothingElseIsLeft) {
   EXPECT_EQ(run("--dtype fp64").status, 1);
 }
 
+TEST_F(Running, AlgoAllGivesEachEngineARowThatItsCommandReproduces) {
+  const List rows = list_at(json("--algo all --op conv --cache warm"), "benchmarks");
+  ASSERT_GT(rows.size(), 1U);
+  const Value& last = rows.back();
+  EXPECT_EQ(at(last, "layer.case"), "conv/net/first/fp32/auto/b1/algo:" +
+                                        at(last, "layer.kernels.0.name").text() + "/cache:warm");
+  const Value again =
+      parse_json(scratch.run(at(last, "layer.command").text() + " --benchmark_format=json").out);
+  ASSERT_EQ(list_at(again, "benchmarks").size(), 1U);
+  EXPECT_EQ(at(again, "benchmarks.0.name"), at(last, "name"));
+  EXPECT_TRUE(contains(run("--algo best --op conv").out, "best of " + std::to_string(rows.size())));
+}
+
+TEST_F(Running, EachNumberOfThreadsHasItsOwnRowsAndPeaks) {
+  const Value run = json(
+      "--threads 1..2 --op conv --benchmark_repetitions=2 --benchmark_enable_random_interleaving");
+  for (const Value& row : list_at(run, "benchmarks")) {
+    if (at(row, "run_type") != "iteration") continue;
+    const Value capacity =
+        at(run, at(row, "layer.threads") == 1 ? "context.by_threads.0" : "context.by_threads.1");
+    EXPECT_EQ(at(capacity, "threads"), at(row, "layer.threads"));
+    EXPECT_DOUBLE_EQ(number_at(row, "roofline_ridge"),
+                     number_at(capacity, "peaks.flops_per_second.fp32") /
+                         number_at(capacity, "peaks.bytes_per_second"));
+    EXPECT_TRUE(at(row, "layer.shared_with").is_unknown());
+  }
+}
+
 TEST_F(Running, TheOutputFileSurvivesAClosedPipeAndNeverReplacesTheNetwork) {
   run("--benchmark_out=run.json | true");
   EXPECT_EQ(list_at(parse_json(scratch.read("run.json")), "benchmarks").size(), 3U);
@@ -165,12 +193,12 @@ TEST_F(Running, PeaksAreProbedOnceForEachMachineUnlessAskedAgain) {
   EXPECT_NE(bandwidth("--probe-peaks"), first);
 }
 
-TEST(ShippedRun, VerifiesEveryLayerOfBothNetworksInUnder2GiB) {
+TEST(ShippedRun, VerifiesEveryLayerOfTheFourNetworksInUnder2GiB) {
   const Finished finished =
       Scratch().run("layer_bench --device cpu --benchmark_dry_run --benchmark_format=json");
   EXPECT_EQ(finished.status, 0) << finished.err;
   const List rows = list_at(parse_json(finished.out), "benchmarks");
-  EXPECT_EQ(rows.size(), 83U + 62);
+  EXPECT_EQ(rows.size(), 83U + 62 + 455 + 384);
   rusage usage{};
   getrusage(RUSAGE_CHILDREN, &usage);
   EXPECT_LT(usage.ru_maxrss, 2 * 1024 * 1024) << "KiB";

@@ -30,7 +30,7 @@ TEST(Usage, UnknownWordsGetASuggestion) {
 
 TEST(Usage, BadValues) {
   expect_bad_usage("--batch 0", "at least 1");
-  expect_bad_usage("--threads 0", "--threads");
+  expect_bad_usage("--threads 0", "--threads: 'threads' must be at least 1");
   expect_bad_usage("--set size", "PARAM=VALUE");
   expect_bad_usage("--set size=32,classes=5", "one PARAM=VALUE");
   expect_bad_usage("--set cache=4", "kept for an option");
@@ -77,7 +77,7 @@ TEST(Usage, NeitherAnEmptySelectionNorAListingTouchesTheOutputFile) {
 }
 
 TEST(Usage, ConvSelectsTheConvolutionsAndNothingElse) {
-  EXPECT_EQ(listed("--benchmark_filter=conv").size(), 27U + 19);
+  EXPECT_EQ(listed("--benchmark_filter=conv").size(), 222U);
   EXPECT_EQ(listed("--benchmark_filter conv"), listed("--op conv --benchmark_filter="));
 }
 

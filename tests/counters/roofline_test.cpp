@@ -70,6 +70,9 @@ TEST(GpuPeaks, AgreeWithTheDataSheets) {
   expect(peaks_of("NVIDIA L4", 89, 58, 2040), DType::kBf16, 121);
   expect(peaks_of("NVIDIA GeForce RTX 4090", 89, 128, 2520), DType::kFp16, 165);
   expect(peaks_of("NVIDIA H200", 90, 132, 1830), DType::kFp16, 989);
+  expect(peaks_of("NVIDIA GeForce RTX 4090", 89, 128, 2520), DType::kInt8, 661);
+  expect(peaks_of("NVIDIA GeForce RTX 4090", 89, 128, 2520), DType::kFp8, 330);
+  expect(peaks_of("Tesla T4", 75, 40, 1590), DType::kInt8, 130);
   const Peaks h100 = peaks_of("NVIDIA H100 80GB HBM3", 90, 132, 1980);
   expect(h100, DType::kFp32, 66.9);
   EXPECT_NEAR(h100.bytes_per_second.value_or(0), 3352e9, 1e9);

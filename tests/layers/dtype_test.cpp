@@ -19,6 +19,16 @@ TEST(DType, RoundsToNearestAndTiesToEven) {
   EXPECT_EQ(round_to(DType::kFp32, 0.1), static_cast<double>(0.1F));
 }
 
+TEST(DType, The8BitTypesSaturate) {
+  EXPECT_EQ(round_to(DType::kInt8, 300), 127);
+  EXPECT_EQ(round_to(DType::kInt8, -2.5), -2);
+  EXPECT_EQ(round_to(DType::kFp8, -1000), -448);
+  EXPECT_EQ(round_to(DType::kFp8, 1.0625), 1);
+  EXPECT_EQ(round_to(DType::kFp8, 1.97), 2);
+  EXPECT_EQ(round_to(DType::kFp8, 0.003), 0x1p-8);
+  EXPECT_EQ(round_to(DType::kFp8, 0), 0);
+}
+
 TEST(DType, DecodesWhatItEncodedAsTheRoundedValue) {
   Dice dice(1);
   for (const DType dtype : kDTypes) {

@@ -125,6 +125,19 @@ TEST(ConsoleWriter, ACaseThatTwoVariantsShareIsInBothTotals) {
   EXPECT_TRUE(contains(text, "\nnet/bf16 1.00 us "));
 }
 
+TEST(ConsoleWriter, SetsTheWinnerBesideTheHeuristicsChoice) {
+  const auto engine = [](const char* name, double seconds) {
+    return Record{
+        {"name", name}, {"seconds", seconds}, {"workspace_bytes", 2000}, {"build_seconds", 0.25}};
+  };
+  Row row = measured("a", 0, 1500);
+  row.layer.emplace_back("engines",
+                         List{engine("gemm", 3e-6), engine("other", 2e-6), engine("jit", 1e-6)});
+  EXPECT_TRUE(contains(console({row}),
+                       "\n heuristic: gemm, 3.00 us, 2.00 kB of workspace, built in 250 ms"
+                       "\n best of 3: jit, 1.00 us, 2.00 kB of workspace, built in 250 ms\n"));
+}
+
 TEST(ConsoleWriter, NoLineIsOver120ColumnsAndNoMessageIsCut) {
   Row row = measured(std::string(130, 'n'), 0, 1e12);
   row.layer.insert(row.layer.begin(), {"kernels", List{Record{{"name", std::string(90, 'k')}}}});

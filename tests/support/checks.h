@@ -6,11 +6,11 @@
 #include <array>
 #include <cstdint>
 #include <ostream>
-#include <random>
 #include <string>
 #include <vector>
 
 #include "layers/value.h"
+#include "tests/support/dice.h"
 
 namespace layer_bench {
 
@@ -26,20 +26,6 @@ inline ::testing::AssertionResult contains(const std::string& text, const std::s
   if (text.find(part) != std::string::npos) return ::testing::AssertionSuccess() << "in: " << text;
   return ::testing::AssertionFailure() << "'" << part << "' is not in: " << text;
 }
-
-// The same numbers in every run of a property test.
-class Dice {
- public:
-  explicit Dice(std::uint64_t seed) : engine_(seed) {}
-
-  std::int64_t between(std::int64_t low, std::int64_t high) {
-    return low + static_cast<std::int64_t>(engine_() % (high - low + 1));
-  }
-  double fraction() { return static_cast<double>(engine_() >> 11U) * 0x1p-53; }
-
- private:
-  std::mt19937_64 engine_;
-};
 
 }  // namespace testing
 }  // namespace layer_bench

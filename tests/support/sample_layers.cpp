@@ -1,5 +1,7 @@
 #include "tests/support/sample_layers.h"
 
+#include <fmt/format.h>
+
 #include "benchmarks/bound_layer.h"
 
 namespace layer_bench::testing {
@@ -94,6 +96,34 @@ std::vector<std::string> sample_layers() {
       "op: nms, input: [1, 40, 6], valid_share: 0.2",
       "op: nms, input: [1, 40, 6], valid_share: 0",
   };
+}
+
+std::string random_general_layer(Dice& dice, std::int64_t largest) {
+  Shape shape(dice.between(3, 4));
+  for (std::int64_t& size : shape) size = dice.between(1, largest);
+  const std::int64_t axis = dice.between(0, std::ssize(shape) - 1);
+  const std::int64_t size = shape[axis];
+  const std::string first = Value(shape).text();
+  Shape other = shape;
+  other[axis] = dice.between(1, largest);
+  switch (dice.between(0, 5)) {
+    case 0:
+      return fmt::format("op: slice, input: {}, axis: {}, begin: {}, step: {}", first, axis,
+                         dice.between(0, size - 1), dice.between(1, 3));
+    case 1:
+      return fmt::format("op: concat, input: [{0}, {1}, {0}], axis: {2}", first,
+                         Value(other).text(), axis);
+    case 2:
+      return fmt::format("op: split, input: {}, axis: {}, parts: {}", first, axis, size);
+    case 3:
+      return fmt::format("op: upsample, input: {}, scale: {}", first, dice.between(1, 3));
+    case 4:
+      return fmt::format("op: l2_normalize, input: {}, axis: {}", first, axis);
+    default:
+      other = {shape.begin() + axis, shape.end()};
+      for (std::int64_t& broadcast : other) broadcast = dice.between(0, 1) == 0 ? 1 : broadcast;
+      return fmt::format("op: sub, input: [{}, {}]", Value(other).text(), first);
+  }
 }
 
 std::string try_op(Device& device, const Op& op, LayoutChoice layout) {

@@ -4,12 +4,16 @@
 #include <vector>
 
 #include "layers/device.h"
+#include "tests/support/dice.h"
 
 // One list of layers that every backend must get right.
 namespace layer_bench::testing {
 
 // Each is what goes between a layer's braces. They are small, and odd in size where that is harder.
 std::vector<std::string> sample_layers();
+
+// A slice, a concat, a split, an upsample, a broadcast or a reduction, with sizes up to `largest`.
+std::string random_general_layer(Dice& dice, std::int64_t largest);
 
 // Plans, binds, runs and checks the op. Gives "" if it was right, and otherwise what went wrong.
 std::string try_op(Device& device, const Op& op, LayoutChoice layout);

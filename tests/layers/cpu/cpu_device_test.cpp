@@ -1,5 +1,8 @@
 #include <fmt/format.h>
 
+#include <set>
+
+#include "benchmarks/bound_layer.h"
 #include "layers/cpu/cache_evictor.h"
 #include "layers/cpu/host_buffer.h"
 #include "layers/device_loader.h"
@@ -22,12 +25,14 @@ TEST(CpuDevice, GetsEverySampleLayerRightInEveryLayout) {
 }
 
 // Which of these a processor has varies.
-TEST(CpuDevice, GetsNarrowTypesRightOrRefusesThem) {
+TEST(CpuDevice, GetsOtherTypesRightOrRefusesThem) {
   const auto cpu = open_device("cpu", 0);
   for (const std::string& fields : sample_layers()) {
-    for (const DType dtype : {DType::kFp16, DType::kBf16}) {
+    for (const DType dtype :
+         {DType::kFp16, DType::kBf16, DType::kInt8, DType::kFp8, DType::kFp64}) {
       const std::string fault = try_op(*cpu, *op_from(fields, dtype), LayoutChoice::kAuto);
-      EXPECT_TRUE(fault.empty() || fault.starts_with("refused: oneDNN has no " + name_of(dtype)))
+      EXPECT_TRUE(fault.empty() ||
+                  (fault.starts_with("refused:") && contains(fault, "has no " + name_of(dtype))))
           << fields << ": " << fault;
     }
   }
@@ -49,6 +54,30 @@ TEST(CpuDevice, GetsRandomConvsRight) {
         numbers[7], numbers[8], numbers[9], groups, trial % 2 == 0);
     EXPECT_EQ(try_op(*cpu, *op_from(fields), kLayouts.at(trial % 3)), "") << fields;
   }
+}
+
+// Large enough for several threads, blocks and tiles.
+TEST(CpuDevice, GetsRandomCopiesAndMapsRight) {
+  const auto cpu = open_device("cpu", 3);
+  Dice dice(13);
+  for (int trial = 0; trial < 200; ++trial) {
+    const std::string fields = random_general_layer(dice, trial % 2 == 0 ? 5 : 24);
+    const DType dtype = trial % 7 == 0 ? DType::kBf16 : DType::kFp32;
+    EXPECT_EQ(try_op(*cpu, *op_from(fields, dtype), kLayouts.at(trial % 3)), "") << fields;
+  }
+}
+
+TEST(CpuDevice, OffersEachImplementationOnceAndEachIsRight) {
+  const auto cpu = open_device("cpu", 1);
+  const auto conv = op_from("op: conv, input: [1, 32, 14, 14], channels: 32, kernel: 3");
+  std::set<std::string> engines;
+  for (const Candidate& candidate :
+       cpu->planner().plan({.chain = {conv.get()}, .max_candidates = 99}).candidates) {
+    EXPECT_NO_THROW(BoundLayer(*cpu, *conv, candidate)) << candidate.engine();
+    EXPECT_TRUE(engines.insert(candidate.engine()).second);
+    EXPECT_FALSE(candidate.is_reference);
+  }
+  EXPECT_GT(engines.size(), 1U);
 }
 
 TEST(CpuDevice, NeverRunsAnotherTypeInPlaceOfOneThatItLacks) {

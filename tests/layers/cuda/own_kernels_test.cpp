@@ -41,10 +41,12 @@ class KernelsOnCpu : public ::testing::TestWithParam<DType> {};
 TEST_P(KernelsOnCpu, GetEverySampleLayerRightInBothLayouts) {
   GpuOnCpu gpu;
   for (const std::string& fields : sample_layers()) {
-    if (fields.starts_with("op: conv")) continue;
+    const auto op = op_from(fields, GetParam());
+    const bool is_cudnns =
+        op->name().starts_with("conv") || (op->name() == "dense" && is_8_bit(GetParam()));
+    if (is_cudnns || (is_8_bit(GetParam()) && !op->has_8_bit_form())) continue;
     for (const LayoutChoice layout : {LayoutChoice::kNchw, LayoutChoice::kNhwc}) {
-      EXPECT_EQ(try_op(gpu, *op_from(fields, GetParam()), layout), "")
-          << fields << " " << name_of(layout);
+      EXPECT_EQ(try_op(gpu, *op, layout), "") << fields << " " << name_of(layout);
     }
   }
 }
@@ -54,7 +56,9 @@ std::string dtype_name(const ::testing::TestParamInfo<DType>& test) { return nam
 INSTANTIATE_TEST_SUITE_P(Usual, KernelsOnCpu, ::testing::Values(DType::kFp32, DType::kFp16),
                          dtype_name);
 INSTANTIATE_TEST_SUITE_P(Slow, KernelsOnCpu,
-                         ::testing::Values(DType::kTf32, DType::kBf16, DType::kFp64), dtype_name);
+                         ::testing::Values(DType::kTf32, DType::kBf16, DType::kFp64, DType::kInt8,
+                                           DType::kFp8),
+                         dtype_name);
 
 TEST(TransposeOnCpu, GetsRandomPermutationsRight) {
   GpuOnCpu gpu;
@@ -73,12 +77,25 @@ TEST(TransposeOnCpu, GetsRandomPermutationsRight) {
   }
 }
 
-// With more tiles than blocks, a block reuses its shared memory.
-TEST(TransposeOnCpu, KeepsTilesApart) {
+TEST(GeneralKernelsOnCpu, GetRandomCopiesAndMapsRight) {
   GpuOnCpu gpu;
-  EXPECT_EQ(
-      try_op(gpu, *op_from("op: transpose, input: [100, 70], axes: [1, 0]"), LayoutChoice::kAuto),
-      "");
+  Dice dice(14);
+  for (int trial = 0; trial < 150; ++trial) {
+    const std::string fields = random_general_layer(dice, 7);
+    const auto op = op_from(fields, trial % 3 == 0 ? DType::kFp16 : DType::kFp32);
+    EXPECT_EQ(try_op(gpu, *op, trial % 2 == 0 ? LayoutChoice::kNchw : LayoutChoice::kNhwc), "")
+        << fields;
+  }
+}
+
+// The kernels whose threads cooperate. With more tiles than blocks, shared memory is reused.
+TEST(GeneralKernelsOnCpu, KeepThreadsInStep) {
+  GpuOnCpu gpu;
+  for (const char* fields :
+       {"op: transpose, input: [100, 70], axes: [1, 0]", "op: softmax, input: [30, 70]",
+        "op: nms, input: [1, 400, 6], top_k: 300, valid_share: 1"}) {
+    EXPECT_EQ(try_op(gpu, *op_from(fields), LayoutChoice::kAuto), "") << fields;
+  }
 }
 
 }  // namespace

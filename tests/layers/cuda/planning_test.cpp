@@ -32,7 +32,7 @@ class H100 : public ::testing::TestWithParam<DType> {};
 
 TEST_P(H100, HasAKernelForEveryLayerOfTheShippedNetworks) {
   std::set<std::string> planned;
-  for (const char* name : {"mobilenet_v1_0.5", "vgg19"}) {
+  for (const char* name : {"mobilenet_v1_0.5", "vgg19", "ssd300_vgg16", "yolov5l6"}) {
     for (const Layer& layer : shipped_network(name, {.dtype = GetParam()}).layers) {
       if (layer.op->is_view() || !planned.insert(layer.op->signature()).second) continue;
       EXPECT_EQ(library_of(*layer.op), expected_library(*layer.op)) << layer.op->signature();
@@ -60,6 +60,18 @@ std::string dtype_name(const ::testing::TestParamInfo<DType>& test) { return nam
 INSTANTIATE_TEST_SUITE_P(Usual, H100, ::testing::Values(DType::kFp32, DType::kFp16), dtype_name);
 INSTANTIATE_TEST_SUITE_P(Slow, H100, ::testing::Values(DType::kTf32, DType::kBf16, DType::kFp64),
                          dtype_name);
+
+// cuDNN wants 8-bit channels in multiples of 16, and says so for the rest.
+TEST(Planning, The8BitTypesHaveEnginesForConvAndDense) {
+  for (const DType dtype : {DType::kInt8, DType::kFp8}) {
+    for (const char* fields :
+         {"op: conv, input: [8, 64, 56, 56], channels: 64, kernel: 3, pad: 1, bias: true",
+          "op: conv, input: [1, 256, 14, 14], channels: 512, kernel: 1",
+          "op: dense, input: [4, 512], channels: 256, bias: true"}) {
+      EXPECT_EQ(library_of(*op_from(fields, dtype)), "cudnn") << fields << " " << name_of(dtype);
+    }
+  }
+}
 
 constexpr auto kConv = "op: conv, input: [8, 256, 56, 56], channels: 256, kernel: 3, pad: 1";
 

@@ -13,11 +13,13 @@ bool has_gpu() { return Scratch().run("nvidia-smi --list-gpus").out.starts_with(
 TEST(RealGpu, GetsEverySampleLayerRight) {
   if (!has_gpu()) GTEST_SKIP() << "there is no GPU";
   const auto gpu = open_device("cuda", 0);
-  for (const DType dtype : {DType::kFp32, DType::kTf32, DType::kFp16, DType::kBf16, DType::kFp64}) {
+  for (const DType dtype : {DType::kFp32, DType::kTf32, DType::kFp16, DType::kBf16, DType::kFp64,
+                            DType::kInt8, DType::kFp8}) {
     for (const std::string& fields : sample_layers()) {
       for (const LayoutChoice layout : {LayoutChoice::kNchw, LayoutChoice::kNhwc}) {
         const std::string fault = try_op(*gpu, *op_from(fields, dtype), layout);
-        EXPECT_TRUE(fault.empty() || contains(fault, "needs a GPU of sm_80"))
+        EXPECT_TRUE(fault.empty() || contains(fault, "needs a GPU of") ||
+                    (is_8_bit(dtype) && fault.starts_with("refused")))
             << fields << " " << name_of(dtype) << " " << name_of(layout) << ": " << fault;
       }
     }

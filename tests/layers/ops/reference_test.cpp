@@ -1,30 +1,8 @@
 #include "tests/support/checks.h"
-#include "tests/support/networks.h"
+#include "tests/support/listed_values.h"
 
 namespace layer_bench::testing {
 namespace {
-
-using Numbers = std::vector<double>;
-
-class ListedValues final : public InputValues {
- public:
-  explicit ListedValues(std::vector<Numbers> inputs) : inputs_(std::move(inputs)) {}
-  double at(std::size_t input, std::int64_t offset) const override {
-    return inputs_.at(input).at(offset);
-  }
-
- private:
-  std::vector<Numbers> inputs_;
-};
-
-Numbers output_of(const std::string& fields, const std::vector<Numbers>& inputs) {
-  const auto op = op_from(fields);
-  Numbers output(op->output().elements());
-  for (std::int64_t i = 0; i < std::ssize(output); ++i) {
-    output[i] = op->reference(ListedValues(inputs), 0, index_at(i, op->output().shape)).value;
-  }
-  return output;
-}
 
 TEST(Reference, ConvCorrelatesWithoutFlippingTheKernel) {
   EXPECT_EQ(output_of("op: conv, input: [1, 1, 2, 3], channels: 1, kernel: 2",

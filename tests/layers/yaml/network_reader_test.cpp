@@ -101,6 +101,21 @@ TEST(NetworkReader, MergeKeysFillInWhatALayerLacks) {
   EXPECT_EQ(network.layers.at(1).op->output().shape, (Shape{1, 3}));
 }
 
+TEST(NetworkReader, OutputsAreNumberedAndOnlyWeightsCountAsParams) {
+  const Network network = network_from(R"(
+constants: {fixed: [4]}
+weights: {learned: [4]}
+layers:
+  - {name: half, op: split, input: [2, 8], parts: 2}
+  - {op: concat, axis: 0}
+  - {op: mul, from: [half.1, fixed]}
+  - {op: mul, from: [half.0, learned]})");
+  EXPECT_EQ(network.layers.at(1).from, (Strings{"half.0", "half.1"}));
+  EXPECT_EQ(network.layers.at(1).op->output().shape, (Shape{4, 4}));
+  EXPECT_EQ(network.layers.at(2).op->cost().params, 0);
+  EXPECT_EQ(network.layers.at(3).op->cost().params, 4);
+}
+
 TEST(NetworkReader, ADamagedFileIsReadOrRefusedWithItsLine) {
   const std::string whole = read_file(fixture("network_v1.yaml"));
   const std::string noise = "{}[]:,$.*-0123456789 \nax";

@@ -1,0 +1,101 @@
+#include "benchmarks/case_result.h"
+#include "benchmarks/filter.h"
+#include "tests/support/checks.h"
+#include "tests/support/fake_device.h"
+#include "tests/support/json.h"
+#include "tests/support/networks.h"
+
+namespace layer_bench::testing {
+namespace {
+
+// Each engine is the fake device's, but with a time of its own; one that takes 0 is wrong.
+class Engines final : public HeapDevice, private Planner {
+ public:
+  explicit Engines(std::vector<double> seconds) : seconds_(std::move(seconds)) {}
+
+  const Planner& planner() const override { return *this; }
+  Stopwatch stopwatch(const Kernel& kernel) override {
+    kernel();
+    return [seconds = seconds_[last_run_]](std::int64_t /*launches*/) {
+      return Timing{.device_seconds = seconds};
+    };
+  }
+
+ private:
+  std::vector<Candidate> find_candidates(const Op& op, const PlanRequest& request) const override {
+    std::vector<Candidate> engines(std::min(seconds_.size(), request.max_candidates),
+                                   right_.planner().plan({.chain = {&op}}).candidates.at(0));
+    for (std::size_t i = 0; i < engines.size(); ++i) {
+      engines[i].kernels = {"e" + std::to_string(i)};
+      engines[i].bind = [this, i, bind = engines[i].bind](const Binding& binding) -> Kernel {
+        return [this, i, compute = bind(binding)] {
+          last_run_ = i;
+          if (seconds_[i] > 0) compute();
+        };
+      };
+    }
+    return engines;
+  }
+  Candidate plan_reorder(const TensorSpec& /*tensor*/, const Layout& /*from*/,
+                         const Layout& /*to*/) const override {
+    return {};
+  }
+
+  FakeDevice right_;
+  std::vector<double> seconds_;
+  mutable std::size_t last_run_ = 0;
+};
+
+CaseResult measured(const std::vector<double>& seconds, const std::string& algo,
+                    const std::string& engine = "") {
+  Sweep sweep = sweep_of("layers: [{op: relu, input: [1, 8]}]");
+  sweep.set("algo", {algo});
+  const std::vector<Case> cases{cases_of(variants_of(sweep)).at(0).with_engine(engine)};
+  Engines device(seconds);
+  const PluginSet none;
+  return result_of(
+      cases[0], {.answer = Sampler(device, cases, none).answer({}), .measured_for = cases.data()},
+      {});
+}
+
+TEST(Algo, TheHeuristicTakesTheFirstEngineAndARowOfAllItsOwn) {
+  EXPECT_EQ(measured({3, 1, 2}, "heuristic").seconds, 3);
+  const CaseResult third = measured({3, 1, 2}, "all", "e2");
+  EXPECT_EQ(third.seconds, 2);
+  EXPECT_EQ(at(third.layer, "case"), "relu/net/relu0/fp32/auto/b1/algo:e2");
+}
+
+TEST(Algo, BestReportsTheWinnerBesideTheHeuristicsChoice) {
+  const CaseResult best = measured({3, 1, 2}, "best");
+  EXPECT_EQ(best.seconds, 1);
+  EXPECT_EQ(at(best.layer, "case"), "relu/net/relu0/fp32/auto/b1/algo:best");
+  EXPECT_EQ(at(best.layer, "kernels.0.name"), "e1");
+  EXPECT_EQ(number_at(best.layer, "engines.0.seconds"), 3);
+  EXPECT_GT(number_at(best.layer, "engines.2.build_seconds"), 0);
+}
+
+TEST(Algo, ANearTieGoesToTheHeuristic) { EXPECT_EQ(measured({1, 0.99}, "best").seconds, 1); }
+
+TEST(Algo, AWrongEngineNeverWins) {
+  const CaseResult best = measured({0, 5}, "best");
+  EXPECT_EQ(best.seconds, 5);
+  EXPECT_TRUE(contains(best.warnings.at(0), "e0 was passed over: wrong output"));
+  EXPECT_EQ(measured({0, 0}, "best").outcome, Outcome::kFailed);
+}
+
+TEST(Algo, AFilterIsAppliedAsFarAsItCanBeBeforeEnginesAreKnown) {
+  const auto lets_through = [](const std::string& pattern) {
+    return Filter(pattern)
+        .before("algo:")
+        .value_or(Filter(pattern))
+        .selects("conv/a/algo:all/cache:warm");
+  };
+  EXPECT_TRUE(lets_through("^conv/a/algo:jit/cache:warm$"));
+  EXPECT_TRUE(lets_through("relu|algo:jit"));
+  EXPECT_TRUE(lets_through("-algo:jit"));
+  EXPECT_FALSE(lets_through("^conv/b/algo:jit"));
+  EXPECT_FALSE(lets_through("relu"));
+}
+
+}  // namespace
+}  // namespace layer_bench::testing
