@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <limits>
 
+#include "benchmarks/output_check.h"
+
 namespace layer_bench {
 namespace {
 
@@ -63,7 +65,11 @@ BoundLayer LayerCache::bind(const Op& op, const Candidate& candidate) {
   make_room(BoundLayer::peak_bytes(op, candidate),
             fmt::format("{}, {} of workspace, and any copies", sizes_of(op),
                         bytes_text(candidate.workspace_bytes)));
-  return {*device_, op, candidate};
+  try {
+    return {*device_, op, candidate};
+  } catch (const WrongOutput& error) {
+    throw WrongOutput(fmt::format("{}, from {}", error.what(), candidate.engine()));
+  }
 }
 
 BoundLayer LayerCache::bind_engine(const Case& wanted, const std::string& engine) {

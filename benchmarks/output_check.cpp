@@ -81,10 +81,13 @@ void read_elements(const TensorSpec& tensor, const Buffer& buffer,
 }
 
 // As many as keep the reference to some milliseconds.
-std::int64_t affordable_samples(const Op& op, const TensorSpec& tensor) {
-  constexpr std::int64_t kFlopsToSpend = 1 << 21;
-  const std::int64_t flops_each = 1 + (op.cost().flops / tensor.elements());
-  return std::clamp<std::int64_t>(kFlopsToSpend / flops_each, 32, 2048);
+std::int64_t affordable_samples(const Op& op, std::size_t output, const InputValues& inputs) {
+  constexpr std::int64_t kTermsToSpend = 1 << 20;
+  const TensorSpec& tensor = op.outputs().at(output);
+  const std::int64_t terms_each =
+      std::max(1 + (op.cost().macs / tensor.elements()),
+               op.reference(inputs, output, Index(tensor.shape.size(), 0)).terms);
+  return std::clamp<std::int64_t>(kTermsToSpend / terms_each, 32, 2048);
 }
 
 }  // namespace
@@ -122,7 +125,8 @@ void check_output(const Op& op, std::size_t output, const InputValues& inputs, c
   const TensorSpec& tensor = op.outputs().at(output);
   const std::map<std::int64_t, double> known = op.key_elements(inputs);
   std::map<std::int64_t, double> elements = known;
-  for (const std::int64_t offset : offsets_to_check(tensor.shape, affordable_samples(op, tensor))) {
+  for (const std::int64_t offset :
+       offsets_to_check(tensor.shape, affordable_samples(op, output, inputs))) {
     elements.emplace(offset, 0);
   }
   read_elements(tensor, actual, elements);
@@ -142,6 +146,7 @@ void check_output(const Op& op, std::size_t output, const InputValues& inputs, c
         std::max(std::sqrt(std::max(right.sum_of_squares, mean_square)), std::abs(right.value));
     double allowed = scale * relative_tolerance(op.dtype(), right.terms, is_transform);
     if (tensor.dtype == DType::kInt8) right.value = std::clamp(right.value, -128.0, 127.0);
+    if (tensor.dtype == DType::kFp8) right.value = std::clamp(right.value, -448.0, 448.0);
     if (right.terms > 0) allowed += smallest_step(tensor.dtype);
     if (std::abs(value - right.value) <= allowed) continue;
     throw WrongOutput(

@@ -88,6 +88,13 @@ Record settings_for_exclusions(const NetworkSource& source, const Point& point, 
   return chosen;
 }
 
+// The same once the network is read, which settles "native" and the parameters' defaults.
+Record resolved(Record settings, const Network& network) {
+  settings.insert(settings.begin(), {"dtype", name_of(network.dtype)});
+  append(settings, network.default_params);
+  return settings;
+}
+
 bool is_excluded(const Sweep& sweep, const Record& settings) {
   const auto holds = [&](const Axis& condition) {
     const Value* value = find_field(settings, condition.first);
@@ -106,19 +113,22 @@ std::string place_of(const NetworkSource& source, std::initializer_list<const ch
   return source.root.place;
 }
 
-void check_are_used(const std::set<std::string>& given, std::set<std::string> used,
+void check_are_used(const std::set<std::string>& given, const std::set<std::string>& used,
                     const Sweep& sweep) {
-  const NetworkSource& first = sweep.networks.front();
-  const char* where = sweep.networks.size() == 1 ? "here" : "here or in the other networks";
-  if (used.erase("batch") == 0 && given.contains("batch")) {
-    throw InputError(fmt::format("{}: --batch is given, but nothing {} uses $batch",
-                                 place_of(first, {"inputs", "layers"}), where));
-  }
+  std::vector<std::string> params(used.begin(), used.end());
+  std::erase(params, "batch");
   for (const std::string& name : given) {
-    if (is_option(name) || used.contains(name)) continue;
-    throw InputError(fmt::format("{}: --set {} is given, but nothing {} uses ${}{}",
-                                 place_of(first, {"params", "layers"}), name, where, name,
-                                 suggestion(name, {used.begin(), used.end()})));
+    const bool is_batch = name == "batch";
+    if (used.contains(name) || (is_option(name) && !is_batch)) continue;
+    const std::string hint = is_batch ? "" : suggestion(name, params);
+    if (sweep.places.contains(name)) {
+      throw InputError(fmt::format("{}: no network uses ${}{}", sweep.places.at(name), name, hint));
+    }
+    throw InputError(fmt::format(
+        "{}: {} is given, but nothing {} uses ${}{}",
+        place_of(sweep.networks.front(), {is_batch ? "inputs" : "params", "layers"}),
+        is_batch ? "--batch" : "--set " + name,
+        sweep.networks.size() == 1 ? "here" : "here or in the other networks", name, hint));
   }
 }
 
@@ -127,6 +137,7 @@ void check_are_used(const std::set<std::string>& given, std::set<std::string> us
 void Sweep::set(const std::string& key, List values) {
   std::erase_if(axes, [&](const Axis& axis) { return axis.first == key; });
   axes.emplace_back(key, std::move(values));
+  places.erase(key);
 }
 
 const std::vector<std::string>& option_keys() {
@@ -153,8 +164,10 @@ std::vector<Variant> variants_of(const Sweep& sweep) {
       for (const Point& point : sweep.points.empty() ? std::vector<Point>(1) : sweep.points) {
         Record chosen = combination;
         append(chosen, point.settings);
-        if (is_excluded(sweep, settings_for_exclusions(source, point, chosen))) continue;
+        const Record settings = settings_for_exclusions(source, point, chosen);
+        if (is_excluded(sweep, settings)) continue;  // unread, since it may not be a valid network
         Variant variant = read_variant(source, point.name, chosen);
+        if (is_excluded(sweep, resolved(settings, *variant.network))) continue;
         for (const auto& setting : chosen) given.insert(setting.first);
         used.insert(variant.network->used_params.begin(), variant.network->used_params.end());
         check_size(cases += variant.network->layers.size());
@@ -162,7 +175,8 @@ std::vector<Variant> variants_of(const Sweep& sweep) {
       }
     }
   }
-  if (variants.empty()) throw InputError("the sweep's exclusions leave nothing to run");
+  if (variants.empty())
+    throw InputError("the entries under the sweep file's 'exclude' leave nothing to run");
   check_are_used(given, used, sweep);
   return variants;
 }

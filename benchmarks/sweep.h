@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <utility>
 #include <vector>
@@ -36,6 +37,7 @@ struct Sweep {
   // A variant is left out if it has one of the values of every key of one of these. Keys are
   // settings, "network" and "point".
   std::vector<std::vector<Axis>> exclusions;
+  std::map<std::string, std::string> places;  // of the settings that a file gave
 
   // In place of any values that the setting had.
   void set(const std::string& key, List values);

@@ -43,7 +43,10 @@ std::vector<Case> select_cases(const RunOptions& options, Workbench& workbench) 
     return !selection.ops.empty() && std::ranges::count(selection.ops, each.op().name()) == 0;
   });
   if (cases.empty()) throw InputError("--op " + join(selection.ops, ",") + " matches no layer");
-  const std::string example = cases.front().name;
+  const std::string example = wants_every_engine(cases.front())
+                                  ? cases.front().with_engine("ENGINE").name +
+                                        ", and a pattern must hold 'algo:' to see the engine"
+                                  : cases.front().name;
 
   // Planning is slow, so as much as can be is filtered before the engines are known.
   const std::optional<Filter> before_engines = filter.before("algo:");

@@ -80,8 +80,11 @@ Selection load_sweep_file(const std::string& word, bool needs_networks) {
   SweepFile file = read_sweep_file(root);
   if (!needs_networks) return {.sweep = file.sweep, .ops = file.ops};
   for (const yaml::Node* network : file.networks) {
-    file.sweep.networks.push_back(
-        network->blame([&] { return load_network(network->scalar(), path.parent_path()); }));
+    network->blame([&] {
+      for (const std::string& name : split_lists("network", {network->scalar()})) {
+        file.sweep.networks.push_back(load_network(name, path.parent_path()));
+      }
+    });
   }
   std::vector<std::string> names =
       file.networks.empty() ? default_networks() : std::vector<std::string>();

@@ -48,18 +48,24 @@ Axis read_axis(const Node& node) {
   return axis;
 }
 
-Point read_point(const Node& node, const std::vector<Axis>& axes) {
+Point read_point(const Node& node, Sweep& sweep) {
   Point point{.name = node.key};
   for (const Node& setting : node.entries()) {
-    if (std::ranges::count(axes, setting.key, &Axis::first) != 0) {
+    if (std::ranges::count(sweep.axes, setting.key, &Axis::first) != 0) {
       setting.fail(
           fmt::format("'{}' is swept for the whole file, so a point cannot set it", setting.key));
     }
+    sweep.places.emplace(setting.key, setting.place);
     point.settings.emplace_back(setting.key, evaluate(setting, yaml::no_variables));
     setting.blame([&] {
       if (!is_option(setting.key)) check_param_name(setting.key);
       check_setting(setting.key, point.settings.back().second);
     });
+  }
+  for (const Point& other : sweep.points) {
+    if (std::ranges::is_permutation(other.settings, point.settings)) {
+      node.fail(fmt::format("the points {} and {} have the same settings", other.name, point.name));
+    }
   }
   return point;
 }
@@ -81,6 +87,15 @@ std::vector<Axis> read_exclusion(const Node& node, const Sweep& sweep) {
   }
   std::vector<Axis> conditions;
   std::ranges::transform(node.entries(), std::back_inserter(conditions), read_axis);
+  for (const auto& [key, values] : conditions) {
+    const auto axis = std::ranges::find(sweep.axes, key, &Axis::first);
+    if (axis == sweep.axes.end() || std::ranges::count(axis->second, Value("native")) != 0)
+      continue;
+    for (const Value& value : values) {
+      if (std::ranges::count(axis->second, value) != 0) continue;
+      node.find(key)->fail(fmt::format("the sweep's {} is never {}", key, value.text()));
+    }
+  }
   return conditions;
 }
 
@@ -108,25 +123,30 @@ SweepFile read_sweep_file(const Node& root) {
 
   SweepFile file{.networks = items_of(root.find("network"))};
   for (const Node* op : items_of(root.find("op"))) {
-    file.ops.push_back(op->blame([&] { return find_op_kind(op->scalar()).name; }));
+    op->blame([&] {
+      for (const std::string& name : split_lists("op", {op->scalar()}))
+        file.ops.push_back(find_op_kind(name).name);
+    });
   }
   Sweep& sweep = file.sweep;
   for (const Node& entry : root.entries()) {
-    if (is_option(entry.key)) sweep.axes.push_back(read_axis(entry));
+    if (!is_option(entry.key)) continue;
+    sweep.axes.push_back(read_axis(entry));
+    sweep.places.emplace(entry.key, entry.place);
   }
   for (const Node& param : entries_of(root.find("set"))) {
     param.blame([&] { check_param_name(param.key); });
     sweep.axes.push_back(read_axis(param));
+    sweep.places.emplace(param.key, param.place);
   }
   for (const Node& point : entries_of(root.find("points")))
-    sweep.points.push_back(read_point(point, sweep.axes));
+    sweep.points.push_back(read_point(point, sweep));
   for (const Node* exclusion : items_of(root.find("exclude"))) {
     sweep.exclusions.push_back(read_exclusion(*exclusion, sweep));
     std::ranges::copy(items_of(exclusion->find("network")),
                       std::back_inserter(file.excluded_networks));
   }
-  if (sweep.axes.empty() && sweep.points.empty() && file.networks.empty())
-    root.fail("the sweep sets nothing");
+  if (root.entries().empty()) root.fail("the sweep sets nothing");
   return file;
 }
 

@@ -6,9 +6,9 @@ find_package(CUDAToolkit 12.8)
 if(NOT CUDAToolkit_FOUND)
   message(FATAL_ERROR "CUDA 12.8 or later was not found; -DLAYER_BENCH_CUDA=OFF builds without it")
 endif()
-# sm_80's code serves sm_86 to sm_89 too, and sm_90's PTX serves any later GPU not listed.
+# sm_80's code serves sm_86, but sm_89 converts fp8 in hardware. sm_90's PTX serves any later GPU.
 if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-  set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90 100-real 120-real)
+  set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 89-real 90 100-real 120-real)
   if(CUDAToolkit_VERSION VERSION_LESS 13)
     list(PREPEND CMAKE_CUDA_ARCHITECTURES 70-real)
     add_compile_options($<$<COMPILE_LANGUAGE:CUDA>:-Wno-deprecated-gpu-targets>)

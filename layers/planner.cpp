@@ -20,7 +20,11 @@ Plan Planner::plan(const PlanRequest& request) const {
   const Op& op = *request.chain.front();
   if (is_8_bit(op.dtype()) && !op.has_8_bit_form()) {
     return {.refusal = op.name() + " has no " + name_of(op.dtype()) +
-                       " form; networks run it in a wider type"};
+                       " form; it would need quantisation scales"};
+  }
+  if (!op.stays_in_range()) {
+    return {.refusal = "the scalar takes this " + op.name() + " out of the range of " +
+                       name_of(op.dtype())};
   }
   try {
     return {.candidates = find_candidates(op, request)};

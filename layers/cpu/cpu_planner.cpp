@@ -18,6 +18,11 @@ std::runtime_error failure_of(const dnnl::error& error) {
                             "; ONEDNN_VERBOSE=check may say why");
 }
 
+Unsupported no_implementation(const Op& op) {
+  return Unsupported{"oneDNN has no " + name_of(op.dtype()) + " " + op.name() +
+                     " for this CPU and shape"};
+}
+
 // Moving on to the next implementation changes a descriptor in place.
 dnnl::primitive_desc_base copy_of(const dnnl::primitive_desc_base& descriptor) {
   dnnl_primitive_desc_t clone = nullptr;
@@ -107,14 +112,18 @@ std::vector<Candidate> CpuPlanner::find_candidates(const Op& op, const PlanReque
         next.outputs = {plain_layout(op.output())};
       }
       const bool is_new = std::ranges::count(candidates, next.kernels, &Candidate::kernels) == 0;
-      if (candidates.empty() || (is_new && !next.is_reference)) candidates.push_back(next);
+      // oneDNN offers its int8 GEMM for an NCHW input of one channel, but writes NHWC regardless.
+      const bool ignores_layout = request.layout == LayoutChoice::kNchw &&
+                                  next.engine().find("gemm_s8") != std::string::npos;
+      if (!ignores_layout && (candidates.empty() || (is_new && !next.is_reference)))
+        candidates.push_back(next);
     } while (candidates.size() < request.max_candidates &&
              dnnl_primitive_desc_next_impl(cursor.get()) == dnnl_success);
+    if (candidates.empty()) throw no_implementation(op);
     return candidates;
   } catch (const dnnl::error& error) {
     if (error.status != dnnl_unimplemented) throw failure_of(error);
-    throw Unsupported("oneDNN has no " + name_of(op.dtype()) + " " + op.name() +
-                      " for this CPU and shape");
+    throw no_implementation(op);
   }
 }
 

@@ -192,7 +192,10 @@ bool has_primitive(const Op& op) {
   static const std::set<std::string> names{
       "conv", "conv_transpose", "dense", "max_pool", "avg_pool", "batchnorm", "bias", "relu",
       "exp",  "sigmoid",        "pow",   "softmax",  "transpose"};
-  return names.contains(op.name());
+  // It has only slow, portable code to transpose these.
+  const bool is_odd_type =
+      op.dtype() == DType::kFp16 || op.dtype() == DType::kFp8 || op.dtype() == DType::kFp64;
+  return names.contains(op.name()) && (op.name() != "transpose" || !is_odd_type);
 }
 
 Primitive describe_primitive(const dnnl::engine& engine, const Op& op, LayoutChoice layout) {

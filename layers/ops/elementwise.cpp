@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 
@@ -70,6 +71,26 @@ Expected sum_of(double left, double right) {
   return sum;
 }
 
+Expected evaluate(MapFunction function, DType dtype, const std::array<double, 3>& operands) {
+  const auto [a, b, c] = operands;
+  // clang-format off
+  switch (function) {
+    case kAdd: return sum_of(a, b);
+    case kSub: return sum_of(a, -b);
+    case kMul: return rounded(a * b);
+    case kDiv: return rounded(a / b);
+    case kPow: return rounded(std::pow(a, b));
+    case kExp: return rounded(std::exp(a));
+    case kSigmoid: return rounded(1 / (1 + std::exp(-a)));
+    case kGreater: return {.value = a > b ? 1.0 : 0.0};
+    case kLess: return {.value = a < b ? 1.0 : 0.0};
+    case kWhere: return {.value = a != 0 ? b : c};
+    case kFill: break;
+  }
+  // clang-format on
+  return {.value = round_to(dtype, b)};
+}
+
 }  // namespace
 
 Shape broadcast_strides(const Shape& input, const Shape& input_strides, std::size_t output_rank) {
@@ -96,6 +117,17 @@ bool Elementwise::has_8_bit_form() const {
   return function_ == kAdd || function_ == kSub || function_ == kFill;
 }
 
+// Only a scalar can take a result out of range, and most so at the ends of the input's.
+bool Elementwise::stays_in_range() const {
+  const double tiny = dtype() == DType::kFp64 ? 1e-290 : 1e-30;
+  return !scalar_ ||
+         std::ranges::all_of(std::array{inputs()[0].low, inputs()[0].high}, [&](double end) {
+           const double result =
+               std::abs(evaluate(function_, DType::kFp64, {end, scalar(), 0}).value);
+           return std::isfinite(round_to(dtype(), result)) && (result == 0 || result > tiny);
+         });
+}
+
 Cost Elementwise::cost() const {
   constexpr int kSigmoidFlops = 3;  // an exponential, an add and a divide
   if (function_ == kFill) return cost_of_reading(0);
@@ -113,23 +145,7 @@ Expected Elementwise::reference(const InputValues& values, std::size_t /*output*
     operands.at(i) = values.at(
         i, std::inner_product(index.begin(), index.end(), strides.begin(), std::int64_t{0}));
   }
-  const auto [a, b, c] = operands;
-  // clang-format off
-  switch (function_) {
-    case kAdd: return sum_of(a, b);
-    case kSub: return sum_of(a, -b);
-    case kMul: return rounded(a * b);
-    case kDiv: return rounded(a / b);
-    case kPow: return rounded(std::pow(a, b));
-    case kExp: return rounded(std::exp(a));
-    case kSigmoid: return rounded(1 / (1 + std::exp(-a)));
-    case kGreater: return {.value = a > b ? 1.0 : 0.0};
-    case kLess: return {.value = a < b ? 1.0 : 0.0};
-    case kWhere: return {.value = a != 0 ? b : c};
-    case kFill: break;
-  }
-  // clang-format on
-  return {.value = round_to(dtype(), b)};
+  return evaluate(function_, dtype(), operands);
 }
 
 }  // namespace layer_bench

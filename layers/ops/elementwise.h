@@ -20,6 +20,7 @@ class Elementwise final : public Op {
   Expected reference(const InputValues& values, std::size_t output,
                      const Index& index) const override;
   bool has_8_bit_form() const override;
+  bool stays_in_range() const override;
 
   MapFunction function() const { return function_; }
   // As a kernel holds it, in the dtype's accumulator.

@@ -82,6 +82,8 @@ class Op {
   }
   // False if int8 and fp8 would need quantisation scales that the op does not have.
   virtual bool has_8_bit_form() const { return true; }
+  // False if its generated inputs would give infinities or denormals in its dtype.
+  virtual bool stays_in_range() const { return true; }
   // A view only relabels its input: it has no kernel and costs nothing.
   virtual bool is_view() const { return false; }
 

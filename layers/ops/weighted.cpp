@@ -12,12 +12,15 @@ void WeightedOp::add_weights(Shape shape, std::int64_t channels, std::int64_t fa
     return;
   }
   const bool is_int8 = dtype() == DType::kInt8;
-  // Even, because without VNNI oneDNN halves int8 weights to keep its 16-bit sums from overflowing.
-  add_input({{std::move(shape), dtype()}, Role::kParameter, -0.99, 0.99, is_int8 ? 2.0 : 0.0});
+  // Without VNNI, x86 adds pairs of products in 16 bits. Some of oneDNN's kernels then saturate on
+  // weights of over 7 bits, and the others halve them, so int8 weights are small and even.
+  const double largest = is_int8 ? 0.49 : 1;
+  add_input(
+      {{std::move(shape), dtype()}, Role::kParameter, -largest, largest, is_int8 ? 2.0 : 0.0});
   const double spread = is_int8 ? 30 : 1;  // of the outputs
   const TensorSpec per_channel{.shape = {channels}, .dtype = DType::kFp32};
   if (has_bias_) add_input({per_channel, Role::kParameter, -spread / 2, spread / 2});
-  const double scale = spread * bound * std::sqrt(3.0) / std::pow(unit_of(dtype()), 2);
+  const double scale = spread * bound * std::sqrt(3.0) / (largest * std::pow(unit_of(dtype()), 2));
   add_input({per_channel, Role::kStatistic, 0.8 * scale, 1.2 * scale});
 }
 

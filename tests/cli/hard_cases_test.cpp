@@ -50,20 +50,24 @@ TEST(SlowHardCases, TheHugeOnesAreRightOrSkipped) {
       "op: conv, input: [1, 16, 124, 1282, 722], channels: 16, kernel: [1, 3, 3]", "bf16");
 }
 
-// These need 8 GB, and are skipped with less.
-TEST(SlowHardCases, TheFarEndIsRightPast2To31BytesAndElements) {
-  for (const auto& [layer, dtype] :
-       {std::pair("op: conv, input: [1, 16, 37, 1282, 722], channels: 16, kernel: [1, 3, 3]",
-                  "fp32"),
-        std::pair("op: add, input: [[3, 800000000], [3, 1]]", "int8"),
-        std::pair("op: slice, input: [3, 800000001], axis: 1, begin: 1", "int8"),
-        std::pair("op: concat, input: [[3, 1], [3, 800000000]]", "int8")}) {
-    const Value row = row_for(layer, dtype);
-    if (contains(at(row, "skip_message").text(), "of memory"))
-      GTEST_SKIP() << at(row, "skip_message");
-    EXPECT_EQ(at(row, "layer.verified"), true) << row;
-  }
+// The dtype and the layer. Each needs 8 GB, and is skipped with less.
+class Past2To31 : public ::testing::TestWithParam<std::pair<const char*, const char*>> {};
+
+TEST_P(Past2To31, TheFarEndIsRight) {
+  const Value row = row_for(GetParam().second, GetParam().first);
+  if (contains(at(row, "skip_message").text(), "of memory"))
+    GTEST_SKIP() << at(row, "skip_message");
+  EXPECT_EQ(at(row, "layer.verified"), true) << row;
 }
+
+INSTANTIATE_TEST_SUITE_P(
+    Slow, Past2To31,
+    ::testing::Values(
+        std::pair("fp32",
+                  "op: conv, input: [1, 16, 37, 1282, 722], channels: 16, kernel: [1, 3, 3]"),
+        std::pair("int8", "op: add, input: [[3, 800000000], [3, 1]]"),
+        std::pair("int8", "op: slice, input: [3, 800000001], axis: 1, begin: 1"),
+        std::pair("int8", "op: concat, input: [[3, 1], [3, 800000000]]")));
 
 }  // namespace
 }  // namespace layer_bench::testing

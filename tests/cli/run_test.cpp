@@ -161,6 +161,14 @@ TEST_F(Running, EachNumberOfThreadsHasItsOwnRowsAndPeaks) {
   }
 }
 
+TEST_F(Running, Int8IsRightWithoutVnniToo) {
+  const Finished finished = scratch.run(
+      "ONEDNN_MAX_CPU_ISA=AVX2 layer_bench --device cpu --dtype int8 --benchmark_dry_run "
+      "--layer '{op: dense, input: [4, 512], channels: 64}' "
+      "--layer '{op: conv, input: [1, 64, 8, 8], channels: 64, kernel: 3}'");
+  EXPECT_EQ(finished.status, 0) << finished.err;
+}
+
 TEST_F(Running, TheOutputFileSurvivesAClosedPipeAndNeverReplacesTheNetwork) {
   run("--benchmark_out=run.json | true");
   EXPECT_EQ(list_at(parse_json(scratch.read("run.json")), "benchmarks").size(), 3U);

@@ -28,6 +28,15 @@ TEST(SweepFile, AnOptionReplacesItsKeyButCannotContradictAPoint) {
   EXPECT_TRUE(contains(listing(frozen() + " --set ks=7").err, "whose point narrow sets it"));
 }
 
+TEST(SweepFile, AnExclusionSeesDefaultsToo) {
+  EXPECT_EQ(
+      listing("--sweep s.yaml --op dense",
+              "network: mobilenet_v1_0.5\ndtype: [native, int8]\npoints: {a: {size: 64}, b: {}}\n"
+              "exclude: [{dtype: fp32}, {size: 224}]")
+          .out,
+      "dense/mobilenet_v1_0.5/dense/int8/auto/b1/size:64/manual_time\n");
+}
+
 TEST(SweepFile, TheShippedOnes) {
   EXPECT_EQ(split(listing("--sweep yolo_kernel_size --op conv").out).size(), 3U * 141);
   EXPECT_EQ(split(listing("--sweep precisions").out).size(), 7U * 222);
@@ -52,7 +61,9 @@ TEST(SweepFile, AMistakeGivesItsLine) {
   expect_error("exclude: [{sise: 3}]", "s.yaml:2: unknown setting 'sise'");
   expect_error("exclude: [{batch: 1}]", "leave nothing to run");
   expect_error("exclude: [{network: vg19}]", "did you mean 'vgg19'?");
-  expect_error("points: {a: {sise: 64}}", "did you mean 'size'?");
+  expect_error("points: {a: {sise: 64}}", "s.yaml:2: no network uses $sise; did you mean 'size'?");
+  expect_error("batch: [1, 2]\nexclude: [{batch: 20}]", "s.yaml:3: the sweep's batch is never 20");
+  expect_error("points: {a: {size: 64}, b: {size: 64}}", "a and b have the same settings");
   expect_error("format: 2", "s.yaml:2: the file has format 2");
 }
 

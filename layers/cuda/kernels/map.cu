@@ -47,6 +47,7 @@ __device__ void map_pack(const MapOperands& operands, MapFunction function, doub
   const auto b = read<T, kCount>(operands.second, scalar, first);
   const auto c = read<T, kCount>(operands.third, scalar, first);
   Pack<T, kCount> results{};
+#pragma unroll  // or the 16 lanes of an 8-bit type end up in local memory
   for (int i = 0; i < kCount; ++i)
     results.lanes[i] = narrow<T>(apply(function, a.lanes[i], b.lanes[i], c.lanes[i]));
   store(results, output + first);

@@ -13,9 +13,8 @@ __device__ Real across_team(Real value, const Combine& combine) {
   return value;
 }
 
-// A team of threads takes a line: a warp if the line is contiguous, and otherwise one thread, whose
-// neighbours have the lines beside it. Either way the accesses coalesce, and the passes after the
-// first are served by the caches.
+// A team of threads takes a line: a warp if the line is contiguous or lines are few, and otherwise
+// one thread, whose neighbours have the lines beside it. The caches serve the later passes.
 template <class T, int kTeam>
 __global__ void normalize(const T* input, T* output, Reduction job) {
   using Real = Accumulator<T>;
@@ -54,7 +53,9 @@ __global__ void normalize(const T* input, T* output, Reduction job) {
 
 void CudaKernels::launch(const Reduction& job, const Binding& binding) const {
   constexpr std::int64_t kShortestForAWarp = 16;
-  const bool by_warps = job.inner == 1 && job.length >= kShortestForAWarp;
+  constexpr std::int64_t kLinesToFillAGpu = 1 << 15;
+  const bool by_warps = job.length >= kShortestForAWarp &&
+                        (job.inner == 1 || job.outer * job.inner < kLinesToFillAGpu);
   visit_wide_type(job.dtype, [&]<class T>(T /*type*/) {
     launch_over(job.outer * job.inner * (by_warps ? kWarp : 1),
                 by_warps ? normalize<T, kWarp> : normalize<T, 1>, stream_,

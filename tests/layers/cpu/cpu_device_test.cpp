@@ -80,6 +80,25 @@ TEST(CpuDevice, OffersEachImplementationOnceAndEachIsRight) {
   EXPECT_GT(engines.size(), 1U);
 }
 
+TEST(CpuDevice, AScalarOutOfTheTypesRangeIsRefusedUnlessTheTypeSaturates) {
+  const auto cpu = open_device("cpu", 1);
+  const auto fault = [&](const std::string& fields, DType dtype) {
+    return try_op(*cpu, *op_from("input: [8], " + fields, dtype), LayoutChoice::kAuto);
+  };
+  EXPECT_EQ(fault("op: fill, value: -1e9", DType::kFp16),
+            "refused: the scalar takes this fill out of the range of fp16");
+  EXPECT_TRUE(contains(fault("op: pow, scalar: 300", DType::kFp32), "out of the range"));
+  EXPECT_TRUE(contains(fault("op: mul, scalar: 1e-40", DType::kFp32), "out of the range"));
+  EXPECT_EQ(fault("op: add, scalar: 1000", DType::kFp8), "");
+}
+
+TEST(CpuDevice, AnInt8ConvOfOneChannelIsRightInNchw) {
+  const auto conv =
+      op_from("op: conv, input: [1, 1, 28, 28], channels: 8, kernel: 3", DType::kInt8);
+  EXPECT_FALSE(
+      contains(try_op(*open_device("cpu", 1), *conv, LayoutChoice::kNchw), "wrong output"));
+}
+
 TEST(CpuDevice, NeverRunsAnotherTypeInPlaceOfOneThatItLacks) {
   const auto cpu = open_device("cpu", 1);
   for (const DType dtype : {DType::kTf32, DType::kFp64}) {

@@ -25,7 +25,8 @@ function(add_kernel_tests name sanitizers)
     SOURCES own_kernels_test.cpp ${doubles}/cublaslt_model.cpp ${doubles}/kernels_on_cpu.cpp ${ARGN}
     LIBRARIES layer_bench_cuda_planner)
   target_include_directories(${name} BEFORE PRIVATE ${doubles}/on_cpu)
-  target_compile_options(${name} PRIVATE -fsanitize=${sanitizers} -fno-sanitize-recover=all)
+  target_compile_options(${name} PRIVATE -fsanitize=${sanitizers} -fno-sanitize-recover=all
+    -Wno-unknown-pragmas)
   target_link_options(${name} PRIVATE -fsanitize=${sanitizers})
 endfunction()
 

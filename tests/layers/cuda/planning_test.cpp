@@ -61,7 +61,6 @@ INSTANTIATE_TEST_SUITE_P(Usual, H100, ::testing::Values(DType::kFp32, DType::kFp
 INSTANTIATE_TEST_SUITE_P(Slow, H100, ::testing::Values(DType::kTf32, DType::kBf16, DType::kFp64),
                          dtype_name);
 
-// cuDNN wants 8-bit channels in multiples of 16, and says so for the rest.
 TEST(Planning, The8BitTypesHaveEnginesForConvAndDense) {
   for (const DType dtype : {DType::kInt8, DType::kFp8}) {
     for (const char* fields :

@@ -26,6 +26,20 @@ TEST(RealGpu, GetsEverySampleLayerRight) {
   }
 }
 
+// The test above lets cuDNN refuse 8-bit shapes, but it must not refuse these.
+TEST(RealGpu, RunsThe8BitTypesThatItHas) {
+  if (!has_gpu()) GTEST_SKIP() << "there is no GPU";
+  const auto gpu = open_device("cuda", 0);
+  for (const auto& [dtype, oldest] : {std::pair(DType::kInt8, 75), std::pair(DType::kFp8, 89)}) {
+    if (gpu->description().gpu.compute_capability < oldest) continue;
+    for (const char* fields :
+         {"op: conv, input: [8, 64, 56, 56], channels: 64, kernel: 3, bias: true",
+          "op: dense, input: [4, 512], channels: 256"}) {
+      EXPECT_EQ(try_op(*gpu, *op_from(fields, dtype), LayoutChoice::kAuto), "") << fields;
+    }
+  }
+}
+
 TEST(RealGpu, VerifiesEveryLayerOfTheShippedNetworks) {
   if (!has_gpu()) GTEST_SKIP() << "there is no GPU";
   const Finished run =
