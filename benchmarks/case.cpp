@@ -20,8 +20,9 @@ std::string Variant::name() const {
 
 std::string Variant::suffix(const std::string& engine) const {
   Record changed;
-  if (algo != Algo::kHeuristic)
+  if (algo != Algo::kHeuristic) {
     changed.emplace_back("algo", engine.empty() ? name_of(algo) : engine);
+  }
   if (cache != CacheMode::kCold) changed.emplace_back("cache", name_of(cache));
   if (threads != 0) changed.emplace_back("threads", threads);
   for (const auto& [param, value] : params) {

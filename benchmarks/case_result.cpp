@@ -29,8 +29,9 @@ bool gets_own_field(const std::string& param) {
 
 Record sources_of(const Counters& counters) {
   Record sources;
-  for (const auto& [metric, reading] : counters)
+  for (const auto& [metric, reading] : counters) {
     sources.emplace_back(metric, name_of(reading.source));
+  }
   return sources;
 }
 

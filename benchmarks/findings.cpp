@@ -8,8 +8,9 @@ void Findings::add(const Case& asked, const CaseResult& result) {
   switch (result.outcome) {
     case Outcome::kMeasured:
       has_measured_ = true;
-      for (const std::string& warning : result.warnings)
+      for (const std::string& warning : result.warnings) {
         cases_[{"warning", warning}].insert(&asked);
+      }
       break;
     case Outcome::kSkipped:
       has_skipped_ = true;

@@ -80,8 +80,9 @@ Row row_of(const Run& run, const Results& results, const std::vector<Metric>& me
       run.counters.at(kHostSeconds) * (row.is_ratio ? 1 : units_per_second(row.time_unit));
   for (const Metric& metric : metrics) {
     const auto found = run.counters.find(metric.name);
-    if (found != run.counters.end())
+    if (found != run.counters.end()) {
       row.counters.emplace_back(metric.name, whole_if_exact(found->second));
+    }
   }
   return row;
 }

@@ -42,8 +42,9 @@ const BoundLayer& LayerCache::layer_for(const Case& wanted, const std::string& e
 std::vector<std::string> LayerCache::engines_for(const Case& wanted) {
   std::vector<std::string> engines;
   try {
-    for (const Candidate& candidate : full_plan(wanted).candidates)
+    for (const Candidate& candidate : full_plan(wanted).candidates) {
       engines.push_back(candidate.engine());
+    }
   } catch (const std::runtime_error&) {
     return {};  // binding the case meets the same error, and puts it on the row
   }

@@ -100,8 +100,9 @@ const std::vector<Trial>& Sampler::trials_for(const Case& wanted, const Stopping
   if (!is_new) return trials->second;
   const StoppingRule brief =
       rule.launches == 1 ? rule : StoppingRule{.slice_seconds = rule.slice_seconds / 2};
-  for (const std::string& engine : layers_.engines_for(wanted))
+  for (const std::string& engine : layers_.engines_for(wanted)) {
     trials->second.push_back(try_engine(wanted, engine, brief));
+  }
   return trials->second;
 }
 

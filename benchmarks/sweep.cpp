@@ -36,6 +36,19 @@ std::vector<Record> combinations_of(std::vector<Axis> axes) {
   return combinations;
 }
 
+// Each of the sweep's points, or a nameless one, under each combination.
+std::vector<Point> every_point(const Sweep& sweep) {
+  const std::vector<Record> combinations = combinations_of(sweep.axes);
+  check_size(combinations.size() * sweep.points.size());
+  std::vector<Point> points;
+  for (const Record& combination : combinations) {
+    for (const Point& point : sweep.points.empty() ? std::vector<Point>(1) : sweep.points) {
+      append(points.emplace_back(point.name, combination).settings, point.settings);
+    }
+  }
+  return points;
+}
+
 // Sets the variant's option, or else the network's setting.
 void apply(const std::string& key, const Value& value, Variant& variant,
            NetworkSettings& settings) {
@@ -52,16 +65,18 @@ void apply(const std::string& key, const Value& value, Variant& variant,
   } else if (key == "algo") {
     variant.algo = parse_enum<Algo>(word);
   } else if (key == "threads") {
-    if (integer_at_least(1, value, key) > kMostThreads)
+    if (integer_at_least(1, value, key) > kMostThreads) {
       throw AttributeError(key, fmt::format("must be at most {}", kMostThreads));
+    }
     variant.threads = static_cast<int>(integer_at_least(1, value, key));
   } else {
     settings.params.emplace_back(key, value);
   }
 }
 
-Variant read_variant(const NetworkSource& source, const std::string& point, const Record& chosen) {
-  Variant variant{.point = point, .arguments = source.arguments};
+Variant read_variant(const NetworkSource& source, const Point& point) {
+  const Record& chosen = point.settings;
+  Variant variant{.point = point.name, .arguments = source.arguments};
   NetworkSettings settings;
   for (const auto& [key, value] : chosen) apply(key, value, variant, settings);
   variant.network =
@@ -77,7 +92,8 @@ Variant read_variant(const NetworkSource& source, const std::string& point, cons
 }
 
 // What an exclusion is held against: what was chosen, and then the defaults.
-Record settings_for_exclusions(const NetworkSource& source, const Point& point, Record chosen) {
+Record settings_for_exclusions(const NetworkSource& source, const Point& point) {
+  Record chosen = point.settings;
   append(chosen, {{"network", source.name()},
                   {"point", point.name},
                   {"dtype", "native"},
@@ -153,30 +169,27 @@ void check_setting(const std::string& key, const Value& value) {
 }
 
 std::vector<Variant> variants_of(const Sweep& sweep) {
-  const std::vector<Record> combinations = combinations_of(sweep.axes);
+  const std::vector<Point> points = every_point(sweep);
   std::vector<Variant> variants;
   std::set<std::string> given;
   std::set<std::string> used;
   std::size_t cases = 0;
   for (const NetworkSource& source : sweep.networks) {
     std::unordered_set<std::string> names;
-    for (const Record& combination : combinations) {
-      for (const Point& point : sweep.points.empty() ? std::vector<Point>(1) : sweep.points) {
-        Record chosen = combination;
-        append(chosen, point.settings);
-        const Record settings = settings_for_exclusions(source, point, chosen);
-        if (is_excluded(sweep, settings)) continue;  // unread, since it may not be a valid network
-        Variant variant = read_variant(source, point.name, chosen);
-        if (is_excluded(sweep, resolved(settings, *variant.network))) continue;
-        for (const auto& setting : chosen) given.insert(setting.first);
-        used.insert(variant.network->used_params.begin(), variant.network->used_params.end());
-        check_size(cases += variant.network->layers.size());
-        if (names.insert(variant.name()).second) variants.push_back(std::move(variant));
-      }
+    for (const Point& point : points) {
+      const Record settings = settings_for_exclusions(source, point);
+      if (is_excluded(sweep, settings)) continue;  // unread, since it may not be a valid network
+      Variant variant = read_variant(source, point);
+      if (is_excluded(sweep, resolved(settings, *variant.network))) continue;
+      for (const auto& setting : point.settings) given.insert(setting.first);
+      used.insert(variant.network->used_params.begin(), variant.network->used_params.end());
+      check_size(cases += variant.network->layers.size());
+      if (names.insert(variant.name()).second) variants.push_back(std::move(variant));
     }
   }
-  if (variants.empty())
+  if (variants.empty()) {
     throw InputError("the entries under the sweep file's 'exclude' leave nothing to run");
+  }
   check_are_used(given, used, sweep);
   return variants;
 }

@@ -23,10 +23,12 @@ std::vector<Case> with_every_engine(const std::vector<Case>& cases, Workbench& w
     const std::size_t before = expanded.size();
     if (wants_every_engine(each)) {
       const auto [engines, is_new] = engines_by_kernel.try_emplace(each.kernel_key());
-      if (is_new)
+      if (is_new) {
         engines->second = LayerCache(workbench.device_for(each.variant->threads)).engines_for(each);
-      for (const std::string& engine : engines->second)
+      }
+      for (const std::string& engine : engines->second) {
         expanded.push_back(each.with_engine(engine));
+      }
     }
     if (expanded.size() == before) expanded.push_back(each);
   }
@@ -55,8 +57,9 @@ std::vector<Case> select_cases(const RunOptions& options, Workbench& workbench) 
                 .selects(each.name);
   });
   cases = with_every_engine(cases, workbench);
-  if (before_engines)
+  if (before_engines) {
     std::erase_if(cases, [&](const Case& each) { return !filter.selects(each.name); });
+  }
   if (cases.empty()) {
     throw InputError(
         fmt::format("--benchmark_filter '{}' matches no case; their names look like {}",

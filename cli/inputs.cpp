@@ -90,8 +90,9 @@ Selection load_sweep_file(const std::string& word, bool needs_networks) {
       file.networks.empty() ? default_networks() : std::vector<std::string>();
   for (const NetworkSource& source : file.sweep.networks) names.push_back(source.name());
   for (const yaml::Node* name : file.excluded_networks) {
-    if (std::ranges::count(names, name->scalar()) == 0)
+    if (std::ranges::count(names, name->scalar()) == 0) {
       name->fail(unknown_word("network", name->text, names));
+    }
   }
   return {.sweep = file.sweep, .ops = file.ops};
 }
@@ -139,13 +140,15 @@ Selection load_selection(const SweepOptions& options) {
   }
   for (const std::string& key : option_keys()) {
     const auto given = options.values.find(key);
-    if (given != options.values.end() && !given->second.empty())
+    if (given != options.values.end() && !given->second.empty()) {
       set_from_flag("--" + key, key, given->second, sweep);
+    }
   }
   set_params(options.assignments, sweep);
   if (!options.ops.empty()) selection.ops.clear();
-  for (const std::string& op : split_lists("--op", options.ops))
+  for (const std::string& op : split_lists("--op", options.ops)) {
     selection.ops.push_back(find_op_kind(op).name);
+  }
   return selection;
 }
 

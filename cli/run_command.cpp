@@ -34,8 +34,9 @@ RunHeader header_of(Record context, std::span<const Case> cases, const std::vect
                     int repetitions) {
   RunHeader header{.context = std::move(context), .layer_fields = layer_fields(cases)};
   for (const Metric& metric : metrics) header.counters.push_back({metric.name, metric.unit});
-  for (const Case& each : cases)
+  for (const Case& each : cases) {
     header.longest_name = std::max(header.longest_name, each.name.size());
+  }
   if (repetitions > 1) header.longest_name += std::string_view("_median").size();
   return header;
 }
@@ -80,8 +81,9 @@ ExitStatus measure(const RunOptions& options, const StoppingRule& rule, std::spa
                   .file = [&](const Row& row) { output.store(row); }});
 
   std::vector<Record> views;
-  for (const Case& view : all.subspan(cases.size()))
+  for (const Case& view : all.subspan(cases.size())) {
     views.push_back(describe_case(view, facts_for(view, options, workbench)));
+  }
   output.finish(views);
   for (const std::string& message : findings.messages()) say(message);
   return findings.is_failure() ? kFailure : kFine;

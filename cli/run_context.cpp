@@ -87,8 +87,9 @@ std::string banner(const std::vector<Capacity>& capacities, std::span<const Case
     const DeviceDescription& device = capacity.device;
     std::vector<std::string> parts{device.name};
     if (device.kind == DeviceKind::kCpu) parts.push_back(counted(device.threads, "thread"));
-    for (const auto& [library, version] : device.versions)
+    for (const auto& [library, version] : device.versions) {
       parts.push_back(library + " " + version.text());
+    }
     text += fmt::format("Device {}: {}; {}\n", device_word(device), join(parts, ", "),
                         peaks_text(capacity.peaks, cases));
   }

@@ -23,8 +23,9 @@ bool is_capable_terminal(int descriptor) {
 }
 
 bool wants_colour(const std::string& word) {
-  if (word == "auto")
+  if (word == "auto") {
     return is_capable_terminal(STDOUT_FILENO) && std::getenv("NO_COLOR") == nullptr;
+  }
   if (std::ranges::count(std::array{"true", "yes", "on", "1"}, word) != 0) return true;
   if (std::ranges::count(std::array{"false", "no", "off", "0"}, word) != 0) return false;
   throw InputError("--benchmark_color takes auto, true or false, and not '" + word + "'");

@@ -82,15 +82,17 @@ std::vector<Axis> read_exclusion(const Node& node, const Sweep& sweep) {
   node.allow_only(keys, "setting");
   if (node.entries().empty()) node.fail("an exclusion needs a setting, such as {dtype: fp64}");
   for (const Node* name : items_of(node.find("point"))) {
-    if (std::ranges::count(points, name->scalar()) == 0)
+    if (std::ranges::count(points, name->scalar()) == 0) {
       name->fail(unknown_word("point", name->text, points));
+    }
   }
   std::vector<Axis> conditions;
   std::ranges::transform(node.entries(), std::back_inserter(conditions), read_axis);
   for (const auto& [key, values] : conditions) {
     const auto axis = std::ranges::find(sweep.axes, key, &Axis::first);
-    if (axis == sweep.axes.end() || std::ranges::count(axis->second, Value("native")) != 0)
+    if (axis == sweep.axes.end() || std::ranges::count(axis->second, Value("native")) != 0) {
       continue;
+    }
     for (const Value& value : values) {
       if (std::ranges::count(axis->second, value) != 0) continue;
       node.find(key)->fail(fmt::format("the sweep's {} is never {}", key, value.text()));
@@ -115,8 +117,9 @@ SweepFile read_sweep_file(const Node& root) {
     format->fail(fmt::format("the file has format {}, but this layer_bench reads format {}",
                              format->text, kFormatVersion));
   }
-  if (const Node* layers = root.find("layers"))
+  if (const Node* layers = root.find("layers")) {
     layers->fail("this is a network, which --network runs, and not a sweep");
+  }
   std::vector<std::string> keys = option_keys();
   keys.insert(keys.end(), {"format", "network", "op", "set", "points", "exclude"});
   root.allow_only(keys, "key");
@@ -124,8 +127,9 @@ SweepFile read_sweep_file(const Node& root) {
   SweepFile file{.networks = items_of(root.find("network"))};
   for (const Node* op : items_of(root.find("op"))) {
     op->blame([&] {
-      for (const std::string& name : split_lists("op", {op->scalar()}))
+      for (const std::string& name : split_lists("op", {op->scalar()})) {
         file.ops.push_back(find_op_kind(name).name);
+      }
     });
   }
   Sweep& sweep = file.sweep;
@@ -139,8 +143,9 @@ SweepFile read_sweep_file(const Node& root) {
     sweep.axes.push_back(read_axis(param));
     sweep.places.emplace(param.key, param.place);
   }
-  for (const Node& point : entries_of(root.find("points")))
+  for (const Node& point : entries_of(root.find("points"))) {
     sweep.points.push_back(read_point(point, sweep));
+  }
   for (const Node* exclusion : items_of(root.find("exclude"))) {
     sweep.exclusions.push_back(read_exclusion(*exclusion, sweep));
     std::ranges::copy(items_of(exclusion->find("network")),

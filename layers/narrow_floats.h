@@ -30,12 +30,15 @@ class Float8 {
 
   Float8() = default;
   explicit Float8(float value) : bits_(std::signbit(value) ? kSign : 0) {
+    if (std::isnan(value)) {
+      bits_ = kNan;
+      return;
+    }
     const float size = std::min(std::abs(value), kLargest);
     const int exponent = std::max(std::ilogb(size), kLowestExponent);
     // The code counts steps of an eighth, so rounding up carries into the exponent by itself.
-    bits_ |= std::isnan(value)
-                 ? kNan
-                 : ((exponent - kLowestExponent) * 8) + std::lrint(std::ldexp(size, 3 - exponent));
+    bits_ |= ((exponent - kLowestExponent) * 8) +
+             static_cast<int>(std::rint(std::ldexp(size, 3 - exponent)));
   }
   explicit operator float() const {
     const int code = bits_ & kNan;
@@ -49,7 +52,7 @@ class Float8 {
  private:
   static constexpr int kLowestExponent = -6;
   static constexpr std::uint8_t kSign = 0x80;
-  static constexpr std::uint8_t kNan = 0x7f;
+  static constexpr int kNan = 0x7f;
 
   std::uint8_t bits_;
 };

@@ -36,8 +36,9 @@ std::vector<std::string> kernel_names(const Row& row) {
   const Value* field = find_field(row.layer, "kernels");
   std::vector<std::string> names;
   if (field == nullptr || field->as<List>() == nullptr) return names;
-  for (const Value& kernel : *field->as<List>())
+  for (const Value& kernel : *field->as<List>()) {
     names.push_back(field_text(*kernel.as<Record>(), "name"));
+  }
   return names;
 }
 
@@ -67,8 +68,9 @@ ConsoleWriter::ConsoleWriter(std::ostream& out, const RunHeader& header, Console
       style_(std::move(style)),
       name_width_(std::clamp(header.longest_name, kNarrowestName, kWidestName)) {
   for (const CounterColumn& counter : header.counters) {
-    if (std::ranges::count(kStandardCounters, counter.name) == 0)
+    if (std::ranges::count(kStandardCounters, counter.name) == 0) {
       other_counters_.push_back(counter);
+    }
   }
   print_line("Case", aligned({"Time", "Flops", "DRAM", "Occ", "Bound", "Roof"}) + "  Kernel",
              kBold);

@@ -6,8 +6,9 @@ namespace layer_bench {
 
 JsonWriter::JsonWriter(std::ostream& out, const RunHeader& header) : out_(out) {
   Record units;
-  for (const CounterColumn& counter : header.counters)
+  for (const CounterColumn& counter : header.counters) {
     units.emplace_back(counter.name, counter.unit);
+  }
   out_ << "{\n  \"context\": " << to_json(header.context) << ",\n  \"units\": " << to_json(units)
        << ",\n  \"benchmarks\": [";
 }

@@ -13,8 +13,9 @@ namespace {
 using Line = std::vector<std::string>;
 
 std::string readable(const Value& value) {
-  if (const auto* number = value.as<std::int64_t>())
+  if (const auto* number = value.as<std::int64_t>()) {
     return fmt::to_string(fmt::group_digits(*number));
+  }
   if (const auto* real = value.as<double>()) return fmt::format("{:.2f}", *real);
   Line parts;
   if (const auto* record = value.as<Record>()) {

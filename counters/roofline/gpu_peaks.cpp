@@ -75,8 +75,9 @@ Peaks gpu_peaks(const DeviceDescription& device) {
   add(DType::kFp16, rates->fp16);
   if (rates->tf32 > 0) add(DType::kBf16, rates->fp16);  // bf16 and tf32 arrived together
   // GeForce cards halve the rate of fp16 and fp8 when they sum in fp32, but not that of int8.
-  if (gpu.compute_capability >= 75)
+  if (gpu.compute_capability >= 75) {
     add(DType::kInt8, rates->fp16 * (rates->word_in_name == "GeForce" ? 4 : 2));
+  }
   if (gpu.compute_capability >= 89) add(DType::kFp8, 2 * rates->fp16);
   return peaks;
 }

@@ -86,8 +86,9 @@ Candidate CpuPlanner::candidate_for(const Primitive& primitive, LayoutChoice lay
                       }};
   for (const int input : primitive.inputs) {
     Descriptor memory = argument(primitive, input);
-    if (input == DNNL_ARG_WEIGHTS && !primitive.weight_axes.empty())
+    if (input == DNNL_ARG_WEIGHTS && !primitive.weight_axes.empty()) {
       memory = memory.permute_axes(primitive.weight_axes);
+    }
     candidate.inputs.push_back(layout_of(memory, layout));
   }
   return candidate;
@@ -115,8 +116,9 @@ std::vector<Candidate> CpuPlanner::find_candidates(const Op& op, const PlanReque
       // oneDNN offers its int8 GEMM for an NCHW input of one channel, but writes NHWC regardless.
       const bool ignores_layout = request.layout == LayoutChoice::kNchw &&
                                   next.engine().find("gemm_s8") != std::string::npos;
-      if (!ignores_layout && (candidates.empty() || (is_new && !next.is_reference)))
+      if (!ignores_layout && (candidates.empty() || (is_new && !next.is_reference))) {
         candidates.push_back(next);
+      }
     } while (candidates.size() < request.max_candidates &&
              dnnl_primitive_desc_next_impl(cursor.get()) == dnnl_success);
     if (candidates.empty()) throw no_implementation(op);

@@ -19,8 +19,9 @@ HostBuffer::HostBuffer(std::int64_t bytes) : mapping_(nullptr, {0}) {
   const std::size_t rounded = (bytes + alignment - 1) / alignment * alignment;
   std::size_t space = rounded + alignment;
   void* start = mmap(nullptr, space, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (start == MAP_FAILED)
+  if (start == MAP_FAILED) {
     throw Unsupported("the system refused " + bytes_text(bytes) + " of memory");
+  }
   mapping_ = {start, {space}};
   std::align(alignment, rounded, start, space);
   if (wants_huge_pages) madvise(start, rounded, MADV_HUGEPAGE);  // only advice, so it may fail

@@ -163,8 +163,9 @@ struct Mapping {
   Primitive operator()(const Elementwise& op) const {
     const Descriptor data = image_or_plain(op.input());
     if (op.function() == MapFunction::kExp) return eltwise(data, dnnl::algorithm::eltwise_exp);
-    if (op.function() == MapFunction::kSigmoid)
+    if (op.function() == MapFunction::kSigmoid) {
       return eltwise(data, dnnl::algorithm::eltwise_logistic);
+    }
     return eltwise(data, dnnl::algorithm::eltwise_pow, 1, static_cast<float>(op.scalar()));
   }
 

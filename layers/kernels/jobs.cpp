@@ -49,8 +49,9 @@ Interleave interleave_of(bool joins, DType dtype, std::int64_t rows, const Shape
                  .element_bytes = static_cast<int>(factor * bytes_per_element(dtype)),
                  .rows = rows,
                  .starts = {0}};
-  for (const std::int64_t width : widths)
+  for (const std::int64_t width : widths) {
     job.starts.push_back(job.starts.back() + (width / factor));
+  }
   return job;
 }
 

@@ -10,9 +10,10 @@ namespace {
 std::size_t axis_of(const Value& value, std::size_t rank, const std::string& key) {
   const auto count = static_cast<std::int64_t>(rank);
   const std::int64_t axis = integer_at_least(-count, value, key);
-  if (axis >= count)
+  if (axis >= count) {
     throw AttributeError(key,
                          fmt::format("is {}, but the input's last axis is {}", axis, count - 1));
+  }
   return (axis + count) % count;
 }
 
@@ -92,7 +93,8 @@ Shape Attributes::per_dimension(const std::string& key, std::size_t dimensions,
 
 std::size_t Attributes::axis(const std::string& key, std::size_t rank,
                              std::int64_t fallback) const {
-  return axis_of(find(key) == nullptr ? Value(fallback) : *find(key), rank, key);
+  if (const Value* value = find(key)) return axis_of(*value, rank, key);
+  return axis_of(fallback, rank, key);
 }
 
 std::vector<std::size_t> Attributes::axes(const std::string& key, std::size_t rank) const {

@@ -23,19 +23,22 @@ Shape read_parts(const Attributes& given, std::int64_t size) {
   const Value* parts = given.find("parts");
   if (parts == nullptr || parts->as<List>() == nullptr) {
     const std::int64_t count = given.count("parts");
-    if (count > kMostParts)
+    if (count > kMostParts) {
       throw AttributeError("parts", fmt::format("must be at most {}", kMostParts));
-    if (size % count != 0)
+    }
+    if (size % count != 0) {
       throw AttributeError("parts",
                            fmt::format("is {}, which must divide the size {}", count, size));
+    }
     Shape sizes(count, size / count);
     return sizes;
   }
   Shape sizes = given.per_dimension("parts", parts->as<List>()->size());
   std::int64_t total = 0;
   for (const std::int64_t part : sizes) total = checked_add(total, part);
-  if (total != size)
+  if (total != size) {
     throw AttributeError("parts", fmt::format("must add up to {}, not {}", size, total));
+  }
   return sizes;
 }
 
@@ -46,8 +49,9 @@ Slice::Slice(const std::vector<Operand>& data, const Attributes& given)
   if (data.size() != 2 || given.find("end") != nullptr) expect_tensors(data, 1);
   Shape shape = input().shape;
   const std::vector<std::size_t> axes = given.axes("axis", shape.size());
-  if (std::set(axes.begin(), axes.end()).size() != axes.size())
+  if (std::set(axes.begin(), axes.end()).size() != axes.size()) {
     throw AttributeError("axis", "names an axis twice");
+  }
   Shape whole;
   for (const std::size_t axis : axes) {
     const Shape& like = data.back().shape;
@@ -117,8 +121,9 @@ Expected Concat::reference(const InputValues& values, std::size_t /*output*/,
                            const Index& index) const {
   Index source = index;
   std::size_t part = 0;
-  while (source[axis_] >= inputs()[part].shape[axis_])
+  while (source[axis_] >= inputs()[part].shape[axis_]) {
     source[axis_] -= inputs()[part++].shape[axis_];
+  }
   return {.value = values.at(part, offset_of(source, inputs()[part].shape))};
 }
 

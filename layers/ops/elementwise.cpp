@@ -47,8 +47,9 @@ Shape broadcast_shape(const std::vector<Operand>& operands) {
   for (const Operand& operand : operands) {
     const Shape& shape = operand.shape;
     const Shape so_far = result;
-    if (shape.size() > result.size())
+    if (shape.size() > result.size()) {
       result.insert(result.begin(), shape.size() - result.size(), 1);
+    }
     for (std::size_t i = 0; i < shape.size(); ++i) {
       std::int64_t& size = result[result.size() - shape.size() + i];
       if (size != shape[i] && size != 1 && shape[i] != 1) {
@@ -95,8 +96,9 @@ Expected evaluate(MapFunction function, DType dtype, const std::array<double, 3>
 
 Shape broadcast_strides(const Shape& input, const Shape& input_strides, std::size_t output_rank) {
   Shape strides(output_rank - input.size(), 0);
-  for (std::size_t i = 0; i < input.size(); ++i)
+  for (std::size_t i = 0; i < input.size(); ++i) {
     strides.push_back(input[i] == 1 ? 0 : input_strides[i]);
+  }
   return strides;
 }
 

@@ -33,8 +33,9 @@ Expected Transpose::reference(const InputValues& values, std::size_t /*output*/,
 
 Reshape::Reshape(const TensorSpec& data, const Attributes& given) : Op(data) {
   const Shape asked = given.integers("shape");
-  if (asked.size() > kMaxRank)
+  if (asked.size() > kMaxRank) {
     throw AttributeError("shape", fmt::format("has at most {} sizes", kMaxRank));
+  }
   Shape shape = asked;
   const auto inferred = std::ranges::find(shape, -1);
   if (inferred != shape.end()) *inferred = 1;

@@ -1,6 +1,7 @@
 #include "layers/ops/weighted.h"
 
 #include <cmath>
+#include <numbers>
 
 namespace layer_bench {
 
@@ -20,7 +21,8 @@ void WeightedOp::add_weights(Shape shape, std::int64_t channels, std::int64_t fa
   const double spread = is_int8 ? 30 : 1;  // of the outputs
   const TensorSpec per_channel{.shape = {channels}, .dtype = DType::kFp32};
   if (has_bias_) add_input({per_channel, Role::kParameter, -spread / 2, spread / 2});
-  const double scale = spread * bound * std::sqrt(3.0) / (largest * std::pow(unit_of(dtype()), 2));
+  const double scale =
+      spread * bound * std::numbers::sqrt3 / (largest * std::pow(unit_of(dtype()), 2));
   add_input({per_channel, Role::kStatistic, 0.8 * scale, 1.2 * scale});
 }
 

@@ -139,8 +139,9 @@ class NetworkReader {
 
   // One shape, or a list of them.
   Tensors read_sources(const Node& input, const Lookup& lookup) const {
-    if (input.children.empty() || input.children.front().kind != Node::Kind::kList)
+    if (input.children.empty() || input.children.front().kind != Node::Kind::kList) {
       return {read_source(input, lookup)};
+    }
     Tensors tensors;
     for (Node shape : input.items()) {
       shape.key = input.key;
@@ -259,8 +260,9 @@ class NetworkReader {
     layer.module_type = uses_.empty() ? layer.op->name() : block_type(uses_.front());
     network_.layers.push_back(layer);
     Tensors outputs;
-    for (const TensorSpec& spec : layer.op->outputs())
+    for (const TensorSpec& spec : layer.op->outputs()) {
       outputs.push_back({.name = layer.name, .spec = spec, .batch = layer.batch});
+    }
     return outputs;
   }
 
@@ -321,8 +323,9 @@ class NetworkReader {
     const Tensors outputs =
         read_layers(block, scope, names_its_inputs ? Tensors{inputs.front()} : inputs);
     uses_.pop_back();
-    if (outputs.size() != 1)
+    if (outputs.size() != 1) {
       block.fail(fmt::format("block {} must end with one tensor, not several", type));
+    }
     return outputs.front();
   }
 

@@ -79,8 +79,9 @@ std::vector<std::string> Scope::tensor_names() const {
   std::vector<std::string> names;
   for (const auto& [name, tensor] : inputs_) names.push_back(name);
   for (const auto& [name, definition] : globals_->definitions) {
-    if (definition.tensor && name.starts_with(prefix_))
+    if (definition.tensor && name.starts_with(prefix_)) {
       names.push_back(name.substr(prefix_.size()));
+    }
   }
   return names;
 }

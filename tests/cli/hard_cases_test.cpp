@@ -55,8 +55,9 @@ class Past2To31 : public ::testing::TestWithParam<std::pair<const char*, const c
 
 TEST_P(Past2To31, TheFarEndIsRight) {
   const Value row = row_for(GetParam().second, GetParam().first);
-  if (contains(at(row, "skip_message").text(), "of memory"))
+  if (contains(at(row, "skip_message").text(), "of memory")) {
     GTEST_SKIP() << at(row, "skip_message");
+  }
   EXPECT_EQ(at(row, "layer.verified"), true) << row;
 }
 

@@ -128,8 +128,9 @@ extern "C" cublasStatus_t cublasLtMatmul(cublasLtHandle_t /*handle*/, cublasLtMa
     const std::int64_t row = i % d.rows;
     const std::int64_t column = i / d.rows;
     double sum = 0;
-    for (std::int64_t k = 0; k < a.columns; ++k)
+    for (std::int64_t k = 0; k < a.columns; ++k) {
       sum += factor(a.at(row, k)) * factor(b.at(k, column));
+    }
     sum *= element(scale, alpha, 0);
     if (element(scale, beta, 0) != 0) sum += element(scale, beta, 0) * c.at(row, column);
     if (has_bias(matmul)) sum += element(d.dtype, bias, row);

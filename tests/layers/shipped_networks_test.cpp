@@ -23,8 +23,9 @@ std::vector<Record> truth(const std::string& name) {
   std::vector<Record> rows;
   for (const std::string& line : std::span(lines).subspan(1)) {
     Record& row = rows.emplace_back();
-    for (const std::string& cell : split(line, '\t'))
+    for (const std::string& cell : split(line, '\t')) {
       row.emplace_back(columns.at(row.size()), cell);
+    }
   }
   return rows;
 }
@@ -106,8 +107,9 @@ TEST(Ssd, EachLayerReadsWhatItDoesInTheCorpus) {
       {"image", "data"}, {"image_scale", "init_scale"}, {"norm_scale", "normalize_scale"}};
   std::map<std::string, Record> rows;
   for (const Record& row : truth("ssd_graph")) rows[field_text(row, "name")] = row;
-  for (int i = 0; i < 6; ++i)
+  for (int i = 0; i < 6; ++i) {
     theirs[fmt::format("head.{}.table", i)] = fmt::format("anchor_table{}", i);
+  }
   for (const Layer& layer : shipped_network("ssd300_vgg16").layers) {
     theirs[layer.name] = layer.source_name;
     for (std::size_t i = 0; layer.op->name() == "split" && i < layer.op->outputs().size(); ++i) {

@@ -40,8 +40,9 @@ class BareLoop {
                              engine_, const_cast<void*>(data));
       arguments_.push_back({which, memories_.back().get()});
     };
-    for (std::size_t i = 0; i < binding.inputs.size(); ++i)
+    for (std::size_t i = 0; i < binding.inputs.size(); ++i) {
       add(described.inputs[i], binding.inputs[i]);
+    }
     add(DNNL_ARG_DST, binding.outputs[0]);
     if (binding.workspace != nullptr) add(DNNL_ARG_SCRATCHPAD, binding.workspace);
   }

@@ -27,8 +27,9 @@ fs::path Scratch::write(const std::string& name, const std::string& contents) co
   fs::path file = path_ / name;
   fs::create_directories(file.parent_path());
   std::ofstream(file, std::ios::binary) << contents;
-  if (contents.starts_with("#!"))
+  if (contents.starts_with("#!")) {
     fs::permissions(file, fs::perms::owner_exec, fs::perm_options::add);
+  }
   return file;
 }
 

@@ -19,8 +19,9 @@ void copy_rows(const Word* from, std::int64_t from_stride, Word* to, std::int64_
     return;
   }
   for (std::int64_t column = 0; column < width; ++column) {
-    for (std::int64_t row = 0; row < rows; ++row)
+    for (std::int64_t row = 0; row < rows; ++row) {
       to[(row * to_stride) + column] = from[(row * from_stride) + column];
+    }
   }
 }
 

@@ -50,8 +50,9 @@ void gather_rows(const T* source, std::int64_t row_step, std::int64_t step, std:
   constexpr std::int64_t kNarrow = 4;  // a vector loop's set-up would cost more than such a run
   if (width <= kNarrow) {
     for (std::int64_t i = 0; i < width; ++i) {
-      for (std::int64_t row = 0; row < rows; ++row)
+      for (std::int64_t row = 0; row < rows; ++row) {
         output[(row * width) + i] = source[(row * row_step) + (i * step)];
+      }
     }
     return;
   }

@@ -17,7 +17,9 @@ using Operands = std::array<const Real*, 3>;
 
 template <MapFunction kFunction, class Real>
 void apply_to_all(const Operands<Real>& operands, Real* results, std::int64_t count) {
-  const auto [a, b, c] = operands;
+  const Real* a = operands[0];
+  const Real* b = operands[1];
+  const Real* c = operands[2];
 #pragma omp simd
   for (std::int64_t i = 0; i < count; ++i) results[i] = apply(kFunction, a[i], b[i], c[i]);
 }

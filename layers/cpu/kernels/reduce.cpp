@@ -14,11 +14,13 @@ template <class T, class Real = RealFor<T>>
 void normalize_row(const Reduction& job, const T* input, T* output) {
   Real sum = 0;
 #pragma omp simd reduction(+ : sum)
-  for (std::int64_t i = 0; i < job.length; ++i)
+  for (std::int64_t i = 0; i < job.length; ++i) {
     sum += static_cast<Real>(input[i]) * static_cast<Real>(input[i]);
+  }
   const Real factor = 1 / std::sqrt(sum + static_cast<Real>(job.epsilon));
-  for (std::int64_t i = 0; i < job.length; ++i)
+  for (std::int64_t i = 0; i < job.length; ++i) {
     output[i] = static_cast<T>(static_cast<Real>(input[i]) * factor);
+  }
 }
 
 // Lines that lie side by side share vectors.
@@ -32,8 +34,9 @@ void normalize_columns(const Reduction& job, const T* input, T* output, std::int
   }
   for (Real& sum : sums) sum = 1 / std::sqrt(sum + static_cast<Real>(job.epsilon));
   for (std::int64_t start = 0; start < job.length * job.inner; start += job.inner) {
-    for (std::int64_t i = 0; i < count; ++i)
+    for (std::int64_t i = 0; i < count; ++i) {
       output[start + i] = static_cast<T>(static_cast<Real>(input[start + i]) * sums[i]);
+    }
   }
 }
 

@@ -29,8 +29,9 @@ __device__ Pack<Accumulator<T>, kCount> read(const MapOperand& operand, double s
   const T* start = data + strided_offset(operand.gather, first);
   Pack<T, kCount> pack{};
   if (!operand.packs_fit) {
-    for (int i = 0; i < kCount; ++i)
+    for (int i = 0; i < kCount; ++i) {
       pack.lanes[i] = data[strided_offset(operand.gather, first + i)];
+    }
   } else if (operand.step == 1) {
     pack = load<kCount>(start);
   } else {
@@ -48,8 +49,9 @@ __device__ void map_pack(const MapOperands& operands, MapFunction function, doub
   const auto c = read<T, kCount>(operands.third, scalar, first);
   Pack<T, kCount> results{};
 #pragma unroll  // or the 16 lanes of an 8-bit type end up in local memory
-  for (int i = 0; i < kCount; ++i)
+  for (int i = 0; i < kCount; ++i) {
     results.lanes[i] = narrow<T>(apply(function, a.lanes[i], b.lanes[i], c.lanes[i]));
+  }
   store(results, output + first);
 }
 
@@ -60,10 +62,12 @@ __global__ void broadcast_map(MapOperands operands, MapFunction function, double
                               std::int64_t elements, T* output) {
   for_each_item((elements + kLanes<T> - 1) / kLanes<T>, [&](std::int64_t item) {
     const std::int64_t first = item * kLanes<T>;
-    if (first + kLanes<T> <= elements)
+    if (first + kLanes<T> <= elements) {
       return map_pack<T, kLanes<T>>(operands, function, scalar, first, output);
-    for (std::int64_t i = first; i < elements; ++i)
+    }
+    for (std::int64_t i = first; i < elements; ++i) {
       map_pack<T, 1>(operands, function, scalar, i, output);
+    }
   });
 }
 

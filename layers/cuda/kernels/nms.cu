@@ -39,8 +39,9 @@ __global__ void rank_valid(Suppression job, std::uint64_t* workspace) {
     if (item % job.boxes >= count) return;
     const std::uint64_t key = lists.valid[item % job.boxes];
     std::int64_t rank = 0;
-    for (std::int64_t i = 0; i < count && rank < job.top_k; ++i)
+    for (std::int64_t i = 0; i < count && rank < job.top_k; ++i) {
       rank += lists.valid[i] > key ? 1 : 0;
+    }
     if (rank < job.top_k) lists.best[rank] = key;
   });
 }
@@ -52,13 +53,13 @@ __global__ void suppress(Suppression job, const Box<T>* input, Box<T>* output,
   for (std::int64_t image = blockIdx.x; image < job.images; image += gridDim.x) {
     const Lists lists(job, workspace, image);
     const Box<T>* boxes = input + (image * job.boxes);
-    Box<T>* kept_end = output + (image * job.boxes);
+    std::int64_t next_row = image * job.boxes;
     const auto valid = static_cast<std::int64_t>(*lists.count);
     const std::int64_t count = valid < job.top_k ? valid : job.top_k;
     for (std::int64_t i = 0; i < count; ++i) {
       if (lists.best[i] == kSuppressed) continue;
       const Box<T> kept = boxes[box_of(lists.best[i])];
-      if (threadIdx.x == 0) *kept_end++ = kept;
+      if (threadIdx.x == 0) output[next_row++] = kept;
       for (std::int64_t j = i + 1 + threadIdx.x; j < count; j += blockDim.x) {
         std::uint64_t& key = lists.best[j];
         if (key != kSuppressed &&

@@ -8,8 +8,9 @@ constexpr int kWarp = 32;
 // Combines one value from each of `kTeam` neighbouring threads, and gives all of them the result.
 template <int kTeam, class Real, class Combine>
 __device__ Real across_team(Real value, const Combine& combine) {
-  for (int distance = kTeam / 2; distance > 0; distance /= 2)
+  for (int distance = kTeam / 2; distance > 0; distance /= 2) {
     value = combine(value, from_other_lane(value, distance));
+  }
   return value;
 }
 

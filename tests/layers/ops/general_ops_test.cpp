@@ -12,8 +12,6 @@
 namespace layer_bench::testing {
 namespace {
 
-const Numbers six{1, -2, 3, -4, 5, -6};
-
 std::string error_of(const std::string& fields) {
   return input_error([&] { op_from(fields); });
 }
@@ -54,6 +52,7 @@ TEST(Elementwise, GetsNoDivisorNearZeroAndAMaskOfZerosAndOnes) {
 }
 
 TEST(Copies, TakeTheElementsThatTheirNamesSay) {
+  const Numbers six{1, -2, 3, -4, 5, -6};
   EXPECT_EQ(output_of("op: slice, input: [6], axis: 0, begin: -5, end: 99, step: 2", {six}),
             (Numbers{-2, -4, -6}));
   EXPECT_EQ(output_of("op: slice, input: [[2, 3], [9, 2]], axis: 1", {six}),
@@ -166,8 +165,9 @@ TEST(Quantised, AConvScalesItsSumBeforeTheBiasAndFillsTheRangeOfInt8) {
   const auto conv =
       op_from("op: conv, input: [1, 64, 3, 3], channels: 400, kernel: 3", DType::kInt8);
   double mean_square = 0;
-  for (int i = 0; i < 400; ++i)
+  for (int i = 0; i < 400; ++i) {
     mean_square += std::pow(conv->reference(SeededInputs(*conv), 0, {0, i, 0, 0}).value, 2) / 400;
+  }
   EXPECT_NEAR(std::sqrt(mean_square), 30, 5);
 }
 

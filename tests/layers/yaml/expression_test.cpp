@@ -55,8 +55,9 @@ std::pair<std::string, std::int64_t> random_expression(Dice& dice, int depth) {
   const auto [a, a_value] = random_expression(dice, depth - 1);
   const auto [b, b_value] = random_expression(dice, depth - 1);
   const std::int64_t c = dice.between(1, 5);
-  if (dice.between(0, 1) == 0)
+  if (dice.between(0, 1) == 0) {
     return {fmt::format("({} + {} * {})", a, b, c), a_value + (b_value * c)};
+  }
   return {fmt::format("({}-{}/{}-1)", a, b, c), a_value - (b_value / c) - 1};
 }
 

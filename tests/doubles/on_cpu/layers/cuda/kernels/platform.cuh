@@ -7,7 +7,6 @@
 #include <barrier>
 #include <cmath>
 #include <cstdint>
-#include <deque>
 #include <thread>
 #include <vector>
 
@@ -27,7 +26,6 @@ inline uint3 blockDim;
 inline uint3 gridDim;
 
 inline std::barrier<>* block_barrier = nullptr;
-inline std::deque<std::barrier<>> warp_barriers;
 struct NeedsThreads {};
 
 inline void __syncthreads() {
@@ -43,7 +41,6 @@ void run_block(unsigned threads, const auto& run_thread) {
   } catch (const NeedsThreads&) {
     std::barrier<> barrier(threads);
     block_barrier = &barrier;
-    while (warp_barriers.size() * 32 < threads) warp_barriers.emplace_back(32);
     std::vector<std::jthread> team;
     team.reserve(threads);
     for (unsigned thread = 0; thread < threads; ++thread) team.emplace_back(run_thread, thread);
@@ -67,12 +64,16 @@ void launch(void (*kernel)(Parameters...), unsigned blocks, unsigned threads,
 
 template <class Real>
 Real from_other_lane(Real value, int lane_bit) {
+  struct Warp {
+    std::barrier<> barrier{32};
+  };
+  static std::array<Warp, 32> warps;
   static std::array<Real, 1024> offered;
   if (block_barrier == nullptr) throw NeedsThreads();
   offered[threadIdx.x] = value;
-  warp_barriers[threadIdx.x / 32].arrive_and_wait();
+  warps[threadIdx.x / 32].barrier.arrive_and_wait();
   const Real other = offered[threadIdx.x ^ lane_bit];
-  warp_barriers[threadIdx.x / 32].arrive_and_wait();
+  warps[threadIdx.x / 32].barrier.arrive_and_wait();
   return other;
 }
 
