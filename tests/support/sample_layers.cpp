@@ -51,10 +51,8 @@ std::vector<std::string> sample_layers() {
       "op: conv, input: [2, 32, 9, 9], channels: 48, kernel: 3, pad: 1, bias: true",
       "op: dense, input: [3, 64], channels: 32",
       "op: conv_transpose, input: [1, 3, 2, 2], channels: 1, kernel: 2, stride: 2",
-      ("op: conv_transpose, input: [2, 4, 8, 8], channels: 4, kernel: 3, stride: 2, pad: 1, "
-       "output_pad: 1, groups: 4"),
-      ("op: conv_transpose, input: [1, 16, 5, 6], channels: 24, kernel: [3, 4], stride: [1, 2], "
-       "pad: same, bias: true"),
+      R"(op: conv_transpose, input: [2, 4, 8, 8], channels: 4, kernel: 3, stride: 2, pad: 1, output_pad: 1, groups: 4)",
+      R"(op: conv_transpose, input: [1, 16, 5, 6], channels: 24, kernel: [3, 4], stride: [1, 2], pad: same, bias: true)",
       "op: conv_transpose, input: [1, 8, 9], channels: 12, kernel: 3, dilation: 2, groups: 2",
       "op: add, input: [[2, 16, 5, 7], [2, 16, 5, 7]]",
       "op: add, input: [[1, 3, 9, 9, 2], [1, 1, 9, 9, 2]]",

@@ -76,7 +76,6 @@ void map_blocks(const Map& job, const Binding& binding, std::int64_t first, std:
   using Real = RealFor<T>;
   std::array<BlockReader<T>, 3> readers;
   alignas(64) std::array<Real, kBlock> scalars;
-  alignas(64) std::array<Real, kBlock> results;
   scalars.fill(static_cast<Real>(job.scalar));
   Operands<Real> operands{scalars.data(), scalars.data(), scalars.data()};
   for (std::int64_t begin = first * kBlock; begin < last * kBlock; begin += kBlock) {
@@ -88,6 +87,7 @@ void map_blocks(const Map& job, const Binding& binding, std::int64_t first, std:
     if constexpr (std::is_same_v<T, Real>) {
       apply_block(job.function, operands, output, count);
     } else {
+      alignas(64) std::array<Real, kBlock> results;
       apply_block(job.function, operands, results.data(), count);
       convert(results.data(), output, count);
     }
