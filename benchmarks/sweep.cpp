@@ -19,8 +19,6 @@ void check_size(std::size_t count) {
   if (count > kMaxCases) throw InputError(fmt::format("the sweep has over {} cases", kMaxCases));
 }
 
-bool is_option(const std::string& key) { return std::ranges::count(option_keys(), key) != 0; }
-
 // The last axis changes fastest. Threads change slowest, because that reopens the device.
 std::vector<Record> combinations_of(std::vector<Axis> axes) {
   std::ranges::stable_partition(axes, [](const Axis& axis) { return axis.first == "threads"; });
@@ -161,6 +159,8 @@ const std::vector<std::string>& option_keys() {
                                              "cache", "threads", "algo"};
   return keys;
 }
+
+bool is_option(const std::string& key) { return std::ranges::count(option_keys(), key) != 0; }
 
 void check_setting(const std::string& key, const Value& value) {
   Variant variant;

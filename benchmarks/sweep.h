@@ -45,6 +45,7 @@ struct Sweep {
 
 // dtype, batch, layout, cache, threads and algo.
 const std::vector<std::string>& option_keys();
+bool is_option(const std::string& key);
 
 // Throws InputError unless the setting can have that value.
 void check_setting(const std::string& key, const Value& value);

@@ -31,8 +31,6 @@ const std::vector<Node>& entries_of(const Node* map) {
   return map == nullptr ? none : map->entries();
 }
 
-bool is_option(const std::string& key) { return std::ranges::count(option_keys(), key) != 0; }
-
 // A value may be a range, or a comma list, as on the command line.
 Axis read_axis(const Node& node) {
   Axis axis{node.key, {}};
