@@ -26,11 +26,6 @@ std::vector<const Node*> items_of(const Node* node) {
   return items;
 }
 
-const std::vector<Node>& entries_of(const Node* map) {
-  static const std::vector<Node> none;
-  return map == nullptr ? none : map->entries();
-}
-
 // A value may be a range, or a comma list, as on the command line.
 Axis read_axis(const Node& node) {
   Axis axis{node.key, {}};
@@ -110,11 +105,7 @@ void check_param_name(const std::string& name) {
 }
 
 SweepFile read_sweep_file(const Node& root) {
-  if (const Node* format = root.find("format");
-      format != nullptr && format->scalar() != kFormatVersion) {
-    format->fail(fmt::format("the file has format {}, but this layer_bench reads format {}",
-                             format->text, kFormatVersion));
-  }
+  root.expect_format(kFormatVersion);
   if (const Node* layers = root.find("layers")) {
     layers->fail("this is a network, which --network runs, and not a sweep");
   }
@@ -136,12 +127,12 @@ SweepFile read_sweep_file(const Node& root) {
     sweep.axes.push_back(read_axis(entry));
     sweep.places.emplace(entry.key, entry.place);
   }
-  for (const Node& param : entries_of(root.find("set"))) {
+  for (const Node& param : root.entries_under("set")) {
     param.blame([&] { check_param_name(param.key); });
     sweep.axes.push_back(read_axis(param));
     sweep.places.emplace(param.key, param.place);
   }
-  for (const Node& point : entries_of(root.find("points"))) {
+  for (const Node& point : root.entries_under("points")) {
     sweep.points.push_back(read_point(point, sweep));
   }
   for (const Node* exclusion : items_of(root.find("exclude"))) {

@@ -127,6 +127,19 @@ const std::vector<Node>& Node::entries() const {
   return children;
 }
 
+const std::vector<Node>& Node::entries_under(std::string_view wanted) const {
+  static const std::vector<Node> none;
+  const Node* map = find(wanted);
+  return map == nullptr ? none : map->entries();
+}
+
+void Node::expect_format(std::string_view version) const {
+  const Node* format = find("format");
+  if (format == nullptr || format->scalar() == version) return;
+  format->fail(fmt::format("the file has format {}, but this layer_bench reads format {}",
+                           format->text, version));
+}
+
 void Node::allow_only(const std::vector<std::string>& keys, std::string_view kind_of_key) const {
   for (const Node& entry : entries()) {
     if (std::ranges::find(keys, entry.key) != keys.end()) continue;

@@ -34,6 +34,12 @@ struct Node {
   const std::vector<Node>& items() const;
   const std::vector<Node>& entries() const;
 
+  // The entries of the map under that key; none if there is no such key.
+  const std::vector<Node>& entries_under(std::string_view wanted) const;
+
+  // Fails if this map has a `format` other than that.
+  void expect_format(std::string_view version) const;
+
   // Fails, with the nearest known key, if this map has any other.
   void allow_only(const std::vector<std::string>& keys, std::string_view kind_of_key) const;
 

@@ -21,12 +21,6 @@ using Tensors = std::vector<Tensor>;
 constexpr std::int64_t kMaxEntries = 1'000'000;
 constexpr std::size_t kMaxBlockDepth = 64;
 
-const std::vector<Node>& entries_under(const Node& owner, std::string_view key) {
-  static const std::vector<Node> none;
-  const Node* map = owner.find(key);
-  return map == nullptr ? none : map->entries();
-}
-
 std::string text_of(const Node& node, const Lookup& lookup) {
   return node.blame([&] { return yaml::interpolate(node.scalar(), lookup); });
 }
@@ -90,7 +84,7 @@ class NetworkReader {
     network_.dtype = settings_.dtype.value_or(dtype_of(root_, lookup).value_or(DType::kFp32));
 
     Tensors first_input;
-    for (const Node& input : entries_under(root_, "inputs")) {
+    for (const Node& input : root_.entries_under("inputs")) {
       Tensor tensor = read_source(input, lookup);
       tensor.name = input.blame([&] { return scope.claim(input.key, input.place); });
       scope.define(tensor.name, tensor);
@@ -116,7 +110,7 @@ class NetworkReader {
 
   void read_params(const Lookup& lookup) {
     globals_.params = {{"batch", settings_.batch}};
-    for (const Node& param : entries_under(root_, "params")) {
+    for (const Node& param : root_.entries_under("params")) {
       const Value* given = find_field(settings_.params, param.key);
       const bool has_default = param.kind != Node::Kind::kEmpty;
       if (given == nullptr && !has_default) {
@@ -154,7 +148,7 @@ class NetworkReader {
     Tensors constants;
     for (const auto& [key, role] :
          {std::pair("constants", Role::kData), std::pair("weights", Role::kParameter)}) {
-      for (const Node& constant : entries_under(owner, key)) {
+      for (const Node& constant : owner.entries_under(key)) {
         constants.push_back(
             {.name = constant.blame([&] { return scope.claim(constant.key, constant.place); }),
              .spec = read_source(constant, scope.lookup(no_loop_)).spec,
@@ -309,7 +303,7 @@ class NetworkReader {
     const bool is_scoped = flag_of(block, "scoped", true, yaml::no_variables);
     Scope scope(globals_, is_scoped ? use.name + "." : caller.prefix());
     const bool names_its_inputs = bind_inputs(block, inputs, scope);
-    for (const Node& param : entries_under(block, "params")) {
+    for (const Node& param : block.entries_under("params")) {
       const Node* given = use.entry->find(param.key);
       if (given == nullptr && param.kind == Node::Kind::kEmpty) {
         use.entry->fail(fmt::format("block {} needs a value for '{}'", type, param.key));

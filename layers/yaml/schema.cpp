@@ -80,11 +80,7 @@ void check_layers(const Node& owner, const Node* blocks) {
 
 void check_network_schema(const Node& root) {
   if (root.kind == Node::Kind::kList) root.fail("the list of layers must be under a 'layers:' key");
-  if (const Node* format = root.find("format");
-      format != nullptr && format->scalar() != kFormatVersion) {
-    format->fail(fmt::format("the file has format {}, but this layer_bench reads format {}",
-                             format->scalar(), kFormatVersion));
-  }
+  root.expect_format(kFormatVersion);
   root.allow_only(
       {"format", "name", "dtype", "params", "inputs", "constants", "weights", "blocks", "layers"},
       "key");
