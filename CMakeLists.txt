@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(layer_bench VERSION 0.1.0 LANGUAGES CXX)
+project(layer_bench VERSION 0.1.0 LANGUAGES C CXX)
 
 option(LAYER_BENCH_CPU "Build the oneDNN backend" ON)
 option(LAYER_BENCH_CUDA "Build the CUDA backend" ON)
@@ -22,7 +22,9 @@ add_subdirectory(layers)
 add_subdirectory(counters)
 add_subdirectory(results)
 add_subdirectory(benchmarks)
+add_subdirectory(analysis)
 add_subdirectory(cli)
+include(cmake/Install.cmake)
 
 if(LAYER_BENCH_TESTS)
   enable_testing()

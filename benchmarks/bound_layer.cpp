@@ -26,8 +26,11 @@ BoundLayer::BoundLayer(Device& device, const Op& op, Candidate candidate)
   const WallClock clock;
   kernel_ = candidate_.bind(binding_);
   candidate_.build_seconds += clock.seconds();
-  kernel_();
-  device_->synchronize();
+  {
+    const Device::Annotation annotation = device_->annotate("checked launch");
+    kernel_();
+    device_->synchronize();
+  }
   for (std::size_t i = 0; i < results.size(); ++i) check(op, values, i, *results[i]);
 }
 

@@ -17,10 +17,12 @@ constexpr std::array kFixedFields{
     "case", "network", "variants", "name", "op", "module", "input_shapes", "output_shapes",
     "attributes", "params", "macs", "flops", "bytes", "source_name", "dtype", "batch", "cache",
     "threads", "algo", "point", "build_seconds", "engines",
-    "set", "command", "verified", "layout", "kernels", "reference_kernel",
+    "set", "command", "verified", "layout", "engine", "kernels", "reference_kernel",
     "transform_kernel", "workspace_bytes", "limiter", "samples", "noise", "disturbed",
-    "shared_with", "sources", "counter_samples", "warnings"};
+    "sm_clock_hz", "throttled", "shared_with", "sources", "counter_samples", "warnings"};
 // clang-format on
+
+constexpr std::array kOfOneRepetition{"samples", "noise", "disturbed", "sm_clock_hz", "throttled", "counter_samples"};
 
 // Every parameter is under `set`. It is also a field, and so a CSV column, if its name is free.
 bool gets_own_field(const std::string& param) {
@@ -44,10 +46,16 @@ Record raw_samples_of(const Counters& counters) {
 }
 
 // Those that a plugin saw, or else those that the backend planned.
-List kernels_of(const Answer& answer) {
+List kernels_of(const Readings& readings, const Answer& answer) {
   List kernels;
-  for (const auto& [name, counters] : answer.readings.kernels) {
-    Record kernel{{"name", name}};
+  for (const auto& [launch, counters] : readings.kernels) {
+    Record kernel{{"name", launch.name}};
+    if (launch.block[0] > 0) {
+      append(kernel, {{"grid", List(launch.grid.begin(), launch.grid.end())},
+                      {"block", List(launch.block.begin(), launch.block.end())},
+                      {"registers", launch.registers},
+                      {"shared_bytes", launch.shared_bytes}});
+    }
     for (const auto& [metric, reading] : counters) kernel.emplace_back(metric, reading.value);
     append(kernel,
            {{"sources", sources_of(counters)}, {"counter_samples", raw_samples_of(counters)}});
@@ -89,10 +97,27 @@ std::string disturbance_of(const Answer& answer) {
   return "";
 }
 
+std::optional<double> clock_of(const Samples& samples) {
+  return samples.clock_hz.empty() ? std::nullopt : std::optional(median(samples.clock_hz));
+}
+
+// Unknown on a CPU.
+std::optional<bool> is_throttled(const Samples& samples, const RunFacts& facts) {
+  constexpr double kLowestUsualShare = 0.9;
+  const std::optional<double> clock_hz = clock_of(samples);
+  if (!clock_hz) return std::nullopt;
+  return *clock_hz < kLowestUsualShare * facts.full_clock_hz;
+}
+
 std::vector<std::string> warnings_for(const Case& asked, const Answer& answer,
                                       const Counters& counters, const RunFacts& facts) {
   std::vector<std::string> warnings = answer.readings.warnings;
   if (!disturbance_of(answer).empty()) warnings.push_back(disturbance_of(answer));
+  if (is_throttled(answer.samples, facts).value_or(false)) {
+    warnings.emplace_back(
+        "the GPU ran at under 90% of its full clock; nvidia-smi -q -d PERFORMANCE says whether "
+        "power, heat or a setting holds it back");
+  }
   for (const Trial& trial : answer.trials) {
     if (trial.was_wrong) warnings.push_back(trial.engine + " was passed over: " + trial.message);
   }
@@ -147,12 +172,14 @@ CaseResult result_of(const Case& asked, const SharedAnswer& shared, const RunFac
   result.launches = samples.launches;
   result.seconds = median(samples.device_seconds);
   result.host_seconds = median(samples.host_seconds);
-  result.counters = with_derived(answer.readings.layer, asked.op().cost(), result.seconds);
+  const Readings readings = with_derived(answer.readings, asked.op().cost(), result.seconds);
+  result.counters = readings.layer;
   result.warnings = warnings_for(asked, answer, result.counters, facts);
   const auto limiter = limiter_of(result.counters, facts.launch_seconds);
   const bool is_shared = shared.measured_for != &asked;
   append(result.layer, {{"layout", answer.layout},
-                        {"kernels", kernels_of(answer)},
+                        {"engine", join(answer.kernels, "+")},
+{"kernels", kernels_of(readings, answer)},
                         {"reference_kernel", answer.is_reference},
                         {"transform_kernel", answer.is_transform},
                         {"workspace_bytes", answer.workspace_bytes},
@@ -162,7 +189,9 @@ CaseResult result_of(const Case& asked, const SharedAnswer& shared, const RunFac
                         {"samples", samples.device_seconds.size()},
                         {"noise", median_noise(samples.device_seconds)},
                         {"disturbed", !disturbance_of(answer).empty()},
-                        {"shared_with", is_shared ? Value(shared.measured_for->name) : Value()},
+                        {"sm_clock_hz", clock_of(samples)},
+{"throttled", is_throttled(samples, facts)},
+{"shared_with", is_shared ? Value(shared.measured_for->name) : Value()},
                         {"sources", sources_of(result.counters)},
                         {"counter_samples", raw_samples_of(result.counters)},
                         {"warnings", result.warnings}});
@@ -183,8 +212,7 @@ std::vector<std::string> layer_fields(std::span<const Case> cases) {
 
 Record layer_of_aggregate(Record layer) {
   std::erase_if(layer, [](const auto& field) {
-    return std::ranges::count(std::array{"samples", "noise", "disturbed", "counter_samples"},
-                              field.first) != 0;
+    return std::ranges::count(kOfOneRepetition, field.first) != 0;
   });
   return layer;
 }

@@ -12,9 +12,10 @@ namespace layer_bench {
 
 // What holds for all the rows of a run.
 struct RunFacts {
-  std::vector<std::string> command_start;  // the program, and the device that it chose
+  std::vector<std::string> command_start;  // the program, its device, and its counters
   double launch_seconds = 0;
   bool has_probed_peaks = false;
+  double full_clock_hz = 0;  // of a GPU
 };
 
 // One repetition of one case.

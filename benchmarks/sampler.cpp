@@ -62,6 +62,7 @@ Answer Sampler::answer(const Request& request) {
 
 Answer Sampler::measure(const Request& request) {
   const Case& wanted = cases_[request.case_index];
+  const Device::Annotation annotation = device_->annotate(wanted.name);
   std::vector<Trial> trials;
   if (wanted.variant->algo == Algo::kBest) trials = trials_for(wanted, request.rule);
   const Trial* winner = winner_of(trials);
@@ -85,12 +86,10 @@ Answer Sampler::measure(const Request& request) {
     if (kernel.evict) kernel.evict();
     device_->synchronize();
   };
-  const auto launch = [&] {
-    layer.kernel()();
-    device_->synchronize();
-  };
-  answer.readings = plugins_->collect(
-      wanted.op(), {.case_name = wanted.name, .prepare = prepare, .launch = launch});
+  answer.readings = plugins_->collect(wanted.op(), {.case_name = wanted.name,
+                                                    .prepare = prepare,
+                                                    .launch = layer.kernel(),
+                                                    .wait = [&] { device_->synchronize(); }});
   return answer;
 }
 

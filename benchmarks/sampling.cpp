@@ -73,6 +73,7 @@ Samples take_samples(const SampledKernel& kernel, const StoppingRule& rule) {
     const Timing timing = time_batch(kernel, launches);
     samples.device_seconds.push_back(timing.device_seconds / static_cast<double>(launches));
     samples.host_seconds.push_back(timing.host_seconds / static_cast<double>(launches));
+    if (timing.clock_hz) samples.clock_hz.push_back(*timing.clock_hz);
     samples.launches += launches;
     samples.includes_host |= timing.includes_host;
     device_seconds += timing.device_seconds;

@@ -25,6 +25,7 @@ struct StoppingRule {
 struct Samples {
   std::vector<double> device_seconds;
   std::vector<double> host_seconds;
+  std::vector<double> clock_hz;  // on a GPU
   std::int64_t launches = 0;
   bool includes_host = false;  // see Timing
 };

@@ -1,8 +1,9 @@
 # All but main, so that tests can link it.
 add_library(layer_bench_cli STATIC
-  case_selection.cpp command_line.cpp describe_command.cpp inputs.cpp lists.cpp run_command.cpp
-  run_context.cpp run_output.cpp stopping_flags.cpp sweep_file.cpp workbench.cpp)
-target_link_libraries(layer_bench_cli PUBLIC layer_bench_benchmarks PRIVATE CLI11::CLI11)
+  case_selection.cpp command_line.cpp describe_command.cpp doctor_command.cpp inputs.cpp lists.cpp
+  plan_command.cpp run_command.cpp run_context.cpp run_output.cpp stopping_flags.cpp sweep_file.cpp
+  workbench.cpp)
+target_link_libraries(layer_bench_cli PUBLIC layer_bench_analysis PRIVATE CLI11::CLI11)
 target_compile_definitions(layer_bench_cli PRIVATE LAYER_BENCH_VERSION="${PROJECT_VERSION}")
 
 # Parsing needs no speed, and optimising CLI11 would double the time of its compile.

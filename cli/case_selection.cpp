@@ -41,9 +41,7 @@ std::vector<Case> select_cases(const RunOptions& options, Workbench& workbench) 
   const Selection selection = load_selection(options.sweep);
   const Filter filter(options.filter);
   std::vector<Case> cases = cases_of(variants_of(selection.sweep));
-  std::erase_if(cases, [&](const Case& each) {
-    return !selection.ops.empty() && std::ranges::count(selection.ops, each.op().name()) == 0;
-  });
+  std::erase_if(cases, [&](const Case& each) { return !selects(selection.ops, each.op()); });
   if (cases.empty()) throw InputError("--op " + join(selection.ops, ",") + " matches no layer");
   const std::string example = wants_every_engine(cases.front())
                                   ? cases.front().with_engine("ENGINE").name +

@@ -22,6 +22,7 @@ Examples:
   layer_bench --layer '{op: conv, input: [1, $c, 56, 56], channels: $c, kernel: 3}' --set c=32,64
   layer_bench --sweep yolo_kernel_size --op conv --algo best
   layer_bench describe vgg19 --by module
+  layer_bench plan vgg19 --target h100 --dtype fp16
 
 Exit status: 0 fine; 1 a wrong output or a failed case; 2 bad usage or input.)";
 
@@ -44,15 +45,37 @@ void add_network_options(CLI::App& app, SweepOptions& options) {
   add_list(app, "--set", options.assignments, "PARAM=V,...", "One parameter of the networks");
 }
 
+void add_layout(CLI::App& app, SweepOptions& options) {
+  add_list(app, "--layout", options.values["layout"], "LAYOUT,...", "auto, nchw or nhwc [auto]");
+}
+
+void add_ops(CLI::App& app, SweepOptions& options) {
+  add_list(app, "--op", options.ops, "OP,...", "Only the layers of these ops");
+}
+
+void add_cudnn(CLI::App& app, std::string& folder) {
+  app.add_option("--cudnn", folder, "Another cuDNN 9 [the one that the build found]")
+      ->option_text("DIR");
+}
+
+void add_counter_options(CLI::App& app, RunOptions& options) {
+  app.add_option("--counters", options.counters,
+                 "A GPU's hardware counters: auto, off, or require to fail without them [auto]");
+  add_list(app, "--metric", options.metrics, "NAME,...",
+           "Further metrics of CUPTI's, such as lts__t_bytes.sum");
+  add_list(app, "--counter-plugin", options.counter_plugins, "FILE", "A plugin's shared library");
+}
+
 void add_run_options(CLI::App& app, RunOptions& options) {
   add_list(app, "--network", options.sweep.networks, "NAME|FILE,...", "[the shipped networks]");
   add_network_options(app, options.sweep);
-  add_list(app, "--op", options.sweep.ops, "OP,...", "Only the layers of these ops");
-  add_list(app, "--layout", options.sweep.values["layout"], "LAYOUT,...",
-           "auto, nchw or nhwc [auto]");
+  add_ops(app, options.sweep);
+  add_layout(app, options.sweep);
   add_list(app, "--cache", options.sweep.values["cache"], "MODE,...",
            "cold, with operands in DRAM, or warm [cold]");
   app.add_option("--device", options.device, "auto, cpu, cuda or cuda:N [auto]");
+  add_cudnn(app, options.cudnn);
+  add_counter_options(app, options);
   add_list(app, "--threads", options.sweep.values["threads"], "N,...",
            "On the CPU [all that the process may use]");
   add_list(app, "--algo", options.sweep.values["algo"], "MODE,...",
@@ -105,17 +128,44 @@ void add_benchmark_flags(CLI::App& app, RunOptions& options) {
   app.add_option("--v", repetition.verbosity)->group("");
 }
 
-CLI::App* add_describe(CLI::App& app, DescribeOptions& options) {
-  CLI::App* command = app.add_subcommand("describe", "Print a network's shapes and costs");
-  command->footer("");
-  command->add_option("network,--network", options.sweep.networks, "A name or a file")
-      ->option_text("NAME|FILE")
-      ->allow_extra_args(false)
-      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
-  add_network_options(*command, options.sweep);
-  command->add_option("--by", options.by, "[layer]")->check(CLI::IsMember({"layer", "module"}));
-  command->add_option("--format", options.format, "table, csv, json or markdown [table]");
+// A command that prints a table.
+CLI::App& add_command(CLI::App& app, const std::string& name, const std::string& summary,
+                      std::string& format) {
+  CLI::App& command = *app.add_subcommand(name, summary)->footer("");
+  command.add_option("--format", format, "table, csv, json or markdown [table]");
   return command;
+}
+
+void add_one_network(CLI::App& command, SweepOptions& options) {
+  add_list(command, "network,--network", options.networks, "NAME|FILE", "A name or a file");
+  add_network_options(command, options);
+}
+
+void add_describe(CLI::App& app, DescribeOptions& options) {
+  CLI::App& command =
+      add_command(app, "describe", "Print a network's shapes and costs", options.format);
+  add_one_network(command, options.sweep);
+  command.add_option("--by", options.by, "[layer]")->check(CLI::IsMember({"layer", "module"}));
+}
+
+void add_plan(CLI::App& app, PlanOptions& options) {
+  CLI::App& command = add_command(
+      app, "plan", "Print cuDNN's engines and the roofline for a GPU that is not here", options.format);
+  add_one_network(command, options.sweep);
+  add_ops(command, options.sweep);
+  add_layout(command, options.sweep);
+  command.add_option("--target", options.target, "A shipped GPU, such as h100, or a file")
+      ->option_text("NAME|FILE");
+  add_cudnn(command, options.cudnn);
+}
+
+void add_doctor(CLI::App& app, DoctorOptions& options) {
+  CLI::App& command =
+      add_command(app, "doctor", "Say what works here, and how to mend the rest", options.format);
+  command.add_option("--device", options.device, "The GPU to examine: cuda or cuda:N [cuda]");
+  add_cudnn(command, options.cudnn);
+  command.add_option("--save-device", options.device_file, "Describe that GPU, for plan --target")
+      ->option_text("FILE");
 }
 
 void reject_unknown_words(const CLI::App& app) {
@@ -176,7 +226,11 @@ ExitStatus run_command_line(const std::vector<std::string>& words) {
   add_run_options(app, run);
   add_benchmark_flags(app, run);
   DescribeOptions description;
-  const CLI::App* describe = add_describe(app, description);
+  add_describe(app, description);
+  PlanOptions plan;
+  add_plan(app, plan);
+  DoctorOptions doctor;
+  add_doctor(app, doctor);
   try {
     app.parse(arguments_of(app, words));
   } catch (const CLI::Success& request) {
@@ -186,10 +240,13 @@ ExitStatus run_command_line(const std::vector<std::string>& words) {
     throw InputError(error.what());
   }
   reject_unknown_words(app);
-  if (!describe->parsed()) return run_command(run);
-  if (words[1] != "describe") throw InputError("the options of 'describe' go after it");
-  reject_unknown_words(*describe);
-  return describe_command(description);
+  if (app.get_subcommands().empty()) return run_command(run);
+  const CLI::App& command = *app.get_subcommands().front();
+  const std::string& name = command.get_name();
+  if (words[1] != name) throw InputError("the options of '" + name + "' go after it");
+  reject_unknown_words(command);
+  if (name == "describe") return describe_command(description);
+  return name == "plan" ? plan_command(plan) : doctor_command(doctor);
 }
 
 void say(const std::string& message) { std::cerr << "layer_bench: " << message << '\n'; }

@@ -8,6 +8,7 @@
 
 #include "cli/lists.h"
 #include "cli/sweep_file.h"
+#include "layers/gpu_file.h"
 #include "layers/ops/op_table.h"
 
 namespace layer_bench {
@@ -19,7 +20,8 @@ std::vector<std::string> default_networks() {
   return {"mobilenet_v1_0.5", "vgg19", "ssd300_vgg16", "yolov5l6"};
 }
 
-// A shipped name wins over a file of that name, which "./" selects. `kind` is network or sweep.
+// A shipped name wins over a file of that name, which "./" selects. `kind` is "network", "sweep"
+// or "device".
 fs::path find_file(const std::string& kind, const std::string& word, const fs::path& folder) {
   const fs::path program = fs::read_symlink("/proc/self/exe");
   const fs::path shipped = fs::weakly_canonical(program.parent_path().parent_path() /
@@ -150,6 +152,27 @@ Selection load_selection(const SweepOptions& options) {
     selection.ops.push_back(find_op_kind(op).name);
   }
   return selection;
+}
+
+std::pair<Variant, std::vector<std::string>> load_one_variant(const std::string& command,
+                                                              const SweepOptions& options) {
+  if (options.networks.empty() && options.layers.empty()) {
+    throw InputError(command + " needs a network's name or file, or --layer");
+  }
+  const Selection selection = load_selection(options);
+  const std::vector<Variant> variants = variants_of(selection.sweep);
+  if (variants.size() != 1) {
+    throw InputError(command + " takes one network, and one value of each option");
+  }
+  return {variants.front(), selection.ops};
+}
+
+bool selects(const std::vector<std::string>& ops, const Op& op) {
+  return ops.empty() || std::ranges::count(ops, op.name()) != 0;
+}
+
+DeviceDescription load_gpu(const std::string& word) {
+  return read_gpu(yaml::parse_file(find_file("device", word, "")));
 }
 
 }  // namespace layer_bench

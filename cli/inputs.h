@@ -5,6 +5,7 @@
 
 #include "benchmarks/sweep.h"
 #include "cli/options.h"
+#include "layers/device.h"
 
 // From options to the networks and the sweep that they ask for.
 namespace layer_bench {
@@ -17,5 +18,15 @@ struct Selection {
 // An option replaces the sweep file's key of its name. With no network and no layer, the default
 // ones.
 Selection load_selection(const SweepOptions& options);
+
+// For a command that takes one network under one value of each option, with the ops of --op.
+std::pair<Variant, std::vector<std::string>> load_one_variant(const std::string& command,
+                                                              const SweepOptions& options);
+
+// Whether that list of --op lets the op through.
+bool selects(const std::vector<std::string>& ops, const Op& op);
+
+// A shipped GPU's name, or a file.
+DeviceDescription load_gpu(const std::string& word);
 
 }  // namespace layer_bench

@@ -33,6 +33,10 @@ struct RunOptions {
   bool lists_only = false;
 
   std::string device = "auto";
+  std::string cudnn;
+  std::string counters = "auto";
+  std::vector<std::string> metrics;
+  std::vector<std::string> counter_plugins;
   bool probes_peaks = false;
   bool never_shares = false;
   std::string min_time;
@@ -47,6 +51,20 @@ struct RunOptions {
 struct DescribeOptions {
   SweepOptions sweep;
   std::string by = "layer";
+  std::string format = "table";
+};
+
+struct PlanOptions {
+  SweepOptions sweep;
+  std::string target;
+  std::string cudnn;
+  std::string format = "table";
+};
+
+struct DoctorOptions {
+  std::string device = "cuda";
+  std::string cudnn;
+  std::string device_file;
   std::string format = "table";
 };
 

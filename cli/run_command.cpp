@@ -23,11 +23,23 @@ std::vector<Capacity> capacities_for(std::span<const Case> cases, Workbench& wor
   return capacities;
 }
 
+std::vector<std::string> command_start(const RunOptions& options, const DeviceDescription& device) {
+  std::vector<std::string> words{options.command.front(), "--device=" + device_word(device)};
+  if (!options.cudnn.empty()) words.push_back("--cudnn=" + options.cudnn);
+  if (options.counters != "auto") words.push_back("--counters=" + options.counters);
+  for (const std::string& names : options.metrics) words.push_back("--metric=" + names);
+  for (const std::string& file : options.counter_plugins) {
+    words.push_back("--counter-plugin=" + file);
+  }
+  return words;
+}
+
 RunFacts facts_for(const Case& each, const RunOptions& options, Workbench& workbench) {
   const Capacity& capacity = workbench.capacity_for(each.variant->threads);
-  return {.command_start = {options.command.front(), "--device=" + device_word(capacity.device)},
+  return {.command_start = command_start(options, capacity.device),
           .launch_seconds = capacity.launch_seconds,
-          .has_probed_peaks = capacity.peaks.source == Source::kMeasured};
+          .has_probed_peaks = capacity.peaks.source == Source::kMeasured,
+ .full_clock_hz = capacity.device.gpu.clock_hz};
 }
 
 RunHeader header_of(Record context, std::span<const Case> cases, const std::vector<Metric>& metrics,
@@ -54,9 +66,9 @@ ExitStatus measure(const RunOptions& options, const StoppingRule& rule, std::spa
   RunOutput output(options);
 
   const std::vector<Capacity> capacities = capacities_for(all, workbench);
-  const std::vector<Metric> metrics =
-      with_derived_metrics(workbench.plugins_for(all.front().variant->threads).metrics());
-  const Record context = run_context(options, capacities);
+  const PluginSet& plugins = workbench.plugins_for(all.front().variant->threads);
+  const std::vector<Metric> metrics = with_derived_metrics(plugins.metrics());
+  const Record context = run_context(options, capacities, plugins.names());
   std::cerr << banner(capacities, all);
   output.begin(header_of(context, all, metrics, flags.repetitions));
 
@@ -93,7 +105,7 @@ ExitStatus measure(const RunOptions& options, const StoppingRule& rule, std::spa
 
 ExitStatus run_command(const RunOptions& options) {
   const StoppingRule rule = stopping_rule(options);
-  Workbench workbench(options.device, options.probes_peaks);
+  Workbench workbench(options);
   const std::vector<Case> cases = select_cases(options, workbench);
   if (!options.lists_only) return measure(options, rule, cases, workbench);
   for (const Case& each : without_views(cases)) std::cout << each.name << "/manual_time\n";

@@ -42,7 +42,9 @@ Record describe_device(const DeviceDescription& device) {
                   {"multiprocessors", gpu.multiprocessors},
                   {"clock_hz", gpu.clock_hz},
                   {"memory_clock_hz", gpu.memory_clock_hz},
-                  {"memory_bus_bits", gpu.memory_bus_bits}});
+                  {"memory_bus_bits", gpu.memory_bus_bits},
+{"memory_bytes", gpu.memory_bytes},
+{"pci_bus_id", gpu.pci_bus_id}});
   return fields;
 }
 
@@ -87,11 +89,8 @@ std::string banner(const std::vector<Capacity>& capacities, std::span<const Case
     const DeviceDescription& device = capacity.device;
     std::vector<std::string> parts{device.name};
     if (device.kind == DeviceKind::kCpu) parts.push_back(counted(device.threads, "thread"));
-    for (const auto& [library, version] : device.versions) {
-      parts.push_back(library + " " + version.text());
-    }
-    text += fmt::format("Device {}: {}; {}\n", device_word(device), join(parts, ", "),
-                        peaks_text(capacity.peaks, cases));
+    text += fmt::format("Device {}: {}{}; {}\n", device_word(device), join(parts, ", "),
+                        versions_text(device.versions), peaks_text(capacity.peaks, cases));
   }
   return fmt::format("{}{}: dtype {}, layout {}, cache {}\n", text,
                      counted(std::ssize(cases), "case"),
@@ -100,7 +99,7 @@ std::string banner(const std::vector<Capacity>& capacities, std::span<const Case
                      distinct(cases, [](const Case& each) { return each.variant->cache; }));
 }
 
-Record run_context(const RunOptions& options, const std::vector<Capacity>& capacities) {
+Record run_context(const RunOptions& options, const std::vector<Capacity>& capacities, const std::vector<std::string>& plugin_names) {
   const DeviceDescription& device = capacities.front().device;
   Record context = google_benchmark_context(options.command.front());
   append(context, {{"format_version", kRunFormatVersion},
@@ -108,7 +107,9 @@ Record run_context(const RunOptions& options, const std::vector<Capacity>& capac
                    {"command", shell_command(options.command)},
                    {"dry_run", options.is_dry_run ? Value("true") : Value()},
                    {"device", describe_device(device)},
-                   {"versions", device.versions}});
+                   {"versions", device.versions},
+{"cudnn_library", device.cudnn_library.empty() ? Value() : device.cudnn_library},
+{"counter_plugins", plugin_names}});
   append(context, describe_capacity(capacities.front()));
   List by_threads;
   std::ranges::transform(capacities, std::back_inserter(by_threads), describe_capacity);

@@ -1,11 +1,12 @@
 #include "cli/workbench.h"
 
 #include "cli/commands.h"
+#include "cli/lists.h"
 #include "counters/cpu/peak_probes.h"
 #include "counters/roofline/gpu_peaks.h"
 #include "counters/roofline/peaks_cache.h"
-#include "counters/standard_plugins.h"
 #include "layers/device_loader.h"
+#include "layers/modules.h"
 
 namespace layer_bench {
 namespace {
@@ -26,6 +27,19 @@ Peaks find_peaks(Device& device, bool ignores_cache) {
 }
 
 }  // namespace
+
+Workbench::Workbench(const RunOptions& options)
+    : device_name_(options.device),
+      probes_peaks_(options.probes_peaks),
+      counters_{.mode = parse_enum<CounterMode>(options.counters),
+                .metrics = split_lists("--metric", options.metrics),
+                .libraries = options.counter_plugins} {
+  if (options.cudnn.empty()) return;
+  preload_cudnn(options.cudnn);
+  if (device_for(0).description().kind != DeviceKind::kCuda) {
+    throw InputError("--cudnn is for a GPU, and this run is on the CPU");
+  }
+}
 
 Device& Workbench::device_for(int threads) {
   if (device_ == nullptr || threads != threads_) {
@@ -49,9 +63,9 @@ const Capacity& Workbench::capacity_for(int threads) {
 }
 
 const PluginSet& Workbench::plugins_for(int threads) {
-  const DeviceDescription& device = device_for(threads).description();
-  if (!plugins_) return plugins_.emplace(standard_plugins(device, capacity_for(threads).peaks));
-  return *plugins_;
+  Device& device = device_for(threads);
+  if (plugins_) return *plugins_;
+  return plugins_.emplace(standard_plugins(device, capacity_for(threads).peaks, counters_));
 }
 
 Sampler& Workbench::sampler_for(int threads, std::span<const Case> cases) {

@@ -7,7 +7,8 @@
 #include <string>
 
 #include "benchmarks/sampler.h"
-#include "counters/roofline/peaks.h"
+#include "cli/options.h"
+#include "counters/standard_plugins.h"
 
 namespace layer_bench {
 
@@ -22,8 +23,7 @@ struct Capacity {
 // of them (0 for the default) closes the device and opens it again.
 class Workbench {
  public:
-  Workbench(std::string device_name, bool probes_peaks)
-      : device_name_(std::move(device_name)), probes_peaks_(probes_peaks) {}
+  explicit Workbench(const RunOptions& options);
 
   // Each is valid until another number of threads is asked for.
   Device& device_for(int threads);
@@ -35,6 +35,7 @@ class Workbench {
  private:
   std::string device_name_;
   bool probes_peaks_;
+  CounterOptions counters_;
   std::map<int, Capacity> capacities_;
 
   int threads_ = 0;

@@ -1,6 +1,7 @@
 add_library(layer_bench_counters STATIC
   derive.cpp plugin_set.cpp standard_plugins.cpp
   cpu/occupancy_plugin.cpp cpu/peak_probes.cpp cpu/probe_loops.cpp cpu/team_activity.cpp
+  model/launch_plugin.cpp
   roofline/gpu_peaks.cpp roofline/peaks_cache.cpp roofline/roofline_plugin.cpp)
 target_link_libraries(layer_bench_counters
   PUBLIC layer_bench_layers PRIVATE OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
@@ -12,3 +13,14 @@ target_link_options(layer_bench_counters INTERFACE
 # A debug build must find the same peaks, since they are cached.
 set_source_files_properties(cpu/probe_loops.cpp PROPERTIES
   COMPILE_OPTIONS "-O3;-ffp-contract=fast;-fno-sanitize=all")
+
+if(TARGET CUDA::cupti)
+  add_subdirectory(cupti)
+elseif(LAYER_BENCH_CUDA)
+  message(WARNING "The CUDA toolkit has no CUPTI, so a GPU's counters will be modelled")
+endif()
+
+add_library(layer_bench_nvml_energy MODULE examples/nvml_energy.c)
+target_include_directories(layer_bench_nvml_energy PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(layer_bench_nvml_energy PRIVATE ${CMAKE_DL_LIBS})
+add_dependencies(layer_bench_backends layer_bench_nvml_energy)

@@ -22,8 +22,8 @@ struct EnumNames<Limiter> {
 // The plugins' metrics, then those that are derived from them.
 std::vector<Metric> with_derived_metrics(std::vector<Metric> declared);
 
-// `counters` with the derived ones added, as far as their inputs are known.
-Counters with_derived(Counters counters, const Cost& cost, double seconds);
+// Adds the derived counters, as far as their inputs are known.
+Readings with_derived(Readings readings, const Cost& cost, double seconds);
 
 // Latency if a launch alone takes longer than the layer's floor, else the roof above the layer.
 std::optional<Limiter> limiter_of(const Counters& derived, double launch_seconds);

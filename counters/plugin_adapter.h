@@ -1,38 +1,62 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <span>
+#include <stdexcept>
 #include <utility>
 
 #include "counters/plugin.h"
 
-// Lets a plugin be a C++ class with `kName`, `kMetrics` and `collect(layer, host)`.
+// Lets a plugin be a C++ class with `kName`, `metrics()` and `collect(layer, host)`.
 namespace layer_bench {
 
+// What `collect` throws fails the case.
 template <class Plugin>
-LbPlugin as_plugin(Plugin plugin) {
+LbPlugin as_plugin(std::unique_ptr<Plugin> plugin) {
+  const std::span<const LbMetric> metrics = plugin->metrics();
   return {.version = LB_PLUGIN_VERSION,
           .name = Plugin::kName,
-          .metrics = Plugin::kMetrics.data(),
-          .metric_count = Plugin::kMetrics.size(),
-          .state = std::make_unique<Plugin>(std::move(plugin)).release(),
+          .metrics = metrics.data(),
+          .metric_count = metrics.size(),
+          .state = plugin.release(),
           .collect =
               [](void* state, const LbLayer* layer, const LbHost* host) {
-                static_cast<Plugin*>(state)->collect(*layer, *host);
-                return 0;
+                try {
+                  static_cast<Plugin*>(state)->collect(*layer, *host);
+                  return 0;
+                } catch (const std::exception& error) {
+                  host->warn(host->context, error.what());
+                  return 1;
+                }
               },
           .close = [](void* state) { delete static_cast<Plugin*>(state); }};
 }
 
-inline void record_for_layer(const LbHost& host, const LbMetric& metric, double value,
-                             LbSource source, std::span<const double> samples = {}) {
+// Leaves `collect` if a call to the host has failed. The host knows why.
+inline void expect_success(int status) {
+  if (status != 0) throw std::runtime_error("the layer did not run");
+}
+
+inline void run_and_wait(const LbHost& host) {
+  expect_success(host.launch(host.context));
+  expect_success(host.wait(host.context));
+}
+
+inline void record_for_kernel(const LbHost& host, std::int32_t kernel, const LbMetric& metric,
+                              double value, LbSource source, std::span<const double> samples = {}) {
   const LbRecord record{.metric = metric.name,
                         .value = value,
                         .source = source,
                         .samples = samples.data(),
                         .sample_count = samples.size(),
-                        .kernel = LB_WHOLE_LAYER};
+                        .kernel = kernel};
   host.record(host.context, &record);
+}
+
+inline void record_for_layer(const LbHost& host, const LbMetric& metric, double value,
+                             LbSource source, std::span<const double> samples = {}) {
+  record_for_kernel(host, LB_WHOLE_LAYER, metric, value, source, samples);
 }
 
 }  // namespace layer_bench

@@ -1,17 +1,58 @@
 #include "counters/plugin_set.h"
 
+#include <cxxabi.h>
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 #include <exception>
 #include <span>
+
+#include "counters/metrics.h"
 
 namespace layer_bench {
 namespace {
 
 std::span<const LbMetric> metrics_of(const LbPlugin& plugin) {
   return {plugin.metrics, plugin.metric_count};
+}
+
+std::string demangled(const char* name) {
+  if (!std::string_view(name).starts_with("_Z")) return name;
+  const std::unique_ptr<char, void (*)(void*)> readable(
+      abi::__cxa_demangle(name, nullptr, nullptr, nullptr), std::free);
+  return readable == nullptr ? name : readable.get();
+}
+
+// A row has these keys already.
+bool is_reserved(std::string_view name) {
+  // clang-format off
+  constexpr std::array kKeys{
+      "name", "family_index", "per_family_instance_index", "run_name", "run_type", "repetitions",
+      "repetition_index", "threads", "aggregate_name", "aggregate_unit", "iterations", "real_time",
+      "cpu_time", "time_unit", "bytes_per_second", "items_per_second", "label", "error_occurred",
+      "error_message", "skipped", "skip_message", "layer", "grid", "block", "registers",
+      "shared_bytes", "sources", "counter_samples"};
+  // clang-format on
+  return std::ranges::count(kKeys, name) != 0 ||
+         std::ranges::count(metrics::kDerived, name, &LbMetric::name) != 0 ||
+         std::ranges::count(metrics::kDerivedFromHardware, name, &LbMetric::name) != 0;
+}
+
+void check_declarations(const LbPlugin& plugin) {
+  if (plugin.name == nullptr || plugin.collect == nullptr ||
+      (plugin.metrics == nullptr && plugin.metric_count > 0)) {
+    throw InputError("the plugin must set its name, metrics and collect");
+  }
+  for (const LbMetric& metric : metrics_of(plugin)) {
+    if (metric.name == nullptr || *metric.name == '\0' || metric.unit == nullptr) {
+      throw InputError("each of the plugin's metrics needs a name and a unit");
+    }
+    if (is_reserved(metric.name)) {
+      throw InputError(fmt::format("the name of the plugin's metric '{}' is taken", metric.name));
+    }
+  }
 }
 
 // One call of a plugin's `collect`.
@@ -24,8 +65,11 @@ class Collection {
     const LbHost host{
         .version = LB_PLUGIN_VERSION,
         .context = this,
-        .prepare = [](void* self) { return guard(self, [](auto& it) { it.replay_.prepare(); }); },
-        .launch = [](void* self) { return guard(self, [](auto& it) { it.replay_.launch(); }); },
+        .prepare = [](void* self) { return replay(self, &Replay::prepare); },
+        .launch = [](void* self) { return replay(self, &Replay::launch); },
+        .wait = [](void* self) { return replay(self, &Replay::wait); },
+        .describe = [](void* self,
+                       const LbKernel* kernel) { guard(self, [&](auto& it) { it.keep(*kernel); }); },
         .record = [](void* self,
                      const LbRecord* record) { guard(self, [&](auto& it) { it.keep(*record); }); },
         .warn =
@@ -33,8 +77,13 @@ class Collection {
               guard(self, [&](auto& it) { it.readings_.warnings.emplace_back(message); });
             }};
     const int status = plugin_.collect(plugin_.state, &layer, &host);
-    if (failure_) std::rethrow_exception(failure_);
-    if (status == 0) return;
+    if (misuse_) std::rethrow_exception(misuse_);
+    if (status == 0) {
+      if (replay_failure_.empty()) return;
+      return readings_.warnings.push_back(
+          fmt::format("the plugin {} could not run the layer: {}", plugin_.name, replay_failure_));
+    }
+    if (!replay_failure_.empty()) throw std::runtime_error(replay_failure_);
     throw std::runtime_error(
         fmt::format("the plugin {} failed: {}", plugin_.name, join(readings_.warnings, "; ")));
   }
@@ -42,14 +91,24 @@ class Collection {
  private:
   // An exception cannot pass through C, so it waits here until the plugin has returned.
   template <class Action>
-  static int guard(void* context, const Action& action) {
+  static void guard(void* context, const Action& action) {
     auto& self = *static_cast<Collection*>(context);
     try {
-      if (!self.failure_) action(self);
+      if (!self.misuse_) action(self);
     } catch (...) {
-      self.failure_ = std::current_exception();
+      self.misuse_ = std::current_exception();
     }
-    return self.failure_ ? 1 : 0;
+  }
+
+  static int replay(void* context, std::function<void()> Replay::* step) {
+    auto& self = *static_cast<Collection*>(context);
+    try {
+      (self.replay_.*step)();
+      return 0;
+    } catch (const std::exception& error) {
+      if (self.replay_failure_.empty()) self.replay_failure_ = error.what();
+      return 1;
+    }
   }
 
   void keep(const LbRecord& record) {
@@ -60,33 +119,51 @@ class Collection {
     }
     if (!std::isfinite(record.value)) return;
     const std::span samples(record.samples, record.sample_count);
-    counters_for(record)[metric] = {
+    Counters& counters =
+        record.kernel == LB_WHOLE_LAYER ? readings_.layer : kernel_at(record.kernel).counters;
+    counters[metric] = {
         .value = record.value,
         .source = record.source == LB_MEASURED ? Source::kMeasured : Source::kModelled,
         .samples = {samples.begin(), samples.end()}};
   }
 
-  Counters& counters_for(const LbRecord& record) {
-    if (record.kernel < 0) return readings_.layer;
+  void keep(const LbKernel& described) {
+    const KernelLaunch launch{.name = demangled(described.name),
+                              .grid = std::to_array(described.grid),
+                              .block = std::to_array(described.block),
+                              .registers = described.registers,
+                              .shared_bytes = described.shared_bytes};
+    KernelReadings& kernel = kernel_at(described.index);
+    // Two plugins may order the kernels of different streams differently.
+    if (!kernel.launch.name.empty() && kernel.launch.name != launch.name) kernel.counters.clear();
+    kernel.launch = launch;
+  }
+
+  KernelReadings& kernel_at(std::int32_t index) {
+    constexpr std::int32_t kMostKernels = 1 << 20;
+    if (index < 0 || index >= kMostKernels) {
+      throw std::runtime_error(fmt::format("the plugin {} names kernel {}", plugin_.name, index));
+    }
     std::vector<KernelReadings>& kernels = readings_.kernels;
-    if (record.kernel >= std::ssize(kernels)) kernels.resize(std::size_t{1} + record.kernel);
-    if (record.kernel_name != nullptr) kernels[record.kernel].name = record.kernel_name;
-    return kernels[record.kernel].counters;
+    if (index >= std::ssize(kernels)) kernels.resize(std::size_t{1} + index);
+    return kernels[index];
   }
 
   const LbPlugin& plugin_;
   const Replay& replay_;
   Readings& readings_;
-  std::exception_ptr failure_;
+  std::exception_ptr misuse_;
+  std::string replay_failure_;
 };
 
 }  // namespace
 
 void PluginSet::add(const LbPlugin& plugin) {
   if (plugin.version < 1 || plugin.version > LB_PLUGIN_VERSION) {
-    throw InputError(fmt::format("a plugin has interface version {}, but the newest here is {}",
+    throw InputError(fmt::format("the plugin has interface version {}, but the newest here is {}",
                                  plugin.version, LB_PLUGIN_VERSION));
   }
+  check_declarations(plugin);
   plugins_.emplace_back(new LbPlugin(plugin), [](const LbPlugin* owned) {
     if (owned->close != nullptr) owned->close(owned->state);
     delete owned;
@@ -96,6 +173,12 @@ void PluginSet::add(const LbPlugin& plugin) {
       metrics_.push_back({.name = metric.name, .unit = metric.unit});
     }
   }
+}
+
+std::vector<std::string> PluginSet::names() const {
+  std::vector<std::string> names(plugins_.size());
+  std::ranges::transform(plugins_, names.begin(), &LbPlugin::name);
+  return names;
 }
 
 Readings PluginSet::collect(const Op& op, const Replay& replay) const {

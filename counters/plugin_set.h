@@ -15,17 +15,21 @@ struct Replay {
   std::string case_name;
   std::function<void()> prepare;
   std::function<void()> launch;
+  std::function<void()> wait;
 };
 
 // Owns counter plugins, and is the host that they talk to.
 class PluginSet {
  public:
+  // Throws InputError if the plugin is incomplete, or takes a name that is not free.
   void add(const LbPlugin& plugin);
+
+  std::vector<std::string> names() const;
 
   // In the order of their first declaration.
   const std::vector<Metric>& metrics() const { return metrics_; }
 
-  // Throws what the replay throws, or if a plugin breaks the interface's rules.
+  // Throws if a plugin fails, or breaks the interface's rules.
   Readings collect(const Op& op, const Replay& replay) const;
 
  private:

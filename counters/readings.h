@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "layers/kernel_launch.h"
 #include "layers/named_enum.h"
 
 namespace layer_bench {
@@ -33,7 +34,7 @@ struct Reading {
 using Counters = std::map<std::string, Reading>;  // by metric; an unknown one is absent
 
 struct KernelReadings {
-  std::string name;
+  KernelLaunch launch;
   Counters counters;
 };
 

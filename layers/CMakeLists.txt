@@ -1,7 +1,7 @@
 # Shared, so that the program and the backends' modules agree on the ops' types.
 add_library(layer_bench_layers SHARED
-  device_loader.cpp dtype.cpp network.cpp output_file.cpp planner.cpp shape.cpp statistics.cpp
-  text.cpp value.cpp
+  device_loader.cpp dtype.cpp gpu_file.cpp modules.cpp network.cpp output_file.cpp planner.cpp
+  shape.cpp statistics.cpp text.cpp value.cpp
   kernels/general_kernels.cpp kernels/jobs.cpp
   ops/attributes.cpp ops/channelwise.cpp ops/conv.cpp ops/conv_transpose.cpp ops/copies.cpp
   ops/dense.cpp ops/elementwise.cpp ops/nms.cpp ops/normalize.cpp ops/op.cpp ops/op_table.cpp

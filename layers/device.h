@@ -5,9 +5,12 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
+#include "layers/kernel_launch.h"
 #include "layers/planner.h"
 
 // What a backend gives the rest of the program: memory, a planner and a clock.
@@ -23,11 +26,16 @@ struct EnumNames<DeviceKind> {
 
 struct GpuDescription {
   int ordinal = 0;
+  std::string pci_bus_id;
   int compute_capability = 0;  // 90 for sm_90
   int multiprocessors = 0;
   double clock_hz = 0;
   double memory_clock_hz = 0;
   int memory_bus_bits = 0;
+  std::int64_t memory_bytes = 0;
+  int threads_per_multiprocessor = 0;
+  int blocks_per_multiprocessor = 0;
+  int shared_bytes_per_block = 0;  // the most that a kernel can ask for
 };
 
 struct DeviceDescription {
@@ -37,7 +45,15 @@ struct DeviceDescription {
   std::int64_t last_level_cache_bytes = 0;
   GpuDescription gpu;
   Record versions;  // of the libraries and the driver really loaded; the kernels' library first
+  std::string cudnn_library;  // the file really loaded
 };
+
+// ", cuDNN 9.19.0, CUDA 13.0"
+inline std::string versions_text(const Record& versions) {
+  std::string text;
+  for (const auto& [library, version] : versions) text += ", " + library + " " + version.text();
+  return text;
+}
 
 // Memory on a device. Reads and writes wait for the kernels launched before them.
 class Buffer {
@@ -55,10 +71,16 @@ struct Timing {
   double device_seconds = 0;
   double host_seconds = 0;     // spent in the calls that launch
   bool includes_host = false;  // the device could not be held back until all were queued
+  std::optional<double> clock_hz;  // of a GPU's multiprocessors, as the launches ended
 };
 
 // Launches its kernel that many times in a row, and waits for the last.
 using Stopwatch = std::function<Timing(std::int64_t launches)>;
+
+struct InspectedLaunch {
+  KernelLaunch launch;
+  double theoretical_occupancy = 0;  // percent
+};
 
 class Device {
  public:
@@ -78,6 +100,24 @@ class Device {
   virtual Stopwatch stopwatch(const Kernel& kernel) = 0;
   // Does nothing, so its time is the cost of a launch.
   virtual Kernel empty_kernel() = 0;
+
+  // A GPU's cudaStream_t, on which every kernel runs.
+  virtual void* stream() const { return nullptr; }
+
+  // The GPU kernels that it would launch. None of them runs.
+  virtual std::vector<InspectedLaunch> inspect(const Kernel& /*kernel*/) { return {}; }
+
+  // Names what happens for as long as the result lives, for a profiler that is attached.
+  using Annotation = std::shared_ptr<void>;
+  [[nodiscard]] virtual Annotation annotate(const std::string& /*name*/) { return nullptr; }
+};
+
+// Plans for a GPU that is only described. Its candidates cannot be launched.
+struct OfflinePlanner {
+  std::unique_ptr<Planner> planner;  // null if the libraries do not support that GPU
+  std::string shortfall;             // why its answers are incomplete, if they are
+  Record versions;
+  std::string cudnn_library;
 };
 
 struct DeviceOptions {
@@ -85,9 +125,12 @@ struct DeviceOptions {
   int threads = 0;  // 0 for all that the process may use
 };
 
-// The one function that a backend's module exports. The caller owns the device. The result is null
-// if the backend works but has no device at all.
+// What a backend's module exports. The caller owns the device. The result is null if the backend
+// works but has no device at all.
 extern "C" [[gnu::visibility("default")]] Device* layer_bench_open_device(
     const DeviceOptions& options);
+// Only the CUDA backend has this.
+extern "C" [[gnu::visibility("default")]] void layer_bench_open_planner(
+    const DeviceDescription& target, OfflinePlanner& opened);
 
 }  // namespace layer_bench

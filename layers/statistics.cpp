@@ -2,12 +2,20 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace layer_bench {
 
 double median(std::vector<double> samples) {
   std::ranges::sort(samples);
   return (samples.at(samples.size() / 2) + samples.at((samples.size() - 1) / 2)) / 2;
+}
+
+double trimmed_mean(std::vector<double> samples) {
+  std::ranges::sort(samples);
+  const std::ptrdiff_t trim = samples.size() >= 3 ? 1 : 0;
+  return std::accumulate(samples.begin() + trim, samples.end() - trim, 0.0) /
+         static_cast<double>(std::ssize(samples) - (2 * trim));
 }
 
 std::optional<double> median_noise(std::vector<double> samples) {

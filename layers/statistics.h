@@ -8,6 +8,9 @@ namespace layer_bench {
 // There must be at least one sample.
 double median(std::vector<double> samples);
 
+// The mean without the lowest and the highest sample, if there are three or more.
+double trimmed_mean(std::vector<double> samples);
+
 // Half the width of a 95% confidence interval of the median, as a fraction of the median. The
 // interval comes from ranks, so it assumes no distribution. Under five samples give none.
 std::optional<double> median_noise(std::vector<double> samples);

@@ -20,7 +20,7 @@ constexpr auto kYellow = "\033[33m";
 constexpr auto kBold = "\033[1m";
 constexpr auto kPlain = "\033[0m";
 
-// Each has a column, or follows from those that do.
+// Each has a column, or is left to the files. Any other gets a line under its row.
 constexpr std::array kStandardCounters{"flops",
                                        "dram_read_bytes",
                                        "dram_write_bytes",
@@ -30,14 +30,22 @@ constexpr std::array kStandardCounters{"flops",
                                        "roofline_floor_seconds",
                                        "roofline_ridge",
                                        "arithmetic_intensity",
-                                       "arithmetic_throughput"};
+                                       "arithmetic_throughput", "theoretical_occupancy", "gpu_seconds", "host_seconds", "executed_flops", "executed_fp32_flops", "executed_fp16_flops", "executed_fp64_flops", "executed_tensor_flops", "measured_intensity", "measured_memory_bound"};
+
+// "void a::(anonymous namespace)::b<int>(int)" gives "b".
+std::string without_signature(const std::string& name) {
+  if (!name.ends_with(')')) return name;
+  std::string bare = replace_all(name, "(anonymous namespace)", "");
+  bare.resize(bare.find_first_of("<("));
+  return bare.substr(bare.find_last_of(": ") + 1);
+}
 
 std::vector<std::string> kernel_names(const Row& row) {
   const Value* field = find_field(row.layer, "kernels");
   std::vector<std::string> names;
   if (field == nullptr || field->as<List>() == nullptr) return names;
   for (const Value& kernel : *field->as<List>()) {
-    names.push_back(field_text(*kernel.as<Record>(), "name"));
+    names.push_back(without_signature(field_text(*kernel.as<Record>(), "name")));
   }
   return names;
 }
@@ -59,6 +67,7 @@ std::string engine_text(const Record& engine) {
 }
 
 bool is_disturbed(const Row& row) { return field_text(row.layer, "disturbed") == "true"; }
+bool is_throttled(const Row& row) { return field_text(row.layer, "throttled") == "true"; }
 bool is_reference(const Row& row) { return field_text(row.layer, "reference_kernel") == "true"; }
 
 }  // namespace
@@ -87,7 +96,7 @@ void ConsoleWriter::add(const Row& row) {
   if (row.aggregate == "stddev") {
     return print_line(name, aligned({time_text(row.seconds(), style_.time_unit)}));
   }
-  print_line(name, figures_of(row), is_reference(row) || is_disturbed(row) ? kYellow : nullptr);
+  print_line(name, figures_of(row), is_reference(row) || is_disturbed(row) || is_throttled(row) ? kYellow : nullptr);
   print_other_counters(row);
   if (row.aggregate.empty() && row.repetition_index == 0) print_engines(row);
 }
@@ -122,7 +131,7 @@ std::string ConsoleWriter::figures_of(const Row& row) const {
                               Figure::counter(row, "roofline_percent").as_percent()});
   text += field_text(row.layer, "shared_with").empty() ? "  " : " =";
   if (is_reference(row)) text += '!';
-  if (is_disturbed(row)) text += '?';
+  if (is_disturbed(row) || is_throttled(row)) text += '?';
   text += kernels_text(row);
   return text.size() > room() ? text.substr(0, room() - 2) + ".." : text;
 }
@@ -155,7 +164,7 @@ void ConsoleWriter::print_engines(const Row& row) {
   const Value* field = find_field(row.layer, "engines");
   if (field == nullptr || field->as<List>() == nullptr) return;
   const List& engines = *field->as<List>();
-  const std::string winner = join(kernel_names(row), "+");
+  const std::string winner = field_text(row.layer, "engine");
   for (const Value& entry : engines) {
     const Record& engine = *entry.as<Record>();
     const bool is_heuristic = &entry == engines.data();

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "results/csv.h"
+#include "results/figures.h"
 #include "results/json.h"
 
 namespace layer_bench {
@@ -37,20 +38,23 @@ struct Grid {
   std::vector<Line> lines;
   std::vector<bool> is_numeric;
 
-  explicit Grid(const Table& table) : lines{table.columns}, is_numeric(table.columns.size()) {
-    for (const Record& row : table.rows) add(pick_fields(row, table.columns));
+  Grid(const Table& table, const Line& columns) : lines{columns}, is_numeric(columns.size()) {
+    for (const Record& row : table.rows) add(pick_fields(row, columns));
     if (table.totals.empty()) return;
-    List totals = pick_fields(table.totals, table.columns);
+    List totals = pick_fields(table.totals, columns);
     totals.front() = "total";
     add(totals);
   }
 
   void add(const List& cells) {
-    Line& line = lines.emplace_back();
+    Line line;
     for (const Value& cell : cells) {
-      if (cell.as_number()) is_numeric[line.size()] = true;
-      line.push_back(readable(cell));
+      const std::optional<double> number = cell.as_number();
+      if (number) is_numeric[line.size()] = true;
+      const bool is_time = number && lines.front()[line.size()].ends_with("_time");
+      line.push_back(is_time ? time_text(*number) : readable(cell));
     }
+    lines.push_back(line);
   }
 };
 
@@ -103,14 +107,17 @@ void print_json(std::ostream& out, const Table& table) {
 void print_table(std::ostream& out, const Table& table, TableFormat format) {
   switch (format) {
     case TableFormat::kTable:
-      return print_aligned(out, Grid(table));
+      print_aligned(out, Grid(table, table.columns_for_people.empty() ? table.columns : table.columns_for_people));
+      break;
     case TableFormat::kMarkdown:
-      return print_markdown(out, Grid(table));
+      print_markdown(out, Grid(table, table.columns));
+      break;
     case TableFormat::kCsv:
       return print_csv(out, table);
     case TableFormat::kJson:
       return print_json(out, table);
   }
+  if (!table.caption.empty()) out << '\n' << table.caption << '\n';
 }
 
 }  // namespace layer_bench

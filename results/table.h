@@ -21,12 +21,15 @@ struct EnumNames<TableFormat> {
 
 struct Table {
   std::vector<std::string> columns;
+  std::vector<std::string> columns_for_people;  // in the aligned table, if not all
   std::vector<Record> rows;
   Record totals;  // a last row for people; a key of its own in JSON; not in CSV
   Record about;   // further keys in JSON
+  std::string caption;  // under the table, for people
 };
 
-// For people, numbers have their digits grouped, and shapes read "1x3x224x224".
+// For people, numbers have their digits grouped, shapes read "1x3x224x224", and the seconds of a
+// column whose name ends in "_time" get a unit.
 void print_table(std::ostream& out, const Table& table, TableFormat format);
 
 }  // namespace layer_bench

@@ -17,7 +17,7 @@ configure() {
   local options=(
     -G Ninja -S "$root" -B "$build" -DCMAKE_BUILD_TYPE=Release -DLAYER_BENCH_TESTS=ON
     "-DCMAKE_PREFIX_PATH=$tools" "-DCMAKE_CXX_COMPILER=$tools/bin/g++"
-    -DCMAKE_CXX_COMPILER_LAUNCHER=ccache
+    "-DCMAKE_C_COMPILER=$tools/bin/gcc" -DCMAKE_CXX_COMPILER_LAUNCHER=ccache
   )
   if [[ ${LAYER_BENCH_CUDA:-} != 0 ]] && { $wants_cuda || builds_cuda; }; then
     ensure_toolkit

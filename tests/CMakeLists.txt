@@ -52,4 +52,10 @@ endif()
 
 if(LAYER_BENCH_CUDA)
   add_subdirectory(layers/cuda)
+
+  add_executable(copy_times studies/copy_times.cpp)
+  target_link_libraries(copy_times PRIVATE layer_bench_benchmarks CUDA::cudart)
+  set_target_properties(copy_times PROPERTIES INSTALL_RPATH $ORIGIN/../lib)
+  install(TARGETS copy_times RUNTIME DESTINATION bin COMPONENT gpu_check EXCLUDE_FROM_ALL)
+  add_dependencies(copy_times layer_bench)
 endif()

@@ -32,10 +32,8 @@ void CpuOccupancyPlugin::collect(const LbLayer& /*layer*/, const LbHost& host) c
   std::int64_t regions = 0;
   const WallClock clock;
   while (percents.empty() || (percents.size() < kMostSamples && clock.seconds() < kMostSeconds)) {
-    if (host.prepare(host.context) != 0) return;
-    int status = 0;
-    const TeamActivity activity = watch_team([&] { status = host.launch(host.context); });
-    if (status != 0) return;
+    expect_success(host.prepare(host.context));
+    const TeamActivity activity = watch_team([&] { run_and_wait(host); });
     percents.push_back(100 * activity.working_seconds / (threads_ * activity.wall_seconds));
     regions += activity.parallel_regions;
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <span>
 
 #include "counters/metrics.h"
 
@@ -14,6 +15,7 @@ class CpuOccupancyPlugin {
 
   explicit CpuOccupancyPlugin(int threads) : threads_(threads) {}
 
+  static std::span<const LbMetric> metrics() { return kMetrics; }
   void collect(const LbLayer& layer, const LbHost& host) const;
 
  private:

@@ -13,6 +13,7 @@ struct ModelPlugin {
   static constexpr std::array kMetrics{metrics::kFlops, metrics::kDramReadBytes,
                                        metrics::kDramWriteBytes};
 
+  static std::span<const LbMetric> metrics() { return kMetrics; }
   static void collect(const LbLayer& layer, const LbHost& host) {
     const auto record = [&](const LbMetric& metric, std::int64_t count) {
       record_for_layer(host, metric, static_cast<double>(count), LB_MODELLED);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <span>
 #include <utility>
 
 #include "counters/metrics.h"
@@ -16,6 +17,7 @@ class RooflinePlugin {
 
   explicit RooflinePlugin(Peaks peaks) : peaks_(std::move(peaks)) {}
 
+  static std::span<const LbMetric> metrics() { return kMetrics; }
   void collect(const LbLayer& layer, const LbHost& host) const;
 
  private:

@@ -1,7 +1,7 @@
 # Planning needs no GPU and no nvcc, so tests link it to kernels that run on the CPU.
 add_library(layer_bench_cuda_planner STATIC
   cublas_dense.cpp cuda_planner.cpp cudnn_descriptor.cpp cudnn_engines.cpp cudnn_graphs.cpp
-  own_kernels.cpp)
+  own_kernels.cpp target.cpp)
 target_link_libraries(layer_bench_cuda_planner
   PUBLIC layer_bench_layers CUDA::cudart CUDA::cublasLt CUDNN::cudnn)
 
@@ -10,8 +10,11 @@ add_library(layer_bench_cuda_kernels STATIC
   kernels/pooling.cu kernels/reduce.cu kernels/timing.cu)
 target_link_libraries(layer_bench_cuda_kernels PUBLIC layer_bench_layers CUDA::cudart)
 
-add_library(layer_bench_cuda MODULE cuda_device.cpp device_buffer.cpp event_timer.cpp)
-target_link_libraries(layer_bench_cuda PRIVATE layer_bench_cuda_planner layer_bench_cuda_kernels)
+add_library(layer_bench_cuda MODULE
+  cuda_device.cpp device_buffer.cpp event_timer.cpp launch_inspector.cpp offline_planner.cpp
+  versions.cpp)
+target_link_libraries(layer_bench_cuda PRIVATE layer_bench_cuda_planner layer_bench_cuda_kernels
+  CUDA::nvtx3)
 # cuDNN opens NVRTC by name, and drops its run-time engines in silence if that is not on its own path.
 target_link_libraries(layer_bench_cuda PRIVATE CUDA::nvrtc)
 target_link_options(layer_bench_cuda PRIVATE LINKER:--no-as-needed)

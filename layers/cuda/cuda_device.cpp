@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <nvtx3/nvToolsExt.h>
 
 #include "layers/cuda/check.h"
 #include "layers/cuda/cublas_check.h"
@@ -6,21 +7,20 @@
 #include "layers/cuda/cudnn_descriptor.h"
 #include "layers/cuda/device_buffer.h"
 #include "layers/cuda/event_timer.h"
+#include "layers/cuda/launch_inspector.h"
+#include "layers/cuda/versions.h"
 #include "layers/device.h"
 
 namespace layer_bench {
 namespace cuda {
 namespace {
 
-// CUDA writes 13.0 as 13000; cuDNN and cuBLAS write 9.19.1 as 91901.
-std::string cuda_version(cudaError_t (*query)(int*)) {
-  int version = 0;
-  check(query(&version), "reading CUDA's version");
-  return fmt::format("{}.{}", version / 1000, version % 1000 / 10);
-}
-
-std::string library_version(std::size_t version) {
-  return fmt::format("{}.{}.{}", version / 10000, version % 10000 / 100, version % 100);
+Record versions_with_driver() {
+  int driver = 0;
+  check(cudaDriverGetVersion(&driver), "cudaDriverGetVersion");
+  Record versions = library_versions();
+  versions.emplace_back("driver", cuda_version_text(driver));
+  return versions;
 }
 
 // Makes the GPU current, which all later calls rely on.
@@ -37,15 +37,17 @@ DeviceDescription select_gpu(int ordinal) {
           .name = properties.name,
           .last_level_cache_bytes = properties.l2CacheSize,
           .gpu = {.ordinal = ordinal,
+ .pci_bus_id = fmt::format("{:04X}:{:02X}:{:02X}.0", properties.pciDomainID, properties.pciBusID, properties.pciDeviceID),
                   .compute_capability = (10 * properties.major) + properties.minor,
                   .multiprocessors = properties.multiProcessorCount,
                   .clock_hz = hertz(cudaDevAttrClockRate),
                   .memory_clock_hz = hertz(cudaDevAttrMemoryClockRate),
-                  .memory_bus_bits = properties.memoryBusWidth},
-          .versions = {{"cuDNN", library_version(cudnnGetVersion())},
-                       {"cuBLASLt", library_version(cublasLtGetVersion())},
-                       {"CUDA", cuda_version(cudaRuntimeGetVersion)},
-                       {"driver", cuda_version(cudaDriverGetVersion)}}};
+                  .memory_bus_bits = properties.memoryBusWidth,
+ .memory_bytes = static_cast<std::int64_t>(properties.totalGlobalMem),
+ .threads_per_multiprocessor = properties.maxThreadsPerMultiProcessor,
+ .blocks_per_multiprocessor = properties.maxBlocksPerMultiProcessor,
+ .shared_bytes_per_block = static_cast<int>(properties.sharedMemPerBlockOptin)},
+ .versions = versions_with_driver(), .cudnn_library = cudnn_library()};
 }
 
 class CudaDevice final : public Device {
@@ -63,8 +65,9 @@ class CudaDevice final : public Device {
                   .cudnn = cudnn_.get(),
                   .cublas = cublas_.get()}),
         timer_(stream_.get()),
-        cache_filler_(description_.last_level_cache_bytes, stream_.get()) {
+        cache_filler_(2 * description_.last_level_cache_bytes, stream_.get()) {
     check(cudnnSetStream(cudnn_.get(), stream_.get()), "cudnnSetStream");
+    cache_filler_.fill(std::byte{0});
   }
 
   const DeviceDescription& description() const override { return description_; }
@@ -81,9 +84,10 @@ class CudaDevice final : public Device {
     return std::make_unique<DeviceBuffer>(bytes, stream_.get());
   }
 
-  // Writing as much as L2 holds pushes out everything else.
+  // Reading twice what L2 holds pushes out everything else. Writing would leave dirty lines, and the
+  // layer would pay for their way back to DRAM.
   void evict(std::span<const Buffer* const> /*buffers*/) override {
-    cache_filler_.fill(std::byte{0});
+    launch_read_zeros(cache_filler_.data(), cache_filler_.bytes(), stream_.get());
   }
   void synchronize() override {
     check(cudaStreamSynchronize(stream_.get()), "cudaStreamSynchronize");
@@ -92,6 +96,15 @@ class CudaDevice final : public Device {
   Stopwatch stopwatch(const Kernel& kernel) override { return timer_.stopwatch(kernel); }
   Kernel empty_kernel() override {
     return [this] { launch_nothing(stream_.get()); };
+  }
+
+  void* stream() const override { return stream_.get(); }
+  std::vector<InspectedLaunch> inspect(const Kernel& kernel) override {
+    return inspect_launches(kernel, stream_.get(), description_.gpu);
+  }
+  Annotation annotate(const std::string& name) override {
+    nvtxRangePushA(name.c_str());
+    return {nullptr, [](void*) { nvtxRangePop(); }};
   }
 
  private:

@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-#include "layers/cuda/kernels/kernels.h"
+#include "layers/cuda/kernels/timing.h"
 #include "layers/cuda/owned.h"
 #include "layers/device.h"
 
@@ -22,13 +22,14 @@ class EventTimer {
   using Event = Owned<cudaEvent_t, cudaEventDestroy>;
 
   Timing time(const Kernel& kernel, std::int64_t launches, bool hold_stream);
-  volatile BlockerFlags& flags() { return *static_cast<BlockerFlags*>(host_flags_.get()); }
+  volatile TimerSignals& signals() { return *static_cast<TimerSignals*>(host_signals_.get()); }
 
   cudaStream_t stream_;
   Event start_;
   Event stop_;
-  Owned<void*, cudaFreeHost> host_flags_;
-  void* device_flags_ = nullptr;  // the same memory, as the GPU addresses it
+  Owned<void*, cudaFreeHost> host_signals_;
+  TimerSignals* device_signals_ = nullptr;  // the same memory, as the GPU addresses it
+  bool can_hold_stream_ = true;
 };
 
 }  // namespace layer_bench::cuda

@@ -6,6 +6,8 @@
 
 #include <string>
 
+#include "layers/device.h"
+
 static_assert(CUDNN_VERSION >= 90800, "planning for a described GPU needs cuDNN 9.8");
 
 namespace layer_bench::cuda {
@@ -19,5 +21,7 @@ struct Target {
   cudnnHandle_t cudnn = nullptr;
   cublasLtHandle_t cublas = nullptr;
 };
+
+Target described_target(const DeviceDescription& device);
 
 }  // namespace layer_bench::cuda

@@ -72,16 +72,5 @@ class CudaKernels final : public GeneralKernels {
   cudaStream_t stream_;
 };
 
-// In host memory that the GPU can see.
-struct BlockerFlags {
-  int released;
-  int timed_out;
-};
-
-// Keeps the stream busy until the host sets `released`, or until the timeout.
-void launch_blocker(BlockerFlags* flags, std::uint64_t timeout_nanoseconds, cudaStream_t stream);
-
-void launch_nothing(cudaStream_t stream);
-
 // NOLINTEND(modernize-avoid-c-arrays)
 }  // namespace layer_bench::cuda

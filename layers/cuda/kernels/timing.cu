@@ -1,25 +1,62 @@
-#include "layers/cuda/kernels/kernels.h"
+#include "layers/cuda/kernels/timing.h"
+
 #include "layers/cuda/kernels/platform.cuh"
 
 namespace layer_bench::cuda {
 namespace {
 
-__global__ void block_stream(volatile BlockerFlags* flags, std::uint64_t timeout_nanoseconds) {
+constexpr int kSweepThreads = 512;
+
+__global__ void block_stream(volatile TimerSignals* signals, std::uint64_t timeout_nanoseconds) {
   const std::uint64_t start = device_nanoseconds();
-  while (flags->released == 0) {
+  while (signals->released == 0) {
     if (device_nanoseconds() - start > timeout_nanoseconds) {
-      flags->timed_out = 1;
+      signals->timed_out = 1;
       return;
     }
   }
+}
+
+// Some GPUs' timers tick only once a microsecond, so both ends of a measurement wait for a tick.
+__device__ std::uint64_t first_tick_after(std::uint64_t nanoseconds) {
+  std::uint64_t now = device_nanoseconds();
+  while (now <= nanoseconds) now = device_nanoseconds();
+  return now;
+}
+
+__global__ void probe_clock(TimerSignals* signals) {
+  constexpr std::uint64_t kNanoseconds = 10'000;
+  const std::uint64_t start = first_tick_after(device_nanoseconds());
+  const std::int64_t first_cycle = clock64();
+  const std::uint64_t end = first_tick_after(start + kNanoseconds);
+  signals->cycles_per_nanosecond =
+      static_cast<float>(clock64() - first_cycle) / static_cast<float>(end - start);
+}
+
+// The write never happens, but the compiler cannot know that, and so keeps the read.
+__global__ void read_zeros(uint4* zeros, std::int64_t count) {
+  const std::int64_t item = (std::int64_t{blockIdx.x} * kSweepThreads) + threadIdx.x;
+  if (item >= count) return;
+  const uint4 value = zeros[item];
+  if ((value.x | value.y | value.z | value.w) != 0) zeros[item] = {};
 }
 
 __global__ void do_nothing() {}
 
 }  // namespace
 
-void launch_blocker(BlockerFlags* flags, std::uint64_t timeout_nanoseconds, cudaStream_t stream) {
-  launch(block_stream, 1, 1, stream, flags, timeout_nanoseconds);
+void launch_blocker(TimerSignals* signals, std::uint64_t timeout_nanoseconds, cudaStream_t stream) {
+  launch(block_stream, 1, 1, stream, signals, timeout_nanoseconds);
+}
+
+void launch_clock_probe(TimerSignals* signals, cudaStream_t stream) {
+  launch(probe_clock, 1, 1, stream, signals);
+}
+
+void launch_read_zeros(void* zeros, std::int64_t bytes, cudaStream_t stream) {
+  const std::int64_t count = bytes / std::int64_t{sizeof(uint4)};
+  launch(read_zeros, static_cast<unsigned>(count / kSweepThreads) + 1, kSweepThreads, stream,
+         static_cast<uint4*>(zeros), count);
 }
 
 void launch_nothing(cudaStream_t stream) { launch(do_nothing, 1, 1, stream); }

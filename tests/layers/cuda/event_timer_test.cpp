@@ -7,7 +7,7 @@ namespace {
 
 // What the runtime below was asked, in order, with a "*" while the stream was held.
 struct Runtime {
-  BlockerFlags flags{};
+  TimerSignals flags{};
   bool blocker_times_out = false;
   bool is_blocking = false;
   cudaError_t wait_status = cudaSuccess;
@@ -24,7 +24,7 @@ Runtime runtime;
 
 }  // namespace
 
-void launch_blocker(BlockerFlags* flags, std::uint64_t /*timeout_nanoseconds*/,
+void launch_blocker(TimerSignals* flags, std::uint64_t /*timeout_nanoseconds*/,
                     cudaStream_t /*stream*/) {
   runtime.is_blocking = true;
   flags->timed_out = runtime.blocker_times_out ? 1 : 0;

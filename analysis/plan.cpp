@@ -1,0 +1,100 @@
+#include "analysis/plan.h"
+
+#include <map>
+
+#include "counters/derive.h"
+#include "counters/metrics.h"
+#include "counters/plugin_adapter.h"
+#include "counters/plugin_set.h"
+#include "counters/roofline/gpu_peaks.h"
+#include "counters/roofline/roofline_plugin.h"
+
+namespace layer_bench {
+namespace {
+
+Record engine_fields(const Op& op, LayoutChoice layout, const Planner* planner) {
+  if (op.is_view()) return {{"reason", "a view runs nothing"}};
+  if (planner == nullptr) return {{"reason", "cuDNN was not asked"}};
+  try {
+    const Plan plan = planner->plan({.chain = {&op}, .layout = layout});
+    if (plan.candidates.empty()) return {{"reason", plan.refusal}};
+    const Candidate& first = plan.candidates.front();
+    return {{"engine", first.engine()},
+            {"workspace", first.workspace_bytes},
+            {"layout", first.outputs.front().name}};
+  } catch (const std::runtime_error& error) {
+    return {{"reason", error.what()}};
+  }
+}
+
+// By signature. cuDNN compiles some engines as it plans them, so the cores share the layers.
+std::map<std::string, Record> plan_distinct(std::span<const Layer> layers, LayoutChoice layout,
+                                            const Planner* planner) {
+  std::map<std::string, Record> engines;
+  std::vector<std::pair<const Op*, Record*>> work;
+  for (const Layer& layer : layers) {
+    const auto [entry, is_new] = engines.try_emplace(layer.op->signature());
+    if (is_new) work.emplace_back(layer.op.get(), &entry->second);
+  }
+#pragma omp parallel for schedule(dynamic)
+  for (const auto& job : work) *job.second = engine_fields(*job.first, layout, planner);
+  return engines;
+}
+
+// Absent if the GPU's peak in the dtype is unknown.
+Record roofline_fields(const Op& op, const PluginSet& roofline) {
+  if (op.is_view()) return {};
+  const Counters counters = with_derived(roofline.collect(op, {}), op.cost(), 0).layer;
+  if (!counters.contains(metrics::kMemoryBound.name)) return {};
+  return {{"memory_bound", counters.at(metrics::kMemoryBound.name).value != 0 ? 1 : 0},
+          {"floor_time", counters.at(metrics::kFloorSeconds.name).value}};
+}
+
+Record totals_of(const std::vector<Record>& rows) {
+  std::int64_t flops = 0;
+  std::int64_t bytes = 0;
+  double floor_time = 0;
+  bool knows_floor = true;
+  for (const Record& row : rows) {
+    const std::int64_t row_bytes = *find_field(row, "bytes")->as<std::int64_t>();
+    flops = checked_add(flops, *find_field(row, "flops")->as<std::int64_t>());
+    bytes = checked_add(bytes, row_bytes);
+    const Value* floor = find_field(row, "floor_time");
+    if (floor != nullptr) floor_time += *floor->as<double>();
+    knows_floor &= floor != nullptr || row_bytes == 0;
+  }
+  return {{"flops", flops}, {"bytes", bytes}, {"floor_time", knows_floor ? floor_time : Value()}};
+}
+
+}  // namespace
+
+Table plan_table(std::span<const Layer> layers, LayoutChoice layout,
+                 const DeviceDescription& target, const OfflinePlanner& libraries) {
+  PluginSet roofline;
+  roofline.add(as_plugin(std::make_unique<RooflinePlugin>(gpu_peaks(target))));
+  const auto engines = plan_distinct(layers, layout, libraries.planner.get());
+  const bool is_complete = libraries.shortfall.empty();
+  Table table{
+      .columns = {"name", "op", "module", "input_shapes", "output_shapes", "attributes", "params",
+                  "macs", "flops", "bytes", "memory_bound", "floor_time", "layout", "workspace",
+                  "engine", "reason", "source", "complete"},
+      .columns_for_people = {"name", "op", "output_shapes", "flops", "bytes", "memory_bound",
+                             "floor_time", "layout", "workspace", "engine", "reason"},
+      .about = {{"target", target.name},
+                {"versions", libraries.versions},
+                {"cudnn_library", libraries.planner ? Value(libraries.cudnn_library) : Value()},
+                {"complete", is_complete},
+                {"shortfall", is_complete ? Value() : Value(libraries.shortfall)}},
+      .caption = "Flops, bytes, memory_bound and floor_time are modelled: nothing ran." +
+                 (is_complete ? "" : "\nINCOMPLETE: " + libraries.shortfall)};
+  for (const Layer& layer : layers) {
+    Record& row = table.rows.emplace_back(describe_layer(layer));
+    append(row, roofline_fields(*layer.op, roofline));
+    append(row, engines.at(layer.op->signature()));
+    append(row, {{"source", "modelled"}, {"complete", is_complete}});
+  }
+  table.totals = totals_of(table.rows);
+  return table;
+}
+
+}  // namespace layer_bench

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <span>
+
+#include "layers/device.h"
+#include "layers/network.h"
+#include "results/table.h"
+
+namespace layer_bench {
+
+// What the libraries would run for each layer on a described GPU, and the least time it could take.
+Table plan_table(std::span<const Layer> layers, LayoutChoice layout,
+                 const DeviceDescription& target, const OfflinePlanner& libraries);
+
+}  // namespace layer_bench

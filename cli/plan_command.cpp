@@ -1,0 +1,31 @@
+#include <iostream>
+
+#include "analysis/plan.h"
+#include "cli/commands.h"
+#include "cli/inputs.h"
+#include "layers/device_loader.h"
+#include "layers/modules.h"
+
+namespace layer_bench {
+
+ExitStatus plan_command(const PlanOptions& options) {
+  const auto format = parse_enum<TableFormat>(options.format);
+  const auto [variant, ops] = load_one_variant("plan", options.sweep);
+  if (options.target.empty()) throw InputError("plan needs --target: a GPU such as h100, or a file");
+  const DeviceDescription target = load_gpu(options.target);
+  std::vector<Layer> layers = variant.network->layers;
+  std::erase_if(layers, [&](const Layer& layer) { return !selects(ops, *layer.op); });
+  if (layers.empty()) throw InputError("--op " + join(ops, ",") + " matches no layer");
+
+  if (!options.cudnn.empty()) preload_cudnn(options.cudnn);
+  const OfflinePlanner libraries = open_offline_planner(target);
+  std::cerr << "Target " << target.name << versions_text(libraries.versions) << '\n';
+  Table table = plan_table(layers, variant.layout, target, libraries);
+  append(table.about,
+         {{"network", variant.network->name}, {"dtype", name_of(variant.network->dtype)}});
+  print_table(std::cout, table, format);
+  if (!libraries.shortfall.empty()) say("warning: the plan is incomplete: " + libraries.shortfall);
+  return kFine;
+}
+
+}  // namespace layer_bench

@@ -1,0 +1,11 @@
+# The installed tree may be moved: everything in it is found from the program's own place.
+set_target_properties(layer_bench PROPERTIES INSTALL_RPATH $ORIGIN/../lib)
+install(TARGETS layer_bench RUNTIME DESTINATION bin)
+foreach(library IN ITEMS layers cpu cuda cupti nvml_energy)
+  if(TARGET layer_bench_${library})
+    set_target_properties(layer_bench_${library} PROPERTIES INSTALL_RPATH $ORIGIN)
+    install(TARGETS layer_bench_${library} LIBRARY DESTINATION lib)
+  endif()
+endforeach()
+install(DIRECTORY configs/ DESTINATION share/layer_bench)
+install(FILES counters/plugin.h DESTINATION include/counters)

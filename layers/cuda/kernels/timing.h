@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <cstdint>
+
+// The kernels that timing needs. Each function queues one run.
+namespace layer_bench::cuda {
+
+// In host memory that the GPU can see.
+struct TimerSignals {
+  int released;
+  int timed_out;
+  float cycles_per_nanosecond;
+};
+
+// Keeps the stream busy until the host sets `released`, or until the timeout.
+void launch_blocker(TimerSignals* signals, std::uint64_t timeout_nanoseconds, cudaStream_t stream);
+
+// Counts a multiprocessor's cycles for some microseconds, and sets `cycles_per_nanosecond`.
+void launch_clock_probe(TimerSignals* signals, cudaStream_t stream);
+
+// Pulls memory that holds only zeros through L2.
+void launch_read_zeros(void* zeros, std::int64_t bytes, cudaStream_t stream);
+
+void launch_nothing(cudaStream_t stream);
+
+}  // namespace layer_bench::cuda

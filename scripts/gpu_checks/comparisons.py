@@ -1,0 +1,132 @@
+"""Sets layer_bench's figures beside those of Nsight Compute, PyTorch and a plain copy."""
+
+import csv
+import importlib.util
+import json
+import statistics
+import sys
+from collections import defaultdict
+from collections.abc import Iterator
+
+from .bench import (
+    HERE,
+    LAUNCHER,
+    ROOT,
+    Bench,
+    CheckError,
+    MissingToolError,
+    Result,
+    Row,
+    distinct,
+    find_tool,
+    own_file,
+)
+
+CASES = ["--network=vgg19", "--op=conv,relu,max_pool", "--dtype=fp32,fp16", "--batch=1,8"]
+DURATION = "gpu__time_duration.sum"
+READ, WRITTEN = "dram__bytes_read.sum", "dram__bytes_write.sum"
+OCCUPANCY = "sm__warps_active.avg.pct_of_peak_sustained_active"
+
+Pair = tuple[float, float]  # ours, theirs
+
+
+def agreement(check: str, pairs: list[Pair], share: float, microseconds: float = 0) -> Result:
+    goal = f"all within {share:.0%}" + (f" or {microseconds:g} us" if microseconds else "")
+    if not pairs:
+        return Result(check, "skipped", "nothing to compare", goal)
+    near = sum(abs(a - b) <= max(share * b, microseconds * 1e3) for a, b in pairs)
+    errors = [a / b - 1 for a, b in pairs if b > 0] or [0]
+    found = (
+        f"{near} of {len(pairs)}; median {statistics.median(errors):+.1%}, "
+        f"from {min(errors):+.1%} to {max(errors):+.1%}"
+    )
+    return Result(check, "ok" if near == len(pairs) else "missed", found, goal)
+
+
+def compared_rows(bench: Bench) -> list[Row]:
+    file = bench.folder / "compared.json"
+    if not file.exists():
+        bench.rows("compared", CASES)
+    return distinct(json.loads(file.read_text())["benchmarks"])
+
+
+def read_nsight(text: str, cases: list[str]) -> dict[str, list[dict[str, float]]]:
+    """Each case's kernels, which the NVTX ranges around them give away."""
+    header, _units, *lines = csv.reader(line for line in text.splitlines() if line.startswith('"'))
+    kernels = defaultdict(list)
+    for line in lines:
+        cells = dict(zip(header, line))
+        ranges = "".join(cell for name, cell in cells.items() if "Push/Pop_Range" in name)
+        case = max((case for case in cases if case in ranges), key=len, default="")
+        metrics = (DURATION, READ, WRITTEN, OCCUPANCY)
+        kernels[case].append({name: float(cells[name].replace(",", "")) for name in metrics})
+    return kernels
+
+
+def nsight(bench: Bench) -> Iterator[Result]:
+    report = bench.folder / "nsight.csv"
+    command = [find_tool("ncu"), "--target-processes=all", "--clock-control=none"]
+    command += ["--cache-control=all", "--nvtx", "--nvtx-include=checked launch/"]
+    command += ["--metrics", f"{DURATION},{READ},{WRITTEN},{OCCUPANCY}", "--page=raw", "--csv"]
+    command += ["--print-units=base", "--log-file", str(report), LAUNCHER, "--device=cuda", *CASES]
+    rows = compared_rows(bench)
+    bench.output_of("nsight", [*command, "--benchmark_dry_run", "--counters=off"])
+    if DURATION not in report.read_text():
+        raise CheckError(f"ncu profiled nothing; see {report.name}")
+    theirs = read_nsight(report.read_text(), [row["layer"]["case"] for row in rows])
+    times, traffic, occupancies = [], [], []
+    for row in rows:
+        kernels = theirs[row["layer"]["case"]]
+        # Nsight Compute empties the caches between a layer's kernels too, which a run does not.
+        if len(kernels) != 1:
+            continue
+        (kernel,) = kernels
+        times.append((row["real_time"], kernel[DURATION]))
+        if row["layer"]["sources"]["dram_read_bytes"] == "measured":
+            moved = row["dram_read_bytes"] + row["dram_write_bytes"]
+            traffic.append((moved, kernel[READ] + kernel[WRITTEN]))
+            occupancies.append((row["achieved_occupancy"], kernel[OCCUPANCY]))
+    yield agreement("Nsight Compute: time", times, 0.02, 1)
+    yield agreement("Nsight Compute: DRAM bytes", traffic, 0.05)
+    yield agreement("Nsight Compute: occupancy", occupancies, 0.05)
+
+
+def pytorch(bench: Bench) -> Iterator[Result]:
+    if importlib.util.find_spec("torch") is None:
+        raise MissingToolError("PyTorch is not installed")
+    rows = compared_rows(bench)
+    command = [sys.executable, "-I", str(HERE / "torch_times.py"), str(bench.folder / "compared.json")]
+    theirs = json.loads(bench.output_of("pytorch", command))
+    same: list[Pair] = []
+    others: list[float] = []
+    for row in rows:
+        torch = theirs[row["layer"]["case"]]
+        if torch["kernels"] == [kernel["name"] for kernel in row["layer"]["kernels"]]:
+            same.append((row["real_time"], torch["nanoseconds"]))
+        else:
+            others.append(row["real_time"] / torch["nanoseconds"])
+    yield agreement("PyTorch: time, same kernels", same, 0.02, 1)
+    if others:
+        found = f"{len(others)} layers; ours take {statistics.median(others):.2f} times as long"
+        yield Result("PyTorch: time, other kernels", "ok", f"{found} ({min(others):.2f} to {max(others):.2f})")
+
+
+def copies(bench: Bench) -> Iterator[Result]:
+    options = ["--network", str(HERE / "own_kernels.yaml"), "--dtype=fp32,fp16", "--counters=off"]
+    rows = distinct(bench.rows("own_kernels", options))
+    # A copy reads and writes, so it is half as long as all that the layer moves.
+    sizes = [str(row["layer"]["bytes"] // 2) for row in rows]
+    program = LAUNCHER if (ROOT / "bin").exists() else own_file("bin", "copy_times")
+    seconds = bench.output_of("copies", [program, *sizes], {"LAYER_BENCH_PROGRAM": "copy_times"})
+    shares = {
+        f"{row['layer']['name']} in {row['layer']['dtype']}": float(copy) * 1e9 / row["real_time"]
+        for row, copy in zip(rows, seconds.split())
+    }
+    (bench.folder / "copy_shares.json").write_text(json.dumps(shares, indent=1))
+    fast = sum(share >= 0.8 for share in shares.values())
+    slowest = min(shares, key=lambda name: shares[name])
+    found = (
+        f"{fast} of {len(shares)}; median {statistics.median(shares.values()):.0%}, "
+        f"lowest {shares[slowest]:.0%} ({slowest})"
+    )
+    yield Result("own kernels: speed", "ok" if fast == len(shares) else "missed", found, "80% of a copy's")

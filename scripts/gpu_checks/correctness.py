@@ -1,0 +1,133 @@
+"""Checks of what must hold: right outputs, clean kernels, and features that work."""
+
+import json
+import os
+import re
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+
+from .bench import (
+    HERE,
+    LAUNCHER,
+    Bench,
+    Result,
+    Row,
+    distinct,
+    failure_of,
+    find_tool,
+    is_measured,
+    own_file,
+)
+
+SAMPLES = ["--network", str(HERE / "sample_layers.yaml"), "--layout=nchw,nhwc"]
+VERIFY_ONLY = ["--benchmark_dry_run", "--counters=off"]
+NETWORKS = ["mobilenet_v1_0.5", "vgg19", "ssd300_vgg16", "yolov5l6"]
+CONV = "{op: conv, input: [8, 128, 56, 56], channels: 128, kernel: 3, pad: 1, bias: true}"
+
+
+def verdict_on(check: str, rows: list[Row], may_skip: bool = False) -> Result:
+    verified = sum(map(is_measured, rows))
+    skipped = sum("skipped" in row for row in rows)
+    found = f"{verified} of {len(rows)} rows right, {len(distinct(rows))} distinct"
+    if skipped:
+        found += f"; {skipped} skipped"
+    holds = verified > 0 and verified + (skipped if may_skip else 0) == len(rows)
+    return Result(check, "ok" if holds else "FAILED", found, "none wrong" if may_skip else "all")
+
+
+def side_by_side(bench: Bench, runs: dict[str, list[str]]) -> list[Row]:
+    """For runs whose times do not matter."""
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        parts = pool.map(lambda name: bench.rows(name, runs[name], {"OMP_NUM_THREADS": "2"}), runs)
+        return [row for part in parts for row in part]
+
+
+def doctor(bench: Bench) -> Iterator[Result]:
+    device = str(bench.folder / "device.yaml")
+    finished = bench.run("doctor", [LAUNCHER, "doctor", "--format=json", "--save-device", device])
+    if not finished.stdout:
+        raise failure_of("doctor", finished)
+    for row in json.loads(finished.stdout)["rows"]:
+        if row["part"] == "gpu" or row["status"] != "ok":
+            works = row["status"] == "ok" or (row["status"] != "broken" and row["part"] != "gpu")
+            verdict = "ok" if row["status"] == "ok" else "missed"
+            yield Result(f"doctor: {row['part']}", verdict if works else "FAILED", row["detail"])
+
+
+def default_run(bench: Bench) -> Iterator[Result]:
+    start = time.monotonic()
+    rows = bench.rows("default", [])
+    seconds = time.monotonic() - start
+    yield verdict_on("networks in fp32", rows)
+    counted = sum("executed_flops" in row for row in rows)
+    yield Result(
+        "default run",
+        "ok" if seconds <= 120 and counted == len(rows) else "missed",
+        f"{seconds:.0f} s; {counted} of {len(rows)} rows have counters",
+        "120 s, with counters",
+    )
+
+
+def half_precision(bench: Bench) -> Iterator[Result]:
+    runs = {f"fp16_{name}": ["--network", name, "--dtype=fp16", *VERIFY_ONLY] for name in NETWORKS}
+    yield verdict_on("networks in fp16", side_by_side(bench, runs))
+
+
+def samples(bench: Bench) -> Iterator[Result]:
+    dtypes = ["fp32", "tf32", "fp16", "bf16", "fp64", "int8", "fp8"]
+    runs = {f"samples_{dtype}": [*SAMPLES, "--dtype", dtype, *VERIFY_ONLY] for dtype in dtypes}
+    yield verdict_on("samples in 7 dtypes", side_by_side(bench, runs), may_skip=True)
+
+
+def sanitizer(bench: Bench) -> Iterator[Result]:
+    command = [find_tool("compute-sanitizer"), "--target-processes=all", "--error-exitcode=9"]
+    command += ["--kernel-name=kns=layer_bench", "--kernel-name-exclude=kns=read_zeros"]
+    run = [LAUNCHER, "--device=cuda", *SAMPLES, "--dtype=fp32,fp16", *VERIFY_ONLY]
+    run += ["--benchmark_filter=-^(conv|dense)", "--benchmark_format=csv"]
+
+    def check_with(tool: str) -> Result:
+        finished = bench.run(tool, [*command, "--tool", tool, *run])
+        summary = re.search(r"SUMMARY: (.*)", finished.stdout)
+        if summary is None:
+            raise failure_of(tool, finished)
+        found = f"{summary[1]} in {finished.stdout.count('/manual_time')} cases"
+        return Result(
+            f"own kernels: {tool}", "ok" if finished.returncode == 0 else "FAILED", found, "clean"
+        )
+
+    with ThreadPoolExecutor() as pool:
+        yield from pool.map(check_with, ["memcheck", "racecheck", "synccheck"])
+
+
+def plan(bench: Bench) -> Iterator[Result]:
+    options = ["--network=vgg19", "--op=conv,max_pool", "--dtype=fp16"]
+    command = [LAUNCHER, "plan", *options, "--target", str(bench.folder / "device.yaml")]
+    planned = json.loads(bench.output_of("plan", [*command, "--format=json"]))["rows"]
+    rows = bench.rows("planned", [*options, *VERIFY_ONLY])
+    same = sum(a.get("engine", "") == b["layer"].get("engine") for a, b in zip(planned, rows))
+    found = f"{same} of {len(rows)} layers get the engine that was planned"
+    yield Result("plan", "ok" if same == len(rows) else "missed", found, "all")
+
+
+def extras(bench: Bench) -> Iterator[Result]:
+    """Also saves the raw records."""
+    metric = "lts__t_bytes.sum"
+    (row,) = bench.rows(
+        "records",
+        ["--layer", CONV, "--dtype=fp16", "--metric", metric],
+        {"LAYER_BENCH_CUPTI_RECORDS": str(bench.folder / "cupti_records")},
+    )
+    if metric in row:
+        ratio = row["executed_flops"] / row["flops"]
+        found = f"executed flops are {ratio:.3f} times the textbook's; {row[metric]:.3g} B in L2"
+        yield Result("fp16 conv's counters", "ok" if 0.9 < ratio < 1.5 else "FAILED", found, "near 1")
+    else:
+        yield Result("fp16 conv's counters", "skipped", "; ".join(row["layer"].get("warnings", [])))
+    plugin = own_file("lib", "liblayer_bench_nvml_energy.so")
+    (row,) = bench.rows("energy", ["--layer", CONV, "--counters=off", "--counter-plugin", plugin])
+    if "energy_joules" in row:
+        found = f"{row['energy_joules']:.3g} J a run, at {row['power_watts']:.0f} W"
+        yield Result("energy plugin", "ok", found)
+    else:
+        yield Result("energy plugin", "FAILED", row.get("error_message", "no energy"))
