@@ -72,6 +72,6 @@ is_built() {
   [[ -x $build/bin/layer_bench && -f $build/built && $(<"$build/built") == "$root" ]] || return
   if $wants_cuda; then builds_cuda || return; fi
   [[ ${LAYER_BENCH_CUDA:-} != conda || $(<"$build/configured") == *"=$environments/cuda"* ]] || return
-  [[ -z $(cd "$root" && find CMakeLists.txt environment.yml benchmarks cli cmake counters layers \
-    results scripts -newer "$build/built" -print -quit) ]]
+  [[ -z $(cd "$root" && find CMakeLists.txt environment.yml analysis benchmarks cli cmake counters \
+    layers results scripts -newer "$build/built" -print -quit) ]]
 }

@@ -61,3 +61,17 @@ ensure_toolkit() {
   cudnn=$toolkit
   ensure_environment "$toolkit" "${root:?}/scripts/environments/cuda$major.yml"
 }
+
+# With no libcuda.so.1 to load, cuDNN hides the engines that it compiles at run time. If none can
+# be installed, `plan` goes on, and labels its answer incomplete.
+ensure_libcuda() {
+  local prefix=${environments:?}/libcuda file=${root:?}/scripts/environments/libcuda.yml
+  has_nvidia_driver || has_environment "$prefix" "$file" ||
+    exclusively ensure_environment "$prefix" "$file" || true
+}
+
+use_libcuda() {
+  if ! has_nvidia_driver && [[ -f $environments/libcuda/.complete ]]; then
+    export LD_LIBRARY_PATH=$environments/libcuda/cuda-compat${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+  fi
+}

@@ -5,12 +5,12 @@ include(GoogleTest)
 add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-O0>)
 
 add_library(layer_bench_test_support STATIC
-  support/fake_device.cpp support/json.cpp support/networks.cpp support/sample_layers.cpp
-  support/scratch.cpp)
+  support/fake_device.cpp support/gpu_double.cpp support/json.cpp support/networks.cpp
+  support/sample_layers.cpp support/scratch.cpp)
 target_link_libraries(layer_bench_test_support
   PUBLIC layer_bench_benchmarks GTest::gtest_main PRIVATE nlohmann_json::nlohmann_json)
-# Only the files that need these paths get them, so the others compile alike in every checkout.
-set_property(SOURCE support/networks.cpp support/scratch.cpp PROPERTY COMPILE_DEFINITIONS
+# Only one file gets these paths, so the others compile alike in every checkout.
+set_property(SOURCE support/scratch.cpp PROPERTY COMPILE_DEFINITIONS
   LAYER_BENCH_SOURCE_DIR="${PROJECT_SOURCE_DIR}" LAYER_BENCH_BINARY_DIR="${PROJECT_BINARY_DIR}")
 
 # add_tests(NAME SOURCES file... [LIBRARIES target...] [DISCOVERY options of gtest_discover_tests...])
@@ -29,8 +29,8 @@ add_tests(core_tests
     benchmarks/engines_test.cpp benchmarks/sweep_test.cpp
     cli/lists_test.cpp cli/sweep_file_test.cpp cli/usage_test.cpp
     counters/plugin_set_test.cpp counters/roofline_test.cpp counters/team_activity_test.cpp
-    layers/dtype_test.cpp layers/output_file_test.cpp layers/shipped_networks_test.cpp
-    layers/statistics_test.cpp layers/text_test.cpp
+    layers/dtype_test.cpp layers/gpu_file_test.cpp layers/output_file_test.cpp
+    layers/shipped_networks_test.cpp layers/statistics_test.cpp layers/text_test.cpp
     layers/ops/cost_test.cpp layers/ops/general_ops_test.cpp layers/ops/reference_test.cpp
     layers/yaml/expression_test.cpp layers/yaml/mistakes_test.cpp layers/yaml/network_reader_test.cpp
     results/table_test.cpp results/writers_test.cpp
@@ -40,9 +40,11 @@ add_tests(core_tests
 if(LAYER_BENCH_CPU)
   add_tests(cpu_tests
     SOURCES
-      cli/hard_cases_test.cpp cli/run_test.cpp counters/cpu_counters_test.cpp
-      layers/cpu/cpu_device_test.cpp layers/cpu/machine_test.cpp
+      cli/counter_options_test.cpp cli/hard_cases_test.cpp cli/run_test.cpp
+      counters/cpu_counters_test.cpp layers/cpu/cpu_device_test.cpp layers/cpu/machine_test.cpp
     LIBRARIES layer_bench_host)
+  add_library(plugin_v1 MODULE fixtures/plugin_v1.c)
+  add_dependencies(cpu_tests plugin_v1)
 
   add_executable(harness_bias studies/harness_bias.cpp)
   target_link_libraries(harness_bias PRIVATE layer_bench_benchmarks layer_bench_cpu_planner)
@@ -51,6 +53,7 @@ if(LAYER_BENCH_CPU)
 endif()
 
 if(LAYER_BENCH_CUDA)
+  add_subdirectory(doubles)
   add_subdirectory(layers/cuda)
 
   add_executable(copy_times studies/copy_times.cpp)
@@ -58,4 +61,11 @@ if(LAYER_BENCH_CUDA)
   set_target_properties(copy_times PROPERTIES INSTALL_RPATH $ORIGIN/../lib)
   install(TARGETS copy_times RUNTIME DESTINATION bin COMPONENT gpu_check EXCLUDE_FROM_ALL)
   add_dependencies(copy_times layer_bench)
+endif()
+
+if(TARGET CUDA::cupti)
+  add_tests(cupti_tests
+    SOURCES counters/cupti/cupti_plugin_test.cpp counters/cupti/metric_recipe_test.cpp
+    LIBRARIES layer_bench_cupti_host)
+  add_dependencies(cupti_tests gpu_double)
 endif()

@@ -5,7 +5,9 @@ dependencies:
   - cuda-version=12.9
   - cuda-nvcc-impl
   - cuda-cudart-dev
+  - cuda-cupti-dev
   - cuda-driver-dev
   - cuda-nvrtc-dev
+  - cuda-nvtx-dev
   - libcublas-dev
   - libcudnn-dev=9.10

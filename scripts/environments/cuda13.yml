@@ -2,10 +2,12 @@
 channels:
   - conda-forge
 dependencies:
-  - cuda-version=13.0
+  - cuda-version=13.1
   - cuda-nvcc-impl
   - cuda-cudart-dev
+  - cuda-cupti-dev
   - cuda-driver-dev
   - cuda-nvrtc-dev
+  - cuda-nvtx-dev
   - libcublas-dev
   - libcudnn-dev=9.20

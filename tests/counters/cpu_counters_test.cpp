@@ -1,7 +1,9 @@
 #include "benchmarks/bound_layer.h"
 #include "counters/cpu/probe_loops.h"
 #include "counters/cpu/team_activity.h"
-#include "counters/standard_plugins.h"
+#include "counters/cpu/occupancy_plugin.h"
+#include "counters/plugin_adapter.h"
+#include "counters/plugin_set.h"
 #include "layers/device_loader.h"
 #include "tests/support/checks.h"
 #include "tests/support/networks.h"
@@ -18,10 +20,11 @@ TEST(CpuOccupancy, SeesTheRegionsInsideOneDnn) {
 }
 
 TEST(CpuOccupancy, ASerialKernelUsesOneThreadsShare) {
-  const PluginSet plugins = standard_plugins({.kind = DeviceKind::kCpu, .threads = 4}, {});
+  PluginSet plugins;
+  plugins.add(as_plugin(std::make_unique<CpuOccupancyPlugin>(4)));
   int prepared = 0;
   const Readings readings = plugins.collect(*op_from("op: relu, input: [8]"),
-                                            {.prepare = [&] { ++prepared; }, .launch = [] {}});
+                                            {.prepare = [&] { ++prepared; }, .launch = [] {}, .wait = [] {}});
   const Reading& occupancy = readings.layer.at("achieved_occupancy");
   EXPECT_DOUBLE_EQ(occupancy.value, 25);
   EXPECT_EQ(occupancy.source, Source::kMeasured);

@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "counters/describe_kernel.h"
 #include "counters/model/model_plugin.h"
 #include "tests/support/checks.h"
 #include "tests/support/networks.h"
@@ -13,6 +14,7 @@ struct ScriptedPlugin {
   static constexpr auto kName = "scripted";
   static constexpr std::array kMetrics{metrics::kDramReadBytes, LbMetric{"energy", "J"}};
 
+  static std::span<const LbMetric> metrics() { return kMetrics; }
   void collect(const LbLayer& /*layer*/, const LbHost& host) const { script(host); }
 
   std::function<void(const LbHost&)> script;
@@ -20,15 +22,15 @@ struct ScriptedPlugin {
 
 Readings collect_with(const std::function<void(const LbHost&)>& script, const Replay& replay = {}) {
   PluginSet plugins;
-  plugins.add(as_plugin(ModelPlugin()));
-  plugins.add(as_plugin(ScriptedPlugin{script}));
+  plugins.add(as_plugin(std::make_unique<ModelPlugin>()));
+  plugins.add(as_plugin(std::make_unique<ScriptedPlugin>(script)));
   return plugins.collect(*op_from("op: relu, input: [10]"), replay);
 }
 
 TEST(PluginSet, ListsEachDeclaredMetricOnce) {
   PluginSet plugins;
-  plugins.add(as_plugin(ModelPlugin()));
-  plugins.add(as_plugin(ScriptedPlugin()));
+  plugins.add(as_plugin(std::make_unique<ModelPlugin>()));
+  plugins.add(as_plugin(std::make_unique<ScriptedPlugin>()));
   ASSERT_EQ(plugins.metrics().size(), 4U);
   EXPECT_EQ(plugins.metrics().back().name, "energy");
   EXPECT_EQ(plugins.metrics().back().unit, "J");
@@ -51,24 +53,51 @@ TEST(PluginSet, AMeasurementReplacesTheModelButANanDoesNot) {
 
 TEST(PluginSet, KeepsRecordsForSingleKernelsAndWarnings) {
   const Readings readings = collect_with([](const LbHost& host) {
-    const LbRecord record{.metric = "energy", .value = 3, .kernel = 0, .kernel_name = "first"};
-    host.record(host.context, &record);
+    describe_kernel(host, 0, {.name = "first"});
+    record_for_kernel(host, 0, {"energy"}, 3, LB_MEASURED);
     host.warn(host.context, "too hot");
   });
-  EXPECT_EQ(readings.kernels.at(0).name, "first");
+  EXPECT_EQ(readings.kernels.at(0).launch.name, "first");
   EXPECT_EQ(readings.kernels.at(0).counters.at("energy").value, 3);
   EXPECT_FALSE(readings.layer.contains("energy"));
   EXPECT_EQ(readings.warnings, Strings{"too hot"});
 }
 
-TEST(PluginSet, AFailedReplayReachesThePluginAsAStatusAndTheCallerAsItsException) {
+TEST(PluginSet, AFailedReplayFailsTheCaseOrIsAWarningAsThePluginChooses) {
+  const Replay replay{.prepare = [] {}, .launch = [] { throw InputError("it broke"); }};
   std::vector<int> statuses;
-  const auto script = [&](const LbHost& host) {
+  const auto goes_on = [&](const LbHost& host) {
     statuses = {host.prepare(host.context), host.launch(host.context)};
   };
-  const Replay replay{.prepare = [] {}, .launch = [] { throw InputError("it broke"); }};
-  EXPECT_EQ(input_error([&] { collect_with(script, replay); }), "it broke");
+  EXPECT_TRUE(contains(collect_with(goes_on, replay).warnings.at(0), "layer: it broke"));
   EXPECT_EQ(statuses, (std::vector{0, 1}));
+  try {
+    collect_with(run_and_wait, replay);
+    FAIL();
+  } catch (const std::runtime_error& error) {
+    EXPECT_STREQ(error.what(), "it broke");
+  }
+}
+
+TEST(PluginSet, AKernelLosesItsCountersIfALaterPluginSeesAnotherInItsPlace) {
+  const Readings readings = collect_with([](const LbHost& host) {
+    for (const std::int32_t index : {0, 1}) {
+      describe_kernel(host, index, {.name = "first"});
+      record_for_kernel(host, index, {"energy"}, 3, LB_MEASURED);
+      describe_kernel(host, index, {.name = index == 0 ? "first" : "other"});
+    }
+  });
+  EXPECT_EQ(readings.kernels.at(0).counters.size(), 1U);
+  EXPECT_EQ(readings.kernels.at(1).counters.size(), 0U);
+}
+
+TEST(PluginSet, RefusesAnIncompletePluginAndANameThatRowsHave) {
+  EXPECT_THROW(PluginSet().add({.version = 1, .name = "no collect"}), InputError);
+  for (const LbMetric metric : {LbMetric{"real_time", "s"}, LbMetric{"memory_bound", ""}, LbMetric{"unitless"}}) {
+    const LbPlugin plugin{.version = 1, .name = "p", .metrics = &metric, .metric_count = 1,
+                          .collect = [](void*, const LbLayer*, const LbHost*) { return 0; }};
+    EXPECT_THROW(PluginSet().add(plugin), InputError) << metric.name;
+  }
 }
 
 TEST(PluginSet, APluginCanFailTheCase) {

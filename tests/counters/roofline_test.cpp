@@ -1,7 +1,9 @@
 #include "counters/derive.h"
 #include "counters/roofline/gpu_peaks.h"
 #include "counters/roofline/peaks_cache.h"
-#include "counters/standard_plugins.h"
+#include "counters/model/model_plugin.h"
+#include "counters/plugin_set.h"
+#include "counters/roofline/roofline_plugin.h"
 #include "tests/support/checks.h"
 #include "tests/support/networks.h"
 #include "tests/support/scratch.h"
@@ -12,9 +14,10 @@ namespace {
 // On a GPU of 1 TFLOP/s in fp32 and 100 GB/s, whose ridge is 10.
 Readings readings_of(const Op& op, double seconds) {
   const Peaks peaks{.flops_per_second = {{DType::kFp32, 1e12}}, .bytes_per_second = 1e11};
-  Readings readings = standard_plugins({.kind = DeviceKind::kCuda}, peaks).collect(op, {});
-  readings.layer = with_derived(readings.layer, op.cost(), seconds);
-  return readings;
+  PluginSet plugins;
+  plugins.add(as_plugin(std::make_unique<ModelPlugin>()));
+  plugins.add(as_plugin(std::make_unique<RooflinePlugin>(peaks)));
+  return with_derived(plugins.collect(op, {}), op.cost(), seconds);
 }
 
 TEST(Roofline, AMatrixProductIsBoundByCompute) {
@@ -45,7 +48,7 @@ TEST(Roofline, TheFloorLeavesOutElementsThatAStrideSkips) {
 
 TEST(Roofline, WhatIsUnknownIsAbsentAndExplained) {
   const Readings readings = readings_of(*op_from("op: relu, input: [8]", DType::kFp16), 1);
-  for (const char* metric : {"memory_bound", "roofline_percent", "achieved_occupancy"}) {
+  for (const char* metric : {"memory_bound", "roofline_percent"}) {
     EXPECT_FALSE(readings.layer.contains(metric));
     EXPECT_TRUE(contains(join(readings.warnings, " "), metric));
   }

@@ -12,6 +12,14 @@ TEST(Statistics, MedianOfOddAndEvenCounts) {
   EXPECT_EQ(median({9, 1, 5, 2}), 3.5);
 }
 
+TEST(Statistics, ATrimmedMeanIgnoresHowFarTheExtremesLie) {
+  EXPECT_EQ(trimmed_mean({4, 2}), 3);
+  Dice dice(5);
+  for (int i = 0; i < 100; ++i) {
+    EXPECT_EQ(trimmed_mean({2, 6 + (1e9 * dice.fraction()), 6, 1, -dice.fraction()}), 3);
+  }
+}
+
 TEST(Statistics, NoiseNeedsFiveSamplesAndThenStartsAsHalfTheirRange) {
   EXPECT_FALSE(median_noise({1, 1, 1, 1}));
   EXPECT_EQ(median_noise({9, 10, 10, 10, 13}), 0.2);

@@ -131,6 +131,7 @@ TEST(ConsoleWriter, SetsTheWinnerBesideTheHeuristicsChoice) {
         {"name", name}, {"seconds", seconds}, {"workspace_bytes", 2000}, {"build_seconds", 0.25}};
   };
   Row row = measured("a", 0, 1500);
+  row.layer.emplace_back("engine", "jit");
   row.layer.emplace_back("engines",
                          List{engine("gemm", 3e-6), engine("other", 2e-6), engine("jit", 1e-6)});
   EXPECT_TRUE(contains(console({row}),

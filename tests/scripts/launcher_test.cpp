@@ -1,3 +1,4 @@
+#include "layers/device_loader.h"
 #include "layers/text.h"
 #include "tests/support/checks.h"
 #include "tests/support/scratch.h"
@@ -35,7 +36,7 @@ class Launcher : public ::testing::Test {
   Launcher() {
     const std::string source = shell_command({fixture("../..")});
     const Finished made = home.run(
-        "mkdir -p checkout/{benchmarks,cli,cmake,counters,layers,results} bin elsewhere && cp -r " +
+        "mkdir -p checkout/{analysis,benchmarks,cli,cmake,counters,layers,results} bin elsewhere && cp -r " +
         source +
         "/{layer_bench,scripts,environment.yml,CMakeLists.txt} checkout && for tool in awk bash "
         "cat "
@@ -152,6 +153,14 @@ TEST_F(Launcher, BuildsForCudaWhenAskedWithAToolkitThatSuitsTheDriver) {
       shell("rm -r checkout/.build; LAYER_BENCH_CUDA= checkout/layer_bench --device cuda:1");
   EXPECT_EQ(old.status, 2);
   EXPECT_TRUE(contains(old.err, "driver 470.82 is too old"));
+}
+
+TEST_F(Launcher, SetsUpCudaAndALibcudaForPlan) {
+  if (has_nvidia_driver()) GTEST_SKIP() << "the driver's own libcuda serves";
+  home.write("bin/micromamba", kInstaller);
+  EXPECT_EQ(shell("LAYER_BENCH_CUDA= checkout/layer_bench plan vgg19").status, 7);
+  EXPECT_EQ(std::ranges::count(log(), "cmake CUDA=ON"), 1);
+  EXPECT_TRUE(std::filesystem::exists(home.path() / "checkout/.build/libcuda/.complete"));
 }
 
 }  // namespace

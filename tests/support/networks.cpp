@@ -1,13 +1,20 @@
 #include "tests/support/networks.h"
 
+#include "layers/gpu_file.h"
+#include "tests/support/scratch.h"
+
 namespace layer_bench::testing {
 
 Network network_from(const std::string& yaml, const NetworkSettings& settings) {
   return read_network(yaml::parse(yaml, "net.yaml"), "net", settings);
 }
 
+DeviceDescription shipped_gpu(const std::string& name) {
+  return read_gpu(yaml::parse_file(source_file("configs/devices/" + name + ".yaml")));
+}
+
 Network shipped_network(const std::string& name, const NetworkSettings& settings) {
-  const std::string path = LAYER_BENCH_SOURCE_DIR "/configs/networks/" + name + ".yaml";
+  const std::string path = source_file("configs/networks/" + name + ".yaml");
   return read_network(yaml::parse_file(path), name, settings);
 }
 

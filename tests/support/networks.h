@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "benchmarks/sweep.h"
+#include "layers/device.h"
 #include "layers/yaml/network_reader.h"
 
 namespace layer_bench::testing {
@@ -13,6 +14,7 @@ namespace layer_bench::testing {
 // The text stands in messages as "net.yaml".
 Network network_from(const std::string& yaml, const NetworkSettings& settings = {});
 Network shipped_network(const std::string& name, const NetworkSettings& settings = {});
+DeviceDescription shipped_gpu(const std::string& name);
 
 // `fields` is what goes between the braces of a layer that stands alone.
 std::shared_ptr<const Op> op_from(const std::string& fields, DType dtype = DType::kFp32);

@@ -9,7 +9,8 @@
 // One list of layers that every backend must get right.
 namespace layer_bench::testing {
 
-// Each is what goes between a layer's braces. They are small, and odd in size where that is harder.
+std::string sample_layers_file();
+// Each is what goes between a layer's braces in that file.
 std::vector<std::string> sample_layers();
 
 // A slice, a concat, a split, an upsample, a broadcast or a reduction, with sizes up to `largest`.

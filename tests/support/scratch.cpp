@@ -57,9 +57,9 @@ std::string read_file(const fs::path& path) {
   return contents.str();
 }
 
-fs::path fixture(const std::string& name) {
-  return fs::path(LAYER_BENCH_SOURCE_DIR) / "tests/fixtures" / name;
-}
+fs::path source_file(const std::string& path) { return fs::path(LAYER_BENCH_SOURCE_DIR) / path; }
+fs::path built_file(const std::string& path) { return fs::path(LAYER_BENCH_BINARY_DIR) / path; }
+fs::path fixture(const std::string& name) { return source_file("tests/fixtures") / name; }
 
 std::vector<std::string> split(const std::string& text, char separator) {
   std::vector<std::string> parts;

@@ -34,6 +34,8 @@ class Scratch {
 };
 
 std::string read_file(const std::filesystem::path& path);
+std::filesystem::path source_file(const std::string& path);
+std::filesystem::path built_file(const std::string& path);
 std::filesystem::path fixture(const std::string& name);
 
 // A separator at the very end adds no empty part.

@@ -31,6 +31,11 @@ void launch_blocker(TimerSignals* flags, std::uint64_t /*timeout_nanoseconds*/,
   runtime.note("block");
 }
 
+void launch_clock_probe(TimerSignals* signals, cudaStream_t /*stream*/) {
+  signals->cycles_per_nanosecond = 1.5;
+  runtime.note("clock");
+}
+
 // NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
 extern "C" {
 cudaError_t cudaEventCreate(cudaEvent_t* /*event*/) { return cudaSuccess; }
@@ -43,13 +48,12 @@ cudaError_t cudaHostGetDevicePointer(void** device, void* host, unsigned /*flags
   *device = host;
   return cudaSuccess;
 }
-cudaError_t cudaStreamSynchronize(cudaStream_t /*stream*/) { return runtime.note("sync"); }
+cudaError_t cudaStreamSynchronize(cudaStream_t /*stream*/) {
+  runtime.note("sync");
+  return runtime.wait_status;
+}
 cudaError_t cudaEventRecord(cudaEvent_t /*event*/, cudaStream_t /*stream*/) {
   return runtime.note("event");
-}
-cudaError_t cudaEventSynchronize(cudaEvent_t /*event*/) {
-  runtime.note("wait");
-  return runtime.wait_status;
 }
 cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t /*start*/, cudaEvent_t /*end*/) {
   *milliseconds = 250;
@@ -64,7 +68,7 @@ namespace {
 class EventTiming : public ::testing::Test {
  protected:
   EventTiming() {
-    EXPECT_EQ(runtime.calls, "block sync ") << "the blocker must be loaded without blocking";
+    EXPECT_TRUE(runtime.calls.starts_with("block clock sync ")) << "kernels must be loaded without blocking";
     runtime.calls.clear();
   }
   ~EventTiming() override { runtime = {}; }
@@ -75,9 +79,10 @@ class EventTiming : public ::testing::Test {
 
 TEST_F(EventTiming, QueuesEverythingBeforeItLetsTheStreamGo) {
   const Timing timing = timer.stopwatch(kernel)(2);
-  EXPECT_EQ(runtime.calls, "sync block* event* kernel* kernel* event* wait ");
+  EXPECT_EQ(runtime.calls, "sync block* event* kernel* kernel* event* clock sync ");
   EXPECT_EQ(timing.device_seconds, 0.25);
   EXPECT_FALSE(timing.includes_host);
+  EXPECT_EQ(timing.clock_hz, 1.5e9);
 }
 
 TEST_F(EventTiming, AfterATimeOutItDoesWithoutTheBlockerAndSaysSo) {
@@ -86,7 +91,7 @@ TEST_F(EventTiming, AfterATimeOutItDoesWithoutTheBlockerAndSaysSo) {
   EXPECT_TRUE(stopwatch(1).includes_host);
   runtime.calls.clear();
   EXPECT_TRUE(stopwatch(1).includes_host);
-  EXPECT_EQ(runtime.calls, "sync event kernel event wait ");
+  EXPECT_EQ(runtime.calls, "sync event kernel event clock sync ");
 }
 
 TEST_F(EventTiming, ALaunchThatThrowsStillLetsTheStreamGo) {

@@ -12,8 +12,7 @@ namespace {
 // The real cuDNN plans these, for an H100 that is only described.
 Plan plan_for_h100(const Op& op, LayoutChoice layout = LayoutChoice::kAuto,
                    std::size_t wanted = 1) {
-  const cuda::CudaPlanner planner(
-      {.compute_capability = 90, .cudnn_description = read_file(fixture("h100_cudnn.json"))});
+  const cuda::CudaPlanner planner(cuda::described_target(shipped_gpu("h100")));
   return planner.plan({.chain = {&op}, .layout = layout, .max_candidates = wanted});
 }
 

@@ -10,6 +10,8 @@
 #include <thread>
 #include <vector>
 
+#include "tests/doubles/gpu/state.h"
+
 // Takes the place of the file of this name, so that a C++ compiler builds the CUDA kernels and they
 // run on the CPU. Blocks run one after another.
 
@@ -52,6 +54,7 @@ void run_block(unsigned threads, const auto& run_thread) {
 template <class... Parameters>
 void launch(void (*kernel)(Parameters...), unsigned blocks, unsigned threads,
             cudaStream_t /*stream*/, const auto&... arguments) {
+  if (!gpu_double::begin_launch("own_kernel", blocks, threads)) return;
   gridDim.x = blocks;
   blockDim.x = threads;
   for (blockIdx.x = 0; blockIdx.x < blocks; ++blockIdx.x) {

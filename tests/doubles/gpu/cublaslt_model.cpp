@@ -8,9 +8,12 @@
 
 #include "layers/cuda/cublas_check.h"
 #include "layers/dtype.h"
+#include "tests/doubles/gpu/state.h"
 
 namespace layer_bench::cuda {
 namespace {
+
+constexpr std::size_t kWorkspaceBytes = 1000;
 
 template <class T, class Descriptor, class Attribute>
 T attribute_of(const auto& get, Descriptor descriptor, Attribute attribute) {
@@ -76,7 +79,16 @@ struct Matrix {
 
 }  // namespace
 
-// readability-inconsistent-declaration-parameter-name)
+extern "C" cublasStatus_t cublasLtCreate(cublasLtHandle_t* handle) {
+  static int placeholder = 0;
+  *handle = reinterpret_cast<cublasLtHandle_t>(&placeholder);
+  return CUBLAS_STATUS_SUCCESS;
+}
+
+extern "C" cublasStatus_t cublasLtDestroy(cublasLtHandle_t /*handle*/) {
+  return CUBLAS_STATUS_SUCCESS;
+}
+
 // Offers one algorithm, but like some real versions none for a bias on a single row or column.
 extern "C" cublasStatus_t cublasLtMatmulAlgoGetHeuristic(
     cublasLtHandle_t /*handle*/, cublasLtMatmulDesc_t matmul, cublasLtMatrixLayout_t /*a*/,
@@ -85,7 +97,7 @@ extern "C" cublasStatus_t cublasLtMatmulAlgoGetHeuristic(
     cublasLtMatmulHeuristicResult_t* results, int* found) {
   const Matrix d(nullptr, d_layout, CUBLAS_OP_N);
   if (has_bias(matmul) && (d.rows == 1 || d.columns == 1)) return CUBLAS_STATUS_INVALID_VALUE;
-  results[0] = {.workspaceSize = 1000, .state = CUBLAS_STATUS_SUCCESS};
+  results[0] = {.workspaceSize = kWorkspaceBytes, .state = CUBLAS_STATUS_SUCCESS};
   *found = 1;
   return CUBLAS_STATUS_SUCCESS;
 }
@@ -119,7 +131,9 @@ extern "C" cublasStatus_t cublasLtMatmul(cublasLtHandle_t /*handle*/, cublasLtMa
       (compute == CUBLAS_COMPUTE_64F) != (scale == DType::kFp64)) {
     return CUBLAS_STATUS_INVALID_VALUE;
   }
-  if (workspace_bytes > 0) static_cast<char*>(workspace)[workspace_bytes - 1] = 0;
+  if (workspace_bytes < kWorkspaceBytes) return CUBLAS_STATUS_INVALID_VALUE;
+  if (!gpu_double::begin_launch("gemm", 2, 64)) return CUBLAS_STATUS_SUCCESS;
+  static_cast<char*>(workspace)[workspace_bytes - 1] = 0;
   const void* bias = setting(CUBLASLT_MATMUL_DESC_BIAS_POINTER, a_data);
   const auto factor = [&](double value) {  // fp16 has as many digits as TF32
     return compute == CUBLAS_COMPUTE_32F_FAST_TF32 ? round_to(DType::kFp16, value) : value;

@@ -1,0 +1,77 @@
+#include "layers/text.h"
+#include "tests/support/checks.h"
+#include "tests/support/gpu_double.h"
+#include "tests/support/json.h"
+
+namespace layer_bench::testing {
+namespace {
+
+constexpr auto kConv = "--layer '{op: conv, input: [8, 256, 56, 56], channels: 256, kernel: 3}' ";
+
+Value plan(const std::string& options) {
+  const Finished run =
+      Scratch().run(with_driver_double() + "layer_bench plan --format json " + options);
+  EXPECT_EQ(run.status, 0) << run.err;
+  return parse_json(run.out);
+}
+
+TEST(Plan, GivesEachLayersEngineAndRoofline) {
+  const Value table = plan("vgg19 --target h100 --dtype fp16 --op conv");
+  EXPECT_EQ(at(table, "complete"), true);
+  ASSERT_EQ(list_at(table, "rows").size(), 19U);
+  const Value fc6 = at(table, "rows.16");
+  EXPECT_EQ(at(fc6, "name"), "fc6");
+  EXPECT_TRUE(contains(at(fc6, "engine").text(), "cudnn:conv:eng"));
+  EXPECT_GE(number_at(fc6, "workspace"), 0);
+  EXPECT_EQ(at(fc6, "memory_bound"), 1);
+  EXPECT_NEAR(number_at(fc6, "floor_time"), 205'579'264 / 3352.32e9, 1e-12);
+  EXPECT_EQ(at(fc6, "source"), "modelled");
+}
+
+TEST(Plan, DependsOnTheTarget) {
+  const Value t4 = at(plan(std::string(kConv) + "--dtype fp16 --target t4"), "rows.0");
+  const Value h100 = at(plan(std::string(kConv) + "--dtype fp16 --target h100"), "rows.0");
+  EXPECT_NE(at(t4, "engine"), at(h100, "engine"));
+  EXPECT_EQ(at(t4, "memory_bound"), 0);
+  EXPECT_NEAR(number_at(t4, "floor_time"), number_at(t4, "flops") / 65.1264e12, 1e-12);
+}
+
+TEST(Plan, SaysWhyALayerHasNoEngine) {
+  const Value table = plan(std::string(kConv) + "--dtype bf16 --target t4");
+  EXPECT_TRUE(contains(at(table, "rows.0.reason").text(), "bf16 needs a GPU of sm_80"));
+  EXPECT_TRUE(at(table, "rows.0.engine").is_unknown());
+  EXPECT_TRUE(at(table, "totals.floor_time").is_unknown());
+}
+
+TEST(Plan, AV100HasARooflineEvenWhereItHasNoEngines) {
+  const Value table = plan(std::string(kConv) + "--target v100");
+  EXPECT_GT(number_at(table, "rows.0.floor_time"), 0);
+  if (!at(table, "versions.CUDA").text().starts_with("13")) return;
+  EXPECT_EQ(at(table, "complete"), false);
+  EXPECT_TRUE(contains(at(table, "shortfall").text(), "do not support sm_70"));
+}
+
+TEST(Plan, IsLabelledIncompleteWithoutALibcuda) {
+  const Scratch scratch;
+  scratch.write("broken/libcuda.so.1", "");
+  const Finished run =
+      scratch.run(std::string("LD_LIBRARY_PATH=broken layer_bench plan --target h100 ") + kConv);
+  EXPECT_EQ(run.status, 0);
+  EXPECT_TRUE(contains(run.out, "are modelled: nothing ran.\nINCOMPLETE: cuDNN leaves out"));
+  EXPECT_TRUE(contains(run.err, "warning: the plan is incomplete"));
+}
+
+TEST(Plan, NamesWhatIsWrongWithItsCommand) {
+  for (const auto& [options, message] :
+       {std::pair("vgg19", "needs --target"), std::pair("--target h100", "needs a network"),
+        std::pair("vgg19 --target h10", "did you mean 'h100'"),
+        std::pair("vgg19 --target h100 --dtype fp16,fp32", "one value of each option"),
+        std::pair("vgg19 --target h100 --op nms", "matches no layer")}) {
+    const Finished run = Scratch().run(std::string("layer_bench plan ") + options);
+    EXPECT_EQ(run.status, 2) << options;
+    EXPECT_TRUE(contains(run.err, message));
+  }
+}
+
+}  // namespace
+}  // namespace layer_bench::testing

@@ -1,0 +1,30 @@
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+# A libcuda.so.1 that has every function of the toolkit's own.
+execute_process(COMMAND ${CMAKE_NM} --dynamic --defined-only ${CUDA_cuda_driver_LIBRARY}
+  OUTPUT_VARIABLE symbols COMMAND_ERROR_IS_FATAL ANY)
+string(REGEX MATCHALL " T cu[A-Za-z0-9_]+" functions "${symbols}")
+list(TRANSFORM functions REPLACE " T (.+)" "extern \"C\" [[gnu::weak]] int \\1() { return 34@end@ }\n")
+string(JOIN "" functions ${functions})
+set(end ";")
+file(CONFIGURE OUTPUT failing_functions.cpp CONTENT "${functions}" @ONLY)
+add_library(driver_double SHARED driver.cpp failing_functions.cpp)
+set_target_properties(driver_double PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
+
+add_library(nvml_double SHARED nvml.cpp)
+target_include_directories(nvml_double PRIVATE ${PROJECT_SOURCE_DIR})
+set_target_properties(nvml_double PROPERTIES OUTPUT_NAME nvidia-ml SOVERSION 1)
+
+# Preloaded, it takes the place of NVIDIA's functions, and of the CUDA module's kernel launches.
+add_library(gpu_double SHARED
+  gpu/cublaslt_model.cpp gpu/cudnn_model.cpp gpu/cudnn_recorder.cpp gpu/kernels_on_cpu.cpp
+  gpu/runtime.cpp gpu/state.cpp gpu/stream_capture.cpp)
+target_include_directories(gpu_double BEFORE PRIVATE on_cpu)
+target_compile_options(gpu_double PRIVATE -O1 -Wno-unknown-pragmas)
+target_link_libraries(gpu_double PRIVATE layer_bench_cuda_planner)
+target_link_options(gpu_double PRIVATE LINKER:--no-as-needed)
+add_dependencies(gpu_double driver_double nvml_double)
+if(TARGET CUDA::cupti)
+  target_sources(gpu_double PRIVATE gpu/cupti_activity.cpp gpu/cupti_profiler.cpp)
+  target_link_libraries(gpu_double PRIVATE CUDA::cupti)
+endif()

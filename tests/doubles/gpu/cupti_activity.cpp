@@ -1,0 +1,90 @@
+// CUPTI's activity tracing. The real library still walks the records.
+#include <cupti_activity.h>
+
+#include <cstring>
+#include <utility>
+
+#include "tests/doubles/gpu/state.h"
+
+namespace layer_bench::gpu_double {
+namespace {
+
+#if CUPTI_API_VERSION >= 130000
+using KernelRecord = CUpti_ActivityKernel10;
+#else
+using KernelRecord = CUpti_ActivityKernel9;
+#endif
+
+CUpti_BuffersCallbackRequestFunc request_buffer = nullptr;
+CUpti_BuffersCallbackCompleteFunc return_buffer = nullptr;
+std::vector<KernelRecord> records;
+std::size_t dropped = 0;
+
+// A kernel takes 10 ns for each thread of a block.
+void trace(const Launch& launch) {
+  if (has_fault("dropped_records")) {
+    ++dropped;
+    return;
+  }
+  KernelRecord& record = records.emplace_back();
+  record.kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL;
+  record.name = launch.name;
+  record.correlationId = records.size();
+  record.start = 1;
+  record.end = 1 + (10 * launch.threads);
+  record.gridX = static_cast<int>(launch.blocks);
+  record.blockX = static_cast<int>(launch.threads);
+  record.gridY = record.gridZ = record.blockY = record.blockZ = 1;
+  record.registersPerThread = 40;
+  record.staticSharedMemory = 512;
+}
+
+}  // namespace
+
+extern "C" {
+
+CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc request,
+                                           CUpti_BuffersCallbackCompleteFunc complete) {
+  if (has_fault("attached_profiler")) return CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED;
+  request_buffer = request;
+  return_buffer = complete;
+  REAL(cuptiActivityRegisterCallbacks)(request, complete);  // it fails, but then walks records
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind) {
+  require(request_buffer != nullptr, "tracing began before its callbacks were registered");
+  require(!state().profiler, "traced while the Range Profiler was enabled");
+  require(kind != CUPTI_ACTIVITY_KIND_KERNEL, "this kind of tracing serialises kernels");
+  if (kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) state().tracer = trace;
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiActivityDisable(CUpti_ActivityKind kind) {
+  if (kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) state().tracer = nullptr;
+  return CUPTI_SUCCESS;
+}
+
+// Records come in no promised order, so here the last comes first, each in a buffer of its own.
+CUptiResult cuptiActivityFlushAll(std::uint32_t /*flags*/) {
+  require(!state().has_pending_work, "the trace was flushed before its kernels had ended");
+  for (; !records.empty(); records.pop_back()) {
+    std::uint8_t* buffer = nullptr;
+    std::size_t size = 0;
+    std::size_t most_records = 0;
+    request_buffer(&buffer, &size, &most_records);
+    require(reinterpret_cast<std::uintptr_t>(buffer) % 8 == 0, "a trace buffer is misaligned");
+    std::memcpy(buffer, &records.back(), sizeof(KernelRecord));
+    return_buffer(nullptr, 0, buffer, size, sizeof(KernelRecord));
+  }
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiActivityGetNumDroppedRecords(CUcontext /*context*/, std::uint32_t /*stream*/,
+                                              std::size_t* count) {
+  *count = std::exchange(dropped, 0);
+  return CUPTI_SUCCESS;
+}
+
+}  // extern "C"
+}  // namespace layer_bench::gpu_double

@@ -1,0 +1,165 @@
+// CUPTI's Range Profiler, which insists on the order of its calls. The real host library still
+// checks the metrics and schedules the passes.
+#include <cupti_profiler_host.h>
+#include <cupti_range_profiler.h>
+#include <cupti_target.h>
+
+#include <array>
+#include <cmath>
+
+#include "tests/doubles/gpu/state.h"
+
+// Starts a function of the profiler, which may be called only in that phase.
+#define EXPECT_CALL_IN(allowed, Params)                                                \
+  require(params->structSize == Params##_STRUCT_SIZE, #Params " has the wrong size"); \
+  require(allowed, #Params " came out of order")
+
+namespace layer_bench::gpu_double {
+namespace {
+
+enum class Phase : std::uint8_t { kOff, kReady, kEnabled, kConfigured, kInPass, kSubmitted };
+
+Phase phase = Phase::kOff;
+const std::uint8_t* initialised_image = nullptr;
+std::size_t passes_left = 0;
+std::size_t most_ranges = 0;
+std::vector<Launch> ranges;
+int samples = 0;  // since the profiler was enabled
+
+// The second and the fourth sample are outliers.
+double value_of(std::string_view metric, const Launch& launch) {
+  constexpr std::array kScatter{1.0, 9.0, 1.25, 0.125, 0.75};
+  if (metric.starts_with("dram__") && has_fault("nan")) return NAN;
+  if (metric.starts_with("dram__bytes_read")) {
+    return launch.is_cold ? 1e6 * kScatter.at(samples - 1) : 0;
+  }
+  if (metric.starts_with("gpu__time")) return 10.0 * launch.threads;
+  if (metric.starts_with("sm__warps_active")) return launch.threads / 8.0;
+  return metric.starts_with("sm__ops_path") ? 5000 : 100;
+}
+
+}  // namespace
+
+extern "C" {
+
+CUptiResult cuptiProfilerInitialize(CUpti_Profiler_Initialize_Params* params) {
+  EXPECT_CALL_IN(true, CUpti_Profiler_Initialize_Params);
+  if (has_fault("denied")) return CUPTI_ERROR_INSUFFICIENT_PRIVILEGES;
+  phase = Phase::kReady;
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiProfilerDeviceSupported(CUpti_Profiler_DeviceSupported_Params* params) {
+  EXPECT_CALL_IN(phase == Phase::kReady, CUpti_Profiler_DeviceSupported_Params);
+  params->isSupported = params->vGpu = has_fault("vgpu") ? CUPTI_PROFILER_CONFIGURATION_DISABLED
+                                                         : CUPTI_PROFILER_CONFIGURATION_SUPPORTED;
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiDeviceGetChipName(CUpti_Device_GetChipName_Params* params) {
+  EXPECT_CALL_IN(phase == Phase::kReady, CUpti_Device_GetChipName_Params);
+  params->pChipName = has_fault("no_dram_counters") ? "GA10B" : "GH100";
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiProfilerGetCounterAvailability(
+    CUpti_Profiler_GetCounterAvailability_Params* params) {
+  EXPECT_CALL_IN(phase == Phase::kReady, CUpti_Profiler_GetCounterAvailability_Params);
+  params->counterAvailabilityImageSize = 0;
+  return has_fault("mig") ? CUPTI_ERROR_MIG_DEVICE_NOT_SUPPORTED : CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiRangeProfilerEnable(CUpti_RangeProfiler_Enable_Params* params) {
+  EXPECT_CALL_IN(phase == Phase::kReady && !state().tracer, CUpti_RangeProfiler_Enable_Params);
+  params->pRangeProfilerObject = reinterpret_cast<CUpti_RangeProfiler_Object*>(&phase);
+  phase = Phase::kEnabled;
+  samples = 0;
+  state().profiler = [](const Launch& launch) {
+    if (phase == Phase::kInPass) ranges.push_back(launch);
+  };
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiRangeProfilerDisable(CUpti_RangeProfiler_Disable_Params* params) {
+  EXPECT_CALL_IN(phase >= Phase::kEnabled && phase != Phase::kInPass,
+                 CUpti_RangeProfiler_Disable_Params);
+  phase = Phase::kReady;
+  state().profiler = nullptr;
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiRangeProfilerGetCounterDataSize(
+    CUpti_RangeProfiler_GetCounterDataSize_Params* params) {
+  EXPECT_CALL_IN(phase == Phase::kEnabled, CUpti_RangeProfiler_GetCounterDataSize_Params);
+  require(params->maxNumRangeTreeNodes >= params->maxNumOfRanges, "too few tree nodes");
+  params->counterDataSize = 64;
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiRangeProfilerCounterDataImageInitialize(
+    CUpti_RangeProfiler_CounterDataImage_Initialize_Params* params) {
+  EXPECT_CALL_IN(phase == Phase::kEnabled, CUpti_RangeProfiler_CounterDataImage_Initialize_Params);
+  initialised_image = params->pCounterData;
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiRangeProfilerSetConfig(CUpti_RangeProfiler_SetConfig_Params* params) {
+  EXPECT_CALL_IN(phase == Phase::kEnabled && params->pCounterDataImage == initialised_image,
+                 CUpti_RangeProfiler_SetConfig_Params);
+  require(params->range == CUPTI_AutoRange && params->replayMode == CUPTI_UserReplay &&
+              params->numNestingLevels == 1 && params->minNestingLevel == 1,
+          "the double knows no other mode of profiling");
+  if (has_fault("busy")) return CUPTI_ERROR_HARDWARE_BUSY;
+  CUpti_Profiler_Host_GetNumOfPasses_Params schedule{
+      .structSize = CUpti_Profiler_Host_GetNumOfPasses_Params_STRUCT_SIZE,
+      .configImageSize = params->configSize,
+      .pConfigImage = const_cast<std::uint8_t*>(params->pConfig)};
+  const CUptiResult status = cuptiProfilerHostGetNumOfPasses(&schedule);
+  passes_left = schedule.numOfPasses;
+  most_ranges = has_fault("dropped_ranges") ? 0 : params->maxRangesPerPass;
+  initialised_image = nullptr;
+  phase = Phase::kConfigured;
+  return status;
+}
+
+CUptiResult cuptiRangeProfilerStart(CUpti_RangeProfiler_Start_Params* params) {
+  EXPECT_CALL_IN(phase == Phase::kConfigured && !state().has_pending_work,
+                 CUpti_RangeProfiler_Start_Params);
+  ranges.clear();
+  phase = Phase::kInPass;
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiRangeProfilerStop(CUpti_RangeProfiler_Stop_Params* params) {
+  EXPECT_CALL_IN(phase == Phase::kInPass, CUpti_RangeProfiler_Stop_Params);
+  params->isAllPassSubmitted = --passes_left == 0 ? 1 : 0;
+  phase = passes_left == 0 ? Phase::kSubmitted : Phase::kConfigured;
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiRangeProfilerDecodeData(CUpti_RangeProfiler_DecodeData_Params* params) {
+  EXPECT_CALL_IN(phase == Phase::kSubmitted, CUpti_RangeProfiler_DecodeData_Params);
+  params->numOfRangeDropped = ranges.size() - std::min(ranges.size(), most_ranges);
+  phase = Phase::kEnabled;
+  ++samples;
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiRangeProfilerGetCounterDataInfo(
+    CUpti_RangeProfiler_GetCounterDataInfo_Params* params) {
+  EXPECT_CALL_IN(phase == Phase::kEnabled, CUpti_RangeProfiler_GetCounterDataInfo_Params);
+  params->numTotalRanges = std::min(ranges.size(), most_ranges);
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiProfilerHostEvaluateToGpuValues(
+    CUpti_Profiler_Host_EvaluateToGpuValues_Params* params) {
+  EXPECT_CALL_IN(phase == Phase::kEnabled, CUpti_Profiler_Host_EvaluateToGpuValues_Params);
+  for (std::size_t i = 0; i < params->numMetrics; ++i) {
+    params->pMetricValues[i] = value_of(params->ppMetricNames[i], ranges.at(params->rangeIndex));
+  }
+  return CUPTI_SUCCESS;
+}
+
+}  // extern "C"
+}  // namespace layer_bench::gpu_double

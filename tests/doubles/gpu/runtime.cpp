@@ -1,0 +1,151 @@
+// The CUDA runtime's devices, memory, streams and events, and the kernels that timing needs.
+#include <cuda_runtime_api.h>
+
+#include <cstring>
+
+#include "layers/cuda/kernels/timing.h"
+#include "layers/wall_clock.h"
+#include "tests/doubles/gpu/state.h"
+
+struct CUstream_st {};
+struct CUevent_st {
+  double seconds = 0;
+};
+
+namespace layer_bench {
+
+using gpu_double::has_fault;
+using gpu_double::require;
+using gpu_double::state;
+
+namespace {
+
+GpuDescription gpu() { return gpu_double::description().gpu; }
+
+cudaError_t status() { return state().is_poisoned ? cudaErrorIllegalAddress : cudaSuccess; }
+
+template <class Handle>
+cudaError_t create(Handle** handle) {
+  *handle = new Handle;
+  return cudaSuccess;
+}
+
+cudaError_t destroy(auto* handle) {
+  delete handle;
+  return cudaSuccess;
+}
+
+}  // namespace
+
+void cuda::launch_blocker(TimerSignals* signals, std::uint64_t /*timeout_nanoseconds*/,
+                          cudaStream_t /*stream*/) {
+  signals->timed_out = has_fault("synchronous_launches") ? 1 : 0;
+}
+
+void cuda::launch_clock_probe(TimerSignals* signals, cudaStream_t /*stream*/) {
+  signals->cycles_per_nanosecond = has_fault("throttled") ? 1.25F : static_cast<float>(gpu().clock_hz / 1e9);
+}
+
+void cuda::launch_read_zeros(void* zeros, std::int64_t bytes, cudaStream_t /*stream*/) {
+  gpu_double::begin_launch("read_zeros", 1, 1);
+  state().is_cache_empty = gpu_double::can_touch(zeros, bytes);
+}
+
+void cuda::launch_nothing(cudaStream_t /*stream*/) { gpu_double::begin_launch("nothing", 1, 1); }
+
+extern "C" {
+
+cudaError_t cudaGetDeviceCount(int* count) {
+  *count = 1;
+  return cudaSuccess;
+}
+cudaError_t cudaSetDevice(int /*ordinal*/) { return cudaSuccess; }
+cudaError_t cudaGetLastError() { return status(); }
+cudaError_t cudaDriverGetVersion(int* version) {
+  *version = CUDART_VERSION;
+  return cudaSuccess;
+}
+
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int /*ordinal*/) {
+  *properties = {.name = "Test double"};
+  properties->major = gpu().compute_capability / 10;
+  properties->multiProcessorCount = gpu().multiprocessors;
+  properties->memoryBusWidth = gpu().memory_bus_bits;
+  properties->totalGlobalMem = gpu().memory_bytes;
+  properties->l2CacheSize = static_cast<int>(gpu_double::description().last_level_cache_bytes);
+  properties->maxThreadsPerMultiProcessor = gpu().threads_per_multiprocessor;
+  properties->maxBlocksPerMultiProcessor = gpu().blocks_per_multiprocessor;
+  properties->sharedMemPerBlockOptin = gpu().shared_bytes_per_block;
+  properties->pciBusID = 0x3b;
+  return cudaSuccess;
+}
+
+cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int /*ordinal*/) {
+  *value = static_cast<int>((attribute == cudaDevAttrClockRate ? gpu().clock_hz : gpu().memory_clock_hz) / 1e3);
+  return cudaSuccess;
+}
+
+cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total) {
+  *free = *total = gpu().memory_bytes;
+  return status();
+}
+
+// Another process has taken the memory since it was counted.
+cudaError_t cudaMalloc(void** memory, std::size_t bytes) {
+  if (has_fault("out_of_memory") && bytes > 1'000'000) return cudaErrorMemoryAllocation;
+  *memory = gpu_double::allocate(bytes);
+  return status();
+}
+cudaError_t cudaFree(void* memory) {
+  gpu_double::release(memory);
+  return status();
+}
+cudaError_t cudaHostAlloc(void** memory, std::size_t bytes, unsigned /*flags*/) {
+  return cudaMalloc(memory, bytes);
+}
+cudaError_t cudaFreeHost(void* memory) { return cudaFree(memory); }
+cudaError_t cudaHostGetDevicePointer(void** device, void* host, unsigned /*flags*/) {
+  *device = host;
+  return cudaSuccess;
+}
+
+cudaError_t cudaMemsetAsync(void* memory, int value, std::size_t bytes, cudaStream_t /*stream*/) {
+  if (gpu_double::can_touch(memory, static_cast<std::int64_t>(bytes))) {
+    std::memset(memory, value, bytes);
+  }
+  return status();
+}
+
+cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaMemcpyKind direction,
+                            cudaStream_t /*stream*/) {
+  const void* on_device = direction == cudaMemcpyDeviceToHost ? from : to;
+  if (gpu_double::can_touch(on_device, static_cast<std::int64_t>(bytes))) {
+    std::memcpy(to, from, bytes);
+  }
+  return status();
+}
+
+cudaError_t cudaStreamCreate(cudaStream_t* stream) { return create(stream); }
+cudaError_t cudaStreamDestroy(cudaStream_t stream) { return destroy(stream); }
+cudaError_t cudaStreamSynchronize(cudaStream_t /*stream*/) {
+  require(!state().captured, "a stream was synchronised during its capture");
+  state().has_pending_work = false;
+  return status();
+}
+
+cudaError_t cudaEventCreate(cudaEvent_t* event) { return create(event); }
+cudaError_t cudaEventDestroy(cudaEvent_t event) { return destroy(event); }
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t /*stream*/) {
+  static const WallClock kSinceStart;
+  require(!state().tracer && !state().profiler, "timed while CUPTI was at work");
+  event->seconds = kSinceStart.seconds();
+  state().has_pending_work = true;
+  return status();
+}
+cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end) {
+  *milliseconds = static_cast<float>(1e3 * (end->seconds - start->seconds));
+  return state().has_pending_work ? cudaErrorNotReady : status();
+}
+
+}  // extern "C"
+}  // namespace layer_bench

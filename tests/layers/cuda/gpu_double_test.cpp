@@ -1,0 +1,107 @@
+#include "tests/support/gpu_double.h"
+
+#include "layers/text.h"
+#include "tests/support/checks.h"
+#include "tests/support/json.h"
+#include "tests/support/sample_layers.h"
+
+// The whole CUDA module, from a command line to rows.
+namespace layer_bench::testing {
+namespace {
+
+constexpr auto kConv =
+    "--counters off --layer '{op: conv, input: [2, 8, 9, 9], channels: 8, kernel: 3}' ";
+constexpr auto kRelu = "--counters off --layer '{op: relu, input: [1000]}' ";
+
+class OnTheDouble : public ::testing::TestWithParam<const char*> {};
+
+TEST_P(OnTheDouble, EverySampleLayerIsRightInBothLayouts) {
+  const std::string dtype = GetParam();
+  const DoubleRun run = run_on_double("--counters off --layout nchw,nhwc --dtype " + dtype +
+                                      " --network " + shell_command({sample_layers_file()}));
+  ASSERT_EQ(run.status, 0) << run.err;
+  const List rows = list_at(run.file, "benchmarks");
+  EXPECT_EQ(rows.size(), 2 * sample_layers().size());
+  int by_cudnn = 0;
+  for (const Value& row : rows) {
+    const bool may_skip = dtype.ends_with('8') && at(row, "skipped") == true;
+    EXPECT_TRUE(at(row, "layer.verified") == true || may_skip) << at(row, "name");
+    by_cudnn += at(row, "layer.engine").text().starts_with("cudnn") ? 1 : 0;
+  }
+  EXPECT_GE(by_cudnn, dtype.ends_with('8') ? 4 : 32);
+}
+
+std::string dtype_name(const ::testing::TestParamInfo<const char*>& test) { return test.param; }
+
+INSTANTIATE_TEST_SUITE_P(Usual, OnTheDouble, ::testing::Values("fp32", "fp16"), dtype_name);
+INSTANTIATE_TEST_SUITE_P(Slow, OnTheDouble,
+                         ::testing::Values("tf32", "bf16", "fp64", "int8", "fp8"), dtype_name);
+
+TEST(GpuDouble, NoticesAWrongStrideUidOrWorkspace) {
+  EXPECT_EQ(run_on_double(kConv).status, 0);
+  for (const char* mistake : {"wrong_strides", "wrong_uids", "short_workspace"}) {
+    const DoubleRun run = run_on_double(kConv, mistake);
+    EXPECT_EQ(run.status, 1) << mistake;
+    EXPECT_EQ(at(run.row, "error_occurred"), true) << mistake;
+  }
+}
+
+TEST(GpuRun, RecordsTheDeviceItsClockAndEachKernelsLaunch) {
+  const DoubleRun run = run_on_double(kConv);
+  EXPECT_EQ(at(run.file, "context.device.pci_bus_id"), "0000:3B:00.0");
+  EXPECT_TRUE(contains(at(run.file, "context.cudnn_library").text(), "libcudnn.so"));
+  EXPECT_NEAR(number_at(run.row, "layer.sm_clock_hz"), 1.98e9, 1e3);
+  EXPECT_EQ(at(run.row, "layer.throttled"), false);
+  EXPECT_EQ(at(run.row, "layer.kernels.0.name"), "void cudnn::engine<float>()");
+  EXPECT_EQ(at(run.row, "layer.kernels.0.block").text(), "[128,1,1]");
+  EXPECT_EQ(number_at(run.row, "achieved_occupancy"), 37.5) << "6 blocks of 4 warps, of 64";
+  EXPECT_EQ(at(run.row, "layer.sources.achieved_occupancy"), "modelled");
+  EXPECT_TRUE(contains(at(run.row, "layer.command").text(), "--counters=off"));
+  EXPECT_EQ(list_at(run.row, "layer.warnings"), List());
+}
+
+TEST(GpuRun, FlagsAThrottledClock) {
+  const DoubleRun run = run_on_double(kRelu, "throttled");
+  EXPECT_EQ(at(run.row, "layer.throttled"), true);
+  EXPECT_TRUE(contains(run.err, "under 90% of its full clock"));
+}
+
+TEST(GpuRun, KeepsItsTimeWhenLaunchesWaitOrCannotBeCaptured) {
+  for (const auto& [fault, warning] : {std::pair("synchronous_launches", "includes the host's"),
+                                       std::pair("no_capture", "theoretical_occupancy is absent")}) {
+    const DoubleRun run = run_on_double(kRelu, fault);
+    EXPECT_EQ(run.status, 0) << run.err;
+    EXPECT_TRUE(contains(run.err, warning));
+  }
+}
+
+TEST(GpuRun, SkipsACaseWithNoMemoryOrNoEngineAndGoesOn) {
+  for (const auto& [fault, reason] :
+       {std::pair("out_of_memory", "out of memory"), std::pair("no_engine", "has no engine")}) {
+    const DoubleRun run = run_on_double(
+        "--layer '{op: conv, input: [1, 8, 256, 256], channels: 8, kernel: 1}' " +
+            std::string(kRelu),
+        fault);
+    EXPECT_EQ(run.status, 0) << run.err;
+    EXPECT_TRUE(contains(at(run.row, "skip_message").text(), reason));
+    EXPECT_EQ(at(run.file, "benchmarks.1.layer.verified"), true);
+  }
+}
+
+TEST(GpuRun, AfterAStickyErrorKeepsItsRowsAndBlamesTheCause) {
+  const DoubleRun run = run_on_double(
+      std::string(kRelu) + kConv + "--layer '{op: exp, input: [9]}'", "illegal_address");
+  EXPECT_EQ(run.status, 1);
+  EXPECT_EQ(at(run.row, "layer.verified"), true);
+  EXPECT_TRUE(contains(at(run.file, "benchmarks.1.error_message").text(), "illegal memory access"));
+  EXPECT_TRUE(contains(at(run.file, "benchmarks.2.error_message").text(), "unusable since conv/"));
+}
+
+TEST(GpuRun, RefusesACudnnFolderWithoutCudnn) {
+  const DoubleRun run = run_on_double(std::string(kRelu) + "--cudnn nowhere");
+  EXPECT_EQ(run.status, 2);
+  EXPECT_TRUE(contains(run.err, "--cudnn nowhere: there is no libcudnn.so.9"));
+}
+
+}  // namespace
+}  // namespace layer_bench::testing
