@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -8,16 +9,16 @@
 
 namespace layer_bench::cupti {
 
-struct TracedKernel {
-  KernelLaunch launch;
+// A kernel, a memset or a copy.
+struct Operation {
+  std::optional<KernelLaunch> kernel;
   double seconds = 0;
   std::uint32_t launch_order = 0;
 };
 
 // What the GPU did.
 struct Activity {
-  std::vector<TracedKernel> kernels;  // in launch order
-  double copy_seconds = 0;            // of memsets and copies
+  std::vector<Operation> operations;  // in launch order
   std::int64_t lost_records = 0;
 };
 

@@ -12,7 +12,7 @@
 namespace layer_bench::cupti {
 namespace {
 
-constexpr int kSamples = 5;
+constexpr std::size_t kSamples = 5;
 
 class CuptiPlugin {
  public:
@@ -39,12 +39,11 @@ class CuptiPlugin {
   void collect(const LbLayer& layer, const LbHost& host) {
     try {
       if (!can_trace_) throw Failure(obstacle_);
-      const std::vector<TracedRun> runs = trace_runs(host, kSamples);
-      record_trace(host, runs);
+      const Trace trace = trace_runs(host, kSamples);
+      record_trace(host, trace);
       if (!counters_) throw Failure(obstacle_);
-      const std::size_t kernels = runs.front().activity.kernels.size();
-      if (kernels == 0) throw Failure("the layer launches no kernel");
-      counters_->record(host, parse_enum<DType>(layer.dtype), kernels, kSamples);
+      if (trace.kernels.of_layer == 0) throw Failure("the layer launches no kernel");
+      counters_->record(host, parse_enum<DType>(layer.dtype), trace.kernels, kSamples);
     } catch (const Failure& failure) {
       expect_success(host.wait(host.context));  // or the GPU itself has failed
       if (is_required_) throw;

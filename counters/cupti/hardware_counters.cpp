@@ -5,6 +5,7 @@
 
 #include "counters/cupti/failure.h"
 #include "counters/cupti/range_profiler.h"
+#include "counters/cupti/raw_records.h"
 #include "counters/metrics.h"
 #include "counters/plugin_adapter.h"
 #include "layers/statistics.h"
@@ -40,15 +41,26 @@ HardwareCounters::HardwareCounters(int gpu_ordinal, const std::vector<std::strin
     const auto [unit, is_new] = extra_units_.try_emplace(name, catalogue_.unit_of(name));
     if (is_new) extras_.push_back({.name = unit->first.c_str(), .unit = unit->second.c_str()});
   }
-  const RangeProfiler trial(chip_);  // the first call that needs the counters to be free
+  const RangeProfiler trial;  // some causes of refusal show only here
 }
 
-void HardwareCounters::record(const LbHost& host, DType dtype, std::size_t kernels, int samples) {
+void HardwareCounters::record(const LbHost& host, DType dtype, const KernelCounts& kernels, std::size_t samples) {
   const auto& [recipe, config] = prepared_for(dtype);
-  std::vector<Sample> taken;
-  for (RangeProfiler profiler(chip_); std::ssize(taken) < samples;) {
-    taken.push_back(profiler.sample(host, config, kernels));
+  // Each pass takes every sample, since starting one costs far more than running a layer.
+  const std::size_t period = kernels.to_prepare + kernels.of_layer;
+  const std::vector<std::uint8_t> image = RangeProfiler().count(config, samples * period, [&] {
+    for (std::size_t i = 0; i < samples; ++i) {
+      expect_success(host.prepare(host.context));
+      run_and_wait(host);
+    }
+  });
+  save_counter_image(image, chip_.name, config.names());
+  std::vector<Sample> taken(samples);
+  for (std::size_t range = 0; range < samples * period; ++range) {
+    if (range % period < kernels.to_prepare) continue;
+    taken[range / period].push_back(config.evaluate(image, range));
   }
+
   std::vector<std::string> unknown;
   for (const Formula& formula : recipe.formulas) {
     if (!record_formula(host, formula, taken)) unknown.emplace_back(formula.counter.name);

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "counters/cupti/kernel_trace.h"
 #include "counters/cupti/metric_recipe.h"
 
 namespace layer_bench::cupti {
@@ -17,7 +18,7 @@ class HardwareCounters {
   const std::vector<LbMetric>& extras() const { return extras_; }
 
   // Records what it can, and then throws if some counter is unknown.
-  void record(const LbHost& host, DType dtype, std::size_t kernels, int samples);
+  void record(const LbHost& host, DType dtype, const KernelCounts& kernels, std::size_t samples);
 
  private:
   struct Prepared {

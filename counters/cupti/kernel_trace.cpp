@@ -54,32 +54,36 @@ class Tracing {
   }
 
   // All since the last call. The GPU must be idle.
-  static Activity take() {
+  static std::vector<Operation> take() {
     check(cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED), "cuptiActivityFlushAll");
     std::size_t dropped = 0;
     check(cuptiActivityGetNumDroppedRecords(nullptr, 0, &dropped),
           "cuptiActivityGetNumDroppedRecords");
     const std::scoped_lock lock(arrived_mutex);
-    arrived.lost_records += static_cast<std::int64_t>(dropped);
-    return std::exchange(arrived, {});
+    const Activity activity = std::exchange(arrived, {});
+    if (dropped > 0 || activity.lost_records > 0) throw Failure("CUPTI dropped records");
+    return activity.operations;
   }
 
  private:
   std::vector<std::shared_ptr<const void>> enabled_;
 };
 
-TracedRun trace_run(const LbHost& host) {
+double host_seconds_of_run(const LbHost& host) {
   expect_success(host.prepare(host.context));
-  Tracing::take();
   const WallClock clock;
   run_and_wait(host);
-  const double host_seconds = clock.seconds();
-  return {.activity = Tracing::take(), .host_seconds = host_seconds};
+  return clock.seconds();
+}
+
+std::size_t count_kernels(const std::vector<Operation>& operations) {
+  return std::ranges::count_if(operations,
+                               [](const Operation& each) { return each.kernel.has_value(); });
 }
 
 double gpu_seconds_of(const TracedRun& run) {
-  double seconds = run.activity.copy_seconds;
-  for (const TracedKernel& kernel : run.activity.kernels) seconds += kernel.seconds;
+  double seconds = 0;
+  for (const Operation& operation : run.operations) seconds += operation.seconds;
   return seconds;
 }
 
@@ -90,33 +94,47 @@ void start_tracing() {
   const Tracing trial;
 }
 
-std::vector<TracedRun> trace_runs(const LbHost& host, int runs) {
+// The launch after a flush costs the host half a millisecond. So all the runs are flushed at once,
+// and then told apart by counting, and the first of them is left out.
+Trace trace_runs(const LbHost& host, std::size_t runs) {
   const Tracing tracing;
-  trace_run(host);  // a kernel's first traced launch takes the host far longer
-  std::vector<TracedRun> traced;
-  while (std::ssize(traced) < runs) {
-    const Activity& activity = traced.emplace_back(trace_run(host)).activity;
-    if (activity.lost_records > 0) throw Failure("CUPTI dropped records of the trace");
-    if (gpu_seconds_of(traced.back()) == 0) throw Failure("CUPTI traced nothing");
-    if (!std::ranges::equal(activity.kernels, traced.front().activity.kernels, {},
-                            &TracedKernel::launch, &TracedKernel::launch)) {
+  Tracing::take();  // whatever a failed trace left behind
+  expect_success(host.prepare(host.context));
+  const std::vector<Operation> preparation = Tracing::take();
+  host_seconds_of_run(host);
+  Trace trace{.runs = std::vector<TracedRun>(runs)};
+  for (TracedRun& run : trace.runs) run.host_seconds = host_seconds_of_run(host);
+
+  const std::vector<Operation> all = Tracing::take();
+  const std::size_t period = all.size() / (runs + 1);
+  if (period <= preparation.size()) throw Failure("CUPTI traced none of the layer's work");
+  for (std::size_t i = 0; i < runs; ++i) {
+    const auto own = std::span(all).subspan((i + 1) * period, period).subspan(preparation.size());
+    trace.runs[i].operations.assign(own.begin(), own.end());
+    if (all.size() % (runs + 1) != 0 ||
+        !std::ranges::equal(own, trace.runs[0].operations, {}, &Operation::kernel,
+                            &Operation::kernel)) {
       throw Failure("the layer's kernels differ from one run to the next");
     }
   }
-  return traced;
+  trace.kernels = {count_kernels(preparation), count_kernels(trace.runs[0].operations)};
+  return trace;
 }
 
-void record_trace(const LbHost& host, const std::vector<TracedRun>& runs) {
+void record_trace(const LbHost& host, const Trace& trace) {
   const auto record = [&](std::int32_t kernel, const LbMetric& metric, const auto& value_in) {
-    std::vector<double> samples(runs.size());
-    std::ranges::transform(runs, samples.begin(), value_in);
+    std::vector<double> samples(trace.runs.size());
+    std::ranges::transform(trace.runs, samples.begin(), value_in);
     record_for_kernel(host, kernel, metric, trimmed_mean(samples), LB_MEASURED, samples);
   };
-  const std::vector<TracedKernel>& kernels = runs.front().activity.kernels;
-  for (std::int32_t i = 0; i < std::ssize(kernels); ++i) {
-    describe_kernel(host, i, kernels[i].launch);
-    record(i, metrics::kGpuSeconds,
-           [&](const TracedRun& run) { return run.activity.kernels[i].seconds; });
+  const std::vector<Operation>& operations = trace.runs.front().operations;
+  std::int32_t index = 0;
+  for (std::size_t i = 0; i < operations.size(); ++i) {
+    const std::optional<KernelLaunch>& kernel = operations[i].kernel;
+    if (!kernel) continue;
+    describe_kernel(host, index, *kernel);
+    record(index++, metrics::kGpuSeconds,
+           [&](const TracedRun& run) { return run.operations[i].seconds; });
   }
   record(LB_WHOLE_LAYER, metrics::kGpuSeconds, gpu_seconds_of);
   record(LB_WHOLE_LAYER, metrics::kHostSeconds, &TracedRun::host_seconds);

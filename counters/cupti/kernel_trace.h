@@ -8,17 +8,25 @@
 namespace layer_bench::cupti {
 
 struct TracedRun {
-  Activity activity;
+  std::vector<Operation> operations;
   double host_seconds = 0;  // from the launching call until the host knows that the run has ended
 };
 
-// Runs the layer that many times under CUPTI's activity tracing. Every run has the same kernels.
-// Throws Failure.
-std::vector<TracedRun> trace_runs(const LbHost& host, int runs);
+// How many kernels each step of a replay launches.
+struct KernelCounts {
+  std::size_t to_prepare = 0;
+  std::size_t of_layer = 0;
+};
 
-void record_trace(const LbHost& host, const std::vector<TracedRun>& runs);
+struct Trace {
+  std::vector<TracedRun> runs;  // all with the same kernels
+  KernelCounts kernels;
+};
 
-// Throws Failure if nothing can be traced in this process.
+// Both throw Failure. The first must have succeeded before the second is called.
 void start_tracing();
+Trace trace_runs(const LbHost& host, std::size_t runs);
+
+void record_trace(const LbHost& host, const Trace& trace);
 
 }  // namespace layer_bench::cupti

@@ -96,7 +96,7 @@ std::vector<const char*> MetricConfig::name_pointers() const {
   return pointers;
 }
 
-std::vector<double> MetricConfig::evaluate(std::span<const std::uint8_t> counter_image,
+MetricValues MetricConfig::evaluate(std::span<const std::uint8_t> counter_image,
                                            std::size_t range) const {
   std::vector<const char*> pointers = name_pointers();
   std::vector<double> values(names_.size());
@@ -106,7 +106,9 @@ std::vector<double> MetricConfig::evaluate(std::span<const std::uint8_t> counter
                 .counterDataImageSize = counter_image.size(), .rangeIndex = range,
                 .ppMetricNames = pointers.data(), .numMetrics = pointers.size(),
                 .pMetricValues = values.data());
-  return values;
+  MetricValues by_name;
+  for (std::size_t i = 0; i < values.size(); ++i) by_name[names_[i]] = values[i];
+  return by_name;
 }
 
 }  // namespace layer_bench::cupti

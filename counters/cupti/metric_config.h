@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <set>
 #include <span>
@@ -36,6 +37,9 @@ class MetricCatalogue {
   std::set<std::string> base_names_;
 };
 
+// The values of CUPTI's metrics for one run of one kernel.
+using MetricValues = std::map<std::string, double>;
+
 // A schedule of passes that collects some metrics, and the way from raw counters to their values.
 class MetricConfig {
  public:
@@ -46,8 +50,7 @@ class MetricConfig {
   const std::vector<std::uint8_t>& image() const { return image_; }
   int passes() const { return passes_; }
 
-  // In the order of the names.
-  std::vector<double> evaluate(std::span<const std::uint8_t> counter_image,
+  MetricValues evaluate(std::span<const std::uint8_t> counter_image,
                                std::size_t range) const;
 
  private:

@@ -11,9 +11,6 @@
 // Which of a chip's metrics make up each of our counters.
 namespace layer_bench::cupti {
 
-// The values of CUPTI's metrics for one run of one kernel.
-using MetricValues = std::map<std::string, double>;
-
 // A counter, as a weighted sum of CUPTI's metrics.
 struct Formula {
   LbMetric counter{};

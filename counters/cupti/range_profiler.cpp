@@ -2,14 +2,11 @@
 
 #include <cupti_range_profiler.h>
 #include <cupti_target.h>
-#include <fmt/format.h>
 
 #include <array>
 #include <utility>
 
 #include "counters/cupti/call.h"
-#include "counters/cupti/raw_records.h"
-#include "counters/plugin_adapter.h"
 
 namespace layer_bench::cupti {
 namespace {
@@ -62,16 +59,14 @@ Chip start_profiling(int gpu_ordinal) {
           .availability = available_counters()};
 }
 
-RangeProfiler::RangeProfiler(const Chip& chip)
-    : chip_(&chip),
-      profiler_(LB_CUPTI_CALL(cuptiRangeProfilerEnable, CUpti_RangeProfiler_Enable_Params)
+RangeProfiler::RangeProfiler()
+    : profiler_(LB_CUPTI_CALL(cuptiRangeProfilerEnable, CUpti_RangeProfiler_Enable_Params)
                     .pRangeProfilerObject,
                 disable) {}
 
-std::vector<MetricValues> RangeProfiler::sample(const LbHost& host, const MetricConfig& config,
-                                                std::size_t kernels) {
+std::vector<std::uint8_t> RangeProfiler::count(const MetricConfig& config, std::size_t kernels, const std::function<void()>& work) {
   configure(config, kernels);
-  for (int pass = 1; !run_pass(host); ++pass) {
+  for (int pass = 1; !run_pass(work); ++pass) {
     if (pass > config.passes()) throw Failure("CUPTI asks for more passes than it planned");
   }
   const auto decoded = LB_CUPTI_CALL(cuptiRangeProfilerDecodeData,
@@ -83,13 +78,7 @@ std::vector<MetricValues> RangeProfiler::sample(const LbHost& host, const Metric
   if (decoded.numOfRangeDropped > 0 || found.numTotalRanges != kernels) {
     throw Failure("CUPTI's counters do not cover the layer's kernels one for one");
   }
-  save_counter_image(counter_image_, chip_->name, config.names());
-  std::vector<MetricValues> values(kernels);
-  for (std::size_t kernel = 0; kernel < kernels; ++kernel) {
-    const std::vector<double> in_order = config.evaluate(counter_image_, kernel);
-    for (std::size_t i = 0; i < in_order.size(); ++i) values[kernel][config.names()[i]] = in_order[i];
-  }
-  return values;
+  return counter_image_;
 }
 
 // Each kernel is a range of its own. We replay the layer ourselves, since CUPTI's own replay would
@@ -117,15 +106,20 @@ void RangeProfiler::configure(const MetricConfig& config, std::size_t ranges) {
 }
 
 // True if that was the last.
-bool RangeProfiler::run_pass(const LbHost& host) {
-  expect_success(host.prepare(host.context));
+bool RangeProfiler::run_pass(const std::function<void()>& work) {
+  const auto stop = [&] {
+    return LB_CUPTI_CALL(cuptiRangeProfilerStop, CUpti_RangeProfiler_Stop_Params,
+                         .pRangeProfilerObject = profiler_.get());
+  };
   LB_CUPTI_CALL(cuptiRangeProfilerStart, CUpti_RangeProfiler_Start_Params,
                 .pRangeProfilerObject = profiler_.get());
-  const bool has_run = host.launch(host.context) == 0 && host.wait(host.context) == 0;
-  const auto stopped = LB_CUPTI_CALL(cuptiRangeProfilerStop, CUpti_RangeProfiler_Stop_Params,
-                                     .pRangeProfilerObject = profiler_.get());
-  expect_success(has_run ? 0 : 1);
-  return stopped.isAllPassSubmitted != 0;
+  try {
+    work();
+  } catch (...) {
+    stop();
+    throw;
+  }
+  return stop().isAllPassSubmitted != 0;
 }
 
 }  // namespace layer_bench::cupti

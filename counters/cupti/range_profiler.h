@@ -1,12 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <vector>
 
 #include "counters/cupti/metric_config.h"
-#include "counters/cupti/metric_recipe.h"
-#include "counters/plugin.h"
 
 struct CUpti_RangeProfiler_Object;
 
@@ -19,17 +18,17 @@ Chip start_profiling(int gpu_ordinal);
 // Holds the GPU's counters for as long as it lives. No kernel may be timed or traced meanwhile.
 class RangeProfiler {
  public:
-  explicit RangeProfiler(const Chip& chip);
+  RangeProfiler();
 
-  // Runs the layer once for each pass. Gives the values of each of its kernels, in launch order.
-  std::vector<MetricValues> sample(const LbHost& host, const MetricConfig& config,
-                                   std::size_t kernels);
+  // Calls `work` once for each pass. It must launch that many kernels, and wait for them. Gives the
+  // raw counters, with a range for each kernel.
+  std::vector<std::uint8_t> count(const MetricConfig& config, std::size_t kernels,
+                                  const std::function<void()>& work);
 
  private:
   void configure(const MetricConfig& config, std::size_t ranges);
-  bool run_pass(const LbHost& host);
+  bool run_pass(const std::function<void()>& work);
 
-  const Chip* chip_;
   std::vector<std::uint8_t> counter_image_;  // CUPTI points to it until the profiler is gone
   std::shared_ptr<CUpti_RangeProfiler_Object> profiler_;
 };

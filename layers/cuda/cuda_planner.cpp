@@ -88,6 +88,8 @@ struct Mapping {
   }
 
   Candidates operator()(const Pool& pool) const {
+    // The engine that cuDNN 9.19 compiles for this gives wrong values on an H100.
+    if (pool.dtype() == DType::kBf16 && channels_last) return {own(pool)};
     try {
       return cudnn_candidates(pool_graph(pool, channels_last), target, wanted);
     } catch (const Unsupported&) {

@@ -1,5 +1,8 @@
 #include "layers/cuda/event_timer.h"
 
+#include <algorithm>
+#include <vector>
+
 #include "layers/cuda/check.h"
 #include "layers/wall_clock.h"
 
@@ -7,6 +10,7 @@ namespace layer_bench::cuda {
 namespace {
 
 constexpr std::uint64_t kBlockerTimeoutNanoseconds = 2'000'000'000;
+constexpr std::size_t kCalibrations = 16;
 
 // Lets the stream go on, even if a launch throws.
 struct Releaser {
@@ -32,8 +36,12 @@ EventTimer::EventTimer(cudaStream_t stream)
   launch_blocker(device_signals_, kBlockerTimeoutNanoseconds, stream_);
   launch_clock_probe(device_signals_, stream_);
   // A profiler may make every launch wait for its kernel. That is found out once, not in each case.
-  time({}, 0, true);
-  can_hold_stream_ = signals().timed_out == 0;
+  std::vector<double> empty_intervals;
+  while (can_hold_stream_ && empty_intervals.size() < kCalibrations) {
+    empty_intervals.push_back(time({}, 0, true).device_seconds);
+    can_hold_stream_ = signals().timed_out == 0;
+  }
+  if (can_hold_stream_) event_seconds_ = std::ranges::min(empty_intervals);
 }
 
 // The blocker times out if the launch waits for the GPU. That sample is dropped, and the kernel is
@@ -68,7 +76,7 @@ Timing EventTimer::time(const Kernel& kernel, std::int64_t launches, bool hold_s
   timing.clock_hz = signals().cycles_per_nanosecond * 1e9;
   float milliseconds = 0;
   check(cudaEventElapsedTime(&milliseconds, start_.get(), stop_.get()), "cudaEventElapsedTime");
-  timing.device_seconds = milliseconds / 1e3;
+  timing.device_seconds = std::max(0.0, (milliseconds / 1e3) - event_seconds_);
   return timing;
 }
 

@@ -30,6 +30,7 @@ class EventTimer {
   Owned<void*, cudaFreeHost> host_signals_;
   TimerSignals* device_signals_ = nullptr;  // the same memory, as the GPU addresses it
   bool can_hold_stream_ = true;
+  double event_seconds_ = 0;  // between two events with nothing in between, which is left out
 };
 
 }  // namespace layer_bench::cuda

@@ -16,7 +16,7 @@ ROOT = HERE.parent.parent
 LAUNCHER = str(ROOT / "layer_bench")
 
 Row = dict[str, Any]
-Verdict = Literal["ok", "missed", "FAILED", "skipped"]
+Verdict = Literal["ok", "missed", "FAILED", "skipped", "noted"]
 
 
 @dataclass

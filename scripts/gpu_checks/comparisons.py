@@ -94,21 +94,23 @@ def nsight(bench: Bench) -> Iterator[Result]:
 def pytorch(bench: Bench) -> Iterator[Result]:
     if importlib.util.find_spec("torch") is None:
         raise MissingToolError("PyTorch is not installed")
-    rows = compared_rows(bench)
+    rows = [row for row in compared_rows(bench) if "gpu_seconds" in row]
     command = [sys.executable, "-I", str(HERE / "torch_times.py"), str(bench.folder / "compared.json")]
     theirs = json.loads(bench.output_of("pytorch", command))
     same: list[Pair] = []
-    others: list[float] = []
+    ratios: list[float] = []
     for row in rows:
+        # PyTorch's profiler traces kernels, so it is set beside our trace.
         torch = theirs[row["layer"]["case"]]
         if torch["kernels"] == [kernel["name"] for kernel in row["layer"]["kernels"]]:
-            same.append((row["real_time"], torch["nanoseconds"]))
+            same.append((1e9 * row["gpu_seconds"], 1e9 * torch["seconds"]))
         else:
-            others.append(row["real_time"] / torch["nanoseconds"])
+            ratios.append(row["gpu_seconds"] / torch["seconds"])
     yield agreement("PyTorch: time, same kernels", same, 0.02, 1)
-    if others:
-        found = f"{len(others)} layers; ours take {statistics.median(others):.2f} times as long"
-        yield Result("PyTorch: time, other kernels", "ok", f"{found} ({min(others):.2f} to {max(others):.2f})")
+    if ratios:
+        found = f"{len(ratios)} layers; ours take {statistics.median(ratios):.2f} times as long"
+        found += f", from {min(ratios):.2f} to {max(ratios):.2f}"
+        yield Result("PyTorch: time, other kernels", "noted", found)
 
 
 def copies(bench: Bench) -> Iterator[Result]:

@@ -12,5 +12,6 @@ layers:
   - {name: slice, op: slice, input: [16, 256, 112, 112], axis: 1, begin: 128}
   - {name: upsample, op: upsample, input: [16, 128, 56, 56], scale: 2}
   - {name: transpose, op: transpose, input: [16, 128, 112, 112], axes: [0, 2, 3, 1]}
+  - {name: pool, op: max_pool, input: [16, 128, 112, 112], kernel: 2, dtype: bf16}
   - {name: softmax, op: softmax, input: [32, 8732, 81]}
   - {name: l2_normalize, op: l2_normalize, input: [32, 512, 38, 38]}

@@ -80,6 +80,11 @@ layers:
   - {op: upsample, input: [1, 2, 2, 3, 2], scale: [2, 1, 3]}
   - {op: softmax, input: [1, 11, 81]}
   - {op: softmax, input: [2, 5, 3, 4], axis: 1}
+  - {op: softmax, input: [3, 3300]}
+  - {op: softmax, input: [37, 32]}
+  - {op: softmax, input: [9, 2]}
+  - {op: l2_normalize, input: [1, 130, 7, 5]}
+  - {op: upsample, input: [1, 3, 4, 6], scale: 2}
   - {op: l2_normalize, input: [1, 40, 3, 3]}
   - {op: l2_normalize, input: [2, 3, 300], epsilon: 0.5}
   - {op: nms, input: [2, 600, 6], top_k: 60, valid_share: 0.5, overlap: 0.3}

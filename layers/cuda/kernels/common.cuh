@@ -36,18 +36,6 @@ __device__ void for_each_item(std::int64_t items, const Visit& visit) {
   }
 }
 
-// Where the element at a row-major offset of `gather.sizes` lies, less `gather.offset`. The loop
-// has a fixed length so that it unrolls, and the arrays stay out of local memory.
-__device__ inline std::int64_t strided_offset(const Gather& gather, std::int64_t offset) {
-  std::int64_t result = 0;
-  for (int axis = int{kMaxRank} - 1; axis > 0; --axis) {
-    if (axis >= gather.rank) continue;
-    result += offset % gather.sizes[axis] * gather.strides[axis];
-    offset /= gather.sizes[axis];
-  }
-  return result + (offset * gather.strides[0]);
-}
-
 // Elements that move together, in accesses of up to 16 bytes.
 template <class T, int kCount>
 struct alignas(sizeof(T) * kCount < kVectorBytes ? sizeof(T) * kCount : kVectorBytes) Pack {

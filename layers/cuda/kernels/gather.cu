@@ -1,21 +1,20 @@
-#include "layers/cuda/kernels/common.cuh"
+#include "layers/cuda/kernels/indexing.cuh"
 
 namespace layer_bench::cuda {
 namespace {
 
-constexpr int kTile = 32;
-
-// Each thread writes `kCount` neighbours, which lie `step` apart in the input.
+// Each thread writes `kCount` neighbours.
 template <class Word, int kCount>
-__global__ void gather_packs(const Word* input, Word* output, std::int64_t packs, std::int64_t step,
-                             Gather gather) {
+__global__ void gather_packs(const __grid_constant__ PackReader<Word> input, Word* output,
+                             std::int64_t packs) {
   for_each_item(packs, [&](std::int64_t item) {
-    const Word* source = input + strided_offset(gather, item * kCount);
-    Pack<Word, kCount> pack{};
-    for (int i = 0; i < kCount; ++i) pack.lanes[i] = source[i * step];
-    store(pack, output + (item * kCount));
+    store(input.template read<kCount>(item * kCount), output + (item * kCount));
   });
 }
+
+// Large enough that a thread has many loads under way, and that finding a tile costs little.
+template <class Word>
+constexpr int kTile = sizeof(Word) <= 4 ? 64 : 32;
 
 // A stack of matrices, whose rows are neighbours in the input and whose columns are in the output.
 struct Transposition {
@@ -23,81 +22,95 @@ struct Transposition {
   std::int64_t columns;
   std::int64_t input_column_stride;
   std::int64_t output_row_stride;
-  std::int64_t row_tiles;
-  std::int64_t column_tiles;
+  Divisor row_tiles;
+  Divisor column_tiles;
   std::int64_t tiles;  // over the whole stack
-  Gather input_matrices;
-  Gather output_matrices;
+  StridedIndex input_matrices;
+  StridedIndex output_matrices;
 };
+
+// Neighbouring threads take neighbouring places of a line. Calls `visit(line, place, offset)`.
+template <int kSide>
+__device__ void for_own_cells(std::int64_t lines, std::int64_t places, std::int64_t line_stride,
+                              const auto& visit) {
+  constexpr int kLinesAtOnce = kBlockThreads / kSide;
+  const int place = static_cast<int>(threadIdx.x) % kSide;
+  const int first_line = static_cast<int>(threadIdx.x) / kSide;
+  const int own_lines = place < places ? static_cast<int>(lines < kSide ? lines : kSide) : 0;
+  std::int64_t offset = (first_line * line_stride) + place;
+#pragma unroll
+  for (int step = 0; step < kSide; step += kLinesAtOnce, offset += kLinesAtOnce * line_stride) {
+    if (first_line + step < own_lines) visit(first_line + step, place, offset);
+  }
+}
 
 // A block passes a tile through shared memory, so that both its reads and its writes coalesce.
 template <class Word>
-__global__ void transpose_tiles(const Word* input, Word* output, Transposition job) {
-  __shared__ Word tile[kTile][kTile + 1];  // the spare column avoids bank conflicts
-  const unsigned lane = threadIdx.x % kTile;
+__global__ void __launch_bounds__(kBlockThreads, 4) transpose_tiles(const Word* __restrict__ input, Word* __restrict__ output,
+                                const __grid_constant__ Transposition job) {
+  constexpr int kSide = kTile<Word>;
+  constexpr int kSpare = sizeof(Word) < 4 ? 4 / sizeof(Word) : 1;  // avoids bank conflicts
+  __shared__ Word tile[kSide][kSide + kSpare];
   for (std::int64_t index = blockIdx.x; index < job.tiles; index += gridDim.x) {
-    const std::int64_t left = index % job.column_tiles * kTile;
-    const std::int64_t top = index / job.column_tiles % job.row_tiles * kTile;
-    const std::int64_t matrix = index / job.column_tiles / job.row_tiles;
-    const Word* source = input + strided_offset(job.input_matrices, matrix);
-    Word* target = output + strided_offset(job.output_matrices, matrix);
-    for (unsigned i = threadIdx.x / kTile; i < kTile; i += kBlockThreads / kTile) {
-      if (top + lane < job.rows && left + i < job.columns) {
-        tile[i][lane] = source[((left + i) * job.input_column_stride) + top + lane];
-      }
-    }
+    const auto [band, tile_column] = job.column_tiles.divide(index);
+    const auto [matrix, tile_row] = job.row_tiles.divide(band);
+    const std::int64_t left = tile_column * kSide;
+    const std::int64_t top = tile_row * kSide;
+    const Word* source =
+        input + job.input_matrices(matrix) + (left * job.input_column_stride) + top;
+    Word* target = output + job.output_matrices(matrix) + (top * job.output_row_stride) + left;
+    for_own_cells<kSide>(
+        job.columns - left, job.rows - top, job.input_column_stride,
+        [&](int column, int row, std::int64_t offset) { tile[column][row] = source[offset]; });
     __syncthreads();
-    for (unsigned i = threadIdx.x / kTile; i < kTile; i += kBlockThreads / kTile) {
-      if (top + i < job.rows && left + lane < job.columns) {
-        target[((top + i) * job.output_row_stride) + left + lane] = tile[lane][i];
-      }
-    }
+    for_own_cells<kSide>(
+        job.rows - top, job.columns - left, job.output_row_stride,
+        [&](int row, int column, std::int64_t offset) { target[offset] = tile[column][row]; });
     __syncthreads();
   }
 }
 
-Transposition transposition_of(const Gather& gather, int row_axis) {
+Transposition transposition_of(const Gather& gather, int row_axis, int side) {
   const int column_axis = gather.rank - 1;
   const Shape sizes(gather.sizes, gather.sizes + gather.rank);
   const Shape output_strides = row_major_strides(sizes);
-  Transposition job{.rows = sizes[row_axis],
-                    .columns = sizes[column_axis],
-                    .input_column_stride = gather.strides[column_axis],
-                    .output_row_stride = output_strides[row_axis],
-                    .row_tiles = divide_rounding_up(sizes[row_axis], kTile),
-                    .column_tiles = divide_rounding_up(sizes[column_axis], kTile),
-                    .tiles = 0,
-                    .input_matrices = gather,
-                    .output_matrices = gather};
-  job.tiles = product(sizes) / job.rows / job.columns * job.row_tiles * job.column_tiles;
-  std::ranges::copy(output_strides, job.output_matrices.strides);
-  for (Gather* matrices : {&job.input_matrices, &job.output_matrices}) {
-    matrices->sizes[row_axis] = 1;
-    matrices->sizes[column_axis] = 1;
-  }
-  return job;
+  Shape stack = sizes;
+  stack[row_axis] = stack[column_axis] = 1;
+  const auto matrices_at = [&](const Shape& strides) {
+    return StridedIndex(gather_of(DType::kFp32, stack, strides));  // any dtype will do
+  };
+  const std::int64_t row_tiles = divide_rounding_up(sizes[row_axis], side);
+  const std::int64_t column_tiles = divide_rounding_up(sizes[column_axis], side);
+  return {.rows = sizes[row_axis],
+          .columns = sizes[column_axis],
+          .input_column_stride = gather.strides[column_axis],
+          .output_row_stride = output_strides[row_axis],
+          .row_tiles = Divisor(row_tiles),
+          .column_tiles = Divisor(column_tiles),
+          .tiles = product(stack) * row_tiles * column_tiles,
+          .input_matrices = matrices_at({gather.strides, gather.strides + gather.rank}),
+          .output_matrices = matrices_at(output_strides)};
 }
 
 template <class Word>
 void launch_words(const Gather& gather, const void* from, void* to, cudaStream_t stream) {
   constexpr std::int64_t kShortestTiledSide = 8;  // below this, most of a tile would be idle
-  const auto* input = static_cast<const Word*>(from) + gather.offset;
   auto* output = static_cast<Word*>(to);
   const int last = gather.rank - 1;
   const auto row_axis =
       static_cast<int>(std::find(gather.strides, gather.strides + last, 1) - gather.strides);
   if (row_axis < last &&
       std::min(gather.sizes[row_axis], gather.sizes[last]) >= kShortestTiledSide) {
-    const Transposition job = transposition_of(gather, row_axis);
-    launch(transpose_tiles<Word>, limited_blocks(job.tiles), kBlockThreads, stream, input, output,
-           job);
+    const Transposition job = transposition_of(gather, row_axis, kTile<Word>);
+    launch(transpose_tiles<Word>, limited_blocks(job.tiles), kBlockThreads, stream,
+           static_cast<const Word*>(from) + gather.offset, output, job);
     return;
   }
-  const std::int64_t elements = gather.elements();
-  const bool vectorised = gather.sizes[last] % kLanes<Word> == 0;
-  const std::int64_t packs = vectorised ? elements / kLanes<Word> : elements;
-  launch_over(packs, vectorised ? gather_packs<Word, kLanes<Word>> : gather_packs<Word, 1>, stream,
-              input, output, packs, gather.strides[last], gather);
+  const PackReader<Word> input(from, gather);
+  const bool in_packs = input.reads_whole_packs() && gather.elements() % kLanes<Word> == 0;
+  const std::int64_t packs = gather.elements() / (in_packs ? kLanes<Word> : 1);
+  launch_over(packs, in_packs ? gather_packs<Word, kLanes<Word>> : gather_packs<Word, 1>, stream,
+              input, output, packs);
 }
 
 }  // namespace

@@ -26,6 +26,14 @@ void launch(void (*kernel)(Parameters...), unsigned blocks, unsigned threads, cu
 __device__ inline float reciprocal_root(float value) { return rsqrtf(value); }
 __device__ inline double reciprocal_root(double value) { return rsqrt(value); }
 
+// For exponents up to 0. One instruction, within 2 units in the last place; tiny results become 0.
+__device__ inline float power_of_two(float exponent) {
+  float result = 0;
+  asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(exponent));
+  return result;
+}
+__device__ inline double power_of_two(double exponent) { return exp2(exponent); }
+
 // The value of the thread whose lane differs by that bit. The whole warp must call it.
 template <class Real>
 __device__ Real from_other_lane(Real value, int lane_bit) {

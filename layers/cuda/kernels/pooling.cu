@@ -1,4 +1,4 @@
-#include "layers/cuda/kernels/common.cuh"
+#include "layers/cuda/kernels/indexing.cuh"
 
 namespace layer_bench::cuda {
 namespace {
@@ -46,21 +46,25 @@ class Pooled {
   std::int64_t taps_ = 0;
 };
 
+struct OutputSizes {
+  Divisor depth;
+  Divisor axes[3];
+};
+
 // Each thread pools one window for `kCount` channels that lie side by side.
 template <class T, int kCount>
-__global__ void pool(const T* input, T* output, std::int64_t packs, Pooling pooling) {
+__global__ void pool(const T* input, T* output, std::int64_t packs, Pooling pooling, OutputSizes sizes) {
   const PoolingAxis& outer = pooling.axes[0];
   const PoolingAxis& middle = pooling.axes[1];
   const PoolingAxis& inner = pooling.axes[2];
   for_each_item(packs, [&](std::int64_t item) {
-    const std::int64_t channel = item * kCount % pooling.depth;
-    const std::int64_t pixel = item * kCount / pooling.depth;
-    const std::int64_t row = pixel / inner.output;
-    const std::int64_t slice = row / middle.output;
-    const std::int64_t plane = slice / outer.output;
-    const Span xs = window_span(inner, pixel % inner.output);
-    const Span ys = window_span(middle, row % middle.output);
-    const Span zs = window_span(outer, slice % outer.output);
+    const auto [pixel, channel] = sizes.depth.divide(item * kCount);
+    const auto [row, x_window] = sizes.axes[2].divide(pixel);
+    const auto [slice, y_window] = sizes.axes[1].divide(row);
+    const auto [plane, z_window] = sizes.axes[0].divide(slice);
+    const Span xs = window_span(inner, x_window);
+    const Span ys = window_span(middle, y_window);
+    const Span zs = window_span(outer, z_window);
 
     Pooled<T, kCount> pooled(pooling.is_max);
     for (std::int64_t z = zs.begin; z < zs.end; ++z) {
@@ -79,12 +83,16 @@ __global__ void pool(const T* input, T* output, std::int64_t packs, Pooling pool
 
 void launch_pooling(const Pooling& pooling, const void* input, void* output, cudaStream_t stream) {
   std::int64_t elements = pooling.planes * pooling.depth;
-  for (const PoolingAxis& axis : pooling.axes) elements *= axis.output;
+  OutputSizes sizes{.depth = Divisor(pooling.depth), .axes = {}};
+  for (int axis = 0; axis < 3; ++axis) {
+    elements *= pooling.axes[axis].output;
+    sizes.axes[axis] = Divisor(pooling.axes[axis].output);
+  }
   visit_element_type(pooling.dtype, [&]<class T>(T /*type*/) {
     const bool vectorised = pooling.depth % kLanes<T> == 0;
     const std::int64_t packs = vectorised ? elements / kLanes<T> : elements;
     launch_over(packs, vectorised ? pool<T, kLanes<T>> : pool<T, 1>, stream,
-                static_cast<const T*>(input), static_cast<T*>(output), packs, pooling);
+                static_cast<const T*>(input), static_cast<T*>(output), packs, pooling, sizes);
   });
 }
 

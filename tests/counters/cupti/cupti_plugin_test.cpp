@@ -51,6 +51,7 @@ TEST(CuptiPlugin, CountsAWarmCaseWithItsCacheLeftAlone) {
 TEST(CuptiPlugin, AddsAnyOtherMetricWithItsUnit) {
   const DoubleRun run = run_on_double(std::string(kTwoKernels) +
                                       "--metric lts__t_bytes.sum,lts__t_sector_hit_rate.pct");
+  ASSERT_EQ(list_at(run.row, "layer.warnings"), List());
   const Record& row = *run.row.as<Record>();
   EXPECT_EQ(*find_field(row, "lts__t_bytes.sum"), 200);
   EXPECT_EQ(*find_field(row, "lts__t_sector_hit_rate.pct"), 100) << "a rate does not add up";

@@ -2,6 +2,8 @@
 // a described H100. It keeps a copy of what is set, from which a plan's result is then computed.
 #include "tests/doubles/gpu/cudnn_recorder.h"
 
+#include <dlfcn.h>
+
 #include <algorithm>
 #include <map>
 #include <span>
@@ -9,6 +11,9 @@
 #include "layers/cuda/cudnn_descriptor.h"
 #include "layers/cuda/target.h"
 #include "tests/doubles/gpu/state.h"
+
+// The library's own function of that name.
+#define REAL(function) reinterpret_cast<decltype(&(function))>(dlsym(RTLD_NEXT, #function))
 
 struct cudnnContext {
   cudaStream_t stream = nullptr;

@@ -1,4 +1,4 @@
-// CUPTI's activity tracing. The real library still walks the records.
+// CUPTI's activity tracing.
 #include <cupti_activity.h>
 
 #include <cstring>
@@ -48,7 +48,6 @@ CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc requ
   if (has_fault("attached_profiler")) return CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED;
   request_buffer = request;
   return_buffer = complete;
-  REAL(cuptiActivityRegisterCallbacks)(request, complete);  // it fails, but then walks records
   return CUPTI_SUCCESS;
 }
 
@@ -77,6 +76,13 @@ CUptiResult cuptiActivityFlushAll(std::uint32_t /*flags*/) {
     std::memcpy(buffer, &records.back(), sizeof(KernelRecord));
     return_buffer(nullptr, 0, buffer, size, sizeof(KernelRecord));
   }
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiActivityGetNextRecord(std::uint8_t* buffer, std::size_t filled,
+                                       CUpti_Activity** record) {
+  if (*record != nullptr || filled == 0) return CUPTI_ERROR_MAX_LIMIT_REACHED;
+  *record = reinterpret_cast<CUpti_Activity*>(buffer);
   return CUPTI_SUCCESS;
 }
 

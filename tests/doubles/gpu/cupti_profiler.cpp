@@ -24,14 +24,14 @@ const std::uint8_t* initialised_image = nullptr;
 std::size_t passes_left = 0;
 std::size_t most_ranges = 0;
 std::vector<Launch> ranges;
-int samples = 0;  // since the profiler was enabled
 
 // The second and the fourth sample are outliers.
-double value_of(std::string_view metric, const Launch& launch) {
+double value_of(std::string_view metric, std::size_t range) {
+  const Launch& launch = ranges.at(range);
   constexpr std::array kScatter{1.0, 9.0, 1.25, 0.125, 0.75};
   if (metric.starts_with("dram__") && has_fault("nan")) return NAN;
   if (metric.starts_with("dram__bytes_read")) {
-    return launch.is_cold ? 1e6 * kScatter.at(samples - 1) : 0;
+    return launch.is_cold ? 1e6 * kScatter.at(range * kScatter.size() / ranges.size()) : 0;
   }
   if (metric.starts_with("gpu__time")) return 10.0 * launch.threads;
   if (metric.starts_with("sm__warps_active")) return launch.threads / 8.0;
@@ -73,7 +73,6 @@ CUptiResult cuptiRangeProfilerEnable(CUpti_RangeProfiler_Enable_Params* params) 
   EXPECT_CALL_IN(phase == Phase::kReady && !state().tracer, CUpti_RangeProfiler_Enable_Params);
   params->pRangeProfilerObject = reinterpret_cast<CUpti_RangeProfiler_Object*>(&phase);
   phase = Phase::kEnabled;
-  samples = 0;
   state().profiler = [](const Launch& launch) {
     if (phase == Phase::kInPass) ranges.push_back(launch);
   };
@@ -141,7 +140,6 @@ CUptiResult cuptiRangeProfilerDecodeData(CUpti_RangeProfiler_DecodeData_Params* 
   EXPECT_CALL_IN(phase == Phase::kSubmitted, CUpti_RangeProfiler_DecodeData_Params);
   params->numOfRangeDropped = ranges.size() - std::min(ranges.size(), most_ranges);
   phase = Phase::kEnabled;
-  ++samples;
   return CUPTI_SUCCESS;
 }
 
@@ -154,9 +152,9 @@ CUptiResult cuptiRangeProfilerGetCounterDataInfo(
 
 CUptiResult cuptiProfilerHostEvaluateToGpuValues(
     CUpti_Profiler_Host_EvaluateToGpuValues_Params* params) {
-  EXPECT_CALL_IN(phase == Phase::kEnabled, CUpti_Profiler_Host_EvaluateToGpuValues_Params);
+  EXPECT_CALL_IN(phase == Phase::kReady, CUpti_Profiler_Host_EvaluateToGpuValues_Params);
   for (std::size_t i = 0; i < params->numMetrics; ++i) {
-    params->pMetricValues[i] = value_of(params->ppMetricNames[i], ranges.at(params->rangeIndex));
+    params->pMetricValues[i] = value_of(params->ppMetricNames[i], params->rangeIndex);
   }
   return CUPTI_SUCCESS;
 }

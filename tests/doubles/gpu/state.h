@@ -1,7 +1,5 @@
 #pragma once
 
-#include <dlfcn.h>
-
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -10,9 +8,6 @@
 #include <vector>
 
 #include "layers/device.h"
-
-// The library's own function of that name.
-#define REAL(function) reinterpret_cast<decltype(&(function))>(dlsym(RTLD_NEXT, #function))
 
 // A test double of a GPU, which is loaded in front of NVIDIA's libraries. Work runs on the CPU as
 // it is launched. Its times and counters mean nothing. This is what its parts share.

@@ -56,7 +56,7 @@ cudaError_t cudaEventRecord(cudaEvent_t /*event*/, cudaStream_t /*stream*/) {
   return runtime.note("event");
 }
 cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t /*start*/, cudaEvent_t /*end*/) {
-  *milliseconds = 250;
+  *milliseconds = runtime.calls.find("kernel") == std::string::npos ? 125 : 375;
   return cudaSuccess;
 }
 cudaError_t cudaGetLastError() { return cudaSuccess; }
@@ -80,7 +80,7 @@ class EventTiming : public ::testing::Test {
 TEST_F(EventTiming, QueuesEverythingBeforeItLetsTheStreamGo) {
   const Timing timing = timer.stopwatch(kernel)(2);
   EXPECT_EQ(runtime.calls, "sync block* event* kernel* kernel* event* clock sync ");
-  EXPECT_EQ(timing.device_seconds, 0.25);
+  EXPECT_EQ(timing.device_seconds, 0.25) << "without what the events themselves take";
   EXPECT_FALSE(timing.includes_host);
   EXPECT_EQ(timing.clock_hz, 1.5e9);
 }

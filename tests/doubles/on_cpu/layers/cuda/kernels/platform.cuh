@@ -17,6 +17,10 @@
 
 #undef __shared__
 #define __shared__ static
+#undef __grid_constant__
+#define __grid_constant__
+#undef __launch_bounds__
+#define __launch_bounds__(...)
 
 namespace layer_bench::cuda {
 
@@ -81,6 +85,11 @@ Real from_other_lane(Real value, int lane_bit) {
 }
 
 inline std::uint64_t take_next(std::uint64_t* counter) { return std::atomic_ref(*counter)++; }
+
+template <class Real>
+Real power_of_two(Real exponent) {
+  return std::exp2(exponent);
+}
 
 template <class Real>
 Real reciprocal_root(Real value) {
