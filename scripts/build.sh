@@ -36,15 +36,19 @@ configure() {
   echo "${options[*]}" >"$build/configured"
 }
 
+use_own_tools() {
+  # Flags and search paths meant for another compiler would leak into this one.
+  unset CXXFLAGS CPPFLAGS LDFLAGS CUDAFLAGS CPATH CPLUS_INCLUDE_PATH NVCC_PREPEND_FLAGS
+  export PATH=$tools/bin:$PATH CCACHE_BASEDIR=$root CCACHE_DIR=${CCACHE_DIR:-$state/ccache}
+  export CCACHE_COMPILERCHECK=content
+}
+
 # build_target true|false TARGET; the first argument asks for the CUDA backend.
 build_target() {
   rm -f "$build/built"
   has_environment "$tools" "$root/environment.yml" || rm -rf "$build"
   ensure_environment "$tools" "$root/environment.yml"
-  # Flags and search paths meant for another compiler would leak into this one.
-  unset CXXFLAGS CPPFLAGS LDFLAGS CUDAFLAGS CPATH CPLUS_INCLUDE_PATH NVCC_PREPEND_FLAGS
-  export PATH=$tools/bin:$PATH CCACHE_BASEDIR=$root CCACHE_DIR=${CCACHE_DIR:-$state/ccache}
-  export CCACHE_COMPILERCHECK=content
+  use_own_tools
   configure "$1"
   # Dated before the build, so that an edit made during it still counts as new.
   echo "$root" >"$build/started"

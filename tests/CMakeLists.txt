@@ -65,7 +65,9 @@ endif()
 
 if(TARGET CUDA::cupti)
   add_tests(cupti_tests
-    SOURCES counters/cupti/cupti_plugin_test.cpp counters/cupti/metric_recipe_test.cpp
+    SOURCES
+      counters/cupti/captured_records_test.cpp counters/cupti/cupti_plugin_test.cpp
+      counters/cupti/metric_recipe_test.cpp
     LIBRARIES layer_bench_cupti_host)
   add_dependencies(cupti_tests gpu_double)
 endif()

@@ -1,14 +1,14 @@
 format: 1
 name: NVIDIA H100 80GB HBM3
 source: >-
-  NVIDIA's H100 Tensor Core GPU Architecture whitepaper, which gives 66.9 TFLOP/s in fp32 and 3352 GB/s.
-  The limits are those of the CUDA C++ Programming Guide, "Compute Capabilities".
+  Read from the card by layer_bench doctor. NVIDIA's H100 Tensor Core GPU Architecture whitepaper
+  agrees, with 66.9 TFLOP/s in fp32 and 3352 GB/s.
 compute_capability: 90
 multiprocessors: 132
 clock_mhz: 1980
 memory_clock_mhz: 2619
 memory_bus_bits: 5120
-memory_mib: 81559
+memory_mib: 81079
 l2_kib: 51200
 threads_per_multiprocessor: 2048
 blocks_per_multiprocessor: 32

@@ -3,10 +3,11 @@ set(doubles ${PROJECT_SOURCE_DIR}/tests/doubles)
 add_tests(cuda_program_tests
   SOURCES
     gpu_double_test.cpp real_gpu_test.cpp ../../analysis/checkup_test.cpp
-    ../../analysis/plan_test.cpp ../../counters/nvml_energy_test.cpp ../../scripts/bundle_test.cpp)
+    ../../analysis/plan_test.cpp ../../counters/nvml_energy_test.cpp ../../scripts/bundle_test.cpp
+    ../../scripts/cuda12_test.cpp)
 add_dependencies(cuda_program_tests gpu_double copy_times)
 
-add_tests(cuda_planning_tests SOURCES planning_test.cpp
+add_tests(cuda_planning_tests SOURCES plan_matrix_test.cpp planning_test.cpp
   LIBRARIES layer_bench_cuda_planner layer_bench_cuda_kernels driver_double)
 # An RPATH, unlike a RUNPATH, comes before LD_LIBRARY_PATH, where a real driver may be.
 target_link_options(cuda_planning_tests PRIVATE LINKER:--no-as-needed LINKER:--disable-new-dtags)

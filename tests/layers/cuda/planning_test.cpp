@@ -1,7 +1,7 @@
-#include <set>
-
 #include "layers/cuda/cuda_planner.h"
+#include "layers/gpu_file.h"
 #include "tests/support/checks.h"
+#include "tests/support/json.h"
 #include "tests/support/networks.h"
 #include "tests/support/sample_layers.h"
 #include "tests/support/scratch.h"
@@ -22,23 +22,7 @@ std::string library_of(const Op& op, LayoutChoice layout = LayoutChoice::kAuto) 
   return split(plan.candidates.front().kernels.front(), ':').front();
 }
 
-std::string expected_library(const Op& op) {
-  if (op.name() == "conv" || op.name().ends_with("pool")) return "cudnn";
-  return op.name() == "dense" ? "cublasLt" : "layer_bench";
-}
-
 class H100 : public ::testing::TestWithParam<DType> {};
-
-TEST_P(H100, HasAKernelForEveryLayerOfTheShippedNetworks) {
-  std::set<std::string> planned;
-  for (const char* name : {"mobilenet_v1_0.5", "vgg19", "ssd300_vgg16", "yolov5l6"}) {
-    for (const Layer& layer : shipped_network(name, {.dtype = GetParam()}).layers) {
-      if (layer.op->is_view() || !planned.insert(layer.op->signature()).second) continue;
-      EXPECT_EQ(library_of(*layer.op), expected_library(*layer.op)) << layer.op->signature();
-    }
-  }
-  EXPECT_GT(planned.size(), 60U);
-}
 
 TEST_P(H100, HasAKernelForEverySampleLayerInBothLayouts) {
   for (const std::string& fields : sample_layers()) {
@@ -60,14 +44,26 @@ INSTANTIATE_TEST_SUITE_P(Usual, H100, ::testing::Values(DType::kFp32, DType::kFp
 INSTANTIATE_TEST_SUITE_P(Slow, H100, ::testing::Values(DType::kTf32, DType::kBf16, DType::kFp64),
                          dtype_name);
 
-TEST(Planning, The8BitTypesHaveEnginesForConvAndDense) {
-  for (const DType dtype : {DType::kInt8, DType::kFp8}) {
-    for (const char* fields :
-         {"op: conv, input: [8, 64, 56, 56], channels: 64, kernel: 3, pad: 1, bias: true",
-          "op: conv, input: [1, 256, 14, 14], channels: 512, kernel: 1",
-          "op: dense, input: [4, 512], channels: 256, bias: true"}) {
-      EXPECT_EQ(library_of(*op_from(fields, dtype)), "cudnn") << fields << " " << name_of(dtype);
+TEST(Planning, DescribesAnH100ToCudnnAsCudnnItselfDoes) {
+  const Value captured = parse_json(read_file(fixture("h100/cudnn_device.json")));
+  for (const DeviceDescription& h100 :
+       {shipped_gpu("h100"), read_gpu(yaml::parse_file(fixture("h100/device.yaml")))}) {
+    const Value described = parse_json(cuda::described_target(h100).cudnn_description);
+    for (const auto& [key, value] : *captured.as<Record>()) {
+      if (key == "deviceName" || key == "pciDeviceId" || key == "driverVer") continue;
+      if (key == "totalGlobalMem") {
+        EXPECT_NEAR(number_at(described, key), number_at(captured, key), 1 << 20);
+      } else {
+        EXPECT_EQ(at(described, key), value) << key;
+      }
     }
+  }
+}
+
+TEST(Planning, An8BitDenseLayerIsCudnns) {
+  for (const DType dtype : {DType::kInt8, DType::kFp8}) {
+    EXPECT_EQ(library_of(*op_from("op: dense, input: [4, 512], channels: 256, bias: true", dtype)),
+              "cudnn");
   }
 }
 
