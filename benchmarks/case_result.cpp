@@ -49,7 +49,7 @@ Record raw_samples_of(const Counters& counters) {
 List kernels_of(const Readings& readings, const Answer& answer) {
   List kernels;
   for (const auto& [launch, counters] : readings.kernels) {
-    Record kernel{{"name", launch.name}};
+    Record kernel{{"name", launch.name.empty() ? join(answer.kernels, "+") : launch.name}};
     if (launch.block[0] > 0) {
       append(kernel, {{"grid", List(launch.grid.begin(), launch.grid.end())},
                       {"block", List(launch.block.begin(), launch.block.end())},

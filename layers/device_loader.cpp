@@ -4,6 +4,7 @@
 
 #include <charconv>
 #include <filesystem>
+#include <fstream>
 
 #include "layers/modules.h"
 
@@ -53,12 +54,12 @@ std::optional<int> gpu_ordinal(std::string_view name) {
   return parsed.ptr == name.end() && ordinal >= 0 ? std::optional(ordinal) : std::nullopt;
 }
 
-// The driver's files on Linux, in a container, and on WSL2. The launcher looks for the same ones.
+// The driver's files on Linux, in a container, and on WSL2. The launcher tries the same ones. They
+// must open, since a libcuda that root loads makes /dev/nvidiactl even where there is no driver.
 bool has_nvidia_driver() {
-  std::error_code ignored;
   return std::ranges::any_of(
       std::array{"/proc/driver/nvidia/version", "/dev/nvidiactl", "/usr/lib/wsl/lib/libcuda.so.1"},
-      [&](const char* path) { return std::filesystem::exists(path, ignored); });
+      [](const char* path) { return std::ifstream(path).is_open(); });
 }
 
 OfflinePlanner open_offline_planner(const DeviceDescription& target) {

@@ -1,9 +1,13 @@
 # Finds or installs CUDA and cuDNN. Sourced after toolchain.sh.
 # shellcheck shell=bash disable=SC2034
 
-# The driver's files on Linux, in a container, and on WSL2. The program looks for the same ones.
+# The driver's files on Linux, in a container, and on WSL2. The program tries the same ones. They
+# must open, since a libcuda that root loads makes /dev/nvidiactl even where there is no driver.
 has_nvidia_driver() {
-  [[ -e /proc/driver/nvidia/version || -e /dev/nvidiactl || -e /usr/lib/wsl/lib/libcuda.so.1 ]]
+  local file
+  for file in /proc/driver/nvidia/version /dev/nvidiactl /usr/lib/wsl/lib/libcuda.so.1; do
+    { true <"$file"; } 2>/dev/null && return
+  done
 }
 
 # Prints the newest major version of CUDA that the driver runs; 13 if it is absent or silent.

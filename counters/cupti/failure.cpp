@@ -31,7 +31,6 @@ const char* explanation_of(CUptiResult status) {
       return "CUPTI cannot profile GPUs in SLI; switch that off";
     case CUPTI_ERROR_CMP_DEVICE_NOT_SUPPORTED:
       return "mining processors have no counters";
-    case CUPTI_ERROR_INVALID_CHIP_NAME:
     case CUPTI_ERROR_NOT_SUPPORTED:
       return "this CUPTI does not support the GPU; use the one from the CUDA that the driver is for";
     default:

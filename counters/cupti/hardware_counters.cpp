@@ -8,6 +8,7 @@
 #include "counters/cupti/raw_records.h"
 #include "counters/metrics.h"
 #include "counters/plugin_adapter.h"
+#include "layers/errors.h"
 #include "layers/statistics.h"
 #include "layers/text.h"
 
@@ -40,6 +41,14 @@ HardwareCounters::HardwareCounters(int gpu_ordinal, const std::vector<std::strin
   for (const std::string& name : extra_names) {
     const auto [unit, is_new] = extra_units_.try_emplace(name, catalogue_.unit_of(name));
     if (is_new) extras_.push_back({.name = unit->first.c_str(), .unit = unit->second.c_str()});
+  }
+  for (const LbMetric& extra : extras_) {
+    try {
+      const MetricConfig trial(chip_, recipe_for(catalogue_, DType::kFp32, {extra}).metric_names());
+    } catch (const Failure&) {
+      throw InputError(std::string("--metric ") + extra.name +
+                       " cannot be counted for single kernels, as those of PCIe and NVLink cannot");
+    }
   }
   const RangeProfiler trial;  // some causes of refusal show only here
 }

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
 #include <set>
 #include <string_view>
 
@@ -58,9 +60,9 @@ std::vector<std::string> tensor_sources(DType dtype) {
     case DType::kFp8:
       break;
   }
-  // Hopper's older matrix instruction widens fp8 to fp16.
-  return {"fp8", "fp16", "fp8_dst_fp16", "fp8_dst_fp32", "fp4_fp6_fp8_dst_fp16",
-          "fp4_fp6_fp8_dst_fp32"};
+  // Hopper and the B200 widen fp8 to fp16 for their older matrix instruction.
+  fp16.insert(fp16.end(), {"fp8", "fp8_dst_fp16", "fp8_dst_fp32", "fp4_fp6_fp8_dst_fp16", "fp4_fp6_fp8_dst_fp32"});
+  return fp16;
 }
 
 // These count a multiply-add as 2 already.
@@ -72,7 +74,11 @@ Weights tensor_flops(const MetricCatalogue& chip, DType dtype) {
   return sums_of(chip, candidates);
 }
 
-bool is_amount(std::string_view name) { return name.ends_with(".sum"); }
+// These suffixes only say how a count is rolled up over the chip's units.
+bool is_amount(std::string_view name) {
+  return std::ranges::any_of(std::array{".sum", ".avg", ".min", ".max"},
+                             [&](const char* suffix) { return name.ends_with(suffix); });
+}
 
 }  // namespace
 

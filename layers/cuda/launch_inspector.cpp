@@ -58,6 +58,16 @@ int attribute_of(CUfunction function, CUfunction_attribute attribute) {
   return value;
 }
 
+// Empty before driver 545, which cannot tell.
+std::string name_of(CUfunction function) {
+  constexpr int kSince = 12030;
+  int driver = 0;
+  check(cudaDriverGetVersion(&driver), "cudaDriverGetVersion");
+  const char* name = "";
+  if (driver >= kSince) call_driver<PFN_cuFuncGetName_v12030>("cuFuncGetName", kSince, &name, function);
+  return name;
+}
+
 std::array<int, 3> dimensions(unsigned x, unsigned y, unsigned z) {
   return {static_cast<int>(x), static_cast<int>(y), static_cast<int>(z)};
 }
@@ -72,15 +82,13 @@ InspectedLaunch inspect(cudaGraphNode_t node, const GpuDescription& gpu) {
     call_driver<PFN_cuKernelGetFunction_v12000>("cuKernelGetFunction", 12000, &function,
                                                 params.kern);
   }
-  const char* name = nullptr;
-  call_driver<PFN_cuFuncGetName_v12030>("cuFuncGetName", 12030, &name, function);
   const auto threads = static_cast<int>(params.blockDimX * params.blockDimY * params.blockDimZ);
   int blocks = 0;
   call_driver<PFN_cuOccupancyMaxActiveBlocksPerMultiprocessor_v6050>(
       "cuOccupancyMaxActiveBlocksPerMultiprocessor", 6050, &blocks, function, threads,
       params.sharedMemBytes);
   const int warps = blocks * ((threads + kWarp - 1) / kWarp);
-  return {.launch = {.name = name,
+  return {.launch = {.name = name_of(function),
                      .grid = dimensions(params.gridDimX, params.gridDimY, params.gridDimZ),
                      .block = dimensions(params.blockDimX, params.blockDimY, params.blockDimZ),
                      .registers = attribute_of(function, CU_FUNC_ATTRIBUTE_NUM_REGS),

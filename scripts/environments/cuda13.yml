@@ -10,4 +10,4 @@ dependencies:
   - cuda-nvrtc-dev
   - cuda-nvtx-dev
   - libcublas-dev
-  - libcudnn-dev=9.20
+  - libcudnn-dev=9.19

@@ -62,6 +62,7 @@ TEST(CuptiPlugin, NamesAMistakeInAMetric) {
   for (const auto& [options, message] :
        {std::pair("lts__t_byte.sum", "did you mean 'lts__t_bytes'"),
         std::pair("lts__t_bytes", "needs a suffix, as in lts__t_bytes.sum"),
+        std::pair("pcie__read_bytes.sum", "cannot be counted for single kernels"),
         std::pair("lts__t_bytes.summ", "did you mean '.sum'"),
         std::pair("lts__t_bytes.sum --counters off", "cannot go with --counters=off")}) {
     const DoubleRun run = run_on_double(std::string(kTwoLayers) + "--metric " + options);

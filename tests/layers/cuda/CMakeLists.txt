@@ -8,7 +8,7 @@ add_tests(cuda_program_tests
 add_dependencies(cuda_program_tests gpu_double copy_times)
 
 add_tests(cuda_planning_tests SOURCES plan_matrix_test.cpp planning_test.cpp
-  LIBRARIES layer_bench_cuda_planner layer_bench_cuda_kernels driver_double)
+  LIBRARIES layer_bench_cuda_planner layer_bench_cuda_kernels driver_double OpenMP::OpenMP_CXX)
 # An RPATH, unlike a RUNPATH, comes before LD_LIBRARY_PATH, where a real driver may be.
 target_link_options(cuda_planning_tests PRIVATE LINKER:--no-as-needed LINKER:--disable-new-dtags)
 
