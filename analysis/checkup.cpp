@@ -27,8 +27,8 @@ struct TrialRun {
 };
 
 TrialRun run_trial_layers(const std::string& part, Device& device, const PluginSet& plugins) {
-  const auto variant = std::make_shared<Variant>(std::make_shared<Network>(
-      read_network(yaml::parse(kTrialLayers, "doctor"), "doctor", {})));
+  const auto variant = std::make_shared<Variant>(
+      std::make_shared<Network>(read_network(yaml::parse(kTrialLayers, "doctor"), "doctor", {})));
   std::vector<Case> cases;
   for (const Layer& layer : variant->network->layers) cases.emplace_back(variant, layer);
   Sampler sampler(device, cases, plugins);

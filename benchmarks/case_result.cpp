@@ -22,7 +22,8 @@ constexpr std::array kFixedFields{
     "sm_clock_hz", "throttled", "shared_with", "sources", "counter_samples", "warnings"};
 // clang-format on
 
-constexpr std::array kOfOneRepetition{"samples", "noise", "disturbed", "sm_clock_hz", "throttled", "counter_samples"};
+constexpr std::array kOfOneRepetition{"samples",     "noise",     "disturbed",
+                                      "sm_clock_hz", "throttled", "counter_samples"};
 
 // Every parameter is under `set`. It is also a field, and so a CSV column, if its name is free.
 bool gets_own_field(const std::string& param) {
@@ -179,7 +180,7 @@ CaseResult result_of(const Case& asked, const SharedAnswer& shared, const RunFac
   const bool is_shared = shared.measured_for != &asked;
   append(result.layer, {{"layout", answer.layout},
                         {"engine", join(answer.kernels, "+")},
-{"kernels", kernels_of(readings, answer)},
+                        {"kernels", kernels_of(readings, answer)},
                         {"reference_kernel", answer.is_reference},
                         {"transform_kernel", answer.is_transform},
                         {"workspace_bytes", answer.workspace_bytes},
@@ -190,8 +191,8 @@ CaseResult result_of(const Case& asked, const SharedAnswer& shared, const RunFac
                         {"noise", median_noise(samples.device_seconds)},
                         {"disturbed", !disturbance_of(answer).empty()},
                         {"sm_clock_hz", clock_of(samples)},
-{"throttled", is_throttled(samples, facts)},
-{"shared_with", is_shared ? Value(shared.measured_for->name) : Value()},
+                        {"throttled", is_throttled(samples, facts)},
+                        {"shared_with", is_shared ? Value(shared.measured_for->name) : Value()},
                         {"sources", sources_of(result.counters)},
                         {"counter_samples", raw_samples_of(result.counters)},
                         {"warnings", result.warnings}});

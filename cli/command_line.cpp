@@ -149,8 +149,9 @@ void add_describe(CLI::App& app, DescribeOptions& options) {
 }
 
 void add_plan(CLI::App& app, PlanOptions& options) {
-  CLI::App& command = add_command(
-      app, "plan", "Print cuDNN's engines and the roofline for a GPU that is not here", options.format);
+  CLI::App& command =
+      add_command(app, "plan", "Print cuDNN's engines and the roofline for a GPU that is not here",
+                  options.format);
   add_one_network(command, options.sweep);
   add_ops(command, options.sweep);
   add_layout(command, options.sweep);

@@ -39,7 +39,7 @@ RunFacts facts_for(const Case& each, const RunOptions& options, Workbench& workb
   return {.command_start = command_start(options, capacity.device),
           .launch_seconds = capacity.launch_seconds,
           .has_probed_peaks = capacity.peaks.source == Source::kMeasured,
- .full_clock_hz = capacity.device.gpu.clock_hz};
+          .full_clock_hz = capacity.device.gpu.clock_hz};
 }
 
 RunHeader header_of(Record context, std::span<const Case> cases, const std::vector<Metric>& metrics,

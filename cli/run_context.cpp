@@ -43,8 +43,8 @@ Record describe_device(const DeviceDescription& device) {
                   {"clock_hz", gpu.clock_hz},
                   {"memory_clock_hz", gpu.memory_clock_hz},
                   {"memory_bus_bits", gpu.memory_bus_bits},
-{"memory_bytes", gpu.memory_bytes},
-{"pci_bus_id", gpu.pci_bus_id}});
+                  {"memory_bytes", gpu.memory_bytes},
+                  {"pci_bus_id", gpu.pci_bus_id}});
   return fields;
 }
 
@@ -99,7 +99,8 @@ std::string banner(const std::vector<Capacity>& capacities, std::span<const Case
                      distinct(cases, [](const Case& each) { return each.variant->cache; }));
 }
 
-Record run_context(const RunOptions& options, const std::vector<Capacity>& capacities, const std::vector<std::string>& plugin_names) {
+Record run_context(const RunOptions& options, const std::vector<Capacity>& capacities,
+                   const std::vector<std::string>& plugin_names) {
   const DeviceDescription& device = capacities.front().device;
   Record context = google_benchmark_context(options.command.front());
   append(context, {{"format_version", kRunFormatVersion},
@@ -108,8 +109,8 @@ Record run_context(const RunOptions& options, const std::vector<Capacity>& capac
                    {"dry_run", options.is_dry_run ? Value("true") : Value()},
                    {"device", describe_device(device)},
                    {"versions", device.versions},
-{"cudnn_library", device.cudnn_library.empty() ? Value() : device.cudnn_library},
-{"counter_plugins", plugin_names}});
+                   {"cudnn_library", device.cudnn_library.empty() ? Value() : device.cudnn_library},
+                   {"counter_plugins", plugin_names}});
   append(context, describe_capacity(capacities.front()));
   List by_threads;
   std::ranges::transform(capacities, std::back_inserter(by_threads), describe_capacity);

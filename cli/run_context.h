@@ -17,6 +17,7 @@ std::string device_word(const DeviceDescription& device);
 std::string banner(const std::vector<Capacity>& capacities, std::span<const Case> cases);
 
 // Throws InputError for a --benchmark_context that is malformed, or that would hide a field.
-Record run_context(const RunOptions& options, const std::vector<Capacity>& capacities, const std::vector<std::string>& plugin_names);
+Record run_context(const RunOptions& options, const std::vector<Capacity>& capacities,
+                   const std::vector<std::string>& plugin_names);
 
 }  // namespace layer_bench

@@ -97,6 +97,6 @@ struct LbSetup {
 #ifdef __cplusplus
 extern "C"
 #endif
-    __attribute__((visibility("default"))) const char*
-    layer_bench_open_plugin(const struct LbSetup* setup, struct LbPlugin* plugin);
+    __attribute__((visibility("default")))
+    const char* layer_bench_open_plugin(const struct LbSetup* setup, struct LbPlugin* plugin);
 // NOLINTEND(modernize-*, performance-enum-size)

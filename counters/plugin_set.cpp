@@ -68,8 +68,10 @@ class Collection {
         .prepare = [](void* self) { return replay(self, &Replay::prepare); },
         .launch = [](void* self) { return replay(self, &Replay::launch); },
         .wait = [](void* self) { return replay(self, &Replay::wait); },
-        .describe = [](void* self,
-                       const LbKernel* kernel) { guard(self, [&](auto& it) { it.keep(*kernel); }); },
+        .describe =
+            [](void* self, const LbKernel* kernel) {
+              guard(self, [&](auto& it) { it.keep(*kernel); });
+            },
         .record = [](void* self,
                      const LbRecord* record) { guard(self, [&](auto& it) { it.keep(*record); }); },
         .warn =

@@ -69,8 +69,8 @@ class Buffer {
 // Totals over all the launches of one sample.
 struct Timing {
   double device_seconds = 0;
-  double host_seconds = 0;     // spent in the calls that launch
-  bool includes_host = false;  // the device could not be held back until all were queued
+  double host_seconds = 0;         // spent in the calls that launch
+  bool includes_host = false;      // the device could not be held back until all were queued
   std::optional<double> clock_hz;  // of a GPU's multiprocessors, as the launches ended
 };
 

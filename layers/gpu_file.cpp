@@ -49,9 +49,8 @@ DeviceDescription read_gpu(const yaml::Node& root) {
   root.expect_format(kFormatVersion);
   DeviceDescription device{.kind = DeviceKind::kCuda};
   std::vector<std::string> keys{"format", "name", "source"};
-  for_each_number(device, [&](const char* key, auto& /*field*/, double /*unit*/) {
-    keys.emplace_back(key);
-  });
+  for_each_number(
+      device, [&](const char* key, auto& /*field*/, double /*unit*/) { keys.emplace_back(key); });
   root.allow_only(keys, "key");
   device.name = required(root, "name").scalar();
   for_each_number(device, [&]<class Field>(const char* key, Field& field, double unit) {

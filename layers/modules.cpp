@@ -51,7 +51,13 @@ fs::path library_holding(const void* address) {
 
 // cuDNN opens its parts by name when it first needs them, and might then find another version's.
 void preload_cudnn(const fs::path& folder) {
-  constexpr std::array kPartsInOrderOfNeed{"_graph", "_engines_precompiled", "_engines_runtime_compiled", "_engines_tensor_ir", "_heuristic", "_ext", ""};
+  constexpr std::array kPartsInOrderOfNeed{"_graph",
+                                           "_engines_precompiled",
+                                           "_engines_runtime_compiled",
+                                           "_engines_tensor_ir",
+                                           "_heuristic",
+                                           "_ext",
+                                           ""};
   try {
     const fs::path found = find_cudnn(folder);
     for (const char* part : kPartsInOrderOfNeed) {

@@ -30,7 +30,17 @@ constexpr std::array kStandardCounters{"flops",
                                        "roofline_floor_seconds",
                                        "roofline_ridge",
                                        "arithmetic_intensity",
-                                       "arithmetic_throughput", "theoretical_occupancy", "gpu_seconds", "host_seconds", "executed_flops", "executed_fp32_flops", "executed_fp16_flops", "executed_fp64_flops", "executed_tensor_flops", "measured_intensity", "measured_memory_bound"};
+                                       "arithmetic_throughput",
+                                       "theoretical_occupancy",
+                                       "gpu_seconds",
+                                       "host_seconds",
+                                       "executed_flops",
+                                       "executed_fp32_flops",
+                                       "executed_fp16_flops",
+                                       "executed_fp64_flops",
+                                       "executed_tensor_flops",
+                                       "measured_intensity",
+                                       "measured_memory_bound"};
 
 // "void a::(anonymous namespace)::b<int>(int)" gives "b".
 std::string without_signature(const std::string& name) {
@@ -96,7 +106,8 @@ void ConsoleWriter::add(const Row& row) {
   if (row.aggregate == "stddev") {
     return print_line(name, aligned({time_text(row.seconds(), style_.time_unit)}));
   }
-  print_line(name, figures_of(row), is_reference(row) || is_disturbed(row) || is_throttled(row) ? kYellow : nullptr);
+  print_line(name, figures_of(row),
+             is_reference(row) || is_disturbed(row) || is_throttled(row) ? kYellow : nullptr);
   print_other_counters(row);
   if (row.aggregate.empty() && row.repetition_index == 0) print_engines(row);
 }

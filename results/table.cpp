@@ -107,7 +107,8 @@ void print_json(std::ostream& out, const Table& table) {
 void print_table(std::ostream& out, const Table& table, TableFormat format) {
   switch (format) {
     case TableFormat::kTable:
-      print_aligned(out, Grid(table, table.columns_for_people.empty() ? table.columns : table.columns_for_people));
+      print_aligned(out, Grid(table, table.columns_for_people.empty() ? table.columns
+                                                                      : table.columns_for_people));
       break;
     case TableFormat::kMarkdown:
       print_markdown(out, Grid(table, table.columns));

@@ -23,8 +23,8 @@ struct Table {
   std::vector<std::string> columns;
   std::vector<std::string> columns_for_people;  // in the aligned table, if not all
   std::vector<Record> rows;
-  Record totals;  // a last row for people; a key of its own in JSON; not in CSV
-  Record about;   // further keys in JSON
+  Record totals;        // a last row for people; a key of its own in JSON; not in CSV
+  Record about;         // further keys in JSON
   std::string caption;  // under the table, for people
 };
 

@@ -32,7 +32,8 @@ const char* explanation_of(CUptiResult status) {
     case CUPTI_ERROR_CMP_DEVICE_NOT_SUPPORTED:
       return "mining processors have no counters";
     case CUPTI_ERROR_NOT_SUPPORTED:
-      return "this CUPTI does not support the GPU; use the one from the CUDA that the driver is for";
+      return "this CUPTI does not support the GPU; use the one from the CUDA that the driver is "
+             "for";
     default:
       return nullptr;
   }

@@ -18,7 +18,8 @@ namespace {
 using Sample = std::vector<MetricValues>;  // by kernel
 
 // False if a sample is not a number.
-bool record_formula(const LbHost& host, const Formula& formula, const std::vector<Sample>& samples) {
+bool record_formula(const LbHost& host, const Formula& formula,
+                    const std::vector<Sample>& samples) {
   const auto record = [&](std::int32_t kernel, const auto& value_in) {
     std::vector<double> values(samples.size());
     std::ranges::transform(samples, values.begin(), value_in);
@@ -53,7 +54,8 @@ HardwareCounters::HardwareCounters(int gpu_ordinal, const std::vector<std::strin
   const RangeProfiler trial;  // some causes of refusal show only here
 }
 
-void HardwareCounters::record(const LbHost& host, DType dtype, const KernelCounts& kernels, std::size_t samples) {
+void HardwareCounters::record(const LbHost& host, DType dtype, const KernelCounts& kernels,
+                              std::size_t samples) {
   const auto& [recipe, config] = prepared_for(dtype);
   // Each pass takes every sample, since starting one costs far more than running a layer.
   const std::size_t period = kernels.to_prepare + kernels.of_layer;

@@ -66,9 +66,10 @@ std::string MetricCatalogue::unit_of(const std::string& name) const {
     return short_unit(properties.pDimUnit == nullptr ? "" : properties.pDimUnit, suffix);
   }
   const std::string usual = std::ranges::count(suffixes, ".sum") != 0 ? ".sum" : suffixes.at(0);
-  throw InputError(suffix.empty() ? fmt::format("--metric {0} needs a suffix, as in {0}{1}", base, usual)
-                                  : fmt::format("--metric {}: {}", name,
-                                                unknown_word("suffix", suffix, suffixes)));
+  throw InputError(
+      suffix.empty()
+          ? fmt::format("--metric {0} needs a suffix, as in {0}{1}", base, usual)
+          : fmt::format("--metric {}: {}", name, unknown_word("suffix", suffix, suffixes)));
 }
 
 MetricConfig::MetricConfig(const Chip& chip, std::vector<std::string> names)
@@ -97,7 +98,7 @@ std::vector<const char*> MetricConfig::name_pointers() const {
 }
 
 MetricValues MetricConfig::evaluate(std::span<const std::uint8_t> counter_image,
-                                           std::size_t range) const {
+                                    std::size_t range) const {
   std::vector<const char*> pointers = name_pointers();
   std::vector<double> values(names_.size());
   LB_CUPTI_CALL(cuptiProfilerHostEvaluateToGpuValues,

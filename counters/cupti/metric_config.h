@@ -50,8 +50,7 @@ class MetricConfig {
   const std::vector<std::uint8_t>& image() const { return image_; }
   int passes() const { return passes_; }
 
-  MetricValues evaluate(std::span<const std::uint8_t> counter_image,
-                               std::size_t range) const;
+  MetricValues evaluate(std::span<const std::uint8_t> counter_image, std::size_t range) const;
 
  private:
   HostObject host_;

@@ -44,7 +44,8 @@ Weights scalar_flops(const MetricCatalogue& chip, char type) {
 }
 
 std::vector<std::string> tensor_sources(DType dtype) {
-  std::vector<std::string> fp16{"fp16", "fp16_dst_fp16", "fp16_dst_fp32", "fp16_bf16_tf32_dst_fp32"};
+  std::vector<std::string> fp16{"fp16", "fp16_dst_fp16", "fp16_dst_fp32",
+                                "fp16_bf16_tf32_dst_fp32"};
   switch (dtype) {
     case DType::kFp32:  // must read 0, or the layer ran as TF32
     case DType::kTf32:
@@ -61,7 +62,8 @@ std::vector<std::string> tensor_sources(DType dtype) {
       break;
   }
   // Hopper and the B200 widen fp8 to fp16 for their older matrix instruction.
-  fp16.insert(fp16.end(), {"fp8", "fp8_dst_fp16", "fp8_dst_fp32", "fp4_fp6_fp8_dst_fp16", "fp4_fp6_fp8_dst_fp32"});
+  fp16.insert(fp16.end(), {"fp8", "fp8_dst_fp16", "fp8_dst_fp32", "fp4_fp6_fp8_dst_fp16",
+                           "fp4_fp6_fp8_dst_fp32"});
   return fp16;
 }
 

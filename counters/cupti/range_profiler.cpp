@@ -12,9 +12,9 @@ namespace layer_bench::cupti {
 namespace {
 
 void expect_support(int gpu_ordinal) {
-  const auto support = LB_CUPTI_CALL(cuptiProfilerDeviceSupported,
-                                     CUpti_Profiler_DeviceSupported_Params, .cuDevice = gpu_ordinal,
-                                     .api = CUPTI_PROFILER_RANGE_PROFILING);
+  const auto support =
+      LB_CUPTI_CALL(cuptiProfilerDeviceSupported, CUpti_Profiler_DeviceSupported_Params,
+                    .cuDevice = gpu_ordinal, .api = CUPTI_PROFILER_RANGE_PROFILING);
   if (support.isSupported == CUPTI_PROFILER_CONFIGURATION_SUPPORTED) return;
   const std::array causes{
       std::pair(support.vGpu, CUPTI_ERROR_VIRTUALIZED_DEVICE_NOT_SUPPORTED),
@@ -64,14 +64,15 @@ RangeProfiler::RangeProfiler()
                     .pRangeProfilerObject,
                 disable) {}
 
-std::vector<std::uint8_t> RangeProfiler::count(const MetricConfig& config, std::size_t kernels, const std::function<void()>& work) {
+std::vector<std::uint8_t> RangeProfiler::count(const MetricConfig& config, std::size_t kernels,
+                                               const std::function<void()>& work) {
   configure(config, kernels);
   for (int pass = 1; !run_pass(work); ++pass) {
     if (pass > config.passes()) throw Failure("CUPTI asks for more passes than it planned");
   }
-  const auto decoded = LB_CUPTI_CALL(cuptiRangeProfilerDecodeData,
-                                     CUpti_RangeProfiler_DecodeData_Params,
-                                     .pRangeProfilerObject = profiler_.get());
+  const auto decoded =
+      LB_CUPTI_CALL(cuptiRangeProfilerDecodeData, CUpti_RangeProfiler_DecodeData_Params,
+                    .pRangeProfilerObject = profiler_.get());
   const auto found = LB_CUPTI_CALL(
       cuptiRangeProfilerGetCounterDataInfo, CUpti_RangeProfiler_GetCounterDataInfo_Params,
       .pCounterDataImage = counter_image_.data(), .counterDataImageSize = counter_image_.size());

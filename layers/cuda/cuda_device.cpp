@@ -37,17 +37,19 @@ DeviceDescription select_gpu(int ordinal) {
           .name = properties.name,
           .last_level_cache_bytes = properties.l2CacheSize,
           .gpu = {.ordinal = ordinal,
- .pci_bus_id = fmt::format("{:04X}:{:02X}:{:02X}.0", properties.pciDomainID, properties.pciBusID, properties.pciDeviceID),
+                  .pci_bus_id = fmt::format("{:04X}:{:02X}:{:02X}.0", properties.pciDomainID,
+                                            properties.pciBusID, properties.pciDeviceID),
                   .compute_capability = (10 * properties.major) + properties.minor,
                   .multiprocessors = properties.multiProcessorCount,
                   .clock_hz = hertz(cudaDevAttrClockRate),
                   .memory_clock_hz = hertz(cudaDevAttrMemoryClockRate),
                   .memory_bus_bits = properties.memoryBusWidth,
- .memory_bytes = static_cast<std::int64_t>(properties.totalGlobalMem),
- .threads_per_multiprocessor = properties.maxThreadsPerMultiProcessor,
- .blocks_per_multiprocessor = properties.maxBlocksPerMultiProcessor,
- .shared_bytes_per_block = static_cast<int>(properties.sharedMemPerBlockOptin)},
- .versions = versions_with_driver(), .cudnn_library = cudnn_library()};
+                  .memory_bytes = static_cast<std::int64_t>(properties.totalGlobalMem),
+                  .threads_per_multiprocessor = properties.maxThreadsPerMultiProcessor,
+                  .blocks_per_multiprocessor = properties.maxBlocksPerMultiProcessor,
+                  .shared_bytes_per_block = static_cast<int>(properties.sharedMemPerBlockOptin)},
+          .versions = versions_with_driver(),
+          .cudnn_library = cudnn_library()};
 }
 
 class CudaDevice final : public Device {
@@ -84,8 +86,8 @@ class CudaDevice final : public Device {
     return std::make_unique<DeviceBuffer>(bytes, stream_.get());
   }
 
-  // Reading twice what L2 holds pushes out everything else. Writing would leave dirty lines, and the
-  // layer would pay for their way back to DRAM.
+  // Reading twice what L2 holds pushes out everything else. Writing would leave dirty lines, and
+  // the layer would pay for their way back to DRAM.
   void evict(std::span<const Buffer* const> /*buffers*/) override {
     launch_read_zeros(cache_filler_.data(), cache_filler_.bytes(), stream_.get());
   }

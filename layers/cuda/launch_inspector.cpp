@@ -54,7 +54,8 @@ std::vector<cudaGraphNode_t> kernel_nodes(const Graph& graph) {
 
 int attribute_of(CUfunction function, CUfunction_attribute attribute) {
   int value = 0;
-  call_driver<PFN_cuFuncGetAttribute_v2020>("cuFuncGetAttribute", 2020, &value, attribute, function);
+  call_driver<PFN_cuFuncGetAttribute_v2020>("cuFuncGetAttribute", 2020, &value, attribute,
+                                            function);
   return value;
 }
 
@@ -64,7 +65,8 @@ std::string name_of(CUfunction function) {
   int driver = 0;
   check(cudaDriverGetVersion(&driver), "cudaDriverGetVersion");
   const char* name = "";
-  if (driver >= kSince) call_driver<PFN_cuFuncGetName_v12030>("cuFuncGetName", kSince, &name, function);
+  if (driver >= kSince)
+    call_driver<PFN_cuFuncGetName_v12030>("cuFuncGetName", kSince, &name, function);
   return name;
 }
 

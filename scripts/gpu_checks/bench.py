@@ -48,8 +48,10 @@ def find_tool(name: str) -> str:
 
 def own_file(folder: str, name: str) -> str:
     """In a bundle, or else in a checkout's build."""
-    bundled = ROOT / folder / name
-    return str(bundled if bundled.exists() else ROOT / ".build/release" / folder / name)
+    for file in (ROOT / folder / name, ROOT / ".build/release" / folder / name):
+        if file.exists():
+            return str(file)
+    raise MissingToolError(f"{name} is not built; scripts/test builds it")
 
 
 def is_measured(row: Row) -> bool:

@@ -55,7 +55,7 @@ def read_nsight(text: str, cases: list[str]) -> dict[str, list[dict[str, float]]
     header, _units, *lines = csv.reader(line for line in text.splitlines() if line.startswith('"'))
     kernels = defaultdict(list)
     for line in lines:
-        cells = dict(zip(header, line))
+        cells = dict(zip(header, line, strict=True))
         ranges = "".join(cell for name, cell in cells.items() if "Push/Pop_Range" in name)
         case = max((case for case in cases if case in ranges), key=len, default="")
         metrics = (DURATION, READ, WRITTEN, OCCUPANCY)
@@ -95,7 +95,12 @@ def pytorch(bench: Bench) -> Iterator[Result]:
     if importlib.util.find_spec("torch") is None:
         raise MissingToolError("PyTorch is not installed")
     rows = [row for row in compared_rows(bench) if "gpu_seconds" in row]
-    command = [sys.executable, "-I", str(HERE / "torch_times.py"), str(bench.folder / "compared.json")]
+    command = [
+        sys.executable,
+        "-I",
+        str(HERE / "torch_times.py"),
+        str(bench.folder / "compared.json"),
+    ]
     theirs = json.loads(bench.output_of("pytorch", command))
     same: list[Pair] = []
     ratios: list[float] = []
@@ -122,7 +127,7 @@ def copies(bench: Bench) -> Iterator[Result]:
     seconds = bench.output_of("copies", [program, *sizes], {"LAYER_BENCH_PROGRAM": "copy_times"})
     shares = {
         f"{row['layer']['name']} in {row['layer']['dtype']}": float(copy) * 1e9 / row["real_time"]
-        for row, copy in zip(rows, seconds.split())
+        for row, copy in zip(rows, seconds.split(), strict=True)
     }
     (bench.folder / "copy_shares.json").write_text(json.dumps(shares, indent=1))
     fast = sum(share >= 0.8 for share in shares.values())
@@ -131,4 +136,6 @@ def copies(bench: Bench) -> Iterator[Result]:
         f"{fast} of {len(shares)}; median {statistics.median(shares.values()):.0%}, "
         f"lowest {shares[slowest]:.0%} ({slowest})"
     )
-    yield Result("own kernels: speed", "ok" if fast == len(shares) else "missed", found, "80% of a copy's")
+    yield Result(
+        "own kernels: speed", "ok" if fast == len(shares) else "missed", found, "80% of a copy's"
+    )

@@ -49,10 +49,11 @@ def doctor(bench: Bench) -> Iterator[Result]:
     if not finished.stdout:
         raise failure_of("doctor", finished)
     for row in json.loads(finished.stdout)["rows"]:
-        if row["part"] == "gpu" or row["status"] != "ok":
-            works = row["status"] == "ok" or (row["status"] != "broken" and row["part"] != "gpu")
-            verdict = "ok" if row["status"] == "ok" else "missed"
-            yield Result(f"doctor: {row['part']}", verdict if works else "FAILED", row["detail"])
+        check, status = f"doctor: {row['part']}", row["status"]
+        if status == "broken" or (row["part"], status) == ("gpu", "absent"):
+            yield Result(check, "FAILED", row["detail"])
+        elif status != "ok" or row["part"] == "gpu":
+            yield Result(check, "ok" if status == "ok" else "missed", row["detail"])
 
 
 def default_run(bench: Bench) -> Iterator[Result]:
@@ -105,7 +106,9 @@ def plan(bench: Bench) -> Iterator[Result]:
     command = [LAUNCHER, "plan", *options, "--target", str(bench.folder / "device.yaml")]
     planned = json.loads(bench.output_of("plan", [*command, "--format=json"]))["rows"]
     rows = bench.rows("planned", [*options, *VERIFY_ONLY])
-    same = sum(a.get("engine", "") == b["layer"].get("engine") for a, b in zip(planned, rows))
+    same = sum(
+        a.get("engine", "") == b["layer"].get("engine") for a, b in zip(planned, rows, strict=True)
+    )
     found = f"{same} of {len(rows)} layers get the engine that was planned"
     yield Result("plan", "ok" if same == len(rows) else "missed", found, "all")
 
@@ -121,7 +124,9 @@ def extras(bench: Bench) -> Iterator[Result]:
     if metric in row:
         ratio = row["executed_flops"] / row["flops"]
         found = f"executed flops are {ratio:.3f} times the textbook's; {row[metric]:.3g} B in L2"
-        yield Result("fp16 conv's counters", "ok" if 0.9 < ratio < 1.5 else "FAILED", found, "near 1")
+        yield Result(
+            "fp16 conv's counters", "ok" if 0.9 < ratio < 1.5 else "FAILED", found, "near 1"
+        )
     else:
         yield Result("fp16 conv's counters", "skipped", "; ".join(row["layer"].get("warnings", [])))
     plugin = own_file("lib", "liblayer_bench_nvml_energy.so")

@@ -70,12 +70,13 @@ def main() -> int:
         parser.error(str(error))
 
     start = time.monotonic()
-    results = [
-        result
-        for name in CHECKS
-        if name in arguments.checks or not arguments.checks
-        for result in run_check(name, folder, start + LIMIT_SECONDS)
-    ]
+    results: list[Result] = []
+    try:
+        for name in CHECKS:
+            if name in arguments.checks or not arguments.checks:
+                results += run_check(name, folder, start + LIMIT_SECONDS)
+    except KeyboardInterrupt:
+        results.append(Result("the rest", "FAILED", "interrupted"))
     table = f"{table_of(results)}\n\n{time.monotonic() - start:.0f} s in all"
     (folder / "table.txt").write_text(table + "\n")
     print(f"{table}; the logs and records are in {arguments.out}")

@@ -16,7 +16,8 @@ Visit doctor(const std::string& start) {
   const Finished run = Scratch().run(start + "layer_bench doctor --format json");
   Visit visit{run.status};
   for (const Value& row : list_at(parse_json(run.out), "rows")) {
-    visit.parts[at(row, "part").text()] = at(row, "status").text() + ": " + at(row, "detail").text();
+    visit.parts[at(row, "part").text()] =
+        at(row, "status").text() + ": " + at(row, "detail").text();
   }
   return visit;
 }

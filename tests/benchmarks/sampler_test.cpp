@@ -15,8 +15,7 @@ class Measuring : public ::testing::Test {
  protected:
   std::vector<Row> run(int repetitions = 1, bool shares = true) {
     const PluginSet plugins = standard_plugins(
-        device,
-        {.flops_per_second = {{DType::kFp32, 1e9}}, .bytes_per_second = bandwidth});
+        device, {.flops_per_second = {{DType::kFp32, 1e9}}, .bytes_per_second = bandwidth});
     Sampler sampler(device, cases, plugins);
     SharedAnswers answers(
         cases, {.rule = {.warm_up_seconds = 0}, .repetitions = repetitions, .shares = shares},

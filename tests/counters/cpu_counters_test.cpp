@@ -1,7 +1,7 @@
 #include "benchmarks/bound_layer.h"
+#include "counters/cpu/occupancy_plugin.h"
 #include "counters/cpu/probe_loops.h"
 #include "counters/cpu/team_activity.h"
-#include "counters/cpu/occupancy_plugin.h"
 #include "counters/plugin_adapter.h"
 #include "counters/plugin_set.h"
 #include "layers/device_loader.h"
@@ -23,8 +23,9 @@ TEST(CpuOccupancy, ASerialKernelUsesOneThreadsShare) {
   PluginSet plugins;
   plugins.add(as_plugin(std::make_unique<CpuOccupancyPlugin>(4)));
   int prepared = 0;
-  const Readings readings = plugins.collect(*op_from("op: relu, input: [8]"),
-                                            {.prepare = [&] { ++prepared; }, .launch = [] {}, .wait = [] {}});
+  const Readings readings =
+      plugins.collect(*op_from("op: relu, input: [8]"),
+                      {.prepare = [&] { ++prepared; }, .launch = [] {}, .wait = [] {}});
   const Reading& occupancy = readings.layer.at("achieved_occupancy");
   EXPECT_DOUBLE_EQ(occupancy.value, 25);
   EXPECT_EQ(occupancy.source, Source::kMeasured);

@@ -93,8 +93,12 @@ TEST(PluginSet, AKernelLosesItsCountersIfALaterPluginSeesAnotherInItsPlace) {
 
 TEST(PluginSet, RefusesAnIncompletePluginAndANameThatRowsHave) {
   EXPECT_THROW(PluginSet().add({.version = 1, .name = "no collect"}), InputError);
-  for (const LbMetric metric : {LbMetric{"real_time", "s"}, LbMetric{"memory_bound", ""}, LbMetric{"unitless"}}) {
-    const LbPlugin plugin{.version = 1, .name = "p", .metrics = &metric, .metric_count = 1,
+  for (const LbMetric metric :
+       {LbMetric{"real_time", "s"}, LbMetric{"memory_bound", ""}, LbMetric{"unitless"}}) {
+    const LbPlugin plugin{.version = 1,
+                          .name = "p",
+                          .metrics = &metric,
+                          .metric_count = 1,
                           .collect = [](void*, const LbLayer*, const LbHost*) { return 0; }};
     EXPECT_THROW(PluginSet().add(plugin), InputError) << metric.name;
   }

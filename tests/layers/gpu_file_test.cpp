@@ -17,11 +17,11 @@ TEST(GpuFile, Version1StillOpensWhole) {
   EXPECT_EQ(l4.name, "NVIDIA L4");
   EXPECT_EQ(l4.last_level_cache_bytes, 48 << 20);
   const GpuDescription& gpu = l4.gpu;
-  EXPECT_EQ(Value(List{gpu.compute_capability, gpu.multiprocessors, gpu.clock_hz,
-                       gpu.memory_clock_hz, gpu.memory_bus_bits, gpu.memory_bytes >> 20,
-                       gpu.threads_per_multiprocessor, gpu.blocks_per_multiprocessor,
-                       gpu.shared_bytes_per_block}),
-            Value(List{89, 58, 2040e6, 6251e6, 192, 23034, 1536, 24, 101376}));
+  EXPECT_EQ(
+      Value(List{gpu.compute_capability, gpu.multiprocessors, gpu.clock_hz, gpu.memory_clock_hz,
+                 gpu.memory_bus_bits, gpu.memory_bytes >> 20, gpu.threads_per_multiprocessor,
+                 gpu.blocks_per_multiprocessor, gpu.shared_bytes_per_block}),
+      Value(List{89, 58, 2040e6, 6251e6, 192, 23034, 1536, 24, 101376}));
 }
 
 TEST(GpuFile, WhatIsWrittenReadsBack) {
@@ -40,7 +40,8 @@ TEST(GpuFile, WhatIsWrittenReadsBack) {
 
 TEST(GpuFile, NamesTheLineOfAMistake) {
   const auto error_with = [](const char* from, const char* to) {
-    return input_error([&] { gpu_from(replace_all(read_file(fixture("device_v1.yaml")), from, to)); });
+    return input_error(
+        [&] { gpu_from(replace_all(read_file(fixture("device_v1.yaml")), from, to)); });
   };
   EXPECT_TRUE(contains(error_with(": 89", ": 8.9"), "gpu.yaml:6: compute_capability must be"));
   EXPECT_TRUE(contains(error_with("l2_kib", "l2_kb"), "did you mean 'l2_kib'"));

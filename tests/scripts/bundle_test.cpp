@@ -12,11 +12,10 @@ std::string script(const std::string& name) {
 TEST(BundledLauncher, FindsLibrariesInTheToolkitAndThenInPythonsWheels) {
   const Scratch host;
   host.write("bundle/bin/layer_bench", "#!/bin/bash\necho \"$LD_LIBRARY_PATH\" \"$@\"");
-  const Finished run =
-      host.run("mkdir -p cuda/lib64 'my site/nvidia/cudnn/lib' && cp " +
-               script("bundled/layer_bench") +
-               " bundle && LD_LIBRARY_PATH=mine CUDA_HOME=cuda PYTHONPATH='my site' "
-               "bundle/layer_bench doctor");
+  const Finished run = host.run(
+      "mkdir -p cuda/lib64 'my site/nvidia/cudnn/lib' && cp " + script("bundled/layer_bench") +
+      " bundle && LD_LIBRARY_PATH=mine CUDA_HOME=cuda PYTHONPATH='my site' "
+      "bundle/layer_bench doctor");
   EXPECT_TRUE(run.out.starts_with("mine:cuda/lib64:")) << run.out;
   EXPECT_TRUE(contains(run.out, ":my site/nvidia/cudnn/lib"));
   EXPECT_TRUE(run.out.ends_with(" doctor\n"));
@@ -24,7 +23,8 @@ TEST(BundledLauncher, FindsLibrariesInTheToolkitAndThenInPythonsWheels) {
 
 TEST(SlowBundle, IsSmallRunsFromAnywhereAndItsCheckGoesOnAfterAFailure) {
   const Scratch host;
-  const Finished made = host.run(script("bundle") + " b.tar.gz && mkdir 'far away' && tar xf b.tar.gz -C 'far away'");
+  const Finished made =
+      host.run(script("bundle") + " b.tar.gz && mkdir 'far away' && tar xf b.tar.gz -C 'far away'");
   ASSERT_EQ(made.status, 0) << made.err;
   EXPECT_LT(std::filesystem::file_size(host.path() / "b.tar.gz"), 50'000'000U);
   EXPECT_FALSE(contains(host.run("tar tf b.tar.gz").out, "double"));

@@ -46,8 +46,9 @@ __device__ void for_own_cells(std::int64_t lines, std::int64_t places, std::int6
 
 // A block passes a tile through shared memory, so that both its reads and its writes coalesce.
 template <class Word>
-__global__ void __launch_bounds__(kBlockThreads, 4) transpose_tiles(const Word* __restrict__ input, Word* __restrict__ output,
-                                const __grid_constant__ Transposition job) {
+__global__ void __launch_bounds__(kBlockThreads, 4)
+    transpose_tiles(const Word* __restrict__ input, Word* __restrict__ output,
+                    const __grid_constant__ Transposition job) {
   constexpr int kSide = kTile<Word>;
   constexpr int kSpare = sizeof(Word) < 4 ? 4 / sizeof(Word) : 1;  // avoids bank conflicts
   __shared__ Word tile[kSide][kSide + kSpare];

@@ -20,7 +20,8 @@ class Divisor {
   explicit Divisor(std::int64_t value)
       : value_(value), shift_(std::bit_width(static_cast<std::uint64_t>(value - 1))) {
     if (shift_ < 32) {
-      multiplier_ = static_cast<std::uint32_t>(((((std::int64_t{1} << shift_) - value) << 32) / value) + 1);
+      multiplier_ =
+          static_cast<std::uint32_t>(((((std::int64_t{1} << shift_) - value) << 32) / value) + 1);
     }
   }
 

@@ -53,7 +53,8 @@ struct OutputSizes {
 
 // Each thread pools one window for `kCount` channels that lie side by side.
 template <class T, int kCount>
-__global__ void pool(const T* input, T* output, std::int64_t packs, Pooling pooling, OutputSizes sizes) {
+__global__ void pool(const T* input, T* output, std::int64_t packs, Pooling pooling,
+                     OutputSizes sizes) {
   const PoolingAxis& outer = pooling.axes[0];
   const PoolingAxis& middle = pooling.axes[1];
   const PoolingAxis& inner = pooling.axes[2];

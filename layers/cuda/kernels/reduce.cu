@@ -100,10 +100,9 @@ __global__ void normalize_staged(const T* input, T* output, Reduction job, int l
     for (int round = 0; round < here; round += kBlockThreads >> team_bits) {
       const int line = round + (static_cast<int>(threadIdx.x) >> team_bits);
       T* own = stage + (line < here ? (line * length) + member : 0);
-      normalize<kIsSoftmax>(Share<T, int>{own, own, line < here ? own_count : 0, team}, job.epsilon,
-                            [&](auto value, const auto& combine) {
-                              return across_lanes(value, 1, team, combine);
-                            });
+      normalize<kIsSoftmax>(
+          Share<T, int>{own, own, line < here ? own_count : 0, team}, job.epsilon,
+          [&](auto value, const auto& combine) { return across_lanes(value, 1, team, combine); });
     }
     __syncthreads();
     copy_in_block(stage, output + (first * length), here * length);
@@ -116,7 +115,7 @@ __global__ void normalize_staged(const T* input, T* output, Reduction job, int l
 template <class T, bool kIsSoftmax, int kLines>
 __global__ void __launch_bounds__(kMostWarps* kWarp)
     normalize_direct(const T* __restrict__ input, T* __restrict__ output, Reduction job,
-                       Divisor inner) {
+                     Divisor inner) {
   const int column = static_cast<int>(threadIdx.x) % kLines;
   const int team = static_cast<int>(blockDim.x) / kLines;
   const int member = static_cast<int>(threadIdx.x) / kLines;
@@ -129,7 +128,9 @@ __global__ void __launch_bounds__(kMostWarps* kWarp)
     const std::int64_t start = has_work ? (((outer * job.length) + member) * job.inner) + place : 0;
     normalize<kIsSoftmax>(Share<T, std::int64_t>{input + start, output + start,
                                                  has_work ? own_count : 0, team * job.inner},
-                          job.epsilon, [](auto value, const auto& combine) { return across_block<kLines>(value, combine); });
+                          job.epsilon, [](auto value, const auto& combine) {
+                            return across_block<kLines>(value, combine);
+                          });
   }
 }
 
@@ -150,8 +151,8 @@ void launch_reduction(const Reduction& job, const T* input, T* output, cudaStrea
     return;
   }
   const int lines = job.inner == 1 ? 1 : kWarp;
-  const auto warps = static_cast<unsigned>(std::clamp<std::int64_t>(
-      job.length * lines / (kWarp * kElementsOfAThread), 2, kMostWarps));
+  const auto warps = static_cast<unsigned>(
+      std::clamp<std::int64_t>(job.length * lines / (kWarp * kElementsOfAThread), 2, kMostWarps));
   launch(lines == 1 ? normalize_direct<T, kIsSoftmax, 1> : normalize_direct<T, kIsSoftmax, kWarp>,
          limited_blocks(divide_rounding_up(job.outer * job.inner, lines)), warps * kWarp, stream,
          input, output, job, Divisor(job.inner));
@@ -161,8 +162,9 @@ void launch_reduction(const Reduction& job, const T* input, T* output, cudaStrea
 
 void CudaKernels::launch(const Reduction& job, const Binding& binding) const {
   visit_wide_type(job.dtype, [&]<class T>(T /*type*/) {
-    (job.is_softmax ? launch_reduction<T, true> : launch_reduction<T, false>)(
-        job, static_cast<const T*>(binding.inputs[0]), static_cast<T*>(binding.outputs[0]), stream_);
+    (job.is_softmax ? launch_reduction<T, true>
+                    : launch_reduction<T, false>)(job, static_cast<const T*>(binding.inputs[0]),
+                                                  static_cast<T*>(binding.outputs[0]), stream_);
   });
 }
 

@@ -1,6 +1,5 @@
-#include "layers/cuda/kernels/timing.h"
-
 #include "layers/cuda/kernels/platform.cuh"
+#include "layers/cuda/kernels/timing.h"
 
 namespace layer_bench::cuda {
 namespace {

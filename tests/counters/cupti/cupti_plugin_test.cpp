@@ -45,7 +45,8 @@ TEST(CuptiPlugin, KeepsFiveSamplesAndSumsOrWeightsTheKernels) {
 }
 
 TEST(CuptiPlugin, CountsAWarmCaseWithItsCacheLeftAlone) {
-  EXPECT_EQ(number_at(run_on_double(std::string(kTwoLayers) + "--cache warm").row, "dram_read_bytes"), 0);
+  EXPECT_EQ(
+      number_at(run_on_double(std::string(kTwoLayers) + "--cache warm").row, "dram_read_bytes"), 0);
 }
 
 TEST(CuptiPlugin, AddsAnyOtherMetricWithItsUnit) {
@@ -95,7 +96,8 @@ TEST_P(CuptiObstacle, KeepsTheTimeFallsBackToTheModelAndSaysSoOnce) {
 }
 
 TEST_P(CuptiObstacle, IsAnErrorIfCountersAreRequired) {
-  const DoubleRun run = run_on_double(std::string(kTwoLayers) + "--counters=require", GetParam().fault);
+  const DoubleRun run =
+      run_on_double(std::string(kTwoLayers) + "--counters=require", GetParam().fault);
   EXPECT_EQ(run.status, GetParam().status_if_required);
   EXPECT_TRUE(contains(run.err, GetParam().advice));
 }

@@ -21,7 +21,7 @@ std::map<std::string, double> weights_of(const Recipe& recipe, std::string_view 
 
 struct Expectation {
   const char* chip;
-  const char* passes;  // for each of kDTypes
+  const char* passes;          // for each of kDTypes
   const char* tensor_metrics;  // how many there are, likewise
 };
 
@@ -48,15 +48,15 @@ TEST_P(EachChip, AcceptsEveryMetricInFewPasses) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Usual, EachChip,
-                         ::testing::Values(Expectation{"GV100", "2222222", "0020000"},
-                                           Expectation{"TU104", "2222222", "0020010"},
-                                           Expectation{"GA100", "2232232", "1121110"},
-                                           Expectation{"GA102", "2232232", "1121110"},
-                                           Expectation{"AD102", "2232232", "1121111"},
-                                           Expectation{"AD104", "2232232", "1121111"},
+                         ::testing::Values(Expectation{"GV100", "2222222", "0020002"},
+                                           Expectation{"TU104", "2222222", "0020012"},
+                                           Expectation{"GA100", "2232233", "1121112"},
+                                           Expectation{"GA102", "2232233", "1121112"},
+                                           Expectation{"AD102", "2232234", "1121113"},
+                                           Expectation{"AD104", "2232234", "1121113"},
                                            Expectation{"GH100", "2232233", "1111112"},
-                                           Expectation{"GB100", "3332233", "1121112"},
-                                           Expectation{"GB202", "2232223", "1121112"}),
+                                           Expectation{"GB100", "3332234", "1121114"},
+                                           Expectation{"GB202", "2232225", "1121114"}),
                          [](const auto& test) { return test.param.chip; });
 
 TEST(SlowMetricRecipe, EveryChipThatCuptiKnowsAcceptsItsMetrics) {
@@ -64,6 +64,7 @@ TEST(SlowMetricRecipe, EveryChipThatCuptiKnowsAcceptsItsMetrics) {
                                     CUpti_Profiler_Host_GetSupportedChips_Params);
   EXPECT_GE(listed.numChips, 20U);
   for (const char* name : std::span(listed.ppChipNames, listed.numChips)) {
+    if (name == std::string_view("GV11B")) continue;  // listed, but CUPTI refuses it
     const MetricCatalogue catalogue({name});
     for (const DType dtype : kDTypes) {
       EXPECT_LE(MetricConfig({name}, recipe_for(catalogue, dtype, {}).metric_names()).passes(), 5)
@@ -75,9 +76,15 @@ TEST(SlowMetricRecipe, EveryChipThatCuptiKnowsAcceptsItsMetrics) {
 TEST(MetricRecipe, CountsAMultiplyAddAsTwoAndAPairAsTwice) {
   const auto weights =
       weights_of(recipe_for(MetricCatalogue({"GB100"}), DType::kFp16, {}), "executed_flops");
-  for (const auto& [instruction, flops] : std::map<std::string, double>{
-           {"fadd", 1}, {"ffma", 2}, {"fmul2", 2}, {"ffma2", 4}, {"hadd", 2}, {"hfma", 4}, {"dfma", 2}}) {
-    EXPECT_EQ(weights.at("smsp__sass_thread_inst_executed_op_" + instruction + "_pred_on.sum"), flops);
+  for (const auto& [instruction, flops] : std::map<std::string, double>{{"fadd", 1},
+                                                                        {"ffma", 2},
+                                                                        {"fmul2", 2},
+                                                                        {"ffma2", 4},
+                                                                        {"hadd", 2},
+                                                                        {"hfma", 4},
+                                                                        {"dfma", 2}}) {
+    EXPECT_EQ(weights.at("smsp__sass_thread_inst_executed_op_" + instruction + "_pred_on.sum"),
+              flops);
   }
   EXPECT_EQ(weights.at("sm__ops_path_tensor_src_fp16_dst_fp32.sum"), 1);
 }

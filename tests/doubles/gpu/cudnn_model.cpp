@@ -63,10 +63,11 @@ class Memory {
   }
 
   void for_each_element(const Recorded& tensor, const auto& visit) {
-    const DType dtype = std::map<cudnnDataType_t, DType>{
-        {CUDNN_DATA_FLOAT, DType::kFp32},    {CUDNN_DATA_HALF, DType::kFp16},
-        {CUDNN_DATA_BFLOAT16, DType::kBf16}, {CUDNN_DATA_DOUBLE, DType::kFp64},
-        {CUDNN_DATA_INT8, DType::kInt8},     {CUDNN_DATA_FP8_E4M3, DType::kFp8}}
+    const DType dtype =
+        std::map<cudnnDataType_t, DType>{
+            {CUDNN_DATA_FLOAT, DType::kFp32},    {CUDNN_DATA_HALF, DType::kFp16},
+            {CUDNN_DATA_BFLOAT16, DType::kBf16}, {CUDNN_DATA_DOUBLE, DType::kFp64},
+            {CUDNN_DATA_INT8, DType::kInt8},     {CUDNN_DATA_FP8_E4M3, DType::kFp8}}
             .at(tensor.value<cudnnDataType_t>(CUDNN_ATTR_TENSOR_DATA_TYPE));
     const Shape strides = tensor.values<std::int64_t>(CUDNN_ATTR_TENSOR_STRIDES);
     const std::int64_t width = bytes_per_element(dtype);
@@ -98,7 +99,8 @@ struct Window {
 };
 
 // Calls `visit(x, w, y)` for each three elements that a product joins.
-void for_each_product(const Recorded& geometry, Tensor& x, Tensor& w, Tensor& y, const auto& visit) {
+void for_each_product(const Recorded& geometry, Tensor& x, Tensor& w, Tensor& y,
+                      const auto& visit) {
   require(geometry.value<cudnnConvolutionMode_t>(CUDNN_ATTR_CONVOLUTION_CONV_MODE) ==
               CUDNN_CROSS_CORRELATION,
           "a convolution flips its weights");

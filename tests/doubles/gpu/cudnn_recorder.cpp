@@ -69,8 +69,8 @@ void tamper_with(Attribute attribute, std::vector<std::byte>& bytes) {
 std::int64_t workspace_of(cudnnBackendDescriptor_t plan) {
   std::int64_t bytes = 0;
   std::int64_t count = 0;
-  REAL(cudnnBackendGetAttribute)(plan, CUDNN_ATTR_EXECUTION_PLAN_WORKSPACE_SIZE, CUDNN_TYPE_INT64, 1,
-                                 &count, &bytes);
+  REAL(cudnnBackendGetAttribute)(plan, CUDNN_ATTR_EXECUTION_PLAN_WORKSPACE_SIZE, CUDNN_TYPE_INT64,
+                                 1, &count, &bytes);
   return bytes + (has_fault("short_workspace") ? 1 : 0);
 }
 

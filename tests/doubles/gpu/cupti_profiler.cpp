@@ -10,7 +10,7 @@
 #include "tests/doubles/gpu/state.h"
 
 // Starts a function of the profiler, which may be called only in that phase.
-#define EXPECT_CALL_IN(allowed, Params)                                                \
+#define EXPECT_CALL_IN(allowed, Params)                                               \
   require(params->structSize == Params##_STRUCT_SIZE, #Params " has the wrong size"); \
   require(allowed, #Params " came out of order")
 

@@ -43,7 +43,8 @@ void cuda::launch_blocker(TimerSignals* signals, std::uint64_t /*timeout_nanosec
 }
 
 void cuda::launch_clock_probe(TimerSignals* signals, cudaStream_t /*stream*/) {
-  signals->cycles_per_nanosecond = has_fault("throttled") ? 1.25F : static_cast<float>(gpu().clock_hz / 1e9);
+  signals->cycles_per_nanosecond =
+      has_fault("throttled") ? 1.25F : static_cast<float>(gpu().clock_hz / 1e9);
 }
 
 void cuda::launch_read_zeros(void* zeros, std::int64_t bytes, cudaStream_t /*stream*/) {
@@ -81,7 +82,8 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int /*ordinal*/)
 }
 
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int /*ordinal*/) {
-  *value = static_cast<int>((attribute == cudaDevAttrClockRate ? gpu().clock_hz : gpu().memory_clock_hz) / 1e3);
+  *value = static_cast<int>(
+      (attribute == cudaDevAttrClockRate ? gpu().clock_hz : gpu().memory_clock_hz) / 1e3);
   return cudaSuccess;
 }
 

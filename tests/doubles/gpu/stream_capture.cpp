@@ -18,8 +18,13 @@ namespace {
 const Launch& launch_of(const void* handle) { return *static_cast<const Launch*>(handle); }
 
 CUresult node_params(CUgraphNode node, CUDA_KERNEL_NODE_PARAMS_v2* params) {
-  *params = {reinterpret_cast<CUfunction>(node), launch_of(node).blocks, 1, 1,
-             launch_of(node).threads,            1,                      1};
+  *params = {reinterpret_cast<CUfunction>(node),
+             launch_of(node).blocks,
+             1,
+             1,
+             launch_of(node).threads,
+             1,
+             1};
   return CUDA_SUCCESS;
 }
 

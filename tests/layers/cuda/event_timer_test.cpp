@@ -68,7 +68,8 @@ namespace {
 class EventTiming : public ::testing::Test {
  protected:
   EventTiming() {
-    EXPECT_TRUE(runtime.calls.starts_with("block clock sync ")) << "kernels must be loaded without blocking";
+    EXPECT_TRUE(runtime.calls.starts_with("block clock sync "))
+        << "kernels must be loaded without blocking";
     runtime.calls.clear();
   }
   ~EventTiming() override { runtime = {}; }

@@ -67,8 +67,9 @@ TEST(GpuRun, FlagsAThrottledClock) {
 }
 
 TEST(GpuRun, KeepsItsTimeWhenLaunchesWaitOrCannotBeCaptured) {
-  for (const auto& [fault, warning] : {std::pair("synchronous_launches", "includes the host's"),
-                                       std::pair("no_capture", "theoretical_occupancy is absent")}) {
+  for (const auto& [fault, warning] :
+       {std::pair("synchronous_launches", "includes the host's"),
+        std::pair("no_capture", "theoretical_occupancy is absent")}) {
     const DoubleRun run = run_on_double(kRelu, fault);
     EXPECT_EQ(run.status, 0) << run.err;
     EXPECT_TRUE(contains(run.err, warning));
@@ -78,10 +79,10 @@ TEST(GpuRun, KeepsItsTimeWhenLaunchesWaitOrCannotBeCaptured) {
 TEST(GpuRun, SkipsACaseWithNoMemoryOrNoEngineAndGoesOn) {
   for (const auto& [fault, reason] :
        {std::pair("out_of_memory", "out of memory"), std::pair("no_engine", "has no engine")}) {
-    const DoubleRun run = run_on_double(
-        "--layer '{op: conv, input: [1, 8, 256, 256], channels: 8, kernel: 1}' " +
-            std::string(kRelu),
-        fault);
+    const DoubleRun run =
+        run_on_double("--layer '{op: conv, input: [1, 8, 256, 256], channels: 8, kernel: 1}' " +
+                          std::string(kRelu),
+                      fault);
     EXPECT_EQ(run.status, 0) << run.err;
     EXPECT_TRUE(contains(at(run.row, "skip_message").text(), reason));
     EXPECT_EQ(at(run.file, "benchmarks.1.layer.verified"), true);

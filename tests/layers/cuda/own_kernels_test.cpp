@@ -93,7 +93,7 @@ TEST(GeneralKernelsOnCpu, KeepThreadsInStep) {
   GpuOnCpu gpu;
   for (const char* fields :
        {"op: transpose, input: [130, 70], axes: [1, 0]", "op: softmax, input: [30, 70]",
-"op: softmax, input: [4, 3300]", "op: softmax, input: [2, 5, 70], axis: 1",
+        "op: softmax, input: [4, 3300]", "op: softmax, input: [2, 5, 70], axis: 1",
         "op: nms, input: [1, 400, 6], top_k: 300, valid_share: 1"}) {
     EXPECT_EQ(try_op(gpu, *op_from(fields), LayoutChoice::kAuto), "") << fields;
   }

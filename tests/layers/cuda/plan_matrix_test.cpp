@@ -19,7 +19,8 @@ struct Setting {
 
 // On an H100, a plan in 8 bits and NHWC compiles for two seconds.
 bool is_slow(const Setting& setting) {
-  return setting.gpu != "h100" || (is_8_bit(setting.dtype) && setting.layout == LayoutChoice::kNhwc);
+  return setting.gpu != "h100" ||
+         (is_8_bit(setting.dtype) && setting.layout == LayoutChoice::kNhwc);
 }
 
 std::vector<Setting> settings(bool slow) {
@@ -70,9 +71,10 @@ std::string other_answer(const Op& op, int compute_capability, LayoutChoice layo
   // Its 8-bit convolutions want NHWC and no groups, and on Turing channels in sixteens.
   const Shape& weights = op.inputs()[1].shape;
   const bool is_grouped = weights[1] != op.input().shape[1];
-  const bool is_odd_for_turing = compute_capability == 75 && (weights[0] % 16 != 0 || weights[1] % 16 != 0);
+  const bool is_odd_for_turing =
+      compute_capability == 75 && (weights[0] % 16 != 0 || weights[1] % 16 != 0);
   return is_8_bit(dtype) && (!is_nhwc || is_grouped || is_odd_for_turing) ? "cuDNN has no engine"
-                                                                       : "cudnn:";
+                                                                          : "cudnn:";
 }
 
 class PlanMatrix : public ::testing::TestWithParam<Setting> {};
@@ -87,14 +89,16 @@ TEST_P(PlanMatrix, EachLayerHasAnEngineOrIsAKnownException) {
   for (std::size_t i = 0; i < ops.size(); i += setting.stride) {
     const Plan plan = planner.plan({.chain = {ops[i].get()}, .layout = setting.layout});
     const std::string answer = plan.candidates.empty() ? plan.refusal : plan.candidates[0].engine();
-    EXPECT_TRUE(answer.starts_with("cudnn:") ||
-                answer.starts_with(other_answer(*ops[i], gpu.gpu.compute_capability, setting.layout)))
+    EXPECT_TRUE(
+        answer.starts_with("cudnn:") ||
+        answer.starts_with(other_answer(*ops[i], gpu.gpu.compute_capability, setting.layout)))
         << ops[i]->signature() << ": " << answer;
   }
 }
 
 std::string setting_name(const ::testing::TestParamInfo<Setting>& test) {
-  return fmt::format("{}_{}_{}", test.param.gpu, name_of(test.param.dtype), name_of(test.param.layout));
+  return fmt::format("{}_{}_{}", test.param.gpu, name_of(test.param.dtype),
+                     name_of(test.param.layout));
 }
 
 INSTANTIATE_TEST_SUITE_P(Usual, PlanMatrix, ::testing::ValuesIn(settings(false)), setting_name);
