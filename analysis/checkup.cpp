@@ -113,8 +113,9 @@ Checkup check_machine(const std::string& gpu_name, const DeviceDescription& plan
     checkup.gpu = gpu->description();
     std::ranges::copy(check_working_gpu(*gpu), std::back_inserter(checkup.diagnoses));
   } catch (const std::runtime_error& error) {
+    const bool was_expected = checkup.gpu || has_nvidia_driver() || gpu_name != "cuda";
     checkup.diagnoses.push_back(
-        checkup.gpu || has_nvidia_driver()
+        was_expected
             ? Diagnosis{"gpu", Health::kBroken, error.what()}
             : Diagnosis{"gpu", Health::kAbsent,
                         "there is no NVIDIA driver, so runs use the CPU; install one, or give a "

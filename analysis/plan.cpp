@@ -14,7 +14,7 @@ namespace {
 
 Record engine_fields(const Op& op, LayoutChoice layout, const Planner* planner) {
   if (op.is_view()) return {{"reason", "a view runs nothing"}};
-  if (planner == nullptr) return {{"reason", "cuDNN was not asked"}};
+  if (planner == nullptr) return {{"reason", "the libraries cannot plan for this GPU here"}};
   try {
     const Plan plan = planner->plan({.chain = {&op}, .layout = layout});
     if (plan.candidates.empty()) return {{"reason", plan.refusal}};
@@ -68,12 +68,21 @@ Record totals_of(const std::vector<Record>& rows) {
 
 }  // namespace
 
+std::string shortfall_of(const DeviceDescription& target, const OfflinePlanner& libraries) {
+  if (!libraries.shortfall.empty() || !gpu_peaks(target).flops_per_second.empty()) {
+    return libraries.shortfall;
+  }
+  return "sm_" + std::to_string(target.gpu.compute_capability) +
+         " is unknown to this release, so there is no roofline, and cuDNN may be guessing";
+}
+
 Table plan_table(std::span<const Layer> layers, LayoutChoice layout,
                  const DeviceDescription& target, const OfflinePlanner& libraries) {
   PluginSet roofline;
   roofline.add(as_plugin(std::make_unique<RooflinePlugin>(gpu_peaks(target))));
   const auto engines = plan_distinct(layers, layout, libraries.planner.get());
-  const bool is_complete = libraries.shortfall.empty();
+  const std::string shortfall = shortfall_of(target, libraries);
+  const bool is_complete = shortfall.empty();
   Table table{
       .columns = {"name", "op", "module", "input_shapes", "output_shapes", "attributes", "params",
                   "macs", "flops", "bytes", "memory_bound", "floor_time", "layout", "workspace",
@@ -84,9 +93,9 @@ Table plan_table(std::span<const Layer> layers, LayoutChoice layout,
                 {"versions", libraries.versions},
                 {"cudnn_library", libraries.planner ? Value(libraries.cudnn_library) : Value()},
                 {"complete", is_complete},
-                {"shortfall", is_complete ? Value() : Value(libraries.shortfall)}},
+                {"shortfall", is_complete ? Value() : Value(shortfall)}},
       .caption = "Flops, bytes, memory_bound and floor_time are modelled: nothing ran." +
-                 (is_complete ? "" : "\nINCOMPLETE: " + libraries.shortfall)};
+                 (is_complete ? "" : "\nINCOMPLETE: " + shortfall)};
   for (const Layer& layer : layers) {
     Record& row = table.rows.emplace_back(describe_layer(layer));
     append(row, roofline_fields(*layer.op, roofline));
@@ -94,6 +103,9 @@ Table plan_table(std::span<const Layer> layers, LayoutChoice layout,
     append(row, {{"source", "modelled"}, {"complete", is_complete}});
   }
   table.totals = totals_of(table.rows);
+  if (find_field(table.totals, "floor_time")->is_unknown()) {
+    table.caption += "\nA layer has no floor_time if this GPU has no known peak in its dtype.";
+  }
   return table;
 }
 

@@ -8,6 +8,9 @@
 
 namespace layer_bench {
 
+// Why a plan for that GPU is incomplete; empty if it is not.
+std::string shortfall_of(const DeviceDescription& target, const OfflinePlanner& libraries);
+
 // What the libraries would run for each layer on a described GPU, and the least time it could take.
 Table plan_table(std::span<const Layer> layers, LayoutChoice layout,
                  const DeviceDescription& target, const OfflinePlanner& libraries);

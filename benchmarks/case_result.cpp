@@ -211,10 +211,28 @@ std::vector<std::string> layer_fields(std::span<const Case> cases) {
   return fields;
 }
 
-Record layer_of_aggregate(Record layer) {
+void check_metric_names(const std::vector<Metric>& metrics) {
+  for (const auto& [name, unit] : metrics) {
+    if (name != metrics::kFlops.name && std::ranges::count(kFixedFields, name) != 0) {
+      throw InputError("--counter-plugin: the name of the metric '" + name + "' is taken");
+    }
+  }
+}
+
+Record layer_of_aggregate(std::span<const CaseResult> repetitions) {
+  Record layer = repetitions.front().layer;
   std::erase_if(layer, [](const auto& field) {
     return std::ranges::count(kOfOneRepetition, field.first) != 0;
   });
+  std::vector<double> clocks_hz;
+  bool was_throttled = false;
+  for (const CaseResult& each : repetitions) {
+    const List fields = pick_fields(each.layer, {"sm_clock_hz", "throttled"});
+    if (const auto clock_hz = fields[0].as_number()) clocks_hz.push_back(*clock_hz);
+    was_throttled |= fields[1] == true;
+  }
+  if (clocks_hz.empty()) return layer;
+  append(layer, {{"sm_clock_hz", median(clocks_hz)}, {"throttled", was_throttled}});
   return layer;
 }
 

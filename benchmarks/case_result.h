@@ -38,7 +38,11 @@ Record describe_case(const Case& asked, const RunFacts& facts);
 // Every field that `layer` can hold for these cases.
 std::vector<std::string> layer_fields(std::span<const Case> cases);
 
-// Leaves out the fields that hold for one repetition only.
-Record layer_of_aggregate(Record layer);
+// Throws InputError if a plugin's metric would take the CSV column of such a field.
+void check_metric_names(const std::vector<Metric>& metrics);
+
+// Without the fields that hold for one repetition only. The clock is their median, and it is
+// throttled if any of them was.
+Record layer_of_aggregate(std::span<const CaseResult> repetitions);
 
 }  // namespace layer_bench

@@ -73,7 +73,7 @@ Row row_of(const Run& run, const Results& results, const std::vector<Metric>& me
           .message = result.message,
           .iterations = run.iterations,
           .time_unit = benchmark::GetTimeUnitString(run.time_unit),
-          .layer = is_aggregate ? layer_of_aggregate(result.layer) : result.layer};
+          .layer = is_aggregate ? layer_of_aggregate(results.at(run.family_index)) : result.layer};
   if (result.outcome != Outcome::kMeasured) return row;
   row.real_time = row.is_ratio ? run.real_accumulated_time : run.GetAdjustedRealTime();
   row.cpu_time =

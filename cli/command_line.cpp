@@ -139,6 +139,7 @@ CLI::App& add_command(CLI::App& app, const std::string& name, const std::string&
 void add_one_network(CLI::App& command, SweepOptions& options) {
   add_list(command, "network,--network", options.networks, "NAME|FILE", "A name or a file");
   add_network_options(command, options);
+  command.footer("Each option takes one value here: nothing is swept.");
 }
 
 void add_describe(CLI::App& app, DescribeOptions& options) {

@@ -25,7 +25,8 @@ ExitStatus plan_command(const PlanOptions& options) {
   append(table.about,
          {{"network", variant.network->name}, {"dtype", name_of(variant.network->dtype)}});
   print_table(std::cout, table, format);
-  if (!libraries.shortfall.empty()) say("warning: the plan is incomplete: " + libraries.shortfall);
+  const std::string shortfall = shortfall_of(target, libraries);
+  if (!shortfall.empty()) say("warning: the plan is incomplete: " + shortfall);
   return kFine;
 }
 

@@ -67,6 +67,7 @@ ExitStatus measure(const RunOptions& options, const StoppingRule& rule, std::spa
 
   const std::vector<Capacity> capacities = capacities_for(all, workbench);
   const PluginSet& plugins = workbench.plugins_for(all.front().variant->threads);
+  check_metric_names(plugins.metrics());
   const std::vector<Metric> metrics = with_derived_metrics(plugins.metrics());
   const Record context = run_context(options, capacities, plugins.names());
   std::cerr << banner(capacities, all);

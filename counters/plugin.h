@@ -9,9 +9,10 @@
 // until it returns. Every call is made on one thread, on which the GPU is current.
 
 #define LB_PLUGIN_VERSION 1
-#define LB_WHOLE_LAYER (-1)
+#define LB_WHOLE_LAYER 0
 
-enum LbSource { LB_MEASURED, LB_MODELLED };
+// Neither is 0, so that a source that was forgotten is noticed.
+enum LbSource { LB_MEASURED = 1, LB_MODELLED = 2 };
 
 struct LbMetric {
   const char* name;
@@ -32,7 +33,7 @@ struct LbLayer {
 
 // One of the GPU kernels that a run of the layer launches.
 struct LbKernel {
-  int32_t index;     // its place in launch order
+  int32_t number;    // its place in launch order, from 1
   const char* name;  // may be mangled
   int32_t grid[3];
   int32_t block[3];
@@ -47,7 +48,7 @@ struct LbRecord {
   enum LbSource source;
   const double* samples;  // what the value was reduced from, if anything
   size_t sample_count;
-  int32_t kernel;  // an LbKernel's index, or LB_WHOLE_LAYER
+  int32_t kernel;  // LB_WHOLE_LAYER, or the number of one that has been described
 };
 
 // What a plugin may ask of the program. Each function takes `context` first. Those that return a

@@ -18,6 +18,8 @@ std::span<const LbMetric> metrics_of(const LbPlugin& plugin) {
   return {plugin.metrics, plugin.metric_count};
 }
 
+const char* text_of(const char* given) { return given == nullptr ? "" : given; }
+
 std::string demangled(const char* name) {
   if (!std::string_view(name).starts_with("_Z")) return name;
   const std::unique_ptr<char, void (*)(void*)> readable(
@@ -25,7 +27,7 @@ std::string demangled(const char* name) {
   return readable == nullptr ? name : readable.get();
 }
 
-// A row has these keys already.
+// Derived counters, and the fields of a row and of a kernel.
 bool is_reserved(std::string_view name) {
   // clang-format off
   constexpr std::array kKeys{
@@ -40,7 +42,12 @@ bool is_reserved(std::string_view name) {
          std::ranges::count(metrics::kDerivedFromHardware, name, &LbMetric::name) != 0;
 }
 
-void check_declarations(const LbPlugin& plugin) {
+void check_declarations(const LbPlugin& plugin, const std::vector<Metric>& earlier) {
+  if (plugin.version == 0) throw InputError("the plugin must set its version to LB_PLUGIN_VERSION");
+  if (plugin.version > LB_PLUGIN_VERSION) {
+    throw InputError(fmt::format("the plugin has interface version {}, but the newest here is {}",
+                                 plugin.version, LB_PLUGIN_VERSION));
+  }
   if (plugin.name == nullptr || plugin.collect == nullptr ||
       (plugin.metrics == nullptr && plugin.metric_count > 0)) {
     throw InputError("the plugin must set its name, metrics and collect");
@@ -49,8 +56,14 @@ void check_declarations(const LbPlugin& plugin) {
     if (metric.name == nullptr || *metric.name == '\0' || metric.unit == nullptr) {
       throw InputError("each of the plugin's metrics needs a name and a unit");
     }
-    if (is_reserved(metric.name)) {
+    const auto same = std::ranges::find(earlier, metric.name, &Metric::name);
+    const bool is_known = same != earlier.end();
+    if (is_reserved(metric.name) || (is_known && same->name == metrics::kFlops.name)) {
       throw InputError(fmt::format("the name of the plugin's metric '{}' is taken", metric.name));
+    }
+    if (is_known && same->unit != metric.unit) {
+      throw InputError(fmt::format("the plugin gives '{}' in '{}', but it is in '{}'", metric.name,
+                                   metric.unit, same->unit));
     }
   }
 }
@@ -76,8 +89,9 @@ class Collection {
                      const LbRecord* record) { guard(self, [&](auto& it) { it.keep(*record); }); },
         .warn =
             [](void* self, const char* message) {
-              guard(self, [&](auto& it) { it.readings_.warnings.emplace_back(message); });
+              guard(self, [&](auto& it) { it.readings_.warnings.emplace_back(text_of(message)); });
             }};
+    const std::ptrdiff_t earlier_warnings = std::ssize(readings_.warnings);
     const int status = plugin_.collect(plugin_.state, &layer, &host);
     if (misuse_) std::rethrow_exception(misuse_);
     if (status == 0) {
@@ -86,11 +100,16 @@ class Collection {
           fmt::format("the plugin {} could not run the layer: {}", plugin_.name, replay_failure_));
     }
     if (!replay_failure_.empty()) throw std::runtime_error(replay_failure_);
-    throw std::runtime_error(
-        fmt::format("the plugin {} failed: {}", plugin_.name, join(readings_.warnings, "; ")));
+    const std::string cause =
+        join({readings_.warnings.begin() + earlier_warnings, readings_.warnings.end()}, "; ");
+    fail(cause.empty() ? fmt::format("failed with status {}", status) : "failed: " + cause);
   }
 
  private:
+  [[noreturn]] void fail(const std::string& deed) const {
+    throw std::runtime_error(fmt::format("the plugin {} {}", plugin_.name, deed));
+  }
+
   // An exception cannot pass through C, so it waits here until the plugin has returned.
   template <class Action>
   static void guard(void* context, const Action& action) {
@@ -114,10 +133,12 @@ class Collection {
   }
 
   void keep(const LbRecord& record) {
-    const std::string metric = record.metric;
+    const std::string metric = text_of(record.metric);
     if (std::ranges::count(metrics_of(plugin_), metric, &LbMetric::name) == 0) {
-      throw std::runtime_error(fmt::format("the plugin {} recorded '{}', which it did not declare",
-                                           plugin_.name, metric));
+      fail(fmt::format("recorded '{}', which it did not declare", metric));
+    }
+    if (record.source != LB_MEASURED && record.source != LB_MODELLED) {
+      fail(fmt::format("did not say whether '{}' is LB_MEASURED or LB_MODELLED", metric));
     }
     if (!std::isfinite(record.value)) return;
     const std::span samples(record.samples, record.sample_count);
@@ -130,25 +151,24 @@ class Collection {
   }
 
   void keep(const LbKernel& described) {
-    const KernelLaunch launch{.name = demangled(described.name),
+    const KernelLaunch launch{.name = demangled(text_of(described.name)),
                               .grid = std::to_array(described.grid),
                               .block = std::to_array(described.block),
                               .registers = described.registers,
                               .shared_bytes = described.shared_bytes};
-    KernelReadings& kernel = kernel_at(described.index);
+    if (described.number == std::ssize(readings_.kernels) + 1) readings_.kernels.emplace_back();
+    KernelReadings& kernel = kernel_at(described.number);
     // Two plugins may order the kernels of different streams differently.
     if (!kernel.launch.name.empty() && kernel.launch.name != launch.name) kernel.counters.clear();
     kernel.launch = launch;
   }
 
-  KernelReadings& kernel_at(std::int32_t index) {
-    constexpr std::int32_t kMostKernels = 1 << 20;
-    if (index < 0 || index >= kMostKernels) {
-      throw std::runtime_error(fmt::format("the plugin {} names kernel {}", plugin_.name, index));
+  KernelReadings& kernel_at(std::int32_t number) {
+    if (number < 1 || number > std::ssize(readings_.kernels)) {
+      fail(fmt::format("names kernel {}; kernels must first be described, in order, from 1",
+                       number));
     }
-    std::vector<KernelReadings>& kernels = readings_.kernels;
-    if (index >= std::ssize(kernels)) kernels.resize(std::size_t{1} + index);
-    return kernels[index];
+    return readings_.kernels[number - 1];
   }
 
   const LbPlugin& plugin_;
@@ -161,11 +181,7 @@ class Collection {
 }  // namespace
 
 void PluginSet::add(const LbPlugin& plugin) {
-  if (plugin.version < 1 || plugin.version > LB_PLUGIN_VERSION) {
-    throw InputError(fmt::format("the plugin has interface version {}, but the newest here is {}",
-                                 plugin.version, LB_PLUGIN_VERSION));
-  }
-  check_declarations(plugin);
+  check_declarations(plugin, metrics_);
   plugins_.emplace_back(new LbPlugin(plugin), [](const LbPlugin* owned) {
     if (owned->close != nullptr) owned->close(owned->state);
     delete owned;

@@ -17,7 +17,13 @@ Function* backend_function(DeviceKind kind, const char* symbol) {
   if (!std::filesystem::exists(path)) {
     throw std::runtime_error(fmt::format("this build has no {} backend", name_of(kind)));
   }
-  return load_function<Function>(path, symbol);
+  try {
+    return load_function<Function>(path, symbol);
+  } catch (const std::runtime_error& error) {
+    throw std::runtime_error(
+        fmt::format("{}; put that library's folder on LD_LIBRARY_PATH{}", error.what(),
+                    kind == DeviceKind::kCuda ? ", or for cuDNN give --cudnn DIR" : ""));
+  }
 }
 
 std::unique_ptr<Device> open_backend(DeviceKind kind, const DeviceOptions& options) {

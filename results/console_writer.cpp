@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "layers/text.h"
 #include "results/figures.h"
@@ -115,7 +116,7 @@ void ConsoleWriter::add(const Row& row) {
 void ConsoleWriter::finish(const std::vector<Record>& views) {
   for (const Record& view : views) print_line(field_text(view, "case"), "a view: runs nothing");
   out_ << std::string(kLineWidth, '-') << '\n'
-       << "~ modelled   = shares another row's samples   ? disturbed   ! reference kernel   "
+       << "~ modelled   = shared samples   ? disturbed or throttled   ! reference kernel   "
           "Occ: occupancy   Roof: floor / time\n";
   const std::vector<Total> totals = totals_.by_variant();
   if (totals.empty()) return;
@@ -162,12 +163,16 @@ void ConsoleWriter::print_line(const std::string& name, const std::string& rest,
 }
 
 void ConsoleWriter::print_other_counters(const Row& row) {
-  std::string text;
+  std::string line;
   for (const auto& [name, unit] : other_counters_) {
     const Figure figure = Figure::counter(row, name);
-    if (figure.value) text += fmt::format("  {}={}", name, figure.with_prefix(unit));
+    if (!figure.value) continue;
+    const std::string item = fmt::format("  {}={}", name, figure.with_prefix(unit));
+    if (!line.empty() && line.size() + item.size() > kLineWidth)
+      out_ << std::exchange(line, "") << '\n';
+    line += item;
   }
-  if (!text.empty()) print_line("", text);
+  if (!line.empty()) out_ << line << '\n';
 }
 
 // Under `--algo best`: the heuristic's choice, and the winner if that is another.

@@ -30,6 +30,7 @@ class CuptiPlugin {
     } catch (const Failure& failure) {
       if (is_required_) throw InputError(std::string("--counters=require: ") + failure.what());
       obstacle_ = failure.what();
+      if (!extra_names_.empty()) obstacle_ += "; --metric was neither checked nor counted";
       for (const std::string& name : extra_names_) metrics_.push_back({name.c_str(), ""});
     }
   }

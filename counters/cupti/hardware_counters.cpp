@@ -30,7 +30,7 @@ bool record_formula(const LbHost& host, const Formula& formula,
     return true;
   };
   for (std::int32_t i = 0; i < std::ssize(samples.front()); ++i) {
-    record(i, [&](const Sample& sample) { return formula.for_kernel(sample[i]); });
+    record(i + 1, [&](const Sample& sample) { return formula.for_kernel(sample[i]); });
   }
   return record(LB_WHOLE_LAYER, [&](const Sample& sample) { return formula.for_layer(sample); });
 }

@@ -61,7 +61,9 @@ class Tracing {
           "cuptiActivityGetNumDroppedRecords");
     const std::scoped_lock lock(arrived_mutex);
     const Activity activity = std::exchange(arrived, {});
-    if (dropped > 0 || activity.lost_records > 0) throw Failure("CUPTI dropped records");
+    if (dropped > 0 || activity.lost_records > 0) {
+      throw Failure("CUPTI dropped records, as it does when the GPU's memory is full; free some");
+    }
     return activity.operations;
   }
 
@@ -128,12 +130,12 @@ void record_trace(const LbHost& host, const Trace& trace) {
     record_for_kernel(host, kernel, metric, trimmed_mean(samples), LB_MEASURED, samples);
   };
   const std::vector<Operation>& operations = trace.runs.front().operations;
-  std::int32_t index = 0;
+  std::int32_t number = 0;
   for (std::size_t i = 0; i < operations.size(); ++i) {
     const std::optional<KernelLaunch>& kernel = operations[i].kernel;
     if (!kernel) continue;
-    describe_kernel(host, index, *kernel);
-    record(index++, metrics::kGpuSeconds,
+    describe_kernel(host, ++number, *kernel);
+    record(number, metrics::kGpuSeconds,
            [&](const TracedRun& run) { return run.operations[i].seconds; });
   }
   record(LB_WHOLE_LAYER, metrics::kGpuSeconds, gpu_seconds_of);

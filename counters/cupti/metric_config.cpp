@@ -26,13 +26,18 @@ HostObject open_host(const Chip& chip) {
           }};
 }
 
-std::string short_unit(const std::string& unit, const std::string& suffix) {
-  if (suffix.find(".pct") != std::string::npos) return "%";
-  const std::map<std::string, std::string> short_units{
-      {"byte", "B"}, {"nanosecond", "ns"}, {"percent", "%"}};
-  const std::string base = short_units.contains(unit) ? short_units.at(unit) : unit;
-  if (suffix.ends_with(".per_second")) return base + "/s";
-  return suffix.find(".per_cycle") == std::string::npos ? base : base + "/cycle";
+// CUPTI runs a unit's factors together: a count of warps summed over time is in "gpc_cyclewarp".
+std::string short_unit(const std::string& dimension, const std::string& suffix) {
+  if (suffix.find(".pct") != std::string::npos || dimension == "percent") return "%";
+  std::string unit = replace_all(replace_all(dimension, "byte", "B"), "nanosecond", "ns");
+  const std::string rest = replace_all(unit, "gpc_cycle", "");
+  const bool is_per_cycle = suffix.find(".per_cycle") != std::string::npos;
+  if (rest != unit && !rest.empty()) {
+    if (is_per_cycle) return rest;
+    unit = "cycle*" + rest;
+  }
+  if (suffix.ends_with(".per_second")) return unit + "/s";
+  return is_per_cycle ? unit + "/cycle" : unit;
 }
 
 }  // namespace
@@ -51,8 +56,11 @@ std::string MetricCatalogue::unit_of(const std::string& name) const {
   const std::string base = name.substr(0, name.find('.'));
   const std::string suffix = name.substr(base.size());
   if (!has(base)) {
+    const std::string near = base.starts_with("launch__")
+                                 ? "; each row's kernels have their launches already"
+                                 : suggestion(base, {base_names_.begin(), base_names_.end()});
     throw InputError(fmt::format("--metric: the {} has no '{}'{}", chip_name_, base,
-                                 suggestion(base, {base_names_.begin(), base_names_.end()})));
+                                 near.empty() ? "; ncu --query-metrics lists its metrics" : near));
   }
   const auto properties = LB_CUPTI_CALL(cuptiProfilerHostGetMetricProperties,
                                         CUpti_Profiler_Host_GetMetricProperties_Params,

@@ -77,7 +77,9 @@ std::vector<std::uint8_t> RangeProfiler::count(const MetricConfig& config, std::
       cuptiRangeProfilerGetCounterDataInfo, CUpti_RangeProfiler_GetCounterDataInfo_Params,
       .pCounterDataImage = counter_image_.data(), .counterDataImageSize = counter_image_.size());
   if (decoded.numOfRangeDropped > 0 || found.numTotalRanges != kernels) {
-    throw Failure("CUPTI's counters do not cover the layer's kernels one for one");
+    throw Failure(
+        "CUPTI's counters do not cover the layer's kernels one for one; see that no other program "
+        "is profiling this GPU");
   }
   return counter_image_;
 }

@@ -19,12 +19,15 @@ const char* records_folder() { return std::getenv("LAYER_BENCH_CUPTI_RECORDS"); 
 void save(std::span<const std::uint8_t> bytes, const char* kind,
           const std::vector<std::string>& lines, const char* kind_of_lines) {
   static std::atomic<int> saved = 0;
+  static std::atomic<bool> has_failed = false;
+  if (has_failed) return;
   const auto stem = fmt::format("{}/{:04}.", records_folder(), saved++);
   try {
     std::filesystem::create_directories(records_folder());
     OutputFile(stem + kind).write({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
     OutputFile(stem + kind_of_lines).write(join(lines, "\n") + "\n");
   } catch (const std::exception& error) {
+    has_failed = true;
     fmt::println(stderr, "layer_bench: warning: LAYER_BENCH_CUPTI_RECORDS: {}", error.what());
   }
 }

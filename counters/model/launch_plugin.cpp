@@ -10,14 +10,13 @@ namespace layer_bench {
 
 void LaunchPlugin::collect(const LbLayer& /*layer*/, const LbHost& host) const {
   try {
-    std::int32_t index = 0;
+    std::int32_t number = 0;
     for (const auto& [launch, occupancy] :
          device_->inspect([&] { expect_success(host.launch(host.context)); })) {
-      describe_kernel(host, index, launch);
+      describe_kernel(host, ++number, launch);
       for (const LbMetric& metric : kMetrics) {
-        record_for_kernel(host, index, metric, occupancy, LB_MODELLED);
+        record_for_kernel(host, number, metric, occupancy, LB_MODELLED);
       }
-      ++index;
     }
   } catch (const std::exception& error) {
     host.warn(host.context,

@@ -98,8 +98,8 @@ class EngineSearch {
       }
     }
     if (!candidates.empty()) return candidates;
-    throw Unsupported(
-        fmt::format("cuDNN has no engine for this {}{}", graph_.name, first_failure_));
+    throw Unsupported("cuDNN has no engine for this layer in this dtype and layout" +
+                      first_failure_);
   }
 
  private:

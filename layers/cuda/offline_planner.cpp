@@ -37,7 +37,8 @@ void layer_bench_open_planner(const DeviceDescription& target, OfflinePlanner& o
   if (!compiles_engines(target)) {
     opened.shortfall =
         "cuDNN leaves out the engines that it compiles at run time, so a GPU may get others; they "
-        "need NVRTC and a real libcuda.so.1, which ./layer_bench installs";
+        "need NVRTC and a driver's libcuda.so.1 on LD_LIBRARY_PATH. A checkout's ./layer_bench "
+        "plan installs conda-forge's cuda-compat for that";
   }
 }
 

@@ -77,8 +77,10 @@ def nsight(bench: Bench) -> Iterator[Result]:
     times, traffic, occupancies = [], [], []
     for row in rows:
         kernels = theirs[row["layer"]["case"]]
+        if not kernels:
+            raise CheckError(f"{report.name} has no kernel for {row['layer']['case']}")
         # Nsight Compute empties the caches between a layer's kernels too, which a run does not.
-        if len(kernels) != 1:
+        if len(kernels) > 1:
             continue
         (kernel,) = kernels
         times.append((row["real_time"], kernel[DURATION]))
@@ -86,6 +88,8 @@ def nsight(bench: Bench) -> Iterator[Result]:
             moved = row["dram_read_bytes"] + row["dram_write_bytes"]
             traffic.append((moved, kernel[READ] + kernel[WRITTEN]))
             occupancies.append((row["achieved_occupancy"], kernel[OCCUPANCY]))
+    found = f"{len(times)} of {len(rows)}; the others are several kernels"
+    yield Result("Nsight Compute: layers compared", "noted", found)
     yield agreement("Nsight Compute: time", times, 0.02, 1)
     yield agreement("Nsight Compute: DRAM bytes", traffic, 0.05)
     yield agreement("Nsight Compute: occupancy", occupancies, 0.05)

@@ -43,6 +43,12 @@ TEST(Doctor, FailsIfAKernelIsWrong) {
   EXPECT_TRUE(contains(visit.parts.at("gpu kernels"), "broken: conv: "));
 }
 
+TEST(Doctor, FailsIfTheGpuThatWasNamedIsNotThere) {
+  const Finished run = Scratch().run(with_gpu_double() + "layer_bench doctor --device cuda:7");
+  EXPECT_EQ(run.status, 1);
+  EXPECT_TRUE(contains(run.out, "there is no cuda:7"));
+}
+
 TEST(Doctor, SavesADescriptionThatPlanTakes) {
   const Finished run = Scratch().run(
       with_gpu_double() +

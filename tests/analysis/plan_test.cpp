@@ -51,6 +51,14 @@ TEST(Plan, AV100HasARooflineEvenWhereItHasNoEngines) {
   EXPECT_TRUE(contains(at(table, "shortfall").text(), "do not support sm_70"));
 }
 
+TEST(Plan, IsLabelledIncompleteForAnUnknownArchitecture) {
+  const Scratch scratch;
+  const auto file =
+      scratch.write("gpu.yaml", replace_all(read_file(fixture("device_v1.yaml")), ": 89", ": 76"));
+  const Value table = plan("--layer '{op: relu, input: [8]}' --target " + shell_command({file}));
+  EXPECT_TRUE(contains(at(table, "shortfall").text(), "sm_76 is unknown"));
+}
+
 TEST(Plan, IsLabelledIncompleteWithoutALibcuda) {
   const Scratch scratch;
   scratch.write("broken/libcuda.so.1", "");

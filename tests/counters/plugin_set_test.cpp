@@ -53,8 +53,8 @@ TEST(PluginSet, AMeasurementReplacesTheModelButANanDoesNot) {
 
 TEST(PluginSet, KeepsRecordsForSingleKernelsAndWarnings) {
   const Readings readings = collect_with([](const LbHost& host) {
-    describe_kernel(host, 0, {.name = "first"});
-    record_for_kernel(host, 0, {"energy"}, 3, LB_MEASURED);
+    describe_kernel(host, 1, {.name = "first"});
+    record_for_kernel(host, 1, {"energy"}, 3, LB_MEASURED);
     host.warn(host.context, "too hot");
   });
   EXPECT_EQ(readings.kernels.at(0).launch.name, "first");
@@ -81,31 +81,44 @@ TEST(PluginSet, AFailedReplayFailsTheCaseOrIsAWarningAsThePluginChooses) {
 
 TEST(PluginSet, AKernelLosesItsCountersIfALaterPluginSeesAnotherInItsPlace) {
   const Readings readings = collect_with([](const LbHost& host) {
-    for (const std::int32_t index : {0, 1}) {
+    for (const std::int32_t index : {1, 2}) {
       describe_kernel(host, index, {.name = "first"});
       record_for_kernel(host, index, {"energy"}, 3, LB_MEASURED);
-      describe_kernel(host, index, {.name = index == 0 ? "first" : "other"});
+      describe_kernel(host, index, {.name = index == 1 ? "first" : "other"});
     }
   });
   EXPECT_EQ(readings.kernels.at(0).counters.size(), 1U);
   EXPECT_EQ(readings.kernels.at(1).counters.size(), 0U);
 }
 
+TEST(PluginSet, RefusesARecordWithNoSourceOrOfAKernelThatNoOneDescribed) {
+  for (const LbRecord record : {LbRecord{.metric = "energy"}, LbRecord{.source = LB_MEASURED},
+                                LbRecord{.metric = "energy", .source = LB_MEASURED, .kernel = 1}}) {
+    EXPECT_THROW(collect_with([&](const LbHost& host) { host.record(host.context, &record); }),
+                 std::runtime_error);
+  }
+}
+
 TEST(PluginSet, RefusesAnIncompletePluginAndANameThatRowsHave) {
   EXPECT_THROW(PluginSet().add({.version = 1, .name = "no collect"}), InputError);
   for (const LbMetric metric :
-       {LbMetric{"real_time", "s"}, LbMetric{"memory_bound", ""}, LbMetric{"unitless"}}) {
+       {LbMetric{"real_time", "s"}, LbMetric{"memory_bound", ""}, LbMetric{"unitless"},
+        metrics::kFlops, LbMetric{"dram_read_bytes", "MB"}}) {
     const LbPlugin plugin{.version = 1,
                           .name = "p",
                           .metrics = &metric,
                           .metric_count = 1,
                           .collect = [](void*, const LbLayer*, const LbHost*) { return 0; }};
-    EXPECT_THROW(PluginSet().add(plugin), InputError) << metric.name;
+    PluginSet plugins;
+    plugins.add(as_plugin(std::make_unique<ModelPlugin>()));
+    EXPECT_THROW(plugins.add(plugin), InputError) << metric.name;
   }
 }
 
 TEST(PluginSet, APluginCanFailTheCase) {
   PluginSet plugins;
+  plugins.add(as_plugin(std::make_unique<ScriptedPlugin>(
+      [](const LbHost& host) { host.warn(host.context, "another's warning"); })));
   plugins.add({.version = 1,
                .name = "strict",
                .collect = [](void*, const LbLayer* layer, const LbHost* host) {

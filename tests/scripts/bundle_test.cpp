@@ -21,6 +21,18 @@ TEST(BundledLauncher, FindsLibrariesInTheToolkitAndThenInPythonsWheels) {
   EXPECT_TRUE(run.out.ends_with(" doctor\n"));
 }
 
+TEST(GpuCheck, ReadsEachCasesKernelsFromARealNsightReport) {
+  const Scratch scratch;
+  scratch.write("read.py", R"(import sys
+from gpu_checks.comparisons import DURATION, read_nsight
+cases = ["conv/vgg19/conv4_2/fp16/auto/b8", "relu/vgg19/relu1_1/fp32/auto/b1", "absent"]
+kernels = read_nsight(sys.stdin.read(), cases)
+print([sum(kernel[DURATION] for kernel in kernels[case]) for case in cases]))");
+  const Finished run = scratch.run("PYTHONPATH=" + script("") + " python3 -B read.py <" +
+                                   shell_command({fixture("h100/nsight.csv")}));
+  EXPECT_EQ(run.out, "[51232.0, 9152.0, 0]\n") << run.err;
+}
+
 TEST(SlowBundle, IsSmallRunsFromAnywhereAndItsCheckGoesOnAfterAFailure) {
   const Scratch host;
   const Finished made =

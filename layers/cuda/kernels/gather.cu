@@ -36,7 +36,8 @@ __device__ void for_own_cells(std::int64_t lines, std::int64_t places, std::int6
   constexpr int kLinesAtOnce = kBlockThreads / kSide;
   const int place = static_cast<int>(threadIdx.x) % kSide;
   const int first_line = static_cast<int>(threadIdx.x) / kSide;
-  const int own_lines = place < places ? static_cast<int>(lines < kSide ? lines : kSide) : 0;
+  const auto tile_lines = static_cast<int>(lines < kSide ? lines : kSide);
+  const int own_lines = place < places ? tile_lines : 0;
   std::int64_t offset = (first_line * line_stride) + place;
 #pragma unroll
   for (int step = 0; step < kSide; step += kLinesAtOnce, offset += kLinesAtOnce * line_stride) {

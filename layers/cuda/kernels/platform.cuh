@@ -28,7 +28,7 @@ __device__ inline double reciprocal_root(double value) { return rsqrt(value); }
 
 // For exponents up to 0. One instruction, within 2 units in the last place; tiny results become 0.
 __device__ inline float power_of_two(float exponent) {
-  float result = 0;
+  float result = 0;  // NOLINT(misc-const-correctness): the instruction writes it
   asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(exponent));
   return result;
 }

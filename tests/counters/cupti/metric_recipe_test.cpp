@@ -89,6 +89,13 @@ TEST(MetricRecipe, CountsAMultiplyAddAsTwoAndAPairAsTwice) {
   EXPECT_EQ(weights.at("sm__ops_path_tensor_src_fp16_dst_fp32.sum"), 1);
 }
 
+TEST(MetricCatalogue, TakesTheSuffixIntoTheUnit) {
+  const MetricCatalogue chip({"GH100"});
+  EXPECT_EQ(chip.unit_of("dram__bytes.sum.per_second"), "B/s");
+  EXPECT_EQ(chip.unit_of("sm__warps_active.avg"), "cycle*warp");
+  EXPECT_EQ(chip.unit_of("sm__warps_active.avg.per_cycle_active"), "warp");
+}
+
 TEST(MetricConfig, RefusesAMetricThatTheChipLacks) {
   EXPECT_THROW(MetricConfig({"GB202"}, {"dram__bytes_read.sum"}), Failure);
 }

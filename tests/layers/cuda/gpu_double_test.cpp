@@ -64,6 +64,12 @@ TEST(GpuRun, FlagsAThrottledClock) {
   const DoubleRun run = run_on_double(kRelu, "throttled");
   EXPECT_EQ(at(run.row, "layer.throttled"), true);
   EXPECT_TRUE(contains(run.err, "under 90% of its full clock"));
+  const Finished repeated = Scratch().run(
+      with_gpu_double("throttled") + "layer_bench --device cuda --benchmark_format=json " + kRelu +
+      "--benchmark_repetitions=2 --benchmark_report_aggregates_only");
+  const Value mean = at(parse_json(repeated.out), "benchmarks.0.layer");
+  EXPECT_EQ(at(mean, "throttled"), true);
+  EXPECT_EQ(number_at(mean, "sm_clock_hz"), 1.25e9);
 }
 
 TEST(GpuRun, KeepsItsTimeWhenLaunchesWaitOrCannotBeCaptured) {
