@@ -29,45 +29,58 @@ struct Transposition {
   StridedIndex output_matrices;
 };
 
-// Neighbouring threads take neighbouring places of a line. Calls `visit(line, place, offset)`.
+// Of a tile's lines in memory, a thread has one place in every `kLinesAtOnce`-th.
 template <int kSide>
-__device__ void for_own_cells(std::int64_t lines, std::int64_t places, std::int64_t line_stride,
-                              const auto& visit) {
-  constexpr int kLinesAtOnce = kBlockThreads / kSide;
-  const int place = static_cast<int>(threadIdx.x) % kSide;
-  const int first_line = static_cast<int>(threadIdx.x) / kSide;
-  const auto tile_lines = static_cast<int>(lines < kSide ? lines : kSide);
-  const int own_lines = place < places ? tile_lines : 0;
-  std::int64_t offset = (first_line * line_stride) + place;
-#pragma unroll
-  for (int step = 0; step < kSide; step += kLinesAtOnce, offset += kLinesAtOnce * line_stride) {
-    if (first_line + step < own_lines) visit(first_line + step, place, offset);
+struct TileShare {
+  static constexpr int kLinesAtOnce = kBlockThreads / kSide;
+  static constexpr int kCells = kSide / kLinesAtOnce;
+
+  // How many of its cells lie in a matrix that has that much left.
+  __device__ int cells_within(std::int64_t lines, std::int64_t places) const {
+    const auto tile_lines = static_cast<int>(lines < kSide ? lines : kSide);
+    return place < places ? (tile_lines - first_line + kLinesAtOnce - 1) / kLinesAtOnce : 0;
   }
-}
+  __device__ int line(int cell) const { return first_line + (cell * kLinesAtOnce); }
+
+  int place = static_cast<int>(threadIdx.x) % kSide;
+  int first_line = static_cast<int>(threadIdx.x) / kSide;
+};
 
 // A block passes a tile through shared memory, so that both its reads and its writes coalesce.
 template <class Word>
-__global__ void __launch_bounds__(kBlockThreads, 4)
-    transpose_tiles(const Word* __restrict__ input, Word* __restrict__ output,
-                    const __grid_constant__ Transposition job) {
+__global__ void transpose_tiles(const Word* input, Word* output,
+                                const __grid_constant__ Transposition job) {
   constexpr int kSide = kTile<Word>;
   constexpr int kSpare = sizeof(Word) < 4 ? 4 / sizeof(Word) : 1;  // avoids bank conflicts
+  using Share = TileShare<kSide>;
   __shared__ Word tile[kSide][kSide + kSpare];
+  const Share own;
   for (std::int64_t index = blockIdx.x; index < job.tiles; index += gridDim.x) {
     const auto [band, tile_column] = job.column_tiles.divide(index);
     const auto [matrix, tile_row] = job.row_tiles.divide(band);
     const std::int64_t left = tile_column * kSide;
     const std::int64_t top = tile_row * kSide;
-    const Word* source =
-        input + job.input_matrices(matrix) + (left * job.input_column_stride) + top;
-    Word* target = output + job.output_matrices(matrix) + (top * job.output_row_stride) + left;
-    for_own_cells<kSide>(
-        job.columns - left, job.rows - top, job.input_column_stride,
-        [&](int column, int row, std::int64_t offset) { tile[column][row] = source[offset]; });
+
+    // All the loads start before the first is needed.
+    Word held[Share::kCells] = {};
+    const int reads = own.cells_within(job.columns - left, job.rows - top);
+    const Word* source = input + job.input_matrices(matrix) + top + own.place +
+                         ((left + own.first_line) * job.input_column_stride);
+    for (int cell = 0; cell < Share::kCells; ++cell) {
+      if (cell < reads) held[cell] = *source;
+      source += Share::kLinesAtOnce * job.input_column_stride;
+    }
+    for (int cell = 0; cell < Share::kCells; ++cell) tile[own.line(cell)][own.place] = held[cell];
     __syncthreads();
-    for_own_cells<kSide>(
-        job.rows - top, job.columns - left, job.output_row_stride,
-        [&](int row, int column, std::int64_t offset) { target[offset] = tile[column][row]; });
+
+    for (int cell = 0; cell < Share::kCells; ++cell) held[cell] = tile[own.place][own.line(cell)];
+    const int writes = own.cells_within(job.rows - top, job.columns - left);
+    Word* target = output + job.output_matrices(matrix) + left + own.place +
+                   ((top + own.first_line) * job.output_row_stride);
+    for (int cell = 0; cell < Share::kCells; ++cell) {
+      if (cell < writes) *target = held[cell];
+      target += Share::kLinesAtOnce * job.output_row_stride;
+    }
     __syncthreads();
   }
 }
