@@ -30,7 +30,7 @@ HostObject open_host(const Chip& chip) {
 std::string short_unit(const std::string& dimension, const std::string& suffix) {
   if (suffix.find(".pct") != std::string::npos || dimension == "percent") return "%";
   std::string unit = replace_all(replace_all(dimension, "byte", "B"), "nanosecond", "ns");
-  const std::string rest = replace_all(unit, "gpc_cycle", "");
+  std::string rest = replace_all(unit, "gpc_cycle", "");
   const bool is_per_cycle = suffix.find(".per_cycle") != std::string::npos;
   if (rest != unit && !rest.empty()) {
     if (is_per_cycle) return rest;

@@ -92,7 +92,8 @@ TEST(PluginSet, AKernelLosesItsCountersIfALaterPluginSeesAnotherInItsPlace) {
 }
 
 TEST(PluginSet, RefusesARecordWithNoSourceOrOfAKernelThatNoOneDescribed) {
-  for (const LbRecord record : {LbRecord{.metric = "energy"}, LbRecord{.source = LB_MEASURED},
+  for (const LbRecord record : {LbRecord{.metric = "energy", .source = static_cast<LbSource>(0)},
+                                LbRecord{.source = LB_MEASURED},
                                 LbRecord{.metric = "energy", .source = LB_MEASURED, .kernel = 1}}) {
     EXPECT_THROW(collect_with([&](const LbHost& host) { host.record(host.context, &record); }),
                  std::runtime_error);

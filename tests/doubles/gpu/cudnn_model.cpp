@@ -214,7 +214,7 @@ void compute(const Recorded& graph, const Recorded& variant_pack) {
       {CUDNN_BACKEND_OPERATION_CONVOLUTION_BACKWARD_DATA_DESCRIPTOR, convolve_backward},
       {CUDNN_BACKEND_OPERATION_POINTWISE_DESCRIPTOR, pointwise},
       {CUDNN_BACKEND_OPERATION_RESAMPLE_FWD_DESCRIPTOR, pool}};
-  Memory memory(variant_pack);
+  Memory memory(variant_pack);  // NOLINT(misc-const-correctness): the models change it
   for (auto* handle : graph.values<cudnnBackendDescriptor_t>(CUDNN_ATTR_OPERATIONGRAPH_OPS)) {
     const Recorded operation(handle);
     models.at(operation.type())(operation, memory);

@@ -24,10 +24,10 @@ Runtime runtime;
 
 }  // namespace
 
-void launch_blocker(TimerSignals* flags, std::uint64_t /*timeout_nanoseconds*/,
+void launch_blocker(TimerSignals* signals, std::uint64_t /*timeout_nanoseconds*/,
                     cudaStream_t /*stream*/) {
   runtime.is_blocking = true;
-  flags->timed_out = runtime.blocker_times_out ? 1 : 0;
+  signals->timed_out = runtime.blocker_times_out ? 1 : 0;
   runtime.note("block");
 }
 
