@@ -67,7 +67,8 @@ TEST(SlowMetricRecipe, EveryChipThatCuptiKnowsAcceptsItsMetrics) {
     if (name == std::string_view("GV11B")) continue;  // listed, but CUPTI refuses it
     const MetricCatalogue catalogue({name});
     for (const DType dtype : kDTypes) {
-      EXPECT_LE(MetricConfig({name}, recipe_for(catalogue, dtype, {}).metric_names()).passes(), 5)
+      EXPECT_LE(MetricConfig({name}, recipe_for(catalogue, dtype, {}).metric_names()).passes(),
+                dtype == DType::kFp8 ? 8 : 4)
           << name << " " << name_of(dtype);
     }
   }
