@@ -10,4 +10,4 @@ dependencies:
   - cuda-nvrtc-dev
   - cuda-nvtx-dev
   - libcublas-dev
-  - libcudnn-dev=9.19
+  - libcudnn-dev=9.17  # 9.20 opens a part that it lacks, and may find a newer cuDNN's
