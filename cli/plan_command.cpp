@@ -11,8 +11,9 @@ namespace layer_bench {
 ExitStatus plan_command(const PlanOptions& options) {
   const auto format = parse_enum<TableFormat>(options.format);
   const auto [variant, ops] = load_one_variant("plan", options.sweep);
-  if (options.target.empty())
+  if (options.target.empty()) {
     throw InputError("plan needs --target: a GPU such as h100, or a file");
+  }
   const DeviceDescription target = load_gpu(options.target);
   std::vector<Layer> layers = variant.network->layers;
   std::erase_if(layers, [&](const Layer& layer) { return !selects(ops, *layer.op); });

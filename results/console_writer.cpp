@@ -47,7 +47,7 @@ constexpr std::array kStandardCounters{"flops",
 std::string without_signature(const std::string& name) {
   if (!name.ends_with(')')) return name;
   std::string bare = replace_all(name, "(anonymous namespace)", "");
-  bare.resize(bare.find_first_of("<("));
+  bare.resize(std::min(bare.size(), bare.find_first_of("<(")));
   return bare.substr(bare.find_last_of(": ") + 1);
 }
 
@@ -168,8 +168,9 @@ void ConsoleWriter::print_other_counters(const Row& row) {
     const Figure figure = Figure::counter(row, name);
     if (!figure.value) continue;
     const std::string item = fmt::format("  {}={}", name, figure.with_prefix(unit));
-    if (!line.empty() && line.size() + item.size() > kLineWidth)
+    if (!line.empty() && line.size() + item.size() > kLineWidth) {
       out_ << std::exchange(line, "") << '\n';
+    }
     line += item;
   }
   if (!line.empty()) out_ << line << '\n';

@@ -1,8 +1,9 @@
 format: 1
 name: NVIDIA A100-SXM4-40GB
 source: >-
-  NVIDIA's A100 Tensor Core GPU Architecture whitepaper, which gives 19.5 TFLOP/s in fp32 and 1555 GB/s.
-  The limits are those of the CUDA C++ Programming Guide, "Compute Capabilities".
+  NVIDIA's data sheet, as PyTorch Lightning's throughput.py quotes it, gives the 19.5 TFLOP/s in
+  fp32 that these figures come to. The other figures have not been checked against a card or a
+  document.
 compute_capability: 80
 multiprocessors: 108
 clock_mhz: 1410

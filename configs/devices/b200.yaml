@@ -1,8 +1,8 @@
 format: 1
 name: NVIDIA B200
 source: >-
-  OpenXLA's description of the card, b200.txtpb, which comes to 74 TFLOP/s in fp32 and 7672 GB/s.
-  The limits are those of the CUDA C++ Programming Guide, "Compute Capabilities".
+  Second-hand: the 74 TFLOP/s in fp32 and 7672 GB/s that OpenXLA's description of the card comes
+  to. The other figures have not been checked against a card or a document.
 compute_capability: 100
 multiprocessors: 148
 clock_mhz: 1965

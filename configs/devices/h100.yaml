@@ -1,8 +1,8 @@
 format: 1
 name: NVIDIA H100 80GB HBM3
 source: >-
-  Read from the card by layer_bench doctor. NVIDIA's H100 Tensor Core GPU Architecture whitepaper
-  agrees, with 66.9 TFLOP/s in fp32 and 3352 GB/s.
+  Read from the card by layer_bench doctor. NVIDIA's data sheet, as PyTorch Lightning's
+  throughput.py quotes it, gives the 66.9 TFLOP/s in fp32 that these figures come to.
 compute_capability: 90
 multiprocessors: 132
 clock_mhz: 1980

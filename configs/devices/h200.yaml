@@ -1,8 +1,8 @@
 format: 1
 name: NVIDIA H200
 source: >-
-  NVIDIA's H200 data sheet, which gives 67 TFLOP/s in fp32 and 4.8 TB/s.
-  The limits are those of the CUDA C++ Programming Guide, "Compute Capabilities".
+  An H100's multiprocessors. The memory's size and clock and the size of L2 are as nvidia-smi and
+  PyTorch report them for an H200, and the bus is inferred from its published 4.8 TB/s.
 compute_capability: 90
 multiprocessors: 132
 clock_mhz: 1980

@@ -1,8 +1,9 @@
 format: 1
 name: NVIDIA GeForce RTX 4090
 source: >-
-  NVIDIA's Ada GPU Architecture whitepaper, which gives 82.6 TFLOP/s in fp32 and 1008 GB/s.
-  The limits are those of the CUDA C++ Programming Guide, "Compute Capabilities".
+  NVIDIA's data sheet, as PyTorch Lightning's throughput.py quotes it, gives the 82.6 TFLOP/s in
+  fp32 that these figures come to. The other figures have not been checked against a card or a
+  document.
 compute_capability: 89
 multiprocessors: 128
 clock_mhz: 2520

@@ -1,8 +1,9 @@
 format: 1
 name: Tesla T4
 source: >-
-  NVIDIA's Turing GPU Architecture whitepaper, which gives 8.1 TFLOP/s in fp32 and 320 GB/s.
-  The limits are those of the CUDA C++ Programming Guide, "Compute Capabilities".
+  NVIDIA's data sheet, as PyTorch Lightning's throughput.py quotes it, gives the 8.1 TFLOP/s in
+  fp32 that these figures come to. The other figures have not been checked against a card or a
+  document.
 compute_capability: 75
 multiprocessors: 40
 clock_mhz: 1590

@@ -1,8 +1,9 @@
 format: 1
 name: Tesla V100-SXM2-16GB
 source: >-
-  NVIDIA's Tesla V100 GPU Architecture whitepaper, which gives 15.7 TFLOP/s in fp32 and 900 GB/s.
-  The limits are those of the CUDA C++ Programming Guide, "Compute Capabilities".
+  NVIDIA's data sheet, as PyTorch Lightning's throughput.py quotes it, gives the 15.7 TFLOP/s in
+  fp32 that these figures come to. The other figures have not been checked against a card or a
+  document.
 compute_capability: 70
 multiprocessors: 80
 clock_mhz: 1530
