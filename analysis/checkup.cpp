@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "benchmarks/sampler.h"
+#include "counters/derive.h"
 #include "counters/metrics.h"
 #include "counters/roofline/gpu_peaks.h"
 #include "counters/standard_plugins.h"
@@ -61,10 +62,7 @@ std::vector<Diagnosis> check_cpu() {
 
 Diagnosis check_counter(const std::string& part, const Readings& readings, const LbMetric& metric,
                         const std::string& if_measured) {
-  const auto found = readings.layer.find(metric.name);
-  if (found != readings.layer.end() && found->second.source == Source::kMeasured) {
-    return {part, Health::kOk, if_measured};
-  }
+  if (measurement_of(readings.layer, metric)) return {part, Health::kOk, if_measured};
   return {part, Health::kLimited, join(readings.warnings, "; ")};
 }
 

@@ -14,12 +14,6 @@ std::optional<double> value_of(const Counters& counters, const LbMetric& metric)
   return found->second.value;
 }
 
-std::optional<double> measurement_of(const Counters& counters, const LbMetric& metric) {
-  const auto found = counters.find(metric.name);
-  if (found == counters.end() || found->second.source != Source::kMeasured) return std::nullopt;
-  return found->second.value;
-}
-
 // Weighted by the kernels' times, or evenly unless all of those are known.
 std::optional<double> mean_over(const std::vector<KernelReadings>& kernels,
                                 const LbMetric& metric) {
@@ -51,6 +45,12 @@ void add_measured_intensity(Counters& counters, std::optional<double> ridge) {
 }
 
 }  // namespace
+
+std::optional<double> measurement_of(const Counters& counters, const LbMetric& metric) {
+  const auto found = counters.find(metric.name);
+  if (found == counters.end() || found->second.source != Source::kMeasured) return std::nullopt;
+  return found->second.value;
+}
 
 std::vector<Metric> with_derived_metrics(std::vector<Metric> declared) {
   const auto add = [&](const auto& derived) {

@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "counters/plugin.h"
 #include "counters/readings.h"
 #include "layers/ops/op.h"
 
@@ -18,6 +19,9 @@ struct EnumNames<Limiter> {
   static constexpr auto kKind = "limiter";
   static constexpr std::array kNames{"compute", "memory", "latency"};
 };
+
+// None if the counter is absent or modelled.
+std::optional<double> measurement_of(const Counters& counters, const LbMetric& metric);
 
 // The plugins' metrics, then those that are derived from them.
 std::vector<Metric> with_derived_metrics(std::vector<Metric> declared);
