@@ -13,4 +13,7 @@ dependencies:
   - nlohmann_json=3.12.0
   - fmt=12.2.0
   - cli11=2.7.2
+  - libsqlite=3.54
+  - zlib=1.3
+  - libboost-headers=1.91
   - gtest=1.17.0

@@ -100,7 +100,7 @@ Table plan_table(std::span<const Layer> layers, LayoutChoice layout,
     Record& row = table.rows.emplace_back(describe_layer(layer));
     append(row, roofline_fields(*layer.op, roofline));
     append(row, engines.at(layer.op->signature()));
-    append(row, {{"source", "modelled"}, {"complete", is_complete}});
+    append(row, {{"batch", layer.batch}, {"source", "modelled"}, {"complete", is_complete}});
   }
   table.totals = totals_of(table.rows);
   if (find_field(table.totals, "floor_time")->is_unknown()) {

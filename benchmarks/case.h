@@ -57,6 +57,8 @@ struct Case {
   // Equal for cases that one kernel serves, and for those whose samples would be alike.
   std::string kernel_key() const;
   std::string work_key() const;
+  // Equal for cases that are measured once for all, if any may be.
+  std::string sharing_key(bool shares) const { return shares ? work_key() : name; }
 
   std::shared_ptr<const Variant> variant;
   const Layer* layer;  // which the variant's network owns

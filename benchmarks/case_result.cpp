@@ -19,11 +19,12 @@ constexpr std::array kFixedFields{
     "threads", "algo", "point", "build_seconds", "engines",
     "set", "command", "verified", "layout", "engine", "kernels", "reference_kernel",
     "transform_kernel", "workspace_bytes", "limiter", "samples", "noise", "disturbed",
-    "sm_clock_hz", "throttled", "shared_with", "sources", "counter_samples", "warnings"};
+    "sm_clock_hz", "throttled", "visits", "process",
+    "shared_with", "sources", "counter_samples", "warnings"};
 // clang-format on
 
-constexpr std::array kOfOneRepetition{"samples",     "noise",     "disturbed",
-                                      "sm_clock_hz", "throttled", "counter_samples"};
+constexpr std::array kOfOneRepetition{"samples",   "noise",  "disturbed", "sm_clock_hz",
+                                      "throttled", "visits", "process",   "counter_samples"};
 
 // Every parameter is under `set`. It is also a field, and so a CSV column, if its name is free.
 bool gets_own_field(const std::string& param) {
@@ -80,6 +81,12 @@ Value engines_of(const std::vector<Trial>& trials) {
     engines.emplace_back(engine);
   }
   return engines.empty() ? Value() : Value(engines);
+}
+
+Value visits_of(const Answer& answer, double row_seconds) {
+  List visits;
+  for (const Visit& visit : answer.visits) visits.emplace_back(visit_fields(visit, row_seconds));
+  return visits.empty() ? Value() : Value(visits);
 }
 
 bool beats_its_roofline(const Case& asked, const Answer& answer, const Counters& counters) {
@@ -192,6 +199,7 @@ CaseResult result_of(const Case& asked, const SharedAnswer& shared, const RunFac
                         {"disturbed", !disturbance_of(answer).empty()},
                         {"sm_clock_hz", clock_of(samples)},
                         {"throttled", is_throttled(samples, facts)},
+                        {"visits", visits_of(answer, result.seconds)},
                         {"shared_with", is_shared ? Value(shared.measured_for->name) : Value()},
                         {"sources", sources_of(result.counters)},
                         {"counter_samples", raw_samples_of(result.counters)},

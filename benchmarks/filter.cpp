@@ -8,15 +8,15 @@
 
 namespace layer_bench {
 
-Filter::Filter(const std::string& pattern)
+Filter::Filter(const std::string& pattern, const std::string& source)
     : pattern_(pattern), is_negated_(pattern.starts_with('-')) {
   const std::string text = pattern == "all" ? "" : pattern.substr(is_negated_ ? 1 : 0);
   auto compiled = std::make_unique<regex_t>();
   if (const int status = regcomp(compiled.get(), text.c_str(), REG_EXTENDED | REG_NOSUB)) {
     std::array<char, 256> cause{};
     regerror(status, compiled.get(), cause.data(), cause.size());
-    throw InputError(fmt::format("--benchmark_filter '{}' is not a regular expression: {}", pattern,
-                                 cause.data()));
+    throw InputError(
+        fmt::format("{} '{}' is not a regular expression: {}", source, pattern, cause.data()));
   }
   expression_.reset(compiled.release(), [](regex_t* expression) {
     regfree(expression);

@@ -13,8 +13,8 @@ namespace layer_bench {
 // truncate the output file and exit 0 when nothing matches.
 class Filter {
  public:
-  // Throws InputError for a pattern that is not valid.
-  explicit Filter(const std::string& pattern);
+  // Throws InputError for a pattern that is not valid, and calls it by its `source`.
+  explicit Filter(const std::string& pattern, const std::string& source = "--benchmark_filter");
 
   // A pattern may end at the case's name, or at the "/manual_time" that its rows add.
   bool selects(const std::string& case_name) const;

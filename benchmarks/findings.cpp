@@ -4,21 +4,21 @@
 
 namespace layer_bench {
 
-void Findings::add(const Case& asked, const CaseResult& result) {
+void Findings::add(std::size_t case_index, const std::string& case_name, const CaseResult& result) {
   switch (result.outcome) {
     case Outcome::kMeasured:
       has_measured_ = true;
       for (const std::string& warning : result.warnings) {
-        cases_[{"warning", warning}].insert(&asked);
+        cases_[{"warning", warning}].emplace(case_index, case_name);
       }
       break;
     case Outcome::kSkipped:
       has_skipped_ = true;
-      cases_[{"skipped", result.message}].insert(&asked);
+      cases_[{"skipped", result.message}].emplace(case_index, case_name);
       break;
     case Outcome::kFailed:
       has_failed_ = true;
-      cases_[{"error", result.message}].insert(&asked);
+      cases_[{"error", result.message}].emplace(case_index, case_name);
       break;
   }
 }
@@ -29,7 +29,7 @@ std::vector<std::string> Findings::messages() const {
     const std::string others =
         cases.size() == 1 ? "" : fmt::format(" and {} more", cases.size() - 1);
     messages.push_back(
-        fmt::format("{}: {} ({}{})", cause.first, cause.second, (*cases.begin())->name, others));
+        fmt::format("{}: {} ({}{})", cause.first, cause.second, cases.begin()->second, others));
   }
   if (has_skipped_ && !has_measured_) messages.emplace_back("error: nothing could be measured");
   return messages;

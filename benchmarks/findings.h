@@ -1,7 +1,6 @@
 #pragma once
 
 #include <map>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -12,7 +11,7 @@ namespace layer_bench {
 // What a user must hear at the end of a run, with each cause said once.
 class Findings {
  public:
-  void add(const Case& asked, const CaseResult& result);
+  void add(std::size_t case_index, const std::string& case_name, const CaseResult& result);
 
   // "skipped: why (conv/... and 2 more)"
   std::vector<std::string> messages() const;
@@ -23,7 +22,7 @@ class Findings {
  private:
   using Cause = std::pair<std::string, std::string>;  // "error" and its message, say
 
-  std::map<Cause, std::set<const Case*>> cases_;
+  std::map<Cause, std::map<std::size_t, std::string>> cases_;  // their names, by index
   bool has_measured_ = false;
   bool has_skipped_ = false;
   bool has_failed_ = false;

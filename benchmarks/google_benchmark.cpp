@@ -43,11 +43,12 @@ void initialize(const RepetitionFlags& flags) {
   benchmark::Initialize(&count, pointers.data());
 }
 
-void hand_over(const CaseResult& result, benchmark::State& state) {
+// Its statistics need every repetition to count as many launches as the first.
+void hand_over(const CaseResult& result, std::int64_t launches, benchmark::State& state) {
   if (result.outcome == Outcome::kSkipped) return state.SkipWithMessage(result.message);
   if (result.outcome == Outcome::kFailed) return state.SkipWithError(result.message);
-  while (state.KeepRunningBatch(result.launches)) {
-    state.SetIterationTime(result.seconds * static_cast<double>(result.launches));
+  while (state.KeepRunningBatch(launches)) {
+    state.SetIterationTime(result.seconds * static_cast<double>(launches));
   }
   state.counters[kHostSeconds] = result.host_seconds;
   for (const auto& [metric, reading] : result.counters) state.counters[metric] = reading.value;
@@ -58,7 +59,7 @@ Value whole_if_exact(double number) {
   return is_whole ? Value(static_cast<std::int64_t>(number)) : Value(number);
 }
 
-Row row_of(const Run& run, const Results& results, const std::vector<Metric>& metrics) {
+Row row_of(const Run& run, const Results& results, const std::vector<CounterColumn>& metrics) {
   const bool is_aggregate = run.run_type == Run::RT_Aggregate;
   const CaseResult& result =
       results.at(run.family_index).at(is_aggregate ? 0 : run.repetition_index);
@@ -71,14 +72,14 @@ Row row_of(const Run& run, const Results& results, const std::vector<Metric>& me
           .is_ratio = is_aggregate && run.aggregate_unit == benchmark::kPercentage,
           .outcome = result.outcome,
           .message = result.message,
-          .iterations = run.iterations,
+          .iterations = is_aggregate ? run.iterations : result.launches,
           .time_unit = benchmark::GetTimeUnitString(run.time_unit),
           .layer = is_aggregate ? layer_of_aggregate(results.at(run.family_index)) : result.layer};
   if (result.outcome != Outcome::kMeasured) return row;
   row.real_time = row.is_ratio ? run.real_accumulated_time : run.GetAdjustedRealTime();
   row.cpu_time =
       run.counters.at(kHostSeconds) * (row.is_ratio ? 1 : units_per_second(row.time_unit));
-  for (const Metric& metric : metrics) {
+  for (const CounterColumn& metric : metrics) {
     const auto found = run.counters.find(metric.name);
     if (found != run.counters.end()) {
       row.counters.emplace_back(metric.name, whole_if_exact(found->second));
@@ -112,14 +113,15 @@ std::string local_time() {
 
 }  // namespace
 
-void run_benchmarks(std::span<const Case> cases, const RepetitionFlags& flags,
-                    const std::vector<Metric>& metrics, const BenchmarkHooks& hooks) {
+void run_benchmarks(std::span<const std::string> cases, const RepetitionFlags& flags,
+                    const std::vector<CounterColumn>& metrics, const BenchmarkHooks& hooks) {
   if (cases.empty()) return;
   initialize(flags);
   Results results(cases.size());
   for (std::size_t i = 0; i < cases.size(); ++i) {
-    benchmark::RegisterBenchmark(cases[i].name, [&, i](benchmark::State& state) {
-      hand_over(results[i].emplace_back(hooks.next_repetition(i)), state);
+    benchmark::RegisterBenchmark(cases[i], [&, i](benchmark::State& state) {
+      results[i].push_back(hooks.next_repetition(i));
+      hand_over(results[i].back(), results[i].front().launches, state);
     })->UseManualTime();
   }
   Reporter display([&](const Run& run) { hooks.display(row_of(run, results, metrics)); });

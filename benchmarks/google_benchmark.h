@@ -27,8 +27,8 @@ struct BenchmarkHooks {
 };
 
 // Registers and runs the cases. Rows list their counters in the order of `metrics`.
-void run_benchmarks(std::span<const Case> cases, const RepetitionFlags& flags,
-                    const std::vector<Metric>& metrics, const BenchmarkHooks& hooks);
+void run_benchmarks(std::span<const std::string> cases, const RepetitionFlags& flags,
+                    const std::vector<CounterColumn>& metrics, const BenchmarkHooks& hooks);
 
 // What Google Benchmark's own run files say about the machine.
 Record google_benchmark_context(const std::string& executable);

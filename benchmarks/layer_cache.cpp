@@ -113,10 +113,8 @@ void LayerCache::make_room(std::int64_t bytes, const std::string& parts) {
 }
 
 std::int64_t LayerCache::charged_bytes() const {
-  constexpr std::int64_t kOverhead = std::int64_t{4}
-                                     << 20U;  // compiled code, and rounding to pages
   std::int64_t total = 0;
-  for (const auto& [key, layer] : layers_) total += layer.bytes() + kOverhead;
+  for (const auto& [key, layer] : layers_) total += layer.bytes() + kOverheadBytes;
   return total;
 }
 

@@ -16,6 +16,8 @@ namespace layer_bench {
 class LayerCache {
  public:
   static constexpr std::int64_t kDefaultCapacity = std::int64_t{512} << 20U;
+  // Charged for each layer: compiled code, and rounding to pages.
+  static constexpr std::int64_t kOverheadBytes = std::int64_t{4} << 20U;
 
   explicit LayerCache(Device& device, std::int64_t capacity = kDefaultCapacity)
       : device_(&device), capacity_(capacity) {}

@@ -53,7 +53,7 @@ Answer Sampler::answer(const Request& request) {
     return {.outcome = Outcome::kSkipped, .message = reason.what()};
   } catch (const std::exception& error) {
     if (!still_works(*device_)) {
-      breakdown_ = "not run: the device has been unusable since " +
+      breakdown_ = std::string(kNotRun) + "the device has been unusable since " +
                    cases_[request.case_index].name + " failed";
     }
     return {.outcome = Outcome::kFailed, .message = error.what()};
@@ -71,6 +71,9 @@ Answer Sampler::measure(const Request& request) {
   const SampledKernel kernel = sampled(*device_, layer, wanted.variant->cache);
 
   const Candidate& candidate = layer.candidate();
+  if (request.wants_probes && probes_ == nullptr) {
+    probes_ = std::make_unique<MachineProbes>(*device_);
+  }
   const CrowdingWatch watch;
   Answer answer{
       .kernels = candidate.kernels,
@@ -82,6 +85,12 @@ Answer Sampler::measure(const Request& request) {
       .is_transform = candidate.is_transform,
       .samples = take_samples(kernel, request.rule)};
   answer.was_crowded = device_->description().threads > 0 && watch.was_crowded();
+  if (request.wants_probes) {
+    answer.visits.push_back({.seconds = median(answer.samples.device_seconds),
+                             .probes = probes_->take(),
+                             .was_crowded = answer.was_crowded});
+  }
+  if (!request.wants_counters) return answer;
   const auto prepare = [&] {
     if (kernel.evict) kernel.evict();
     device_->synchronize();

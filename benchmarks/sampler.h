@@ -8,16 +8,22 @@
 #include <vector>
 
 #include "benchmarks/layer_cache.h"
+#include "benchmarks/machine_probes.h"
 #include "benchmarks/sampling.h"
 #include "counters/plugin_set.h"
+#include "results/case_time.h"
 #include "results/run.h"
 
-// Requests and answers are plain data, so that a sampler could sit in another process.
 namespace layer_bench {
+
+// How the message starts of a case that an earlier one's fault kept from running.
+constexpr auto kNotRun = "not run: ";
 
 struct Request {
   std::size_t case_index = 0;
   StoppingRule rule;
+  bool wants_counters = true;
+  bool wants_probes = false;
 };
 
 // How one engine did under `--algo best`.
@@ -42,7 +48,8 @@ struct Answer {
   bool is_reference = false;
   bool is_transform = false;
   Samples samples;
-  bool was_crowded = false;  // see CrowdingWatch
+  bool was_crowded = false;   // see CrowdingWatch
+  std::vector<Visit> visits;  // none unless probes were wanted
   Readings readings;
 };
 
@@ -69,6 +76,7 @@ class Sampler {
   std::span<const Case> cases_;
   const PluginSet* plugins_;
   LayerCache layers_;
+  std::unique_ptr<MachineProbes> probes_;             // made when first wanted
   std::map<std::string, std::vector<Trial>> trials_;  // by work key, so that repetitions agree
   std::string breakdown_;                             // why no further case can run
 };

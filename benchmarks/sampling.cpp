@@ -8,8 +8,6 @@
 namespace layer_bench {
 namespace {
 
-constexpr std::int64_t kFewestSamples = 5;
-
 Timing time_batch(const SampledKernel& kernel, std::int64_t launches) {
   if (kernel.evict) kernel.evict();
   return kernel.stopwatch(launches);
@@ -19,7 +17,7 @@ Timing time_batch(const SampledKernel& kernel, std::int64_t launches) {
 std::int64_t batch_size(const SampledKernel& kernel, const StoppingRule& rule) {
   constexpr double kBatchSeconds = 100e-6;
   std::int64_t largest = kernel.evict ? 1 : kernel.largest_batch;
-  if (rule.launches > 0) largest = std::min(largest, rule.launches / kFewestSamples);
+  if (rule.launches > 0) largest = std::min(largest, rule.launches / rule.fewest_samples);
   const auto is_long = [&](std::int64_t batch) {
     return time_batch(kernel, batch).device_seconds >= kBatchSeconds;
   };
@@ -39,7 +37,7 @@ class Stopper {
   bool has_enough(const Samples& samples, double device_seconds) {
     const std::int64_t count = std::ssize(samples.device_seconds);
     if (rule_.launches > 0) return samples.launches >= rule_.launches;
-    if (count < kFewestSamples) return false;
+    if (count < rule_.fewest_samples) return false;
     if (rule_.min_seconds > 0) {
       return device_seconds >= rule_.min_seconds || clock_.seconds() >= 5 * rule_.min_seconds;
     }
@@ -56,7 +54,7 @@ class Stopper {
   const StoppingRule& rule_;
   WallClock clock_;
   bool was_late_ = false;
-  std::int64_t next_look_ = kFewestSamples;
+  std::int64_t next_look_ = rule_.fewest_samples;
 };
 
 }  // namespace

@@ -11,7 +11,7 @@ namespace layer_bench {
 // Above this a row is marked, and it may take five slices to get under it.
 constexpr double kHighNoise = 0.1;
 
-// When to stop. With neither `launches` nor `min_seconds`: after five samples or more, once the
+// When to stop. With neither `launches` nor `min_seconds`: after the fewest samples, once the
 // median is known well enough or the slice is spent.
 struct StoppingRule {
   std::int64_t launches = 0;  // exactly this many
@@ -19,6 +19,7 @@ struct StoppingRule {
   double slice_seconds = 0.1;
   double noise = 0.02;  // see median_noise
   double warm_up_seconds = 0.005;
+  std::int64_t fewest_samples = 5;
 };
 
 // Each sample is the time of one launch, or the mean of a batch of them.

@@ -15,11 +15,10 @@ double effort_of(const Case& wanted) {
 }  // namespace
 
 SharedAnswers::SharedAnswers(std::span<const Case> cases, const Options& options, Ask ask)
-    : cases_(cases), rule_(options.rule), ask_(std::move(ask)) {
+    : cases_(cases), options_(options), ask_(std::move(ask)) {
   std::unordered_map<std::string, std::size_t> works;
   for (const Case& each : cases) {
-    const auto [work, is_new] =
-        works.try_emplace(options.shares ? each.work_key() : each.name, works.size());
+    const auto [work, is_new] = works.try_emplace(each.sharing_key(options.shares), works.size());
     progress_.push_back({.work = work->second});
     if (is_new) total_effort_ += options.repetitions * effort_of(each);
   }
@@ -36,10 +35,11 @@ const SharedAnswer& SharedAnswers::next_repetition(std::size_t case_index) {
   return repetitions[progress.repetitions++];
 }
 
-// Google Benchmark's statistics need every repetition to make as many launches as the first, and
+// As in Google Benchmark, every repetition makes as many launches as the first. Its statistics
 // crash if one that was skipped comes before one that was not.
 SharedAnswer SharedAnswers::measure(std::size_t case_index, const Repetitions& earlier) {
-  Request request{.case_index = case_index, .rule = rule_};
+  Request request{
+      .case_index = case_index, .rule = options_.rule, .wants_probes = options_.wants_probes};
   if (!earlier.empty()) {
     if (earlier.back().answer.outcome != Outcome::kMeasured) return earlier.back();
     request.rule.launches = earlier.front().answer.samples.launches;

@@ -22,6 +22,7 @@ class SharedAnswers {
     StoppingRule rule;
     int repetitions = 1;
     bool shares = true;
+    bool wants_probes = false;
   };
   // Is also told roughly what part of all the measuring is done.
   using Ask = std::function<Answer(const Request&, double fraction_done)>;
@@ -40,7 +41,7 @@ class SharedAnswers {
   SharedAnswer measure(std::size_t case_index, const Repetitions& earlier);
 
   std::span<const Case> cases_;
-  StoppingRule rule_;
+  Options options_;
   Ask ask_;
   std::vector<Repetitions> works_;
   std::vector<Progress> progress_;  // of each case

@@ -6,7 +6,8 @@
 #include <iostream>
 #include <span>
 
-#include "cli/commands.h"
+#include "benchmarks/workers/messages.h"
+#include "cli/command_table.h"
 
 namespace layer_bench {
 namespace {
@@ -23,17 +24,9 @@ Examples:
   layer_bench --sweep yolo_kernel_size --op conv --algo best
   layer_bench describe vgg19 --by module
   layer_bench plan vgg19 --target h100 --dtype fp16
+  layer_bench --runs 5 --benchmark_out=new.json && layer_bench compare old.json new.json
 
-Exit status: 0 fine; 1 a wrong output or a failed case; 2 bad usage or input.)";
-
-// It may be repeated, and takes one word each time. CLI11 would otherwise split "[a,b]" itself.
-void add_list(CLI::App& app, const std::string& flag, std::vector<std::string>& values,
-              const std::string& form, const std::string& help) {
-  app.add_option(flag, values, help)
-      ->option_text(form)
-      ->allow_extra_args(false)
-      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
-}
+Exit status: 0 fine; 1 a regression, a wrong output or a failed case; 2 bad usage or input.)";
 
 void add_network_options(CLI::App& app, SweepOptions& options) {
   add_list(app, "--layer", options.layers, "'{op: ...}'",
@@ -67,6 +60,7 @@ void add_counter_options(CLI::App& app, RunOptions& options) {
 }
 
 void add_run_options(CLI::App& app, RunOptions& options) {
+  constexpr int kMostRuns = 1000;
   add_list(app, "--network", options.sweep.networks, "NAME|FILE,...", "[the shipped networks]");
   add_network_options(app, options.sweep);
   add_ops(app, options.sweep);
@@ -85,6 +79,10 @@ void add_run_options(CLI::App& app, RunOptions& options) {
       ->option_text("NAME|FILE");
   app.add_flag("--no-share", options.never_shares, "Measure identical layers one by one");
   app.add_flag("--probe-peaks", options.probes_peaks, "Probe the CPU's cached peaks again");
+  app.add_option("--runs", options.runs, "Measure in that many fresh processes, for compare")
+      ->option_text("N")
+      ->check(CLI::Range(1, kMostRuns));
+  app.add_flag(kWorkerFlag, options.is_worker)->group("");
 }
 
 void add_benchmark_flags(CLI::App& app, RunOptions& options) {
@@ -128,28 +126,21 @@ void add_benchmark_flags(CLI::App& app, RunOptions& options) {
   app.add_option("--v", repetition.verbosity)->group("");
 }
 
-// A command that prints a table.
-CLI::App& add_command(CLI::App& app, const std::string& name, const std::string& summary,
-                      std::string& format) {
-  CLI::App& command = *app.add_subcommand(name, summary)->footer("");
-  command.add_option("--format", format, "table, csv, json or markdown [table]");
-  return command;
-}
-
 void add_one_network(CLI::App& command, SweepOptions& options) {
   add_list(command, "network,--network", options.networks, "NAME|FILE", "A name or a file");
   add_network_options(command, options);
   command.footer("Each option takes one value here: nothing is swept.");
 }
 
-void add_describe(CLI::App& app, DescribeOptions& options) {
+CLI::App& add_describe(CLI::App& app, DescribeOptions& options) {
   CLI::App& command =
       add_command(app, "describe", "Print a network's shapes and costs", options.format);
   add_one_network(command, options.sweep);
   command.add_option("--by", options.by, "[layer]")->check(CLI::IsMember({"layer", "module"}));
+  return command;
 }
 
-void add_plan(CLI::App& app, PlanOptions& options) {
+CLI::App& add_plan(CLI::App& app, PlanOptions& options) {
   CLI::App& command =
       add_command(app, "plan", "Print cuDNN's engines and the roofline for a GPU that is not here",
                   options.format);
@@ -159,15 +150,23 @@ void add_plan(CLI::App& app, PlanOptions& options) {
   command.add_option("--target", options.target, "A shipped GPU, such as h100, or a file")
       ->option_text("NAME|FILE");
   add_cudnn(command, options.cudnn);
+  return command;
 }
 
-void add_doctor(CLI::App& app, DoctorOptions& options) {
+CLI::App& add_doctor(CLI::App& app, DoctorOptions& options) {
   CLI::App& command =
       add_command(app, "doctor", "Say what works here, and how to mend the rest", options.format);
   command.add_option("--device", options.device, "The GPU to examine: cuda or cuda:N [cuda]");
   add_cudnn(command, options.cudnn);
   command.add_option("--save-device", options.device_file, "Describe that GPU, for plan --target")
       ->option_text("FILE");
+  return command;
+}
+
+std::vector<std::string> command_names(const CLI::App& app) {
+  std::vector<std::string> names;
+  for (const CLI::App* command : app.get_subcommands({})) names.push_back(command->get_name());
+  return names;
 }
 
 void reject_unknown_words(const CLI::App& app) {
@@ -181,7 +180,7 @@ void reject_unknown_words(const CLI::App& app) {
     }
     throw InputError(unknown_word("option", word.substr(0, word.find('=')), choices));
   }
-  for (const CLI::App* command : app.get_subcommands({})) choices.push_back(command->get_name());
+  choices = command_names(app);
   throw InputError(unknown_word(choices.empty() ? "argument" : "command", word, choices) +
                    "; --help shows the usage");
 }
@@ -212,7 +211,29 @@ std::vector<std::string> arguments_of(const CLI::App& app, const std::vector<std
   return arguments;
 }
 
+// The innermost command that the line names.
+const CLI::App& chosen_command(const CLI::App& app) {
+  reject_unknown_words(app);
+  return app.get_subcommands().empty() ? app : chosen_command(*app.get_subcommands().front());
+}
+
 }  // namespace
+
+// CLI11 would otherwise split "[a,b]" itself.
+void add_list(CLI::App& app, const std::string& flag, std::vector<std::string>& values,
+              const std::string& form, const std::string& help) {
+  app.add_option(flag, values, help)
+      ->option_text(form)
+      ->allow_extra_args(false)
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+}
+
+CLI::App& add_command(CLI::App& app, const std::string& name, const std::string& summary,
+                      std::string& format) {
+  CLI::App& command = *app.add_subcommand(name, summary)->footer("");
+  command.add_option("--format", format, "table, csv, json or markdown [table]");
+  return command;
+}
 
 ExitStatus run_command_line(const std::vector<std::string>& words) {
   constexpr std::size_t kHelpColumn = 44;
@@ -228,11 +249,14 @@ ExitStatus run_command_line(const std::vector<std::string>& words) {
   add_run_options(app, run);
   add_benchmark_flags(app, run);
   DescribeOptions description;
-  add_describe(app, description);
   PlanOptions plan;
-  add_plan(app, plan);
   DoctorOptions doctor;
-  add_doctor(app, doctor);
+  CommandTable commands{
+      {&app, [&] { return run.is_worker ? worker_command(run) : run_command(run); }},
+      {&add_describe(app, description), [&] { return describe_command(description); }},
+      {&add_plan(app, plan), [&] { return plan_command(plan); }},
+      {&add_doctor(app, doctor), [&] { return doctor_command(doctor); }}};
+  add_regression_commands(app, commands);
   try {
     app.parse(arguments_of(app, words));
   } catch (const CLI::Success& request) {
@@ -241,14 +265,15 @@ ExitStatus run_command_line(const std::vector<std::string>& words) {
   } catch (const CLI::ParseError& error) {
     throw InputError(error.what());
   }
-  reject_unknown_words(app);
-  if (app.get_subcommands().empty()) return run_command(run);
-  const CLI::App& command = *app.get_subcommands().front();
-  const std::string& name = command.get_name();
-  if (words[1] != name) throw InputError("the options of '" + name + "' go after it");
-  reject_unknown_words(command);
-  if (name == "describe") return describe_command(description);
-  return name == "plan" ? plan_command(plan) : doctor_command(doctor);
+  const CLI::App& command = chosen_command(app);
+  for (const CLI::App* named : app.get_subcommands()) {
+    const std::string& name = named->get_name();
+    if (words[1] != name) throw InputError("the options of '" + name + "' go after it");
+  }
+  if (!commands.contains(&command)) {
+    throw InputError(command.get_name() + " needs one of " + join(command_names(command), ", "));
+  }
+  return commands.at(&command)();
 }
 
 void say(const std::string& message) { std::cerr << "layer_bench: " << message << '\n'; }

@@ -16,6 +16,18 @@ ExitStatus run_command(const RunOptions& options);
 ExitStatus describe_command(const DescribeOptions& options);
 ExitStatus plan_command(const PlanOptions& options);
 ExitStatus doctor_command(const DoctorOptions& options);
+ExitStatus compare_command(const CompareOptions& options);
+ExitStatus ab_command(const AbOptions& options);
+ExitStatus baseline_save_command(const BaselineOptions& options);
+ExitStatus baseline_update_command(BaselineOptions options);
+ExitStatus history_add_command(const HistoryOptions& options);
+ExitStatus history_remove_command(const HistoryOptions& options);
+ExitStatus history_list_command(const HistoryOptions& options);
+ExitStatus history_show_command(const HistoryOptions& options);
+ExitStatus history_check_command(const HistoryOptions& options);
+ExitStatus history_export_command(const HistoryOptions& options);
+// Measures what another layer_bench asks for, over the standard input and output.
+ExitStatus worker_command(RunOptions options);
 
 // A line on stderr, after the program's name.
 void say(const std::string& message);

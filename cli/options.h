@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <string>
 #include <vector>
@@ -42,6 +43,8 @@ struct RunOptions {
   std::string min_time;
   double min_warm_up_seconds = 0;
   bool is_dry_run = false;
+  int runs = 0;  // in fresh processes; 0 measures in this one
+  bool is_worker = false;
   RepetitionFlags repetition;
   OutputOptions output;
 
@@ -66,6 +69,61 @@ struct DoctorOptions {
   std::string cudnn;
   std::string device_file;
   std::string format = "table";
+};
+
+struct ThresholdOptions {
+  std::string usual;
+  std::string file;
+};
+
+struct GateOptions {
+  ThresholdOptions thresholds;
+  std::string filter;
+  std::vector<std::string> fail_on;
+  std::vector<std::string> across;
+  std::string format = "table";
+  bool shows_all = false;
+  std::string markdown_file;
+  std::string junit_file;
+};
+
+struct CompareOptions {
+  std::vector<std::string> sides;
+  std::vector<std::string> old_files;
+  std::vector<std::string> new_files;
+  GateOptions gate;
+};
+
+struct AbOptions {
+  std::string old_command;
+  std::string new_command;
+  std::string max_time;
+  GateOptions gate;
+};
+
+struct BaselineOptions {
+  std::vector<std::string> runs;
+  std::string file;
+  std::string filter;
+  bool prunes = false;
+};
+
+// Of all its commands.
+struct HistoryOptions {
+  std::string database = "layer_bench.db";
+  std::vector<std::string> runs;  // to add
+  std::string commit;
+  std::string machine;
+  std::string date;
+
+  std::string pattern;
+  std::string since;
+  int last = 0;
+  ThresholdOptions thresholds;
+  std::string run;  // to export
+  std::int64_t run_to_remove = 0;
+  std::string format = "table";
+  std::string file;
 };
 
 }  // namespace layer_bench

@@ -23,8 +23,9 @@ ExitStatus plan_command(const PlanOptions& options) {
   const OfflinePlanner libraries = open_offline_planner(target);
   std::cerr << "Target " << target.name << versions_text(libraries.versions) << '\n';
   Table table = plan_table(layers, variant.layout, target, libraries);
-  append(table.about,
-         {{"network", variant.network->name}, {"dtype", name_of(variant.network->dtype)}});
+  append(table.about, {{"network", variant.network->name},
+                       {"dtype", name_of(variant.network->dtype)},
+                       {"layout", name_of(variant.layout)}});
   print_table(std::cout, table, format);
   const std::string shortfall = shortfall_of(target, libraries);
   if (!shortfall.empty()) say("warning: the plan is incomplete: " + shortfall);

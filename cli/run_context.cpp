@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "benchmarks/workers/identity.h"
 #include "cli/lists.h"
+#include "counters/cpu/probe_loops.h"
 
 namespace layer_bench {
 namespace {
@@ -35,7 +37,11 @@ Record describe_device(const DeviceDescription& device) {
   if (device.last_level_cache_bytes > 0) {
     fields.emplace_back("last_level_cache_bytes", device.last_level_cache_bytes);
   }
-  if (device.kind == DeviceKind::kCpu) return fields;
+  if (device.kind == DeviceKind::kCpu) {
+    // Virtual machines give one name to several generations of a processor.
+    fields.emplace_back("instruction_set", widest_probe_loops().instruction_set);
+    return fields;
+  }
   const GpuDescription& gpu = device.gpu;
   append(fields, {{"ordinal", gpu.ordinal},
                   {"compute_capability", gpu.compute_capability},
@@ -109,6 +115,7 @@ Record run_context(const RunOptions& options, const std::vector<Capacity>& capac
                    {"dry_run", options.is_dry_run ? Value("true") : Value()},
                    {"device", describe_device(device)},
                    {"versions", device.versions},
+                   {"environment", steering_variables()},
                    {"cudnn_library", device.cudnn_library.empty() ? Value() : device.cudnn_library},
                    {"counter_plugins", plugin_names}});
   append(context, describe_capacity(capacities.front()));

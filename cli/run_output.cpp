@@ -1,6 +1,5 @@
 #include "cli/run_output.h"
 
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -11,16 +10,13 @@
 
 #include "cli/commands.h"
 #include "cli/lists.h"
+#include "cli/stored_inputs.h"
+#include "cli/terminal.h"
 #include "results/csv_writer.h"
 #include "results/json_writer.h"
 
 namespace layer_bench {
 namespace {
-
-bool is_capable_terminal(int descriptor) {
-  const char* kind = std::getenv("TERM");
-  return isatty(descriptor) != 0 && (kind == nullptr || std::string_view(kind) != "dumb");
-}
 
 bool wants_colour(const std::string& word) {
   if (word == "auto") {
@@ -29,14 +25,6 @@ bool wants_colour(const std::string& word) {
   if (std::ranges::count(std::array{"true", "yes", "on", "1"}, word) != 0) return true;
   if (std::ranges::count(std::array{"false", "no", "off", "0"}, word) != 0) return false;
   throw InputError("--benchmark_color takes auto, true or false, and not '" + word + "'");
-}
-
-ProgressBar progress_on_stderr() {
-  constexpr int kUsualColumns = 80;
-  winsize size{};
-  const bool has_size = ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0;
-  return {is_capable_terminal(STDERR_FILENO) ? &std::cerr : nullptr,
-          has_size ? size.ws_col : kUsualColumns};
 }
 
 std::unique_ptr<RunWriter> make_writer(const std::string& format, std::ostream& out,
@@ -56,12 +44,7 @@ RunOutput::RunOutput(const RunOptions& options)
   if (options_.file.empty()) return;
   std::vector<std::string> inputs = split_lists("--network", options.sweep.networks);
   inputs.push_back(options.sweep.sweep);
-  for (const std::string& input : inputs) {
-    std::error_code ignored;
-    if (std::filesystem::equivalent(input, options_.file, ignored)) {
-      throw InputError("--benchmark_out would overwrite the input " + input);
-    }
-  }
+  protect_inputs("--benchmark_out", options_.file, inputs);
   file_.emplace(options_.file);
   if (options_.file.ends_with(".csv") && options_.file_format != "csv") {
     say("warning: " + options_.file + " will not be CSV without --benchmark_out_format=csv");

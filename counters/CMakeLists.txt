@@ -10,9 +10,9 @@ target_link_libraries(layer_bench_counters
 target_link_options(layer_bench_counters INTERFACE
   LINKER:--export-dynamic-symbol=GOMP_parallel LINKER:--export-dynamic-symbol=GOMP_barrier)
 
-# A debug build must find the same peaks, since they are cached.
+# Every build must run these loops at the same speed, since their times are stored.
 set_source_files_properties(cpu/probe_loops.cpp PROPERTIES
-  COMPILE_OPTIONS "-O3;-ffp-contract=fast;-fno-sanitize=all")
+  COMPILE_OPTIONS "-O3;-falign-loops=64;-ffp-contract=fast;-fno-sanitize=all")
 
 if(TARGET CUDA::cupti)
   add_subdirectory(cupti)

@@ -100,6 +100,8 @@ class Device {
   virtual Stopwatch stopwatch(const Kernel& kernel) = 0;
   // Does nothing, so its time is the cost of a launch.
   virtual Kernel empty_kernel() = 0;
+  // Keeps all of a GPU's multiprocessors at a fixed amount of arithmetic, and touches no memory.
+  virtual Kernel arithmetic_kernel() { return empty_kernel(); }
 
   // A GPU's cudaStream_t, on which every kernel runs.
   virtual void* stream() const { return nullptr; }

@@ -1,14 +1,44 @@
 #include "layers/statistics.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 #include <numeric>
 
 namespace layer_bench {
 
 double median(std::vector<double> samples) {
-  std::ranges::sort(samples);
-  return (samples.at(samples.size() / 2) + samples.at((samples.size() - 1) / 2)) / 2;
+  const auto middle = samples.begin() + (std::ssize(samples) / 2);
+  std::ranges::nth_element(samples, middle);
+  const double upper = samples.at(samples.size() / 2);
+  return samples.size() % 2 == 1 ? upper : (*std::max_element(samples.begin(), middle) + upper) / 2;
+}
+
+double mean(std::span<const double> samples) {
+  return std::accumulate(samples.begin(), samples.end(), 0.0) / static_cast<double>(samples.size());
+}
+
+double standard_deviation(std::span<const double> samples) {
+  const double centre = mean(samples);
+  double squares = 0;
+  for (const double sample : samples) squares += (sample - centre) * (sample - centre);
+  return std::sqrt(squares / static_cast<double>(samples.size() - 1));
+}
+
+double robust_deviation(std::vector<double> samples) {
+  constexpr double kNormalsMedianDistance = 0.6745;
+  const double centre = median(samples);
+  for (double& sample : samples) sample = std::abs(sample - centre);
+  return median(std::move(samples)) / kNormalsMedianDistance;
+}
+
+// Through text, since scaling by a power of ten would leave a tail of digits.
+double rounded(double number, int digits) {
+  const std::string text = fmt::format("{:.{}g}", number, digits);
+  std::from_chars(text.data(), text.data() + text.size(), number);
+  return number;
 }
 
 double trimmed_mean(std::vector<double> samples) {

@@ -1,12 +1,24 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <vector>
 
 namespace layer_bench {
 
 // There must be at least one sample.
 double median(std::vector<double> samples);
+double mean(std::span<const double> samples);
+
+// There must be at least two.
+double standard_deviation(std::span<const double> samples);
+
+// The standard deviation of normal samples, from their median distance to their median, so that
+// outliers do not move it.
+double robust_deviation(std::vector<double> samples);
+
+// To that many significant digits.
+double rounded(double number, int digits);
 
 // The mean without the lowest and the highest sample, if there are three or more.
 double trimmed_mean(std::vector<double> samples);

@@ -119,6 +119,22 @@ std::string shell_command(const std::vector<std::string>& words) {
   return join(quoted, " ");
 }
 
+std::vector<std::string> shell_words(std::string_view command) {
+  std::vector<std::string> words(1);
+  bool is_quoted = false;
+  for (std::size_t i = 0; i < command.size(); ++i) {
+    if (command[i] == '\'') {
+      is_quoted = !is_quoted;
+    } else if (!is_quoted && command[i] == ' ') {
+      words.emplace_back();
+    } else {
+      if (!is_quoted && command[i] == '\\' && i + 1 < command.size()) ++i;
+      words.back() += command[i];
+    }
+  }
+  return words;
+}
+
 std::string with_prefix(double amount) {
   constexpr std::array kPrefixes{"", "k", "M", "G", "T", "P", "E"};
   std::size_t prefix = 0;

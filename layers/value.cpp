@@ -30,6 +30,22 @@ std::optional<double> Value::as_number() const {
   return std::nullopt;
 }
 
+const Value& Value::operator[](std::string_view field) const {
+  static const Value unknown;
+  const Value* found = find_field(fields(), field);
+  return found == nullptr ? unknown : *found;
+}
+
+const List& Value::items() const {
+  static const List none;
+  return as<List>() == nullptr ? none : *as<List>();
+}
+
+const Record& Value::fields() const {
+  static const Record none;
+  return as<Record>() == nullptr ? none : *as<Record>();
+}
+
 std::string Value::text() const { return std::visit(ToText{}, data_); }
 
 bool Value::operator==(const Value& other) const { return data_ == other.data_; }

@@ -43,6 +43,11 @@ class Value {
   std::optional<double> as_number() const;
   const Data& data() const { return data_; }
 
+  // For reading what a file holds. Each gives nothing if the value has another type.
+  const Value& operator[](std::string_view field) const;
+  const List& items() const;
+  const Record& fields() const;
+
   // As a person would type it: "3", "same", "[1,7]", "{kernel:3}".
   std::string text() const;
 

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "layers/text.h"
 
 namespace layer_bench {
@@ -18,7 +20,7 @@ std::string time_text(double seconds, std::string_view unit) {
   if (unit.empty()) {
     unit = "s";
     for (const std::string_view smaller : {"ms", "us", "ns"}) {
-      if (seconds * units_per_second(smaller) < 999.5) unit = smaller;
+      if (std::abs(seconds) * units_per_second(smaller) < 999.5) unit = smaller;
     }
   }
   return fmt::format("{} {}", three_digits(seconds * units_per_second(unit)), unit);

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "layers/named_enum.h"
 #include "layers/value.h"
 
 // A run and its rows, as docs/results.md describes them.
@@ -13,6 +15,12 @@ namespace layer_bench {
 constexpr int kRunFormatVersion = 1;
 
 enum class Outcome : std::uint8_t { kMeasured, kSkipped, kFailed };
+
+template <>
+struct EnumNames<Outcome> {
+  static constexpr auto kKind = "outcome";
+  static constexpr std::array kNames{"measured", "skipped", "failed"};
+};
 
 // One repetition of a case, or a statistic over its repetitions.
 struct Row {

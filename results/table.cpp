@@ -72,13 +72,6 @@ void print_aligned(std::ostream& out, const Grid& grid) {
   }
 }
 
-std::string escape_markdown(std::string text) {
-  for (const char special : std::string_view("\\|<*`[")) {
-    text = replace_all(text, std::string{special}, std::string{'\\', special});
-  }
-  return text;
-}
-
 void print_markdown(std::ostream& out, Grid grid) {
   for (Line& line : grid.lines) std::ranges::transform(line, line.begin(), escape_markdown);
   Line rule;
@@ -103,6 +96,13 @@ void print_json(std::ostream& out, const Table& table) {
 }
 
 }  // namespace
+
+std::string escape_markdown(std::string text) {
+  for (const char special : std::string_view("\\|<*`[")) {
+    text = replace_all(text, std::string{special}, std::string{'\\', special});
+  }
+  return replace_all(text, "\n", " ");
+}
 
 void print_table(std::ostream& out, const Table& table, TableFormat format) {
   switch (format) {

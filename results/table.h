@@ -32,4 +32,7 @@ struct Table {
 // column whose name ends in "_time" get a unit.
 void print_table(std::ostream& out, const Table& table, TableFormat format);
 
+// On one line, and with nothing that Markdown would take for markup.
+std::string escape_markdown(std::string text);
+
 }  // namespace layer_bench

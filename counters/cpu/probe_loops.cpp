@@ -64,6 +64,7 @@ struct Stream {
 
 // Each of these compiles a loop for one instruction set.
 struct Baseline {
+  static constexpr auto kName = "baseline";
   using Vector = Floats4;
   template <class Loop, class Argument>
   static double run(Argument argument) {
@@ -73,6 +74,7 @@ struct Baseline {
 
 #ifdef __x86_64__
 struct Avx2 {
+  static constexpr auto kName = "avx2";
   using Vector = Floats8;
   template <class Loop, class Argument>
   [[gnu::target("avx2,fma")]] static double run(Argument argument) {
@@ -81,6 +83,7 @@ struct Avx2 {
 };
 
 struct Avx512 {
+  static constexpr auto kName = "avx512";
   using Vector = Floats16;
   template <class Loop, class Argument>
   [[gnu::target("avx512f")]] static double run(Argument argument) {
@@ -133,7 +136,8 @@ using Ints8 [[gnu::vector_size(32)]] = long long;
 template <class Isa>
 ProbeLoops loops_for() {
   using Vector = Isa::Vector;
-  return {.arithmetic = {{DType::kFp32,
+  return {.instruction_set = Isa::kName,
+          .arithmetic = {{DType::kFp32,
                           Isa::template run<MultiplyAdd<float, sizeof(Vector)>, std::int64_t>},
                          {DType::kFp64,
                           Isa::template run<MultiplyAdd<double, sizeof(Vector)>, std::int64_t>}},
@@ -167,6 +171,24 @@ ProbeLoops widest_probe_loops() {
   }
 #endif
   return loops_for<Baseline>();
+}
+
+void count_in_registers(std::int64_t steps) {
+  std::int64_t a = 0;
+  std::int64_t b = 0;
+  std::int64_t c = 0;
+  std::int64_t d = 0;
+  std::int64_t e = 0;
+  std::int64_t f = 0;
+  for (std::int64_t step = 0; step < steps; ++step) {
+    a += step;
+    b += step;
+    c -= step;
+    d += 3;
+    e += 5;
+    f -= 7;
+    asm volatile("" : "+r"(a), "+r"(b), "+r"(c), "+r"(d), "+r"(e), "+r"(f));
+  }
 }
 
 }  // namespace layer_bench

@@ -19,6 +19,7 @@ using ArithmeticLoop = double (*)(std::int64_t steps);
 using MemoryLoop = double (*)(std::span<std::byte> memory);
 
 struct ProbeLoops {
+  const char* instruction_set = "";
   std::map<DType, ArithmeticLoop> arithmetic;
   std::vector<MemoryLoop> memory;   // a read, a copy and an update in place
   std::vector<DType> narrow_types;  // without those of matrix units (AMX), which have no probe
@@ -26,5 +27,9 @@ struct ProbeLoops {
 
 // For the widest vectors that this processor has.
 ProbeLoops widest_probe_loops();
+
+// Issues as many integer instructions as a core can. It takes up to twice as long while another
+// thread shares the core, as a neighbour's may on a virtual machine.
+void count_in_registers(std::int64_t steps);
 
 }  // namespace layer_bench

@@ -99,6 +99,9 @@ class CudaDevice final : public Device {
   Kernel empty_kernel() override {
     return [this] { launch_nothing(stream_.get()); };
   }
+  Kernel arithmetic_kernel() override {
+    return [this] { launch_multiply_adds(description_.gpu.multiprocessors, stream_.get()); };
+  }
 
   void* stream() const override { return stream_.get(); }
   std::vector<InspectedLaunch> inspect(const Kernel& kernel) override {

@@ -26,12 +26,17 @@ class Measuring : public ::testing::Test {
     const auto next_repetition = [&](std::size_t index) {
       CaseResult result =
           result_of(cases[index], answers.next_repetition(index), {.has_probed_peaks = true});
-      findings.add(cases[index], result);
+      findings.add(index, cases[index].name, result);
       return result;
     };
     std::vector<Row> rows;
-    run_benchmarks(cases, {.repetitions = repetitions, .time_unit = "us"},
-                   with_derived_metrics(plugins.metrics()),
+    Strings names;
+    for (const Case& each : cases) names.push_back(each.name);
+    std::vector<CounterColumn> counters;
+    for (const auto& [name, unit] : with_derived_metrics(plugins.metrics())) {
+      counters.push_back({name, unit});
+    }
+    run_benchmarks(names, {.repetitions = repetitions, .time_unit = "us"}, counters,
                    {.next_repetition = next_repetition,
                     .display = [](const Row&) {},
                     .file = [&](const Row& row) { rows.push_back(row); }});

@@ -40,6 +40,18 @@ __global__ void read_zeros(uint4* zeros, std::int64_t count) {
   if ((value.x | value.y | value.z | value.w) != 0) zeros[item] = {};
 }
 
+// The sums are never negative, but the compiler cannot know that, and so keeps the arithmetic.
+__global__ void multiply_add(float factor, float* never_written) {
+  constexpr int kSteps = 4096;
+  auto first = static_cast<float>(threadIdx.x);
+  float second = first + 1;
+  for (int step = 0; step < kSteps; ++step) {
+    first = fmaf(first, factor, factor);
+    second = fmaf(second, factor, factor);
+  }
+  if (first + second < 0) *never_written = first;
+}
+
 __global__ void do_nothing() {}
 
 }  // namespace
@@ -56,6 +68,11 @@ void launch_read_zeros(void* zeros, std::int64_t bytes, cudaStream_t stream) {
   const std::int64_t count = bytes / std::int64_t{sizeof(uint4)};
   launch(read_zeros, static_cast<unsigned>(count / kSweepThreads) + 1, kSweepThreads, stream,
          static_cast<uint4*>(zeros), count);
+}
+
+void launch_multiply_adds(int multiprocessors, cudaStream_t stream) {
+  constexpr unsigned kThreads = 1024;
+  launch(multiply_add, multiprocessors, kThreads, stream, 0.5F, static_cast<float*>(nullptr));
 }
 
 void launch_nothing(cudaStream_t stream) { launch(do_nothing, 1, 1, stream); }

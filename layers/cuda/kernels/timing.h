@@ -23,6 +23,9 @@ void launch_clock_probe(TimerSignals* signals, cudaStream_t stream);
 // Pulls memory that holds only zeros through L2.
 void launch_read_zeros(void* zeros, std::int64_t bytes, cudaStream_t stream);
 
+// The same arithmetic on each multiprocessor, for some tens of microseconds.
+void launch_multiply_adds(int multiprocessors, cudaStream_t stream);
+
 void launch_nothing(cudaStream_t stream);
 
 }  // namespace layer_bench::cuda

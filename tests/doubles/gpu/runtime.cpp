@@ -52,6 +52,10 @@ void cuda::launch_read_zeros(void* zeros, std::int64_t bytes, cudaStream_t /*str
   state().is_cache_empty = gpu_double::can_touch(zeros, bytes);
 }
 
+void cuda::launch_multiply_adds(int multiprocessors, cudaStream_t /*stream*/) {
+  gpu_double::begin_launch("multiply_add", multiprocessors, 1);
+}
+
 void cuda::launch_nothing(cudaStream_t /*stream*/) { gpu_double::begin_launch("nothing", 1, 1); }
 
 extern "C" {

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <string>
+#include <unordered_map>
+
+#include "benchmarks/filter.h"
+#include "benchmarks/workers/worker.h"
+#include "results/summary.h"
+
+namespace layer_bench {
+
+// One command of `ab`: its worker, and what is known of its cases so far.
+class AbSide {
+ public:
+  AbSide(const WorkerCommand& command, const Filter& filter);
+
+  // Each case counts as measured, with no time, until it is known not to run.
+  const Summary& summary() const { return summary_; }
+  const Record& context() const { return offer_.header.context; }
+  const std::string& work_of(const CaseSummary& each) const { return works_.at(each.name); }
+  Worker& worker() { return worker_; }
+
+  // Each updates the summary of that case, and of those of the same work. They give false, or
+  // nothing, if it does not run.
+  bool examine(const CaseSummary& each);
+  std::optional<double> time_slice(const CaseSummary& each);
+
+  // Adds them to its traits, if they can be read.
+  void read_counters(const CaseSummary& each);
+
+ private:
+  CaseSummary row_of(const CaseSummary& each, bool wants_counters);
+  void update(const CaseSummary& each, const CaseSummary& found);
+
+  Worker worker_;
+  Offer offer_;
+  Summary summary_;
+  std::unordered_map<std::string, std::string> works_;  // by case
+  std::unordered_map<std::string, std::vector<CaseSummary*>> cases_of_work_;
+};
+
+}  // namespace layer_bench

@@ -1,0 +1,122 @@
+#include "analysis/regressions/case_settings.h"
+
+#include <algorithm>
+#include <sstream>
+
+#include "layers/text.h"
+
+namespace layer_bench {
+namespace {
+
+struct Field {
+  std::string key;  // empty unless it is a setting
+  std::string value;
+};
+
+std::vector<Field> fields_of(const std::string& case_name) {
+  constexpr std::array kOurKeys{"", "network", "", "dtype", "layout", "batch"};
+  std::vector<Field> fields;
+  std::istringstream parts(case_name);
+  for (std::string part; std::getline(parts, part, '/');) fields.push_back({.value = part});
+
+  std::size_t first_free = 1;
+  const std::string batch =
+      fields.size() < kOurKeys.size() ? "" : fields[kOurKeys.size() - 1].value;
+  if (batch.starts_with('b') && batch.find_first_not_of("0123456789", 1) == std::string::npos) {
+    for (first_free = 0; first_free < kOurKeys.size(); ++first_free) {
+      fields[first_free].key = kOurKeys[first_free];
+    }
+    fields[first_free - 1].value.erase(0, 1);
+  }
+  for (std::size_t i = first_free; i < fields.size(); ++i) {
+    const std::string text = fields[i].value;
+    const std::size_t colon = text.find(':');
+    if (colon != std::string::npos) fields[i] = {text.substr(0, colon), text.substr(colon + 1)};
+  }
+  return fields;
+}
+
+std::map<std::string, std::string> settings_of(const CaseSummary& each) {
+  std::map<std::string, std::string> settings;
+  for (const auto& [key, value] : each.params) settings[key] = value.text();
+  for (const auto& [key, value] : fields_of(each.name)) {
+    if (!key.empty()) settings[key] = value;
+  }
+  return settings;
+}
+
+std::string default_of(const std::string& key) {
+  if (key == "cache") return "cold";
+  return key == "algo" ? "heuristic" : "default";
+}
+
+}  // namespace
+
+std::string name_without(const std::string& case_name, const std::vector<std::string>& keys) {
+  std::string rest;
+  for (const auto& [key, value] : fields_of(case_name)) {
+    if (std::ranges::count(keys, key) == 0) rest += key + ":" + value + "/";
+  }
+  return rest;
+}
+
+std::vector<std::string> values_of(const CaseSummary& each, const std::vector<std::string>& keys) {
+  auto settings = settings_of(each);
+  std::vector<std::string> values;
+  for (const std::string& key : keys) {
+    values.push_back(settings.try_emplace(key, default_of(key)).first->second);
+  }
+  return values;
+}
+
+std::string network_of(const std::string& case_name) {
+  auto settings = settings_of({.name = case_name});
+  if (!settings.contains("network")) return "";
+  return join({settings["network"], settings["dtype"], settings["layout"]}, "/");
+}
+
+SettingValues setting_values(std::span<const CaseSummary> cases) {
+  SettingValues values;
+  std::map<std::string, std::size_t> counts;
+  for (const CaseSummary& each : cases) {
+    for (const auto& [key, value] : settings_of(each)) {
+      values[key].insert(value);
+      ++counts[key];
+    }
+  }
+  for (const auto& [key, count] : counts) {
+    if (count < cases.size()) values[key].insert(default_of(key));
+  }
+  return values;
+}
+
+std::vector<std::string> keys_in_either(const SettingValues& first, const SettingValues& second) {
+  std::set<std::string> keys;
+  for (const SettingValues* values : {&first, &second}) {
+    for (const auto& entry : *values) keys.insert(entry.first);
+  }
+  return {keys.begin(), keys.end()};
+}
+
+std::string values_text(const SettingValues& values, const std::string& key) {
+  const auto found = values.find(key);
+  if (found == values.end()) return default_of(key);
+  return join({found->second.begin(), found->second.end()}, ",");
+}
+
+std::vector<std::string> keys_set_by_points(std::span<const CaseSummary> cases) {
+  std::map<std::string, std::vector<CaseSummary>> by_point;
+  for (const CaseSummary& each : cases) by_point[field_text(each.params, "point")].push_back(each);
+  const SettingValues overall = setting_values(cases);
+  std::set<std::string> keys;
+  for (const auto& [point, of_point] : by_point) {
+    const SettingValues values = setting_values(of_point);
+    for (const auto& entry : overall) {
+      const std::string& key = entry.first;
+      if (values_text(values, key) != values_text(overall, key)) keys.insert(key);
+    }
+  }
+  return {keys.begin(), keys.end()};
+}
+
+}  // namespace layer_bench

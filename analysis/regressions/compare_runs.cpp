@@ -1,0 +1,179 @@
+#include "analysis/regressions/compare_runs.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "analysis/regressions/causes.h"
+#include "analysis/regressions/stored_noise.h"
+#include "benchmarks/workers/identity.h"
+#include "layers/statistics.h"
+
+namespace layer_bench {
+namespace {
+
+constexpr int kEnoughProcesses = 5;
+
+// One of each set of pairs that hold the same samples.
+std::vector<CasePair> distinct_pairs(std::span<const CasePair> pairs) {
+  const auto source = [](const CaseSummary* each) {
+    return each->shared_with.empty() ? each->name : each->shared_with;
+  };
+  std::set<std::pair<std::string, std::string>> seen;
+  std::vector<CasePair> distinct;
+  for (const CasePair& pair : pairs) {
+    if (pair.has_times() && seen.emplace(source(pair.old_case), source(pair.new_case)).second) {
+      distinct.push_back(pair);
+    }
+  }
+  return distinct;
+}
+
+void add_doubts(const CasePair& pair, const StoredNoise& noise, const Estimate& estimate,
+                ComparedCase& compared) {
+  const double limit = std::log1p(compared.threshold);
+  if (const std::optional<double> part = noise.machines_part(pair)) {
+    compared.machine_ratio = std::exp(*part);
+    const double as_measured = estimate.log_ratio + *part;
+    if (!is_change(compared.verdict) && std::abs(as_measured) > limit &&
+        *part / as_measured > 0.5) {
+      compared.causes.push_back(fmt::format("a {} machine: {}", *part > 0 ? "slower" : "faster",
+                                            change_text(std::exp(*part))));
+    }
+  }
+  if (compared.verdict != Verdict::kInconclusive) return;
+  if (pair.old_case->time.was_crowded || pair.new_case->time.was_crowded) {
+    compared.causes.emplace_back("other work kept its threads waiting");
+  } else if (std::max(estimate.doubt_below, estimate.doubt_above) > limit) {
+    compared.causes.emplace_back("most cases moved alike, perhaps with the machine");
+  }
+}
+
+std::vector<std::string> differences_of(const Summary& old_side, const Summary& new_side,
+                                        std::span<const CasePair> distinct) {
+  std::vector<std::string> lines =
+      changed_fields({{"device", old_side.setting.text()}}, {{"device", new_side.setting.text()}});
+  for (const CasePair& pair : distinct) {
+    for (const char* trait : {"versions", "environment"}) {
+      for (std::string& line :
+           changed_fields(pick_fields(pair.old_case->traits, {trait})[0].fields(),
+                          pick_fields(pair.new_case->traits, {trait})[0].fields())) {
+        if (std::ranges::count(lines, line) == 0) lines.push_back(std::move(line));
+      }
+    }
+  }
+  return lines;
+}
+
+void note_machine(Comparison& comparison) {
+  std::vector<double> ratios;
+  for (const ComparedCase& each : comparison.cases) {
+    if (each.machine_ratio) ratios.push_back(*each.machine_ratio);
+  }
+  comparison.notes.push_back(
+      ratios.empty() ? "Without probes on both sides, a slower machine looks like slower code."
+                     : fmt::format("By its probes, the machine alone changes a typical case by {}. "
+                                   "`change` leaves that part out.",
+                                   change_text(median(ratios))));
+}
+
+// Few enough cases are named; more would make the command unreadable.
+std::string filter_for_undecided(const Comparison& comparison) {
+  constexpr std::size_t kMostNames = 5;
+  std::vector<std::string> patterns;
+  for (const ComparedCase& each : comparison.cases) {
+    if (each.verdict == Verdict::kInconclusive) patterns.push_back(Filter::only(each.name));
+  }
+  if (patterns.size() > kMostNames) return "";
+  return " " + shell_command({"--filter", join(patterns, "|")});
+}
+
+// The same command on both sides means that the build or its libraries changed in between.
+std::string old_command_of(const Summary& old_side, const Summary& new_side) {
+  if (old_side.command != new_side.command || &old_side == &new_side) return old_side.command;
+  std::vector<std::string> words = shell_words(old_side.command);
+  const auto program = std::ranges::find_if(words, [](const std::string& word) {
+    return word != "env" && word.find('=') == std::string::npos;
+  });
+  if (program != words.end()) *program = "PATH_TO_OLD_BUILD/layer_bench";
+  return shell_command(words);
+}
+
+std::vector<std::string> commands_to_settle(const Summary& old_side, const Summary& new_side,
+                                            const Comparison& comparison) {
+  const Rules& rules = comparison.rules;
+  if (old_side.command.empty() || new_side.command.empty()) {
+    return {rules.command({"compare", "--old", "OLD_RUNS", "--new", "NEW_RUNS"}) +
+            "  # folders of five runs each, made in turns"};
+  }
+  const std::string old_command = old_command_of(old_side, new_side);
+  std::vector<std::string> commands;
+  if (comparison.is_gate()) {
+    commands.push_back(rules.command({"ab", "--old", old_command, "--new", new_side.command}) +
+                       filter_for_undecided(comparison));
+  }
+  if (std::ranges::any_of(comparison.cases, [](const ComparedCase& each) {
+        return each.processes >= kEnoughProcesses;
+      })) {
+    return commands;
+  }
+  const auto again = [](const std::string& command, const char* file) {
+    return fmt::format("{} --runs={} --benchmark_out={} && ", command, kEnoughProcesses, file);
+  };
+  commands.push_back(&old_side == &new_side
+                         ? again(old_command, "runs.json") + rules.command({"compare", "runs.json"})
+                         : again(old_command, "old_runs.json") +
+                               again(new_side.command, "new_runs.json") +
+                               rules.command({"compare", "old_runs.json", "new_runs.json"}));
+  return commands;
+}
+
+// Across devices or numbers of threads, the probes would hide the very difference in question.
+bool should_machine_be_alike(const Summary& side, const Across& across) {
+  const bool points_may_set_threads = side.setting.kind == "cpu" && side.setting.threads == 0;
+  return !across.has("device") && !across.has("threads") &&
+         !(across.has("point") && points_may_set_threads);
+}
+
+}  // namespace
+
+Comparison compare_runs(const Summary& old_side, const Summary& new_side, const Rules& rules) {
+  const std::vector<CasePair> pairs = pair_cases(old_side, new_side, rules.across);
+  const std::vector<CasePair> distinct = distinct_pairs(pairs);
+  const bool uses_probes = should_machine_be_alike(old_side, rules.across);
+  const Summary& noisier = old_side.setting.kind == "cpu" ? old_side : new_side;
+  const StoredNoise noise(distinct, noisier.setting.kind, uses_probes);
+
+  Comparison comparison{.rules = rules,
+                        .old_origin = old_side.origin,
+                        .new_origin = new_side.origin,
+                        .differences = differences_of(old_side, new_side, distinct),
+                        .notes = old_side.warnings};
+  if (new_side.was_cut_off) comparison.rules.failing.insert(Verdict::kRemoved);
+  for (const std::string& warning : new_side.warnings) {
+    if (std::ranges::count(comparison.notes, warning) == 0) comparison.notes.push_back(warning);
+  }
+  for (const CasePair& pair : pairs) {
+    if (!pair.has_times()) {
+      comparison.add_without_times(pair);
+      if (pair.new_case == nullptr && new_side.was_cut_off) {
+        comparison.cases.back().causes = {"the new run was cut off"};
+      }
+      continue;
+    }
+    const Estimate estimate = noise.estimate(pair);
+    const Judgement judgement = judge(estimate, kErrorRate / static_cast<double>(distinct.size()),
+                                      rules.thresholds.of(pair.name()));
+    add_doubts(pair, noise, estimate, comparison.add(pair, judgement));
+  }
+  if (uses_probes && !distinct.empty()) note_machine(comparison);
+  comparison.finish();
+  if (comparison.count(Verdict::kInconclusive) > 0) {
+    comparison.to_settle = commands_to_settle(old_side, new_side, comparison);
+  }
+  return comparison;
+}
+
+}  // namespace layer_bench

@@ -1,0 +1,148 @@
+#include "analysis/regressions/comparison.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "analysis/regressions/case_settings.h"
+#include "analysis/regressions/causes.h"
+#include "layers/statistics.h"
+
+namespace layer_bench {
+namespace {
+
+std::optional<double> seconds_of(const CaseSummary* each) {
+  const bool has_time = each != nullptr && each->time.seconds > 0;
+  return has_time ? std::optional(each->time.seconds) : std::nullopt;
+}
+
+ComparedCase outline_of(const CasePair& pair) {
+  const auto& [before, after] = pair;
+  ComparedCase compared{
+      .name = pair.name(), .old_seconds = seconds_of(before), .new_seconds = seconds_of(after)};
+  if (before != nullptr && before->name != compared.name) compared.old_name = before->name;
+  for (const CaseSummary* each : {after, before}) {
+    if (each != nullptr && compared.variants.empty()) compared.variants = each->variants;
+  }
+  if (const std::string network = network_of(compared.name);
+      compared.variants.empty() && !network.empty()) {
+    compared.variants = {network};
+  }
+  return compared;
+}
+
+int place_of(const ComparedCase& each) {
+  if (each.verdict == Verdict::kFailed) return 0;
+  if (each.verdict == Verdict::kAdded || each.verdict == Verdict::kRemoved) return 3;
+  return each.judgement || !each.causes.empty() ? 1 : 2;
+}
+
+}  // namespace
+
+std::string Rules::command(std::vector<std::string> words) const {
+  words.insert(words.end(), arguments.begin(), arguments.end());
+  return "layer_bench " + shell_command(words);
+}
+
+double ComparedCase::seconds_lost() const {
+  return judgement ? old_seconds.value_or(0) * (judgement->ratio - 1) : 0;
+}
+
+void Comparison::add_without_times(const CasePair& pair) {
+  const auto& [before, after] = pair;
+  ComparedCase compared = outline_of(pair);
+  const bool ran_before = before != nullptr && before->outcome == Outcome::kMeasured;
+  if (after == nullptr) {
+    compared.verdict = Verdict::kRemoved;
+  } else if (after->outcome == Outcome::kMeasured) {
+    compared.verdict = Verdict::kAdded;
+    if (before != nullptr) compared.causes = {"did not run before: " + before->message};
+  } else if (after->outcome == Outcome::kFailed &&
+             (before == nullptr || before->outcome != Outcome::kFailed)) {
+    compared.verdict = Verdict::kFailed;
+    compared.causes = {after->message};
+  } else if (ran_before) {
+    compared.verdict = Verdict::kFailed;
+    compared.causes = {"became unsupported: " + after->message};
+  } else {
+    never_measured.emplace_back(compared.name, name_of(after->outcome) + ": " + after->message);
+    return;
+  }
+  cases.push_back(std::move(compared));
+}
+
+ComparedCase& Comparison::add(const CasePair& pair, const std::optional<Judgement>& judgement) {
+  const auto& [before, after] = pair;
+  ComparedCase& compared = cases.emplace_back(outline_of(pair));
+  compared.threshold = rules.thresholds.of(compared.name);
+  compared.processes = std::min(before->time.processes, after->time.processes);
+  compared.shared_with = after->shared_with;
+  compared.judgement = judgement;
+  if (judgement) compared.verdict = judgement->verdict;
+  const double as_measured = compared.new_seconds.value_or(1) / compared.old_seconds.value_or(1);
+  if (judgement && is_change(compared.verdict)) {
+    compared.causes = causes_of(before->traits, after->traits, judgement->ratio);
+  } else if (std::abs(std::log(as_measured)) > std::log1p(compared.threshold)) {
+    compared.causes = causes_in_rows(before->traits, after->traits, as_measured);
+  } else {
+    compared.causes = changes_of_kernel(before->traits, after->traits);
+  }
+  return compared;
+}
+
+void Comparison::finish() {
+  std::ranges::stable_sort(cases, {}, [](const ComparedCase& each) {
+    return std::pair(place_of(each), -each.seconds_lost());
+  });
+  std::vector<std::string> names = field_names(never_measured);
+  for (const ComparedCase& each : cases) names.push_back(each.name);
+  for (std::string& warning : rules.thresholds.unused(names)) notes.push_back(std::move(warning));
+}
+
+bool Comparison::fails(const ComparedCase& each) const {
+  return is_gate() && rules.failing.contains(each.verdict);
+}
+
+bool Comparison::fails() const {
+  return !has_common_case() ||
+         std::ranges::any_of(cases, [&](const ComparedCase& each) { return fails(each); });
+}
+
+bool Comparison::has_common_case() const {
+  return count(Verdict::kAdded) + count(Verdict::kRemoved) + count(Verdict::kFailed) <
+         std::ssize(cases);
+}
+
+int Comparison::count(Verdict verdict) const {
+  return static_cast<int>(std::ranges::count(cases, verdict, &ComparedCase::verdict));
+}
+
+std::vector<NetworkChange> Comparison::by_network() const {
+  std::map<std::string, NetworkChange> by_variant;
+  const std::vector<std::string> of_another_program{"all"};
+  for (const ComparedCase& each : cases) {
+    for (const std::string& variant : each.variants.empty() ? of_another_program : each.variants) {
+      NetworkChange& change = by_variant.try_emplace(variant, variant).first->second;
+      ++(each.judgement ? change.cases : change.left_out);
+      if (!each.judgement) continue;
+      change.old_seconds += each.old_seconds.value_or(0);
+      change.new_seconds += each.new_seconds.value_or(0);
+      change.seconds_lost += each.seconds_lost();
+    }
+  }
+  std::vector<NetworkChange> changes;
+  for (auto& [variant, change] : by_variant) {
+    if (change.cases > 0) changes.push_back(std::move(change));
+  }
+  return changes;
+}
+
+std::optional<double> Comparison::detectable() const {
+  std::vector<double> slowdowns;
+  for (const ComparedCase& each : cases) {
+    if (each.judgement && each.shared_with.empty()) slowdowns.push_back(each.judgement->detectable);
+  }
+  return slowdowns.empty() ? std::nullopt : std::optional(median(slowdowns));
+}
+
+}  // namespace layer_bench

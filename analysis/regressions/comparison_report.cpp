@@ -1,0 +1,244 @@
+#include "analysis/regressions/comparison_report.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "analysis/regressions/causes.h"
+
+namespace layer_bench {
+namespace {
+
+constexpr std::array kVerdictsInOrder{Verdict::kFailed, Verdict::kRegressed,    Verdict::kImproved,
+                                      Verdict::kSame,   Verdict::kInconclusive, Verdict::kAdded,
+                                      Verdict::kRemoved};
+
+Value if_bounded(double ratio) { return std::isfinite(ratio) && ratio > 0 ? ratio : Value(); }
+Value unless_empty(const std::string& text) { return text.empty() ? Value() : text; }
+
+std::string interval_text(const Judgement& judgement, bool is_gate) {
+  const auto end = [&](double ratio) {
+    if (if_bounded(ratio).is_unknown()) return std::string("?");
+    return is_gate ? change_text(ratio) : fmt::format("{:.2f}x", 1 / ratio);
+  };
+  return is_gate ? end(judgement.low) + " to " + end(judgement.high)
+                 : end(judgement.high) + " to " + end(judgement.low);
+}
+
+Record fields_of(const ComparedCase& each, bool is_gate) {
+  Record row{{"case", each.name},
+             {"old_case", unless_empty(each.old_name)},
+             {"old_time", each.old_seconds},
+             {"new_time", each.new_seconds},
+             {"verdict", name_of(each.verdict)},
+             {"cause", join(each.causes, "; ")},
+             {"machine_ratio", each.machine_ratio},
+             {"shared_with", unless_empty(each.shared_with)}};
+  if (!each.judgement) return row;
+  append(row, {{"ratio", each.judgement->ratio},
+               {"ratio_low", if_bounded(each.judgement->low)},
+               {"ratio_high", if_bounded(each.judgement->high)},
+               {"speedup", is_gate ? Value() : 1 / each.judgement->ratio},
+               {"lost_time", each.seconds_lost()},
+               {"threshold", each.threshold},
+               {"detectable", if_bounded(each.judgement->detectable)},
+               {"processes", each.processes}});
+  return row;
+}
+
+// Those that fail the gate, then others that changed or have a cause, then the rest; in their
+// order.
+std::vector<const ComparedCase*> worth_showing(const Comparison& comparison,
+                                               std::size_t most_rows) {
+  constexpr std::size_t kMostWithQuietOnes = 50;
+  const auto urgency = [&](const ComparedCase* each) {
+    if (comparison.fails(*each)) return 0;
+    const bool is_quiet =
+        each->verdict == Verdict::kSame || each->verdict == Verdict::kInconclusive;
+    return is_quiet && (each->judgement || each->causes.empty()) ? 2 : 1;
+  };
+  std::vector<const ComparedCase*> shown;
+  for (const ComparedCase& each : comparison.cases) shown.push_back(&each);
+  std::ranges::stable_sort(shown, {}, urgency);
+  while (shown.size() > (urgency(shown.back()) == 2 ? kMostWithQuietOnes : most_rows)) {
+    shown.pop_back();
+  }
+  std::ranges::sort(shown);
+  return shown;
+}
+
+Table cases_for_people(const Comparison& comparison, std::size_t most_rows, bool shows_all) {
+  const bool is_gate = comparison.is_gate();
+  const std::string change = is_gate ? "change" : "speedup";
+  Table table{.columns = {"case", "old_time", "new_time", change, "interval", "verdict", "cause"}};
+  if (std::ranges::any_of(comparison.cases,
+                          [](const auto& each) { return each.machine_ratio.has_value(); })) {
+    table.columns.insert(std::ranges::find(table.columns, change), "machine");
+  }
+  if (!comparison.detectable()) table.columns = {"case", "verdict", "cause"};
+  const auto add = [&](const ComparedCase& each) {
+    Record& row = table.rows.emplace_back(fields_of(each, true));
+    if (!each.judgement) return;
+    const double ratio = each.judgement->ratio;
+    row.insert(row.begin(),
+               {change, is_gate ? change_text(ratio) : fmt::format("{:.2f}x", 1 / ratio)});
+    if (each.machine_ratio) row.emplace_back("machine", change_text(*each.machine_ratio));
+    row.emplace_back("interval", interval_text(*each.judgement, is_gate));
+  };
+  if (shows_all || comparison.cases.empty()) {
+    std::ranges::for_each(comparison.cases, add);
+  } else {
+    for (const ComparedCase* each : worth_showing(comparison, most_rows)) add(*each);
+  }
+  if (const std::size_t hidden = comparison.cases.size() - table.rows.size(); hidden > 0) {
+    table.caption = fmt::format("And {} more, which --all shows.", hidden);
+  }
+  return table;
+}
+
+Table networks_of(const Comparison& comparison) {
+  Table table{.columns = {"network", "cases", "left_out", "old_time", "new_time",
+                          comparison.is_gate() ? "change" : "speedup"}};
+  for (const NetworkChange& each : comparison.by_network()) {
+    const double ratio = 1 + (each.seconds_lost / each.old_seconds);
+    table.rows.push_back({{"network", each.variant},
+                          {"cases", each.cases},
+                          {"left_out", each.left_out},
+                          {"old_time", each.old_seconds},
+                          {"new_time", each.new_seconds},
+                          {"ratio", ratio},
+                          {"change", change_text(ratio)},
+                          {"speedup", comparison.is_gate() ? Value() : 1 / ratio}});
+  }
+  return table;
+}
+
+std::string gate_of(const Comparison& comparison) {
+  if (comparison.fails()) return "failed";
+  return comparison.is_gate() ? "passed" : "none";
+}
+
+// "FAILED: 2 regressed, 40 same"
+std::string headline_of(const Comparison& comparison) {
+  std::vector<std::string> counts;
+  for (const Verdict verdict : kVerdictsInOrder) {
+    const int count = comparison.count(verdict);
+    if (count > 0) counts.push_back(fmt::format("{} {}", count, name_of(verdict)));
+  }
+  if (!comparison.has_common_case()) counts.emplace_back("no case ran on both sides");
+  std::string outcome = comparison.fails() ? "FAILED" : "Passed";
+  if (!comparison.fails() &&
+      comparison.count(Verdict::kSame) + comparison.count(Verdict::kImproved) == 0) {
+    outcome = "Undecided";
+  }
+  if (gate_of(comparison) == "none") {
+    outcome = fmt::format("Across {}, with no gate", join(comparison.rules.across.keys, " and "));
+  }
+  return outcome + ": " + join(counts, ", ");
+}
+
+std::vector<std::string> remarks_of(const Comparison& comparison) {
+  std::vector<std::string> remarks = comparison.notes;
+  if (const std::optional<double> slowdown = comparison.detectable()) {
+    remarks.push_back(fmt::format(
+        "Threshold {:g}%; the smallest detectable slowdown of a typical case is {}.",
+        100 * comparison.rules.thresholds.usual(),
+        std::isfinite(*slowdown) ? fmt::format("{:.1f}%", 100 * *slowdown) : "unbounded"));
+  }
+  const auto renamed = std::ranges::find_if(
+      comparison.cases, [](const auto& each) { return !each.old_name.empty(); });
+  if (renamed != comparison.cases.end()) {
+    remarks.push_back(
+        fmt::format("The old case of {} is {}, and so on.", renamed->name, renamed->old_name));
+  }
+  if (!comparison.never_measured.empty()) {
+    const auto& [name, why] = comparison.never_measured.front();
+    remarks.push_back(fmt::format("Neither side measured {}, such as {} ({}).",
+                                  counted(std::ssize(comparison.never_measured), "case"), name,
+                                  why.text()));
+  }
+  return remarks;
+}
+
+void print_for_terminal(std::ostream& out, const Comparison& comparison, bool shows_all) {
+  print_table(out, cases_for_people(comparison, comparison.cases.size(), shows_all),
+              TableFormat::kTable);
+  if (const Table networks = networks_of(comparison); !networks.rows.empty()) {
+    print_table(out << '\n', networks, TableFormat::kTable);
+  }
+  out << '\n';
+  for (const std::string& line : comparison.differences) out << "Differs: " << line << '\n';
+  for (const std::string& remark : remarks_of(comparison)) out << remark << '\n';
+  if (!comparison.to_settle.empty()) {
+    out << "To settle what is inconclusive:\n  " << join(comparison.to_settle, "\nor\n  ") << '\n';
+  }
+  out << headline_of(comparison) << '\n';
+}
+
+void print_markdown(std::ostream& out, const Comparison& comparison, bool shows_all) {
+  constexpr std::size_t kMostRows = 100;
+  out << "### layer_bench. " << escape_markdown(headline_of(comparison)) << "\n\n";
+  out << "- Old: " << escape_markdown(comparison.old_origin) << '\n';
+  out << "- New: " << escape_markdown(comparison.new_origin) << '\n';
+  for (const std::string& line : comparison.differences) {
+    out << "- Differs: " << escape_markdown(line) << '\n';
+  }
+  if (const Table networks = networks_of(comparison); !networks.rows.empty()) {
+    print_table(out << '\n', networks, TableFormat::kMarkdown);
+  }
+  print_table(out << '\n', cases_for_people(comparison, kMostRows, shows_all),
+              TableFormat::kMarkdown);
+  for (const std::string& remark : remarks_of(comparison)) {
+    out << '\n' << escape_markdown(remark) << '\n';
+  }
+  if (!comparison.to_settle.empty()) out << "\nTo settle what is inconclusive, one of:\n\n";
+  for (const std::string& command : comparison.to_settle) {
+    out << "    " << replace_all(command, "\n", "\n    ") << '\n';
+  }
+}
+
+Table table_for_programs(const Comparison& comparison) {
+  Record counts;
+  for (const Verdict verdict : kVerdictsInOrder) {
+    counts.emplace_back(name_of(verdict), comparison.count(verdict));
+  }
+  std::vector<Record> networks = networks_of(comparison).rows;
+  for (Record& network : networks) {
+    std::erase_if(network, [](const auto& field) { return field.first == "change"; });
+  }
+  Table table{.columns = {"case", "old_time", "new_time", "ratio", "ratio_low", "ratio_high",
+                          "verdict", "cause", "lost_time", "machine_ratio", "threshold",
+                          "detectable", "processes", "shared_with", "old_case", "speedup"},
+              .about = {{"gate", gate_of(comparison)},
+                        {"old", comparison.old_origin},
+                        {"new", comparison.new_origin},
+                        {"differences", comparison.differences},
+                        {"counts", counts},
+                        {"networks", networks},
+                        {"detectable", comparison.detectable()},
+                        {"never_measured", comparison.never_measured},
+                        {"notes", comparison.notes},
+                        {"to_settle", comparison.to_settle}}};
+  for (const ComparedCase& each : comparison.cases) {
+    table.rows.push_back(fields_of(each, comparison.is_gate()));
+  }
+  return table;
+}
+
+}  // namespace
+
+void print_comparison(std::ostream& out, const Comparison& comparison, TableFormat format,
+                      bool shows_all) {
+  if (format == TableFormat::kTable) return print_for_terminal(out, comparison, shows_all);
+  if (format == TableFormat::kMarkdown) return print_markdown(out, comparison, shows_all);
+  print_table(out, table_for_programs(comparison), format);
+}
+
+std::string change_and_interval(const ComparedCase& each) {
+  if (!each.judgement) return "";
+  return fmt::format("{} ({})", change_text(each.judgement->ratio),
+                     interval_text(*each.judgement, true));
+}
+
+}  // namespace layer_bench

@@ -1,0 +1,180 @@
+#include "analysis/regressions/pairing.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "analysis/regressions/case_settings.h"
+#include "layers/errors.h"
+
+namespace layer_bench {
+namespace {
+
+using Keys = std::vector<std::string>;
+
+void check_machines(const Summary& old_side, const Summary& new_side, const Across& across) {
+  const Setting& before = old_side.setting;
+  const Setting& after = new_side.setting;
+  const bool has_other_threads = before.has_other_threads_than(after) && !across.has("threads");
+  if (across.has("device") || (before.device == after.device && !has_other_threads)) return;
+  throw InputError(
+      fmt::format("{} is on {}, but {} on {}; --across {} gives speed-ups, and no gate",
+                  old_side.origin, before.text(), new_side.origin, after.text(),
+                  before.device == after.device ? "threads" : "device"));
+}
+
+std::vector<CasePair> pair_by_name(const Summary& old_side, const Summary& new_side) {
+  std::map<std::string, CasePair> by_name;
+  for (const CaseSummary& each : old_side.cases) by_name[each.name].old_case = &each;
+  for (const CaseSummary& each : new_side.cases) by_name[each.name].new_case = &each;
+  std::vector<CasePair> pairs;
+  for (const CaseSummary& each : new_side.cases) pairs.push_back(by_name[each.name]);
+  for (const CaseSummary& each : old_side.cases) {
+    if (by_name[each.name].new_case == nullptr) pairs.push_back(by_name[each.name]);
+  }
+  return pairs;
+}
+
+// Most cases would otherwise be `removed` and `added`, and the gate would pass on the few that a
+// setting does not touch.
+void check_settings(const Summary& old_side, const Summary& new_side,
+                    std::span<const CasePair> pairs) {
+  const SettingValues old_values = setting_values(old_side.cases);
+  const SettingValues new_values = setting_values(new_side.cases);
+  Keys keys;
+  std::vector<std::string> changes;
+  for (const std::string& key : keys_in_either(old_values, new_values)) {
+    const std::string before = values_text(old_values, key);
+    const std::string after = values_text(new_values, key);
+    if (before == after || key == "network") continue;
+    keys.push_back(key);
+    changes.push_back(fmt::format("{} ({} against {})", key, before, after));
+  }
+  std::set<std::string> removed;
+  for (const CasePair& pair : pairs) {
+    if (pair.new_case == nullptr) removed.insert(name_without(pair.name(), keys));
+  }
+  const auto common = std::ranges::count_if(pairs, [](const CasePair& pair) {
+    return pair.old_case != nullptr && pair.new_case != nullptr;
+  });
+  const auto renamed = std::ranges::count_if(pairs, [&](const CasePair& pair) {
+    return pair.old_case == nullptr && removed.contains(name_without(pair.name(), keys));
+  });
+  if (renamed > common) {
+    throw InputError(fmt::format("{} and {} differ in {}; --across {} gives speed-ups, and no gate",
+                                 old_side.origin, new_side.origin, join(changes, " and "),
+                                 join(keys, ",")));
+  }
+  if (common == 0) {
+    throw InputError(fmt::format("{} and {} have no case in common: one has {}, the other {}",
+                                 old_side.origin, new_side.origin, pairs.back().name(),
+                                 pairs.front().name()));
+  }
+}
+
+void check_keys(const Summary& old_side, const Summary& new_side, const Across& across) {
+  Keys known = keys_in_either(setting_values(old_side.cases), setting_values(new_side.cases));
+  for (const char* always : {"device", "threads"}) {
+    if (std::ranges::count(known, always) == 0) known.emplace_back(always);
+  }
+  for (const std::string& key : across.keys) {
+    if (std::ranges::count(known, key) == 0) {
+      throw InputError("--across: " + unknown_word("setting", key, known));
+    }
+  }
+}
+
+// The values of the first old case that has those that the user chose.
+Keys base_values(const Summary& old_side, const Across& across) {
+  for (const CaseSummary& each : old_side.cases) {
+    if (std::ranges::all_of(across.bases, [&](const auto& base) {
+          return values_of(each, {base.first}).front() == base.second.text();
+        })) {
+      return values_of(each, across.keys);
+    }
+  }
+  const auto& [key, value] = across.bases.at(0);
+  throw InputError(fmt::format("--across: {} has no case with {}={}; it has {}", old_side.origin,
+                               key, value.text(),
+                               values_text(setting_values(old_side.cases), key)));
+}
+
+std::vector<CasePair> pair_across(const Summary& old_side, const Summary& new_side,
+                                  const Across& across) {
+  check_keys(old_side, new_side, across);
+  Keys left_out = across.keys;
+  if (across.has("point")) {
+    for (std::string& key : keys_set_by_points(new_side.cases)) left_out.push_back(std::move(key));
+  }
+  const Keys base = base_values(old_side, across);
+  const auto is_base = [&](const CaseSummary& each) {
+    return values_of(each, across.keys) == base;
+  };
+  std::map<std::string, const CaseSummary*> old_cases;
+  for (const CaseSummary& each : old_side.cases) {
+    if (is_base(each)) old_cases[name_without(each.name, left_out)] = &each;
+  }
+  const bool has_one_value = std::ranges::all_of(new_side.cases, is_base);
+  if (has_one_value && (&old_side == &new_side || old_side.setting == new_side.setting)) {
+    throw InputError(fmt::format("--across: there is only one value of {} to compare",
+                                 join(across.keys, " and ")));
+  }
+  std::vector<CasePair> pairs;
+  for (const CaseSummary& each : new_side.cases) {
+    if (is_base(each) && !has_one_value) continue;
+    const auto found = old_cases.find(name_without(each.name, left_out));
+    pairs.push_back({found == old_cases.end() ? nullptr : found->second, &each});
+  }
+  if (std::ranges::all_of(pairs, [](const CasePair& pair) { return pair.old_case == nullptr; })) {
+    throw InputError(fmt::format(
+        "no two cases differ only in {}: {} has {}, and {} has {}", join(across.keys, " and "),
+        old_side.origin, old_cases.begin()->second->name, new_side.origin, pairs.front().name()));
+  }
+  return pairs;
+}
+
+}  // namespace
+
+Across Across::parse(const std::vector<std::string>& items) {
+  Across across;
+  for (const std::string& item : items) {
+    const std::size_t equals = item.find('=');
+    const std::string& key = across.keys.emplace_back(item.substr(0, equals));
+    if (key.empty()) {
+      throw InputError("--across takes KEY or KEY=OLD_VALUE, and not '" + item + "'");
+    }
+    if (equals != std::string::npos) across.bases.emplace_back(key, item.substr(equals + 1));
+  }
+  return across;
+}
+
+bool Across::has(const std::string& key) const { return std::ranges::count(keys, key) != 0; }
+
+bool CasePair::has_times() const {
+  return old_case != nullptr && new_case != nullptr && old_case->outcome == Outcome::kMeasured &&
+         new_case->outcome == Outcome::kMeasured;
+}
+
+Summary selected(Summary side, const Filter& filter) {
+  std::erase_if(side.cases, [&](const CaseSummary& each) { return !filter.selects(each.name); });
+  return side;
+}
+
+std::vector<CasePair> pair_cases(const Summary& old_side, const Summary& new_side,
+                                 const Across& across) {
+  for (const Summary* side : {&old_side, &new_side}) {
+    if (side->cases.empty()) {
+      throw InputError(side->origin + " has no case to compare, or none that --filter selects");
+    }
+  }
+  check_machines(old_side, new_side, across);
+  const bool keeps_names = across.keys.empty() || across.keys == Keys{"device"};
+  if (!keeps_names || &old_side == &new_side) return pair_across(old_side, new_side, across);
+  std::vector<CasePair> pairs = pair_by_name(old_side, new_side);
+  check_settings(old_side, new_side, pairs);
+  return pairs;
+}
+
+}  // namespace layer_bench

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "benchmarks/filter.h"
+#include "results/summary.h"
+
+namespace layer_bench {
+
+// The settings that may differ between the two cases of a pair. With any, there is no gate.
+struct Across {
+  // From "dtype", "dtype=fp16" and the like. Throws InputError.
+  static Across parse(const std::vector<std::string>& items);
+
+  bool has(const std::string& key) const;
+
+  std::vector<std::string> keys;
+  Record bases;  // the values that count as old, where the user chose them
+};
+
+// Either is null if only the other side has the case.
+struct CasePair {
+  const CaseSummary* old_case = nullptr;
+  const CaseSummary* new_case = nullptr;
+
+  const std::string& name() const { return (new_case == nullptr ? old_case : new_case)->name; }
+  bool has_times() const;
+};
+
+// Drops the cases that the filter does not select.
+Summary selected(Summary side, const Filter& filter);
+
+// By name, but for the settings in `across`. The sides may be one and the same. Throws InputError
+// if they differ in another setting, or have nothing in common.
+std::vector<CasePair> pair_cases(const Summary& old_side, const Summary& new_side,
+                                 const Across& across);
+
+}  // namespace layer_bench

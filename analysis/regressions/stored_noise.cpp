@@ -1,0 +1,183 @@
+#include "analysis/regressions/stored_noise.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "analysis/regressions/causes.h"
+#include "layers/statistics.h"
+
+namespace layer_bench {
+namespace {
+
+// However many cases there are, their noise has heavy tails.
+constexpr double kMostBorrowedFreedom = 8;
+// The processes of a run are minutes apart at most, so they share this part of their variance.
+constexpr double kSharedByProcesses = 0.1;
+
+// Standard deviations of a process's log time.
+struct Assumed {
+  double least;
+  double until_seen;
+};
+
+Assumed assumed_for(const std::string& device_kind) {
+  if (device_kind == "cpu") return {.least = 0.01, .until_seen = 0.1};
+  if (device_kind == "cuda") return {.least = 0.003, .until_seen = 0.015};
+  return {.least = 0.005, .until_seen = 0.03};
+}
+
+double squared(double number) { return number * number; }
+
+double own_freedom(const CasePair& pair) {
+  return pair.old_case->time.processes + pair.new_case->time.processes - 2;
+}
+
+// Between processes, pooled over the sides that have several.
+double own_variance(const CasePair& pair) {
+  double squares = 0;
+  for (const CaseSummary* side : {pair.old_case, pair.new_case}) {
+    squares += (side->time.processes - 1) * squared(side->time.spread);
+  }
+  return squares / std::max(1.0, own_freedom(pair));
+}
+
+int lone_sides(const CasePair& pair) {
+  return (pair.old_case->time.processes == 1 ? 1 : 0) +
+         (pair.new_case->time.processes == 1 ? 1 : 0);
+}
+
+// The probes run on the same threads as the kernels, so these slow them too.
+Record openmp_settings(const CaseSummary& each) {
+  Record variables = pick_fields(each.traits, {"environment"}).front().fields();
+  std::erase_if(variables, [](const auto& variable) {
+    return variable.first.find("OMP_") == std::string::npos || variable.first == "OMP_NUM_THREADS";
+  });
+  return variables;
+}
+
+std::optional<PerProbe> probe_changes(const CasePair& pair) {
+  if (openmp_settings(*pair.old_case) != openmp_settings(*pair.new_case)) return std::nullopt;
+  const auto& before = pair.old_case->time.probes;
+  const auto& after = pair.new_case->time.probes;
+  return before && after ? std::optional(log_ratios(*after, *before)) : std::nullopt;
+}
+
+// Their standard deviation, had nothing changed. If many did, the closest-packed part still tells.
+double scatter_of(std::vector<double> changes) {
+  constexpr double kAllowanceForLuck = 2;
+  std::ranges::sort(changes);
+  // In a normal sample, this many lie within about one deviation of each other.
+  const std::size_t part = std::max<std::size_t>(2, 2 * changes.size() / 5);
+  double narrowest = changes.back() - changes.front();
+  for (std::size_t i = part; i < changes.size(); ++i) {
+    narrowest = std::min(narrowest, changes[i] - changes[i - part]);
+  }
+  return std::min(robust_deviation(changes), kAllowanceForLuck * narrowest);
+}
+
+// The shift that more than half of them have at least.
+double shift_of_most(std::vector<double> log_ratios) {
+  std::ranges::sort(log_ratios);
+  return std::clamp(0.0, log_ratios[(log_ratios.size() - 1) / 2],
+                    log_ratios[log_ratios.size() / 2]);
+}
+
+}  // namespace
+
+double error_of_machines_part(const PerProbe& probe_changes, int visits) {
+  const double error_of_a_weight = 0.03 + (0.08 / std::sqrt(visits));
+  return error_of_a_weight * std::sqrt(weighted_sum(probe_changes, probe_changes));
+}
+
+double cautious_variance(double own, double own_freedom, double usual, double usual_freedom) {
+  return std::max(own,
+                  ((own * own_freedom) + (usual * usual_freedom)) / (own_freedom + usual_freedom));
+}
+
+StoredNoise::StoredNoise(std::span<const CasePair> distinct, const std::string& device_kind,
+                         bool uses_probes)
+    : uses_probes_(uses_probes), least_variance_(squared(assumed_for(device_kind).least)) {
+  std::vector<double> variances;
+  std::vector<double> unexplained;  // of cases that run the same kernel
+  std::vector<double> lone_changes;
+  for (const CasePair& pair : distinct) {
+    if (own_freedom(pair) > 0) variances.push_back(own_variance(pair));
+    if (!changes_of_kernel(pair.old_case->traits, pair.new_case->traits).empty()) continue;
+    unexplained.push_back(log_ratio(pair));
+    if (lone_sides(pair) > 0) lone_changes.push_back(log_ratio(pair) / std::sqrt(lone_sides(pair)));
+  }
+  if (!variances.empty()) {
+    usual_variance_ = median(variances);
+    usual_freedom_ = std::min(kMostBorrowedFreedom, static_cast<double>(variances.size() - 1));
+  }
+
+  constexpr double kCasesThatAssumptionIsWorth = 3;
+  constexpr std::size_t kFewestToShowScatter = 3;
+  const double seen =
+      lone_changes.size() < kFewestToShowScatter ? 0 : static_cast<double>(lone_changes.size());
+  lone_variance_ = ((seen > 0 ? seen * squared(scatter_of(lone_changes)) : 0) +
+                    (kCasesThatAssumptionIsWorth * squared(assumed_for(device_kind).until_seen))) /
+                   (seen + kCasesThatAssumptionIsWorth);
+
+  if (!unexplained.empty()) common_shift_ = shift_of_most(unexplained);
+}
+
+std::optional<double> StoredNoise::machines_part(const CasePair& pair) const {
+  const std::optional<PerProbe> changes = probe_changes(pair);
+  if (!uses_probes_ || !changes) return std::nullopt;
+  return (weighted_sum(pair.old_case->time.weights, *changes) +
+          weighted_sum(pair.new_case->time.weights, *changes)) /
+         2;
+}
+
+// Without probes it may be the machine's, unless both sides saw it often enough. And a kernel is
+// slower just after it is bound, so an ordinary run is slower than one that revisits its cases.
+double StoredNoise::doubtful_shift(const CasePair& pair) const {
+  constexpr int kEnoughProcesses = 3;
+  constexpr double kLargestOfAMachine = 0.4;
+  constexpr double kLargestOfAFirstVisit = 0.12;
+  const CaseTime& before = pair.old_case->time;
+  const CaseTime& after = pair.new_case->time;
+  double largest = 0;
+  if (!probe_changes(pair)) {
+    if (std::min(before.processes, after.processes) < kEnoughProcesses) {
+      largest = kLargestOfAMachine;
+    }
+  } else if ((before.visits > before.processes) != (after.visits > after.processes)) {
+    largest = kLargestOfAFirstVisit;
+  }
+  return uses_probes_ ? std::clamp(common_shift_, -largest, largest) : 0;
+}
+
+double StoredNoise::log_ratio(const CasePair& pair) const {
+  return std::log(pair.new_case->time.seconds / pair.old_case->time.seconds) -
+         machines_part(pair).value_or(0);
+}
+
+Estimate StoredNoise::estimate(const CasePair& pair) const {
+  const CaseTime& before = pair.old_case->time;
+  const CaseTime& after = pair.new_case->time;
+  double variance = 0;
+  for (const CaseTime* side : {&before, &after}) {
+    const double of_a_process = side->processes == 1
+                                    ? lone_variance_ + squared(side->spread)
+                                    : cautious_variance(own_variance(pair), own_freedom(pair),
+                                                        usual_variance_, usual_freedom_);
+    variance +=
+        std::max(least_variance_, of_a_process) * ((1.0 / side->processes) + kSharedByProcesses);
+  }
+  if (const auto changes = probe_changes(pair); changes && uses_probes_) {
+    variance += squared(error_of_machines_part(*changes, std::min(before.visits, after.visits)));
+  }
+  const double shift = doubtful_shift(pair);
+  constexpr double kAnything = std::numeric_limits<double>::infinity();
+  return {.log_ratio = log_ratio(pair),
+          .standard_error = std::sqrt(variance),
+          .degrees_of_freedom =
+              lone_sides(pair) > 0 ? kMostBorrowedFreedom : own_freedom(pair) + usual_freedom_,
+          .doubt_below = after.was_crowded ? kAnything : std::max(0.0, shift),
+          .doubt_above = before.was_crowded ? kAnything : std::max(0.0, -shift)};
+}
+
+}  // namespace layer_bench

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "analysis/regressions/verdict.h"
+#include "results/history.h"
+
+namespace layer_bench {
+
+constexpr std::size_t kFewestRunsInTrend = 5;
+
+struct Shift {
+  enum class Kind : std::uint8_t { kStep, kCreep };
+
+  Kind kind = Kind::kStep;
+  const HistoryPoint* before = nullptr;  // the last run before a step, or the first of a creep
+  const HistoryPoint* after = nullptr;   // the first run after a step, or the last of a creep
+  double old_seconds = 0;                // as measured
+  double new_seconds = 0;
+  Judgement judgement;
+  bool stands = true;  // later runs have not undone it
+};
+
+// One case's times on one machine, without the machine's part. All its work is linear in the runs.
+class Trend {
+ public:
+  // The oldest first. It keeps to the points that were measured and not crowded.
+  explicit Trend(std::span<const HistoryPoint> points);
+
+  std::size_t size() const { return log_times_.size(); }
+  // Of one run's log time, judged from the changes between neighbours. There must be two runs.
+  double variance() const;
+
+  struct Standards {
+    double usual_variance = 0;  // over all the trends
+    double error_rate = kErrorRate;
+    double threshold = 0;
+  };
+  // Steps up and down, and slow rises, in the order of the runs.
+  std::vector<Shift> shifts(const Standards& standards) const;
+
+ private:
+  class Search;
+
+  std::vector<const HistoryPoint*> points_;
+  std::vector<double> log_times_;
+  std::vector<PerProbe> paces_;  // the probes' log ratios to the first run's; 0 without probes
+};
+
+}  // namespace layer_bench

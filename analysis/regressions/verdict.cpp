@@ -1,0 +1,29 @@
+#include "analysis/regressions/verdict.h"
+
+#include <boost/math/distributions/students_t.hpp>
+
+#include <cmath>
+
+namespace layer_bench {
+
+Judgement judge(const Estimate& estimate, double error_rate, double threshold) {
+  constexpr double kPower = 0.9;
+  const boost::math::students_t student(estimate.degrees_of_freedom);
+  const double reach = quantile(complement(student, error_rate / 2)) * estimate.standard_error;
+  const double low = estimate.log_ratio - reach - estimate.doubt_below;
+  const double high = estimate.log_ratio + reach + estimate.doubt_above;
+  const double limit = std::log1p(threshold);
+  const double room_for_chance = quantile(student, kPower) * estimate.standard_error;
+
+  Verdict verdict = Verdict::kInconclusive;
+  if (low > limit) verdict = Verdict::kRegressed;
+  if (high < -limit) verdict = Verdict::kImproved;
+  if (low >= -limit && high <= limit) verdict = Verdict::kSame;
+  return {.ratio = std::exp(estimate.log_ratio),
+          .low = std::exp(low),
+          .high = std::exp(high),
+          .detectable = std::expm1(limit + reach + estimate.doubt_below + room_for_chance),
+          .verdict = verdict};
+}
+
+}  // namespace layer_bench

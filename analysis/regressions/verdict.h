@@ -1,0 +1,56 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "layers/named_enum.h"
+
+namespace layer_bench {
+
+enum class Verdict : std::uint8_t {
+  kRegressed,
+  kImproved,
+  kSame,
+  kInconclusive,
+  kAdded,
+  kRemoved,
+  kFailed
+};
+
+template <>
+struct EnumNames<Verdict> {
+  static constexpr auto kKind = "verdict";
+  static constexpr std::array kNames{"regressed", "improved", "same",  "inconclusive",
+                                     "added",     "removed",  "failed"};
+};
+
+inline bool is_change(Verdict verdict) {
+  return verdict == Verdict::kRegressed || verdict == Verdict::kImproved;
+}
+
+// The chance that any interval of a whole comparison misses its true ratio.
+constexpr double kErrorRate = 0.05;
+
+// Of the log of a new time over an old one.
+struct Estimate {
+  double log_ratio = 0;
+  double standard_error = 0;
+  double degrees_of_freedom = 1;
+  // How much lower or higher it may be for reasons that are not chance. Either may be infinite.
+  double doubt_below = 0;
+  double doubt_above = 0;
+};
+
+struct Judgement {
+  double ratio = 1;
+  double low = 0;
+  double high = 0;
+  double detectable = 0;  // the smallest slowdown that this evidence would show 9 times in 10
+  Verdict verdict = Verdict::kInconclusive;
+};
+
+// A verdict needs the whole of Student's interval to lie beyond the threshold, or within it. The
+// error rate is this interval's share of kErrorRate; a threshold of 0.05 is 5%.
+Judgement judge(const Estimate& estimate, double error_rate, double threshold);
+
+}  // namespace layer_bench

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <string>
+#include <vector>
+
+namespace layer_bench {
+
+// A program whose standard input and output are one socket of ours. It shares our standard error.
+class ChildProcess {
+ public:
+  // The first of `words` is the name that the program is called by.
+  ChildProcess(const std::string& program, std::vector<std::string> words);
+  ChildProcess(const ChildProcess&) = delete;
+  ChildProcess& operator=(const ChildProcess&) = delete;
+  ~ChildProcess() { reap(); }
+
+  int socket() const { return socket_; }
+
+  // Hangs up, and kills it if it does not end then. Says how it ended: "exited with status 2".
+  std::string finish();
+
+ private:
+  void reap() noexcept;
+
+  pid_t id_ = 0;
+  int socket_ = -1;
+  int status_ = 0;
+};
+
+}  // namespace layer_bench

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "benchmarks/workers/messages.h"
+
+namespace layer_bench {
+
+// The variables of the environment that change what the libraries do, sorted.
+Record steering_variables();
+
+// "0-3,8". A device's threads narrow it when they are pinned.
+std::string allowed_cores();
+
+// Of this process, with the libraries that it has loaded so far.
+Identity own_identity(const std::vector<std::string>& arguments,
+                      const std::vector<std::string>& further_variables);
+
+// "ONEDNN_MAX_CPU_ISA: unset -> SSE41", for each field that differs.
+std::vector<std::string> changed_fields(const Record& old_fields, const Record& new_fields);
+
+// A line for each thing that differs. Copies of one file do not.
+std::vector<std::string> differences(const Identity& old_side, const Identity& new_side);
+
+}  // namespace layer_bench

@@ -1,0 +1,117 @@
+#include "benchmarks/workers/messages.h"
+
+namespace layer_bench {
+namespace {
+
+double number_from(const Value& number) { return number.as_number().value_or(0); }
+
+}  // namespace
+
+Value as_message(const Offer& offer) {
+  Record units;
+  for (const auto& [name, unit] : offer.header.counters) units.emplace_back(name, unit);
+  List cases;
+  for (const auto& [name, work, layer] : offer.cases) {
+    cases.emplace_back(Record{{"name", name}, {"work", work}, {"layer", layer}});
+  }
+  return Record{{"context", offer.header.context},
+                {"units", units},
+                {"layer_fields", offer.header.layer_fields},
+                {"longest_name", offer.header.longest_name},
+                {"banner", offer.banner},
+                {"cases", cases},
+                {"groups", offer.groups},
+                {"views", offer.views}};
+}
+
+Offer offer_from(const Value& message) {
+  Offer offer{
+      .header = {.context = message["context"].fields(),
+                 .layer_fields = texts_from(message["layer_fields"]),
+                 .longest_name = static_cast<std::size_t>(number_from(message["longest_name"]))},
+      .banner = message["banner"].text()};
+  for (const auto& [name, unit] : message["units"].fields()) {
+    offer.header.counters.push_back({name, unit.text()});
+  }
+  for (const Value& each : message["cases"].items()) {
+    offer.cases.push_back({each["name"].text(), each["work"].text(), each["layer"].fields()});
+  }
+  for (const Value& group : message["groups"].items()) {
+    std::vector<std::size_t>& members = offer.groups.emplace_back();
+    for (const Value& index : group.items()) {
+      members.push_back(static_cast<std::size_t>(number_from(index)));
+    }
+  }
+  for (const Value& view : message["views"].items()) offer.views.push_back(view.fields());
+  return offer;
+}
+
+Value as_message(const RowsRequest& request) {
+  return Record{{"cases", request.cases},
+                {"revisits", request.revisits},
+                {"counters", request.wants_counters}};
+}
+
+RowsRequest rows_request_from(const Value& message) {
+  return {.cases = texts_from(message["cases"]),
+          .revisits = message["revisits"] == true,
+          .wants_counters = message["counters"] == true};
+}
+
+// The counters' sources and samples travel in `layer`.
+Value as_message(const CaseResult& result) {
+  Record counters;
+  for (const auto& [name, reading] : result.counters) counters.emplace_back(name, reading.value);
+  return Record{{"outcome", name_of(result.outcome)},
+                {"message", result.message},
+                {"launches", result.launches},
+                {"seconds", result.seconds},
+                {"host_seconds", result.host_seconds},
+                {"counters", counters},
+                {"layer", result.layer}};
+}
+
+CaseResult result_from(const Value& message) {
+  CaseResult result{.outcome = parse_enum<Outcome>(message["outcome"].text()),
+                    .message = message["message"].text(),
+                    .launches = static_cast<std::int64_t>(number_from(message["launches"])),
+                    .seconds = number_from(message["seconds"]),
+                    .host_seconds = number_from(message["host_seconds"]),
+                    .warnings = texts_from(message["layer"]["warnings"]),
+                    .layer = message["layer"].fields()};
+  for (const auto& [name, value] : message["counters"].fields()) {
+    result.counters[name].value = number_from(value);
+  }
+  return result;
+}
+
+Value as_message(const Slice& slice) {
+  return Record{
+      {"outcome", name_of(slice.outcome)}, {"message", slice.message}, {"seconds", slice.seconds}};
+}
+
+Slice slice_from(const Value& message) {
+  return {.outcome = parse_enum<Outcome>(message["outcome"].text()),
+          .message = message["message"].text(),
+          .seconds = number_from(message["seconds"])};
+}
+
+Value as_message(const Identity& identity) {
+  return Record{{"files", identity.files},
+                {"variables", identity.variables},
+                {"arguments", identity.arguments}};
+}
+
+Identity identity_from(const Value& message) {
+  return {.files = message["files"].fields(),
+          .variables = message["variables"].fields(),
+          .arguments = texts_from(message["arguments"])};
+}
+
+std::vector<std::string> texts_from(const Value& list) {
+  std::vector<std::string> texts;
+  for (const Value& item : list.items()) texts.push_back(item.text());
+  return texts;
+}
+
+}  // namespace layer_bench

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "benchmarks/case_result.h"
+#include "results/run.h"
+
+// What a worker and its parent say to each other, a line of JSON at a time. `ab` sets workers of
+// different releases side by side, so fields are only ever added.
+namespace layer_bench {
+
+constexpr auto kWorkerFlag = "--worker";
+constexpr auto kWorkerGreeting = R"({"layer_bench_worker":1})";
+
+struct OfferedCase {
+  std::string name;
+  std::string work;  // equal for cases that share their samples
+  Record layer;      // the fields that need no measuring
+};
+
+// What a command line would measure.
+struct Offer {
+  RunHeader header;
+  std::string banner;
+  std::vector<OfferedCase> cases;
+  std::vector<std::vector<std::size_t>> groups;  // see groups_to_revisit
+  std::vector<Record> views;
+};
+
+struct RowsRequest {
+  std::vector<std::string> cases;
+  bool revisits = false;  // see visit_in_turns; if not, one brief visit
+  bool wants_counters = true;
+};
+
+// The best of a few launches.
+struct Slice {
+  Outcome outcome = Outcome::kMeasured;
+  std::string message;
+  double seconds = 0;
+};
+
+// What a worker is made of.
+struct Identity {
+  Record files;      // by name, each with its `path` and `checksum`; the program as "program"
+  Record variables;  // of its environment
+  std::vector<std::string> arguments;
+};
+
+Value as_message(const Offer& offer);
+Value as_message(const RowsRequest& request);
+Value as_message(const CaseResult& result);
+Value as_message(const Slice& slice);
+Value as_message(const Identity& identity);
+
+Offer offer_from(const Value& message);
+RowsRequest rows_request_from(const Value& message);
+CaseResult result_from(const Value& message);
+Slice slice_from(const Value& message);
+Identity identity_from(const Value& message);
+
+std::vector<std::string> texts_from(const Value& list);
+
+}  // namespace layer_bench

@@ -1,0 +1,148 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+#include <set>
+
+#include "cli/commands.h"
+#include "cli/stored_inputs.h"
+#include "layers/output_file.h"
+#include "results/baseline.h"
+#include "results/stored_file.h"
+
+namespace layer_bench {
+namespace {
+
+constexpr auto kUsualFile = "layer_bench.baseline";
+
+bool has_contents(const std::string& file) {
+  std::error_code ignored;
+  return std::filesystem::is_regular_file(file, ignored) &&
+         std::filesystem::file_size(file, ignored) > 0;
+}
+
+bool holds_baseline(const std::string& file) {
+  return has_contents(file) && is_baseline(read_stored_file(file));
+}
+
+// The cases of the runs that the filter selects.
+Summary load_runs(const std::vector<std::string>& words, const std::string& pattern) {
+  if (words.empty()) throw InputError("baseline needs a run, as --benchmark_out writes it");
+  const Filter filter(pattern, "--filter");
+  StoredSide side = load_side(files_named(words));
+  if (side.plan) throw InputError(side.plan->origin + " is a plan, which has no times");
+  for (const std::string& warning : side.summary.warnings) say("warning: " + warning);
+  return selected(std::move(side.summary), filter);
+}
+
+// A failure that a baseline held would never fail a gate again.
+bool drop_failures(Summary& runs) {
+  const auto dropped = std::erase_if(runs.cases, [](const CaseSummary& each) {
+    const bool has_failed = each.outcome == Outcome::kFailed;
+    if (has_failed) say(fmt::format("error: {} is not accepted: {}", each.name, each.message));
+    return has_failed;
+  });
+  return dropped > 0;
+}
+
+void warn_of_weak_times(const Summary& runs) {
+  const auto crowded =
+      std::ranges::count_if(runs.cases, [](const auto& each) { return each.time.was_crowded; });
+  if (crowded > 0) {
+    say(fmt::format("warning: other work kept {} waiting, whose times may be too high",
+                    counted(crowded, "case")));
+  }
+  if (std::ranges::all_of(runs.cases, [](const auto& each) { return each.time.processes == 1; })) {
+    say("warning: one process shows only large changes; measure with --runs 5");
+  }
+}
+
+// Drops the selected cases that the runs lack, and counts them.
+std::size_t prune(Summary& baseline, const Summary& runs, const Filter& filter) {
+  std::set<std::string> present;
+  for (const CaseSummary& each : runs.cases) present.insert(each.name);
+  return std::erase_if(baseline.cases, [&](const CaseSummary& each) {
+    return filter.selects(each.name) && !present.contains(each.name);
+  });
+}
+
+// Counts the cases that are new to it.
+std::size_t accept(Summary& baseline, const Summary& runs) {
+  std::map<std::string, std::size_t> places;
+  for (const CaseSummary& each : baseline.cases) places.emplace(each.name, places.size());
+  for (const CaseSummary& each : runs.cases) {
+    const auto place = places.find(each.name);
+    if (place == places.end()) {
+      baseline.cases.push_back(each);
+      continue;
+    }
+    CaseSummary& line = baseline.cases[place->second];
+    if (line.outcome == Outcome::kMeasured && each.outcome == Outcome::kSkipped) {
+      say(fmt::format("warning: {} is accepted as unsupported: {}", each.name, each.message));
+    }
+    line = each;
+  }
+  return baseline.cases.size() - places.size();
+}
+
+InputError no_match(const BaselineOptions& options, const Summary& runs) {
+  return InputError{
+      fmt::format("--filter '{}' matches no case of {}", options.filter, runs.origin)};
+}
+
+}  // namespace
+
+ExitStatus baseline_save_command(const BaselineOptions& options) {
+  const std::string file = options.file.empty() ? kUsualFile : options.file;
+  if (has_contents(file) && !holds_baseline(file)) {
+    throw InputError(file + " is not a baseline, so it is left as it is");
+  }
+  if (has_contents(file) && !options.filter.empty()) {
+    throw InputError("with --filter, " + file +
+                     " would lose its other cases; use `baseline update`");
+  }
+  const OutputFile output(file);
+  Summary runs = load_runs(options.runs, options.filter);
+  if (runs.cases.empty()) throw no_match(options, runs);
+  const bool has_failures = drop_failures(runs);
+  if (runs.cases.empty()) return kFailure;
+  warn_of_weak_times(runs);
+  output.write(baseline_text(runs));
+  say(fmt::format("saved {} in {}", counted(std::ssize(runs.cases), "case"), file));
+  return has_failures ? kFailure : kFine;
+}
+
+ExitStatus baseline_update_command(BaselineOptions options) {
+  if (const auto named = std::ranges::find_if(options.runs, holds_baseline);
+      options.file.empty() && named != options.runs.end()) {
+    options.file = *named;
+    options.runs.erase(named);
+  }
+  const std::string file = options.file.empty() ? kUsualFile : options.file;
+  if (!holds_baseline(file)) throw InputError(file + " is no baseline; `baseline save` makes one");
+  const OutputFile output(file);
+  Summary baseline = read_baseline(read_stored_file(file), file);
+  Summary runs = load_runs(options.runs, options.filter);
+  const Setting& ours = baseline.setting;
+  if (ours.device != runs.setting.device || ours.has_other_threads_than(runs.setting)) {
+    throw InputError(fmt::format("{} is for {}, but {} ran on {}; `baseline save` starts afresh",
+                                 file, ours.text(), runs.origin, runs.setting.text()));
+  }
+
+  if (options.prunes && runs.was_cut_off) {
+    throw InputError("--prune would drop the cases that " + runs.origin +
+                     " lost when it was cut off");
+  }
+  const std::size_t pruned = options.prunes ? prune(baseline, runs, Filter(options.filter)) : 0;
+  if (runs.cases.empty() && pruned == 0) throw no_match(options, runs);
+  const bool has_failures = drop_failures(runs);
+  if (!runs.cases.empty()) warn_of_weak_times(runs);
+  const std::size_t added = accept(baseline, runs);
+  output.write(baseline_text(baseline));
+  say(fmt::format("{}: {} updated, {} added, {} removed, {} kept", file, runs.cases.size() - added,
+                  added, pruned, baseline.cases.size() - runs.cases.size()));
+  return has_failures ? kFailure : kFine;
+}
+
+}  // namespace layer_bench

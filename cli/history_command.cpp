@@ -1,0 +1,113 @@
+#include <fmt/format.h>
+
+#include <iostream>
+#include <sstream>
+
+#include "analysis/regressions/history_check.h"
+#include "analysis/regressions/history_tables.h"
+#include "cli/commands.h"
+#include "cli/stored_inputs.h"
+#include "layers/output_file.h"
+#include "results/baseline.h"
+#include "results/stored_file.h"
+
+namespace layer_bench {
+namespace {
+
+// A history that is open for reading, with the runs that the options choose.
+struct OpenHistory {
+  explicit OpenHistory(const HistoryOptions& options)
+      : format(parse_enum<TableFormat>(options.format)),
+        history(options.database, History::Access::kRead),
+        runs(choose_runs(history, {options.machine, options.since, options.last})) {}
+
+  TableFormat format;
+  History history;
+  std::vector<HistoryRun> runs;
+};
+
+}  // namespace
+
+ExitStatus history_add_command(const HistoryOptions& options) {
+  std::optional<History> history;
+  std::vector<std::string> messages;
+  for (const std::string& file : files_named(options.runs)) {
+    const std::string text = read_stored_file(file);
+    if (is_baseline(text)) throw InputError(file + " is a baseline; the history takes runs");
+    const StoredRun run = run_from(read_json(text, file), file);
+    if (!history) history.emplace(options.database, History::Access::kWrite);
+    const auto [id, is_new] =
+        history->add(text, run, {options.commit, options.machine, options.date});
+    messages.push_back(is_new
+                           ? fmt::format("added {} as run {}", file, id)
+                           : fmt::format("{} is run {} already, which stays as it is", file, id));
+    if (run.was_cut_off) messages.push_back("warning: " + file + " was cut off");
+  }
+  if (!history) throw InputError("history add needs a run, as --benchmark_out writes it");
+  history->commit();
+  for (const std::string& message : messages) say(message);
+  return kFine;
+}
+
+ExitStatus history_remove_command(const HistoryOptions& options) {
+  History(options.database, History::Access::kRead).commit();  // so that a typo makes no new file
+  History history(options.database, History::Access::kWrite);
+  history.remove(options.run_to_remove);
+  history.commit();
+  say(fmt::format("removed run {}", options.run_to_remove));
+  return kFine;
+}
+
+// Each of these closes the history before it prints, so that a pager cannot keep writers waiting.
+ExitStatus history_list_command(const HistoryOptions& options) {
+  const Table table = runs_table(OpenHistory(options).runs);
+  print_table(std::cout, table, parse_enum<TableFormat>(options.format));
+  return kFine;
+}
+
+ExitStatus history_show_command(const HistoryOptions& options) {
+  const OpenHistory open(options);
+  const std::vector<Series> all = load_series(open.history, open.runs, options.pattern);
+  open.history.commit();
+  print_table(std::cout, trends_table(all, open.format), open.format);
+  return kFine;
+}
+
+ExitStatus history_check_command(const HistoryOptions& options) {
+  const Thresholds thresholds(options.thresholds.usual, options.thresholds.file);
+  const OpenHistory open(options);
+  const std::vector<Series> all = load_series(open.history, open.runs, options.pattern);
+  const auto [table, fails] = check_history(open.history, all, thresholds);
+  open.history.commit();
+  const bool is_for_people =
+      open.format == TableFormat::kTable || open.format == TableFormat::kMarkdown;
+  if (table.rows.empty() && is_for_people) {
+    std::cout << table.caption << '\n';
+  } else {
+    print_table(std::cout, table, open.format);
+  }
+  return fails ? kFailure : kFine;
+}
+
+ExitStatus history_export_command(const HistoryOptions& options) {
+  protect_inputs("--output", options.file, {options.database});
+  std::optional<OutputFile> file;
+  if (!options.file.empty()) file.emplace(options.file);
+  const OpenHistory open(options);
+  std::ostringstream text;
+  if (options.run.empty()) {
+    print_points(text, open.history, load_series(open.history, open.runs, options.pattern),
+                 open.format);
+  } else {
+    text << open.history.text_of(find_run(open.runs, options.run).id);
+  }
+  open.history.commit();
+  if (file) {
+    file->write(text.view());
+  } else {
+    std::cout << text.view();
+  }
+  return kFine;
+}
+
+}  // namespace layer_bench

@@ -1,0 +1,95 @@
+#include "cli/stored_inputs.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+
+#include "cli/lists.h"
+#include "results/baseline.h"
+#include "results/stored_file.h"
+
+namespace layer_bench {
+namespace {
+
+namespace fs = std::filesystem;
+
+void add_files(const std::string& path, std::vector<std::string>& files) {
+  std::error_code error;
+  if (!fs::is_directory(path, error)) return files.push_back(path);
+  std::vector<std::string> inside;
+  for (const fs::directory_entry& entry : fs::directory_iterator(path, error)) {
+    const std::string name = entry.path();
+    if (name.ends_with(".json") || name.ends_with(".json.gz")) inside.push_back(name);
+  }
+  if (inside.empty()) throw InputError(path + " is a folder with no *.json or *.json.gz in it");
+  std::ranges::sort(inside);
+  files.insert(files.end(), inside.begin(), inside.end());
+}
+
+void expect_alone(const std::string& file, const char* kind, std::size_t files) {
+  if (files > 1) throw InputError(fmt::format("{} is a {}, which must stand alone", file, kind));
+}
+
+ParsedJson json_of(const std::string& text, const std::string& file) {
+  const std::size_t start = text.find_first_not_of(" \t\r\n");
+  if (start != std::string::npos && text[start] != '{') {
+    throw InputError(file + ": not a run, a plan or a baseline. Runs are the JSON that " +
+                     "--benchmark_out writes, and plans that of `plan --format json`");
+  }
+  return read_json(text, file);
+}
+
+}  // namespace
+
+std::vector<std::string> files_named(const std::vector<std::string>& words) {
+  std::vector<std::string> files;
+  for (const std::string& word : words) {
+    std::error_code ignored;
+    for (const std::string& path :
+         fs::exists(word, ignored) ? std::vector{word} : split_lists("a list of files", {word})) {
+      add_files(path, files);
+    }
+  }
+  return files;
+}
+
+StoredSide load_side(const std::vector<std::string>& files) {
+  std::vector<StoredRun> runs;
+  std::vector<std::string> warnings;
+  std::map<std::size_t, std::string> files_by_hash;
+  for (const std::string& file : files) {
+    const std::string text = read_stored_file(file);
+    if (is_baseline(text)) {
+      expect_alone(file, "baseline", files.size());
+      return {.summary = read_baseline(text, file)};
+    }
+    const auto [first, is_new] = files_by_hash.try_emplace(std::hash<std::string>()(text), file);
+    if (!is_new) {
+      warnings.push_back(fmt::format("{} is a copy of {}, and counts once", file, first->second));
+      continue;
+    }
+    ParsedJson json = json_of(text, file);
+    if (is_plan(json.value)) {
+      expect_alone(file, "plan", files.size());
+      return {.plan = StoredPlan{file, std::move(json.value)}};
+    }
+    runs.push_back(run_from(json, file));
+  }
+  StoredSide side{.summary = summarize(runs)};
+  side.summary.warnings.insert(side.summary.warnings.end(), warnings.begin(), warnings.end());
+  return side;
+}
+
+void protect_inputs(const std::string& flag, const std::string& output,
+                    const std::vector<std::string>& inputs) {
+  for (const std::string& input : inputs) {
+    std::error_code ignored;
+    if (fs::equivalent(input, output, ignored)) {
+      throw InputError(flag + " would overwrite the input " + input);
+    }
+  }
+}
+
+}  // namespace layer_bench

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+
+#include "layers/value.h"
+
+namespace layer_bench {
+
+struct ParsedJson {
+  Value value;
+  // The text ended early. The top level and its lists then hold the items that were complete.
+  bool was_cut_off = false;
+};
+
+// Also takes what Google Benchmark writes and JSON forbids: NaN and Infinity, which are no numbers
+// here, and line breaks in strings. Throws InputError, which names `origin` and the line.
+ParsedJson read_json(std::string text, const std::string& origin, int first_line = 1);
+
+}  // namespace layer_bench

@@ -1,0 +1,106 @@
+#include "results/probes.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "layers/statistics.h"
+
+namespace layer_bench {
+namespace {
+
+constexpr std::size_t kProbes = kProbeNames.size();
+constexpr std::size_t kCompute = 0;
+constexpr std::size_t kInteger = 1;
+constexpr PerProbe kTypicalWeights{0.33, 0.2, 0.27, 0.2};
+
+// The normal equations of a least-squares fit.
+class Equations {
+ public:
+  void add(const Swing& swing, double trust) {
+    for (std::size_t i = 0; i < kProbes; ++i) {
+      right_[i] += trust * swing.probes[i] * swing.layer;
+      for (std::size_t j = 0; j < kProbes; ++j) {
+        left_[i][j] += trust * swing.probes[i] * swing.probes[j];
+      }
+    }
+  }
+
+  // By coordinate descent, which can keep every weight at 0 or more.
+  PerProbe solve() const {
+    constexpr int kSweeps = 40;
+    PerProbe weights = kTypicalWeights;
+    for (int sweep = 0; sweep < kSweeps; ++sweep) {
+      for (std::size_t i = 0; i < kProbes; ++i) {
+        const double step = (right_[i] - weighted_sum(weights, left_[i])) / left_[i][i];
+        weights[i] = std::max(0.0, weights[i] + step);
+      }
+    }
+    return weights;
+  }
+
+ private:
+  std::array<PerProbe, kProbes> left_{};
+  PerProbe right_{};
+};
+
+// A layer is like a typical one; above all, it slows as much as a machine whose probes all do.
+Equations what_is_known_beforehand() {
+  constexpr double kTrustInTypical = 0.2;
+  constexpr double kTrustInSum = 0.8;
+  Equations equations;
+  for (std::size_t i = 0; i < kProbes; ++i) {
+    Swing alone{.layer = kTypicalWeights[i]};
+    alone.probes[i] = 1;
+    equations.add(alone, kTrustInTypical);
+  }
+  equations.add({.layer = 1, .probes = {1, 1, 1, 1}}, kTrustInSum);
+  return equations;
+}
+
+}  // namespace
+
+Record probe_fields(const PerProbe& figures) {
+  Record fields;
+  for (std::size_t i = 0; i < kProbes; ++i) {
+    if (figures[i] != 0) fields.emplace_back(kProbeNames[i], rounded(figures[i], 4));
+  }
+  return fields;
+}
+
+std::optional<PerProbe> probe_seconds_from(const Value& fields) {
+  PerProbe seconds{};
+  for (std::size_t i = 0; i < kProbes; ++i) {
+    seconds[i] = fields[kProbeNames[i]].as_number().value_or(i == kInteger ? seconds[kCompute] : 0);
+    if (seconds[i] <= 0) return std::nullopt;
+  }
+  return seconds;
+}
+
+PerProbe log_ratios(const PerProbe& seconds, const PerProbe& reference_seconds) {
+  PerProbe logs{};
+  for (std::size_t i = 0; i < kProbes; ++i) logs[i] = std::log(seconds[i] / reference_seconds[i]);
+  return logs;
+}
+
+double weighted_sum(const PerProbe& weights, const PerProbe& figures) {
+  return std::inner_product(weights.begin(), weights.end(), figures.begin(), 0.0);
+}
+
+// Huber's regression: a swing that the last fit missed by far counts for less in the next.
+PerProbe fit_probe_weights(std::span<const Swing> swings) {
+  constexpr int kRefits = 3;
+  constexpr double kLargestUsualMiss = 0.05;
+  PerProbe weights = kTypicalWeights;
+  for (int refit = 0; refit < kRefits; ++refit) {
+    Equations equations = what_is_known_beforehand();
+    for (const Swing& swing : swings) {
+      const double miss = std::abs(swing.layer - weighted_sum(weights, swing.probes));
+      equations.add(swing, kLargestUsualMiss / std::max(kLargestUsualMiss, miss));
+    }
+    weights = equations.solve();
+  }
+  return weights;
+}
+
+}  // namespace layer_bench

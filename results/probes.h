@@ -1,0 +1,32 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <span>
+
+#include "layers/value.h"
+
+// Fixed work that uses no library, timed beside a case, to tell how fast the machine was just then.
+namespace layer_bench {
+
+constexpr std::array kProbeNames{"compute", "integer", "memory", "launch"};
+using PerProbe = std::array<double, kProbeNames.size()>;
+
+// A figure of 0 is left out, as is the time of a GPU's integer probe, which it lacks.
+Record probe_fields(const PerProbe& figures);
+// None unless each is above 0. The compute probe stands in for a missing integer probe.
+std::optional<PerProbe> probe_seconds_from(const Value& fields);
+
+PerProbe log_ratios(const PerProbe& seconds, const PerProbe& reference_seconds);
+double weighted_sum(const PerProbe& weights, const PerProbe& figures);
+
+// The log ratios of a case's time, and of the probes', between two moments.
+struct Swing {
+  double layer = 0;
+  PerProbe probes{};
+};
+
+// The mix of probes that follows the case best. With few swings it stays near a typical layer's.
+PerProbe fit_probe_weights(std::span<const Swing> swings);
+
+}  // namespace layer_bench

@@ -1,0 +1,91 @@
+#include "results/run_reader.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "layers/errors.h"
+#include "layers/text.h"
+
+namespace layer_bench {
+namespace {
+
+constexpr std::array kNotCounters{"family_index", "per_family_instance_index",
+                                  "repetitions",  "repetition_index",
+                                  "threads",      "iterations",
+                                  "real_time",    "cpu_time"};
+
+// Before 2018, only the name told a statistic from a repetition.
+void read_names(const Value& item, Row& row) {
+  row.name = item["name"].text();
+  if (row.name.empty()) throw InputError("it has no name");
+  row.run_name = item["run_name"].is_unknown() ? row.name : item["run_name"].text();
+  row.aggregate = item["aggregate_name"].text();
+  row.is_ratio = item["aggregate_unit"] == "percentage";
+  if (item["run_type"] == "iteration" || !row.aggregate.empty()) return;
+  for (const std::string aggregate : {"mean", "median", "stddev", "cv", "BigO", "RMS"}) {
+    if (!row.name.ends_with("_" + aggregate)) continue;
+    row.aggregate = aggregate;
+    row.run_name = row.name.substr(0, row.name.size() - aggregate.size() - 1);
+  }
+}
+
+void read_times(const Value& item, Row& row) {
+  if (!item["time_unit"].is_unknown()) row.time_unit = item["time_unit"].text();
+  if (const std::vector<std::string> units{"ns", "us", "ms", "s"};
+      std::ranges::count(units, row.time_unit) == 0) {
+    throw InputError(unknown_word("time_unit", row.time_unit, units));
+  }
+  row.real_time = item["real_time"].as_number().value_or(0);
+  row.cpu_time = item["cpu_time"].as_number().value_or(0);
+  if (!row.aggregate.empty()) return;
+  if (item["real_time"].is_unknown()) throw InputError("it has no real_time");
+  if (item["real_time"].as<std::string>() != nullptr) throw InputError("its real_time is text");
+}
+
+Row row_from(const Value& item) {
+  Row row{.layer = item["layer"].fields()};
+  read_names(item, row);
+  if (item["error_occurred"] == true) {
+    row.outcome = Outcome::kFailed;
+    row.message = item["error_message"].text();
+  } else if (item["skipped"] == true) {
+    row.outcome = Outcome::kSkipped;
+    row.message = item["skip_message"].text();
+  } else {
+    read_times(item, row);
+  }
+  for (const auto& [name, value] : item.fields()) {
+    const bool is_counter = value.as_number() && std::ranges::count(kNotCounters, name) == 0;
+    if (is_counter) row.counters.emplace_back(name, value);
+  }
+  return row;
+}
+
+}  // namespace
+
+StoredRun run_from(const ParsedJson& file, const std::string& origin) {
+  const Value& items = file.value["benchmarks"];
+  if (items.items().empty()) {
+    const bool is_run = file.was_cut_off || items.as<List>() != nullptr;
+    throw InputError(origin + (is_run ? ": it ends before its first row"
+                                      : ": not a run, since it has no list of \"benchmarks\""));
+  }
+  const Value& context = file.value["context"];
+  if (context["format_version"].as_number() > kRunFormatVersion) {
+    throw InputError(fmt::format("{}: the run has format {}, but this layer_bench reads format {}",
+                                 origin, context["format_version"].text(), kRunFormatVersion));
+  }
+  StoredRun run{.origin = origin, .context = context.fields(), .was_cut_off = file.was_cut_off};
+  for (const Value& item : items.items()) {
+    try {
+      run.rows.push_back(row_from(item));
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("{}: row {}: {}", origin, run.rows.size() + 1, error.what()));
+    }
+  }
+  return run;
+}
+
+}  // namespace layer_bench

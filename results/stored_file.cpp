@@ -1,0 +1,93 @@
+#include "results/stored_file.h"
+
+#include <fmt/format.h>
+#include <iconv.h>
+#include <zlib.h>
+
+#include <cerrno>
+#include <memory>
+#include <system_error>
+
+#include "layers/errors.h"
+
+namespace layer_bench {
+namespace {
+
+constexpr std::size_t kMostBytes = std::size_t{1} << 30U;
+
+const Bytef* bytes_of(std::string_view text) { return reinterpret_cast<const Bytef*>(text.data()); }
+
+std::string read_unzipped(const std::string& path) {
+  const auto cannot_read = [&](const std::string& cause) {
+    return InputError(fmt::format("{}: cannot be read: {}", path, cause));
+  };
+  const std::unique_ptr<gzFile_s, int (*)(gzFile)> file(gzopen(path.c_str(), "rb"), gzclose);
+  if (file == nullptr) throw cannot_read(std::generic_category().message(errno));
+  std::string text;
+  std::string chunk(std::size_t{1} << 16U, '\0');
+  while (const int count = gzread(file.get(), chunk.data(), chunk.size())) {
+    if (count < 0) {
+      int status = Z_OK;
+      gzerror(file.get(), &status);
+      throw cannot_read(status == Z_ERRNO ? std::generic_category().message(errno)
+                                          : "its gzip data is damaged");
+    }
+    text.append(chunk, 0, count);
+    if (text.size() > kMostBytes) throw cannot_read("it holds more than 1 GiB");
+  }
+  return text;
+}
+
+// PowerShell's ">" writes it.
+std::string from_utf16(std::string text, const std::string& path) {
+  const std::unique_ptr<void, int (*)(iconv_t)> converter(iconv_open("UTF-8", "UTF-16"),
+                                                          iconv_close);
+  std::string converted(2 * text.size(), '\0');
+  char* from = text.data();
+  char* to = converted.data();
+  std::size_t bytes_left = text.size();
+  std::size_t room_left = converted.size();
+  if (iconv(converter.get(), &from, &bytes_left, &to, &room_left) != 0 && errno != EINVAL) {
+    throw InputError(path + ": cannot be read as UTF-16; save it as UTF-8");
+  }
+  converted.resize(converted.size() - room_left);
+  return converted;
+}
+
+}  // namespace
+
+std::string read_stored_file(const std::string& path) {
+  std::string text = read_unzipped(path);
+  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
+    text = from_utf16(std::move(text), path);
+  }
+  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+  if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
+  return text;
+}
+
+std::string compressed(std::string_view text) {
+  uLongf size = compressBound(text.size());
+  std::string bytes(size, '\0');
+  if (compress(reinterpret_cast<Bytef*>(bytes.data()), &size, bytes_of(text), text.size()) !=
+      Z_OK) {
+    throw std::bad_alloc();
+  }
+  bytes.resize(size);
+  return bytes;
+}
+
+std::string decompressed(std::string_view bytes, std::size_t text_size) {
+  std::string text(std::min(text_size, 2 * kMostBytes), '\0');
+  uLongf size = text.size();
+  const int status =
+      uncompress(reinterpret_cast<Bytef*>(text.data()), &size, bytes_of(bytes), bytes.size());
+  if (status != Z_OK || size != text_size) throw InputError("a compressed run is damaged");
+  return text;
+}
+
+std::uint32_t checksum(std::string_view bytes, std::uint32_t before) {
+  return crc32_z(before, bytes_of(bytes), bytes.size());
+}
+
+}  // namespace layer_bench

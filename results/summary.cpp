@@ -1,0 +1,203 @@
+#include "results/summary.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <functional>
+#include <map>
+#include <unordered_map>
+
+#include "layers/errors.h"
+#include "layers/text.h"
+#include "results/traits.h"
+
+namespace layer_bench {
+namespace {
+
+struct PlacedRow {
+  const StoredRun* run;
+  const Row* row;
+};
+
+std::string case_name(const Row& row) {
+  constexpr std::string_view kSuffix = "/manual_time";
+  if (const Value* name = find_field(row.layer, "case")) return name->text();
+  const std::string& name = row.run_name;
+  return name.ends_with(kSuffix) ? name.substr(0, name.size() - kSuffix.size()) : name;
+}
+
+// Its repetitions; or, if the run kept only their statistics, the median or else the mean.
+void keep_best_rows(std::vector<PlacedRow>& rows) {
+  const auto rank = [](const PlacedRow& each) {
+    constexpr std::array kBestFirst{"", "median", "mean"};
+    return std::ranges::find(kBestFirst, each.row->aggregate) - kBestFirst.begin();
+  };
+  std::map<const StoredRun*, std::ptrdiff_t> best;
+  for (const PlacedRow& each : rows) {
+    std::ptrdiff_t& of_run = best.try_emplace(each.run, 2).first->second;
+    of_run = std::min(of_run, rank(each));
+  }
+  std::erase_if(rows, [&](const PlacedRow& each) { return rank(each) != best[each.run]; });
+}
+
+bool has_time(const PlacedRow& each) {
+  return each.row->outcome == Outcome::kMeasured && each.row->seconds() > 0;
+}
+
+CaseTime time_of(std::span<const PlacedRow> rows) {
+  std::map<std::pair<const StoredRun*, std::string>, ProcessTime> by_process;
+  for (const auto& [run, row] : rows) {
+    ProcessTime& process = by_process[{run, field_text(row->layer, "process")}];
+    const List fields = pick_fields(row->layer, {"visits", "noise", "disturbed"});
+    for (const Value& visit : fields[0].items()) {
+      process.visits.push_back(visit_from(visit, row->seconds()));
+    }
+    if (fields[0].items().empty()) {
+      process.visits.push_back({.seconds = row->seconds(), .was_crowded = fields[2] == true});
+    }
+    process.noise = fields[1].as_number().value_or(0);
+  }
+  std::vector<ProcessTime> processes;
+  for (auto& [key, process] : by_process) processes.push_back(std::move(process));
+  return combine(std::move(processes));
+}
+
+CaseSummary summarize_case(const std::string& name, std::vector<PlacedRow> rows) {
+  const Row& first = *rows.front().row;
+  const List fields = pick_fields(first.layer, {"variants", "set", "point"});
+  CaseSummary summary{.name = name, .params = fields[1].fields()};
+  for (const Value& variant : fields[0].items()) summary.variants.push_back(variant.text());
+  if (!fields[2].is_unknown()) summary.params.emplace_back("point", fields[2]);
+
+  const auto failed = std::ranges::find(rows, Outcome::kFailed,
+                                        [](const PlacedRow& each) { return each.row->outcome; });
+  if (failed != rows.end() || std::ranges::none_of(rows, has_time)) {
+    const Row& telling = failed == rows.end() ? first : *failed->row;
+    const bool lacks_time = telling.outcome == Outcome::kMeasured;
+    summary.outcome = lacks_time ? Outcome::kFailed : telling.outcome;
+    summary.message = lacks_time ? "its time is not a number above 0" : telling.message;
+    return summary;
+  }
+  std::erase_if(rows, std::not_fn(has_time));
+  summary.time = time_of(rows);
+  summary.shared_with = field_text(rows.front().row->layer, "shared_with");
+  std::vector<Record> traits;
+  for (const auto& [run, row] : rows) traits.push_back(traits_of(*row, run->context));
+  summary.traits = typical_traits(traits);
+  return summary;
+}
+
+// Without the options about its output, so that nobody who repeats it replaces the run itself.
+std::string command_of(const Record& context) {
+  constexpr std::array kDropped{"--runs", "--benchmark_out", "--benchmark_out_format",
+                                "--benchmark_format", "--benchmark_context"};
+  const List fields = pick_fields(context, {"environment", "command"});
+  if (fields[1].is_unknown()) return "";
+  std::vector<std::string> words;
+  if (!fields[0].fields().empty()) words.emplace_back("env");
+  for (const auto& [name, value] : fields[0].fields()) words.push_back(name + "=" + value.text());
+  bool is_dropped_value = false;
+  for (const std::string& word : shell_words(fields[1].text())) {
+    const std::string flag = word.substr(0, word.find('='));
+    const bool is_dropped = std::ranges::count(kDropped, flag) != 0;
+    if (!is_dropped && !is_dropped_value) words.push_back(word);
+    is_dropped_value = is_dropped && flag == word;
+  }
+  return shell_command(words);
+}
+
+// Its context names no processor, so the caches must tell one from another.
+Setting setting_of_another_program(const StoredRun& run) {
+  for (const Row& row : run.rows) {
+    const std::string gpu = text_in_counter_name(row, "gpu_name");
+    if (!gpu.empty()) return {.device = gpu};
+  }
+  const List fields = pick_fields(run.context, {"num_cpus", "caches"});
+  if (fields[0].is_unknown()) return {.device = "an unknown machine"};
+  std::vector<std::string> sizes;
+  for (const Value& cache : fields[1].items()) {
+    sizes.push_back(with_prefix(cache["size"].as_number().value_or(0)) + "B");
+  }
+  return {.device = fields[0].text() + " CPUs" + (sizes.empty() ? "" : " with caches of ") +
+                    join(sizes, ", ")};
+}
+
+void warn_about(const StoredRun& run, std::vector<std::string>& warnings) {
+  if (run.was_cut_off) {
+    warnings.push_back(
+        fmt::format("{} was cut off after {}", run.origin, counted(std::ssize(run.rows), "row")));
+  }
+  if (!run.rows.empty() &&
+      std::ranges::none_of(run.rows, [](const Row& row) { return row.aggregate.empty(); })) {
+    warnings.push_back(run.origin + " kept only aggregates, and so counts as one measurement");
+  }
+}
+
+void check_alike(const StoredRun& run, const Summary& summary, const StoredRun& first) {
+  if (field_text(run.context, "dry_run") == "true") {
+    throw InputError(run.origin + ": it is a dry run, whose times mean nothing");
+  }
+  if (setting_of(run) != summary.setting) {
+    throw InputError(fmt::format("{} ran on {}, but {} on {}, so they cannot count as one",
+                                 first.origin, summary.setting.text(), run.origin,
+                                 setting_of(run).text()));
+  }
+  // A change within one side would pass for noise, and hide the one between the sides.
+  for (const char* field : {"versions", "environment"}) {
+    const std::string usual = field_text(first.context, field);
+    const std::string other = field_text(run.context, field);
+    if (usual == other) continue;
+    throw InputError(fmt::format("{} has the {} {}, but {} has {}, so they cannot count as one",
+                                 first.origin, field, usual, run.origin, other));
+  }
+}
+
+}  // namespace
+
+std::string Setting::text() const {
+  return threads == 0 ? device : device + ", " + counted(threads, "thread");
+}
+
+bool Setting::has_other_threads_than(const Setting& other) const {
+  return threads != 0 && other.threads != 0 && threads != other.threads;
+}
+
+Setting setting_of(const StoredRun& run) {
+  const List fields = pick_fields(run.context, {"device", "threads"});
+  const Value& device = fields[0];
+  if (device["name"].is_unknown()) return setting_of_another_program(run);
+  const std::string vectors = device["instruction_set"].text();
+  const bool names_say = !run.rows.empty() && std::ranges::all_of(run.rows, [](const Row& row) {
+    return find_field(row.layer, "threads") != nullptr;
+  });
+  return {.kind = device["kind"].text(),
+          .device = device["name"].text() + (vectors.empty() ? "" : " (" + vectors + ")"),
+          .threads = names_say ? 0 : static_cast<int>(fields[1].as_number().value_or(0))};
+}
+
+Summary summarize(std::span<const StoredRun> runs) {
+  const StoredRun& first = runs.front();
+  Summary summary{
+      .origin = first.origin, .setting = setting_of(first), .command = command_of(first.context)};
+  if (runs.size() > 1) summary.origin += fmt::format(" and {} more", runs.size() - 1);
+  std::vector<std::string> names;
+  std::unordered_map<std::string, std::vector<PlacedRow>> rows_by_case;
+  for (const StoredRun& run : runs) {
+    check_alike(run, summary, first);
+    warn_about(run, summary.warnings);
+    summary.was_cut_off |= run.was_cut_off;
+    for (const Row& row : run.rows) {
+      const auto [entry, is_new] = rows_by_case.try_emplace(case_name(row));
+      if (is_new) names.push_back(entry->first);
+      entry->second.push_back({&run, &row});
+    }
+  }
+  for (const std::string& name : names) {
+    std::vector<PlacedRow>& rows = rows_by_case[name];
+    keep_best_rows(rows);
+    if (!rows.empty()) summary.cases.push_back(summarize_case(name, rows));
+  }
+  return summary;
+}
+
+}  // namespace layer_bench

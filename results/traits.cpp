@@ -1,0 +1,91 @@
+#include "results/traits.h"
+
+#include <algorithm>
+#include <map>
+
+#include "layers/statistics.h"
+#include "layers/text.h"
+#include "results/figures.h"
+
+namespace layer_bench {
+namespace {
+
+Value if_measured(const Figure& figure) { return figure.is_modelled ? Value() : figure.value; }
+
+// "1x3x224x224 64x3x7x7"
+std::string shapes_text(const Value& shapes) {
+  std::vector<std::string> parts;
+  for (const Value& shape : shapes.items()) {
+    std::vector<std::string> sizes;
+    for (const Value& size : shape.items()) sizes.push_back(size.text());
+    parts.push_back(join(sizes, "x"));
+  }
+  return join(parts, " ");
+}
+
+Record versions_of(const Row& row, const Record& context) {
+  if (const Value* versions = find_field(context, "versions")) return versions->fields();
+  Record versions;
+  for (const auto& [library, key] : {std::pair{"cuDNN", "cudnn_version"},
+                                     {"cuBLAS", "cublas_version"},
+                                     {"CUDA", "cuda_runtime_version"},
+                                     {"driver", "cuda_driver_version"}}) {
+    const std::string version = text_in_counter_name(row, key);
+    if (!version.empty()) versions.emplace_back(library, version);
+  }
+  return versions;
+}
+
+}  // namespace
+
+Record traits_of(const Row& row, const Record& context) {
+  const List fields = pick_fields(
+      row.layer, {"engine", "kernels", "layout", "input_shapes", "attributes", "sm_clock_hz"});
+  std::vector<std::string> names;
+  for (const Value& kernel : fields[1].items()) names.push_back(kernel["name"].text());
+  const std::string kernels = join(names, "+");
+  const std::string engine = fields[0].is_unknown() ? kernels : fields[0].text();
+  Record traits{{"engine", engine},
+                {"kernels", kernels == engine ? "" : kernels},
+                {"layout", fields[2]},
+                {"shapes", shapes_text(fields[3])},
+                {"attributes", fields[4]},
+                {"dram_bytes", if_measured(Figure::dram_bytes(row))},
+                {"executed_flops", if_measured(Figure::counter(row, "executed_flops"))},
+                {"occupancy", if_measured(Figure::counter(row, "achieved_occupancy"))},
+                {"clock_hz", fields[5]},
+                {"versions", versions_of(row, context)},
+                {"environment", pick_fields(context, {"environment"}).front()}};
+  std::erase_if(traits, [](const auto& trait) {
+    return trait.second.is_unknown() || trait.second == "" || trait.second == Record();
+  });
+  return traits;
+}
+
+Record typical_traits(std::span<const Record> of_each_row) {
+  std::map<std::string, int> votes;
+  for (const Record& traits : of_each_row) ++votes[field_text(traits, "engine")];
+  Record typical = *std::ranges::max_element(
+      of_each_row, {}, [&](const Record& traits) { return votes[field_text(traits, "engine")]; });
+  for (auto& [name, value] : typical) {
+    if (!value.as_number()) continue;
+    std::vector<double> numbers;
+    for (const Record& traits : of_each_row) {
+      if (const auto number = pick_fields(traits, {name})[0].as_number()) {
+        numbers.push_back(*number);
+      }
+    }
+    value = rounded(median(numbers), name == "occupancy" ? 2 : 3);
+  }
+  return typical;
+}
+
+std::string text_in_counter_name(const Row& row, const std::string& key) {
+  const std::string start = key + ":";
+  for (const auto& [name, value] : row.counters) {
+    if (name.starts_with(start)) return name.substr(start.size());
+  }
+  return "";
+}
+
+}  // namespace layer_bench
