@@ -5,8 +5,8 @@ include(GoogleTest)
 add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-O0>)
 
 add_library(layer_bench_test_support STATIC
-  support/fake_device.cpp support/gpu_double.cpp support/json.cpp support/networks.cpp
-  support/sample_layers.cpp support/scratch.cpp)
+  support/fake_device.cpp support/gpu_double.cpp support/json.cpp support/made_up_runs.cpp
+  support/networks.cpp support/sample_layers.cpp support/scratch.cpp)
 target_link_libraries(layer_bench_test_support
   PUBLIC layer_bench_benchmarks GTest::gtest_main PRIVATE nlohmann_json::nlohmann_json)
 # Only one file gets these paths, so the others compile alike in every checkout.
@@ -37,14 +37,29 @@ add_tests(core_tests
     scripts/launcher_test.cpp
   LIBRARIES layer_bench_cli OpenMP::OpenMP_CXX)
 
+add_tests(regression_tests
+  SOURCES
+    analysis/regressions/compare_runs_test.cpp analysis/regressions/trend_test.cpp
+    analysis/regressions/verdict_test.cpp benchmarks/revisits_test.cpp
+    cli/ab_test.cpp cli/compare_test.cpp cli/history_test.cpp
+    results/case_time_test.cpp results/run_reader_test.cpp
+  LIBRARIES layer_bench_analysis)
+
 if(LAYER_BENCH_CPU)
   add_tests(cpu_tests
     SOURCES
-      cli/counter_options_test.cpp cli/hard_cases_test.cpp cli/run_test.cpp
+      cli/counter_options_test.cpp cli/hard_cases_test.cpp cli/run_test.cpp cli/workers_test.cpp
       counters/cpu_counters_test.cpp layers/cpu/cpu_device_test.cpp layers/cpu/machine_test.cpp
     LIBRARIES layer_bench_host)
   add_library(plugin_v1 MODULE fixtures/plugin_v1.c)
   add_dependencies(cpu_tests plugin_v1)
+
+  add_library(planted_slowdown MODULE studies/planted_slowdown.cpp)
+  find_package(dnnl CONFIG REQUIRED)
+  target_include_directories(planted_slowdown PRIVATE ${PROJECT_SOURCE_DIR})
+  target_link_libraries(planted_slowdown PRIVATE DNNL::dnnl ${CMAKE_DL_LIBS})
+  target_compile_options(planted_slowdown PRIVATE -O2)
+  add_dependencies(cpu_tests planted_slowdown)
 
   add_executable(harness_bias studies/harness_bias.cpp)
   target_link_libraries(harness_bias PRIVATE layer_bench_benchmarks layer_bench_cpu_planner)

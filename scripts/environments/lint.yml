@@ -6,6 +6,7 @@ dependencies:
   - clang-22=22.1  # the compiler's own headers, which clang-tidy needs
   - llvm-openmp=22.1  # omp.h for clang-tidy
   - shellcheck=0.11
+  - actionlint=1.7
   - python=3.13
   - ruff=0.16
   - mypy=1.20

@@ -1,8 +1,10 @@
 """Checks of what must hold: right outputs, clean kernels, and features that work."""
 
 import json
+import math
 import os
 import re
+import shlex
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -111,6 +113,27 @@ def plan(bench: Bench) -> Iterator[Result]:
     )
     found = f"{same} of {len(rows)} layers get the engine that was planned"
     yield Result("plan", "ok" if same == len(rows) else "missed", found, "all")
+
+
+def gate(bench: Bench) -> Iterator[Result]:
+    """Sets the GPU against itself, in turns and from stored runs."""
+    options = ["--network=mobilenet_v1_0.5", "--op=conv", "--counters=off"]
+    side = shlex.join([LAUNCHER, "--device=cuda", *options])
+    for name in ("gate_old", "gate_new"):
+        bench.rows(name, [*options, "--runs=3"])
+    commands = {
+        "ab": ["--old", side, "--new", side, "--max-time=25"],
+        "compare": [str(bench.folder / f"gate_{name}.json") for name in ("old", "new")],
+    }
+    for command, words in commands.items():
+        finished = bench.run(command, [LAUNCHER, command, *words, "--format=json"])
+        if finished.returncode > 1:
+            raise failure_of(command, finished)
+        report = json.loads(finished.stdout)
+        counts = ", ".join(f"{count} {word}" for word, count in report["counts"].items() if count)
+        found = f"{counts}; {report.get('detectable', math.inf):.1%} is detectable"
+        passes = report["gate"] == "passed"
+        yield Result(f"{command}, unchanged", "ok" if passes else "FAILED", found, "no alarm")
 
 
 def extras(bench: Bench) -> Iterator[Result]:

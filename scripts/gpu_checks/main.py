@@ -17,6 +17,7 @@ CHECKS: dict[str, tuple[Callable[[Bench], Iterator[Result]], int]] = {
     "default": (correctness.default_run, 200),
     "fp16": (correctness.half_precision, 60),
     "extras": (correctness.extras, 30),
+    "gate": (correctness.gate, 60),
     "nsight": (comparisons.nsight, 120),
     "pytorch": (comparisons.pytorch, 90),
     "copies": (comparisons.copies, 40),

@@ -1,0 +1,45 @@
+# Layers of the usual networks that oneDNN runs. No two have the same output shape.
+name: study
+layers:
+  - {name: stem3, op: conv, input: [1, 3, 224, 224], channels: 16, kernel: 3, stride: 2, pad: 1}
+  - {name: stem7, op: conv, input: [1, 3, 224, 224], channels: 64, kernel: 7, stride: 2, pad: 3}
+  - {name: full32_56, op: conv, input: [1, 32, 56, 56], channels: 32, kernel: 3, pad: 1}
+  - {name: full64_56, op: conv, input: [1, 64, 56, 56], channels: 64, kernel: 3, pad: 1}
+  - {name: full64_28, op: conv, input: [1, 64, 28, 28], channels: 64, kernel: 3, pad: 1}
+  - {name: full128_28, op: conv, input: [1, 128, 28, 28], channels: 128, kernel: 3, pad: 1}
+  - {name: full128_14, op: conv, input: [1, 128, 14, 14], channels: 128, kernel: 3, pad: 1}
+  - {name: full256_14, op: conv, input: [1, 256, 14, 14], channels: 256, kernel: 3, pad: 1}
+  - {name: full256_7, op: conv, input: [1, 256, 7, 7], channels: 256, kernel: 3, pad: 1}
+  - {name: full512_7, op: conv, input: [1, 512, 7, 7], channels: 512, kernel: 3, pad: 1}
+  - {name: point32_112, op: conv, input: [1, 16, 112, 112], channels: 32, kernel: 1}
+  - {name: point256_56, op: conv, input: [1, 64, 56, 56], channels: 256, kernel: 1}
+  - {name: point144_56, op: conv, input: [1, 24, 56, 56], channels: 144, kernel: 1}
+  - {name: point128_56, op: conv, input: [1, 256, 56, 56], channels: 128, kernel: 1}
+  - {name: point512_28, op: conv, input: [1, 128, 28, 28], channels: 512, kernel: 1}
+  - {name: point192_28, op: conv, input: [1, 32, 28, 28], channels: 192, kernel: 1}
+  - {name: point256_28, op: conv, input: [1, 512, 28, 28], channels: 256, kernel: 1}
+  - {name: point1024_14, op: conv, input: [1, 256, 14, 14], channels: 1024, kernel: 1}
+  - {name: point576_14, op: conv, input: [1, 96, 14, 14], channels: 576, kernel: 1}
+  - {name: point512_14, op: conv, input: [1, 1024, 14, 14], channels: 512, kernel: 1}
+  - {name: point2048_7, op: conv, input: [1, 512, 7, 7], channels: 2048, kernel: 1}
+  - {name: point1280_7, op: conv, input: [1, 320, 7, 7], channels: 1280, kernel: 1}
+  - {name: depth96_112, op: conv, input: [1, 96, 112, 112], channels: 96, kernel: 3, stride: 2, pad: 1, groups: 96}
+  - {name: depth144_28, op: conv, input: [1, 144, 28, 28], channels: 144, kernel: 3, pad: 1, groups: 144}
+  - {name: depth384_14, op: conv, input: [1, 384, 14, 14], channels: 384, kernel: 3, pad: 1, groups: 384}
+  - {name: depth960_7, op: conv, input: [1, 960, 7, 7], channels: 960, kernel: 3, pad: 1, groups: 960}
+  - {name: depth48_80, op: conv, input: [1, 48, 80, 80], channels: 48, kernel: 3, pad: 1, groups: 48}
+  - {name: depth240_40, op: conv, input: [1, 240, 40, 40], channels: 240, kernel: 3, stride: 2, pad: 1, groups: 240}
+  - {name: down80, op: conv, input: [1, 40, 80, 80], channels: 80, kernel: 3, stride: 2, pad: 1}
+  - {name: wide32, op: conv, input: [1, 32, 40, 40], channels: 32, kernel: 5, pad: 2}
+  - {name: pool48, op: max_pool, input: [1, 48, 112, 112], kernel: 2, stride: 2}
+  - {name: pool160, op: max_pool, input: [1, 160, 56, 56], kernel: 2, stride: 2}
+  - {name: pool320, op: max_pool, input: [1, 320, 28, 28], kernel: 2, stride: 2}
+  - {name: average, op: avg_pool, input: [1, 288, 35, 35], kernel: 3, pad: 1}
+  - {name: relu24, op: relu, input: [1, 24, 112, 112]}
+  - {name: relu80, op: relu, input: [1, 80, 56, 56]}
+  - {name: relu384, op: relu, input: [1, 384, 28, 28]}
+  - {name: norm112, op: batchnorm, input: [1, 112, 56, 56]}
+  - {name: norm672, op: batchnorm, input: [1, 672, 14, 14]}
+  - {name: classes, op: dense, input: [1, 1024], channels: 1000}
+  - {name: hidden, op: dense, input: [64, 768], channels: 768}
+  - {name: scores, op: softmax, input: [1536, 128], axis: 1}

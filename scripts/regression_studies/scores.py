@@ -1,0 +1,121 @@
+"""Judges the stored trials, and counts how often each tool was right."""
+
+import json
+import statistics
+import sys
+import tempfile
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from .trials import SCENARIOS, Fields, Study, output_of
+
+
+@dataclass
+class Outcome:
+    """What one tool made of one trial."""
+
+    verdicts: dict[str, str]  # by layer
+    seconds: float
+    detectable: float | None = None
+    blame_kernel: set[str] = field(default_factory=set)
+
+    def regressed(self) -> set[str]:
+        return {layer for layer, verdict in self.verdicts.items() if verdict == "regressed"}
+
+
+def layer_of(case: str) -> str:
+    return case.split("/")[2]
+
+
+def outcome_of(report: Fields, seconds: float) -> Outcome:
+    rows = report["rows"]
+    return Outcome(
+        {layer_of(row["case"]): row["verdict"] for row in rows},
+        seconds,
+        report.get("detectable"),
+        {layer_of(row["case"]) for row in rows if "another kernel" in row["cause"]},
+    )
+
+
+def by_compare_py(script: Path, old: Path, new: Path, seconds: float) -> Outcome:
+    """It has no verdict, so a row counts if its U test passes and its median is 5% slower."""
+    with tempfile.NamedTemporaryFile(suffix=".json") as dump:
+        output_of([sys.executable, str(script), "-d", dump.name, "benchmarks", str(old), str(new)])
+        rows = {row["name"]: row for row in json.loads(Path(dump.name).read_text())}
+    verdicts = {}
+    for name, row in rows.items():
+        if row.get("utest") and row["run_type"] == "iteration":
+            change = rows[f"{name}_median"]["measurements"][0]["time"]
+            is_slower = row["utest"]["time_pvalue"] < 0.05 and change > 0.05
+            verdicts[layer_of(name)] = "regressed" if is_slower else "not flagged"
+    return Outcome(verdicts, seconds)
+
+
+def outcomes_of(
+    study: Study, tool: str, scenario: str, trials: int, compare_py: Path | None
+) -> list[Outcome]:
+    if tool == "ab":
+        return [
+            outcome_of(study.stored(tool, scenario, trial), study.seconds(tool, scenario, trial))
+            for trial in range(trials)
+        ]
+    outcomes = []
+    for trial in range(trials):
+        # From a distant trial, as a baseline would be, so that the machine has had time to change.
+        earlier = (trial + max(1, trials // 3)) % trials
+        old = study.file("compare", "unchanged", earlier)
+        new = study.file("compare", scenario, trial)
+        seconds = study.seconds("compare", "unchanged", earlier)
+        seconds += study.seconds("compare", scenario, trial)
+        if compare_py:
+            outcomes.append(by_compare_py(compare_py, old, new, seconds))
+        else:
+            words = [study.program, "compare", str(old), str(new), "--format=json"]
+            outcomes.append(outcome_of(json.loads(output_of(words)), seconds))
+    return outcomes
+
+
+def share(hits: list[bool]) -> str:
+    return f"{sum(hits)} of {len(hits)} ({100 * statistics.mean(hits):.0f}%)"
+
+
+def scores(study: Study, by_scenario: dict[str, list[Outcome]]) -> dict[str, str]:
+    unchanged, loaded, planted, sse41 = (by_scenario[scenario] for scenario in SCENARIOS)
+    slowed = [set(study.planted(trial)) for trial in range(len(planted))]
+    with_layers = list(zip(planted, slowed, strict=True))
+    detectable = [each.detectable for each in unchanged if each.detectable]
+    seconds = [each.seconds for each in unchanged + planted]
+    return {
+        "Nothing changed: gate failed": share([bool(each.regressed()) for each in unchanged]),
+        "The same, under load": share([bool(each.regressed()) for each in loaded]),
+        "Unchanged cases called `same`": share(
+            [verdict == "same" for each in unchanged for verdict in each.verdicts.values()]
+        ),
+        "Planted slowdowns caught": share(
+            [layer in each.regressed() for each, layers in with_layers for layer in layers]
+        ),
+        "Trials that also blamed another layer": share(
+            [bool(each.regressed() - layers) for each, layers in with_layers]
+        ),
+        "Smallest detectable slowdown, median": (
+            f"{100 * statistics.median(detectable):.1f}%" if detectable else "not given"
+        ),
+        "Seconds a trial, median and most": f"{statistics.median(seconds):.0f}, {max(seconds):.0f}",
+        "SSE4.1: gate failed": share([bool(each.regressed()) for each in sse41]),
+        "Its regressions with the kernel as cause": share(
+            [layer in each.blame_kernel for each in sse41 for layer in each.regressed()] or [False]
+        ),
+    }
+
+
+def table(study: Study, tools: list[str], trials: int, compare_py: Path | None) -> str:
+    judges: dict[str, tuple[str, Path | None]] = {tool: (tool, None) for tool in tools}
+    if compare_py and "compare" in tools:
+        judges["compare.py"] = ("compare", compare_py)
+    columns = [
+        scores(study, {each: outcomes_of(study, tool, each, trials, script) for each in SCENARIOS})
+        for tool, script in judges.values()
+    ]
+    lines = [["", *judges], ["---"] * (len(judges) + 1)]
+    lines += [[measure, *(column[measure] for column in columns)] for measure in columns[0]]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)

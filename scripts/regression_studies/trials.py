@@ -1,0 +1,112 @@
+"""Runs the trials, and keeps what each measured, so that a study can be stopped and resumed."""
+
+import contextlib
+import json
+import random
+import shlex
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+Fields = dict[str, Any]
+
+HERE = Path(__file__).resolve().parent
+SCENARIOS = ("unchanged", "loaded", "planted", "sse41")
+PLANTED_LAYERS = 4
+SLOWDOWNS = {"ab": 0.10, "compare": 0.25}
+AB_SECONDS = {"unchanged": 88, "planted": 88, "loaded": 30, "sse41": 20}
+
+# Copies memory in bursts, for about two thirds of the time.
+COMPETITOR = """
+import random, time
+source, target = bytearray(1 << 26), bytearray(1 << 26)
+while True:
+    end = time.monotonic() + random.uniform(0.1, 2)
+    while time.monotonic() < end:
+        target[:] = source
+    time.sleep(random.uniform(0.05, 1))
+"""
+
+
+@contextlib.contextmanager
+def competing_load() -> Iterator[None]:
+    with subprocess.Popen([sys.executable, "-c", COMPETITOR]) as competitor:
+        try:
+            yield
+        finally:
+            competitor.kill()
+
+
+def output_of(words: list[str]) -> str:
+    """Status 1 is a gate that failed, which is a result."""
+    finished = subprocess.run(words, capture_output=True, text=True, check=False)
+    if finished.returncode > 1 or not finished.stdout:
+        raise RuntimeError(f"{shlex.join(words)} failed: {finished.stderr}")
+    return finished.stdout
+
+
+@dataclass
+class Study:
+    build: Path
+    folder: Path
+
+    @property
+    def program(self) -> str:
+        return str(self.build / "bin/layer_bench")
+
+    def file(self, tool: str, scenario: str, trial: int, suffix: str = ".json") -> Path:
+        return self.folder / f"{tool}_{scenario}_{trial}{suffix}"
+
+    def planted(self, trial: int) -> dict[str, str]:
+        """Output shapes by layer. Trials take the layers in turn, so that all get one."""
+        words = [self.program, "describe", str(HERE / "layers.yaml"), "--format", "json"]
+        rows = json.loads(output_of(words))["rows"]
+        shapes = {row["name"]: "x".join(map(str, row["output_shapes"][0])) for row in rows}
+        if len(set(shapes.values())) != len(shapes):
+            raise RuntimeError("two layers of the study have the same output shape")
+        names = random.Random(0).sample(sorted(shapes), len(shapes))
+        first = trial * PLANTED_LAYERS
+        chosen = [names[i % len(names)] for i in range(first, first + PLANTED_LAYERS)]
+        return {name: shapes[name] for name in chosen}
+
+    def command(self, tool: str, scenario: str, trial: int) -> list[str]:
+        variables = []
+        if scenario == "sse41":
+            variables = ["ONEDNN_MAX_CPU_ISA=SSE41"]
+        if scenario == "planted":
+            variables = [
+                f"LD_PRELOAD={self.build}/lib/libplanted_slowdown.so",
+                f"SLOW_BY={SLOWDOWNS[tool]}",
+                f"SLOW_OUTPUTS={','.join(self.planted(trial).values())}",
+            ]
+        return ["env", *variables, self.program, "--device=cpu", f"--network={HERE}/layers.yaml"]
+
+    def words(self, tool: str, scenario: str, trial: int) -> list[str]:
+        new = self.command(tool, scenario, trial)
+        if tool == "compare":
+            return [*new, "--runs=5", "--benchmark_format=json"]
+        old = self.command(tool, "unchanged", trial)
+        sides = ["--old", shlex.join(old), "--new", shlex.join(new)]
+        return [self.program, "ab", *sides, f"--max-time={AB_SECONDS[scenario]}", "--format=json"]
+
+    def measure(self, tool: str, scenario: str, trial: int) -> None:
+        if self.file(tool, scenario, trial).exists():
+            return
+        with competing_load() if scenario == "loaded" else contextlib.nullcontext():
+            start = time.monotonic()
+            text = output_of(self.words(tool, scenario, trial))
+            seconds = time.monotonic() - start
+        self.file(tool, scenario, trial, ".seconds").write_text(f"{seconds:.1f}")
+        self.file(tool, scenario, trial).write_text(text)
+        print(f"trial {trial}, {tool}, {scenario}: {seconds:.0f} s", file=sys.stderr, flush=True)
+
+    def seconds(self, tool: str, scenario: str, trial: int) -> float:
+        return float(self.file(tool, scenario, trial, ".seconds").read_text())
+
+    def stored(self, tool: str, scenario: str, trial: int) -> Fields:
+        report: Fields = json.loads(self.file(tool, scenario, trial).read_text())
+        return report
