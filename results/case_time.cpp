@@ -64,7 +64,7 @@ Visit visit_from(const Value& fields, double row_seconds) {
           .was_crowded = fields["crowded"] == true};
 }
 
-CaseTime combine(std::vector<ProcessTime> processes) {
+CaseTime combine(std::vector<ProcessTime> processes, std::optional<bool> is_memory_bound) {
   CaseTime time{.was_crowded = std::ranges::all_of(all_visits(processes), &Visit::was_crowded)};
   if (!time.was_crowded) {
     for (ProcessTime& process : processes) {
@@ -80,7 +80,7 @@ CaseTime combine(std::vector<ProcessTime> processes) {
 
   std::vector<Swing> swings;
   for (const Visit& visit : visits) swings.push_back(swing_from_typical(visit, time));
-  if (time.probes) time.weights = fit_probe_weights(swings);
+  if (time.probes) time.weights = fit_probe_weights(swings, is_memory_bound);
 
   // What is left of each process's log time once the machine's part is taken off.
   std::vector<double> levels;

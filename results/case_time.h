@@ -38,6 +38,6 @@ struct CaseTime {
 };
 
 // Crowded visits count only if there are no others.
-CaseTime combine(std::vector<ProcessTime> processes);
+CaseTime combine(std::vector<ProcessTime> processes, std::optional<bool> is_memory_bound = {});
 
 }  // namespace layer_bench

@@ -12,7 +12,11 @@ namespace {
 constexpr std::size_t kProbes = kProbeNames.size();
 constexpr std::size_t kCompute = 0;
 constexpr std::size_t kInteger = 1;
-constexpr PerProbe kTypicalWeights{0.33, 0.2, 0.27, 0.2};
+
+PerProbe typical_weights(std::optional<bool> is_memory_bound) {
+  if (!is_memory_bound) return {0.33, 0.2, 0.27, 0.2};
+  return *is_memory_bound ? PerProbe{0.05, 0.12, 0.54, 0.29} : PerProbe{0.45, 0.26, 0.12, 0.17};
+}
 
 // The normal equations of a least-squares fit.
 class Equations {
@@ -27,9 +31,8 @@ class Equations {
   }
 
   // By coordinate descent, which can keep every weight at 0 or more.
-  PerProbe solve() const {
+  PerProbe solve(PerProbe weights) const {
     constexpr int kSweeps = 40;
-    PerProbe weights = kTypicalWeights;
     for (int sweep = 0; sweep < kSweeps; ++sweep) {
       for (std::size_t i = 0; i < kProbes; ++i) {
         const double step = (right_[i] - weighted_sum(weights, left_[i])) / left_[i][i];
@@ -45,12 +48,12 @@ class Equations {
 };
 
 // A layer is like a typical one; above all, it slows as much as a machine whose probes all do.
-Equations what_is_known_beforehand() {
+Equations what_is_known_beforehand(const PerProbe& typical) {
   constexpr double kTrustInTypical = 0.2;
   constexpr double kTrustInSum = 0.8;
   Equations equations;
   for (std::size_t i = 0; i < kProbes; ++i) {
-    Swing alone{.layer = kTypicalWeights[i]};
+    Swing alone{.layer = typical[i]};
     alone.probes[i] = 1;
     equations.add(alone, kTrustInTypical);
   }
@@ -88,17 +91,18 @@ double weighted_sum(const PerProbe& weights, const PerProbe& figures) {
 }
 
 // Huber's regression: a swing that the last fit missed by far counts for less in the next.
-PerProbe fit_probe_weights(std::span<const Swing> swings) {
+PerProbe fit_probe_weights(std::span<const Swing> swings, std::optional<bool> is_memory_bound) {
   constexpr int kRefits = 3;
   constexpr double kLargestUsualMiss = 0.05;
-  PerProbe weights = kTypicalWeights;
+  const PerProbe typical = typical_weights(is_memory_bound);
+  PerProbe weights = typical;
   for (int refit = 0; refit < kRefits; ++refit) {
-    Equations equations = what_is_known_beforehand();
+    Equations equations = what_is_known_beforehand(typical);
     for (const Swing& swing : swings) {
       const double miss = std::abs(swing.layer - weighted_sum(weights, swing.probes));
       equations.add(swing, kLargestUsualMiss / std::max(kLargestUsualMiss, miss));
     }
-    weights = equations.solve();
+    weights = equations.solve(weights);
   }
   return weights;
 }

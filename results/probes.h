@@ -26,7 +26,8 @@ struct Swing {
   PerProbe probes{};
 };
 
-// The mix of probes that follows the case best. With few swings it stays near a typical layer's.
-PerProbe fit_probe_weights(std::span<const Swing> swings);
+// The mix of probes that follows the case best. With few swings it stays near that of a typical
+// layer with the same bound, if that is known.
+PerProbe fit_probe_weights(std::span<const Swing> swings, std::optional<bool> is_memory_bound = {});
 
 }  // namespace layer_bench

@@ -59,7 +59,7 @@ CaseTime time_of(std::span<const PlacedRow> rows) {
   }
   std::vector<ProcessTime> processes;
   for (auto& [key, process] : by_process) processes.push_back(std::move(process));
-  return combine(std::move(processes));
+  return combine(std::move(processes), is_memory_bound(*rows.front().row));
 }
 
 CaseSummary summarize_case(const std::string& name, std::vector<PlacedRow> rows) {

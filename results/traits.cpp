@@ -54,12 +54,18 @@ Record traits_of(const Row& row, const Record& context) {
                 {"executed_flops", if_measured(Figure::counter(row, "executed_flops"))},
                 {"occupancy", if_measured(Figure::counter(row, "achieved_occupancy"))},
                 {"clock_hz", fields[5]},
+                {"memory_bound", is_memory_bound(row)},
                 {"versions", versions_of(row, context)},
                 {"environment", pick_fields(context, {"environment"}).front()}};
   std::erase_if(traits, [](const auto& trait) {
     return trait.second.is_unknown() || trait.second == "" || trait.second == Record();
   });
   return traits;
+}
+
+std::optional<bool> is_memory_bound(const Row& row) {
+  const std::optional<double> flag = row.counter("memory_bound");
+  return flag ? std::optional(*flag != 0) : std::nullopt;
 }
 
 Record typical_traits(std::span<const Record> of_each_row) {

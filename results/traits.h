@@ -9,8 +9,10 @@
 namespace layer_bench {
 
 // Whichever are known of `engine, kernels, layout, shapes, attributes, dram_bytes, executed_flops,
-// occupancy, clock_hz, versions, environment`. Counters are here only if they were measured.
+// occupancy, clock_hz, memory_bound, versions, environment`. Amounts are here only if measured.
 Record traits_of(const Row& row, const Record& context);
+
+std::optional<bool> is_memory_bound(const Row& row);
 
 // The medians of the numbers, rounded; and of the rest, those of the commonest engine.
 Record typical_traits(std::span<const Record> of_each_row);

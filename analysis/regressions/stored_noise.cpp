@@ -47,6 +47,10 @@ int lone_sides(const CasePair& pair) {
          (pair.new_case->time.processes == 1 ? 1 : 0);
 }
 
+std::string bound_of(const CasePair& pair) {
+  return field_text(pair.new_case->traits, "memory_bound");
+}
+
 // The probes run on the same threads as the kernels, so these slow them too.
 Record openmp_settings(const CaseSummary& each) {
   Record variables = pick_fields(each.traits, {"environment"}).front().fields();
@@ -101,10 +105,12 @@ StoredNoise::StoredNoise(std::span<const CasePair> distinct, const std::string& 
   std::vector<double> variances;
   std::vector<double> unexplained;  // of cases that run the same kernel
   std::vector<double> lone_changes;
+  std::map<std::string, std::vector<double>> changes_by_bound;
   for (const CasePair& pair : distinct) {
     if (own_freedom(pair) > 0) variances.push_back(own_variance(pair));
     if (!changes_of_kernel(pair.old_case->traits, pair.new_case->traits).empty()) continue;
     unexplained.push_back(log_ratio(pair));
+    changes_by_bound[bound_of(pair)].push_back(log_ratio(pair));
     if (lone_sides(pair) > 0) lone_changes.push_back(log_ratio(pair) / std::sqrt(lone_sides(pair)));
   }
   if (!variances.empty()) {
@@ -121,6 +127,10 @@ StoredNoise::StoredNoise(std::span<const CasePair> distinct, const std::string& 
                    (seen + kCasesThatAssumptionIsWorth);
 
   if (!unexplained.empty()) common_shift_ = shift_of_most(unexplained);
+  constexpr std::size_t kFewestOfOneBound = 8;
+  for (const auto& [bound, changes] : changes_by_bound) {
+    if (changes.size() >= kFewestOfOneBound) scatter_by_bound_[bound] = scatter_of(changes);
+  }
 }
 
 std::optional<double> StoredNoise::machines_part(const CasePair& pair) const {
@@ -155,6 +165,20 @@ double StoredNoise::log_ratio(const CasePair& pair) const {
          machines_part(pair).value_or(0);
 }
 
+// A run sees few of a machine's moods, so its processes can agree with each other and still be
+// off. Layers of the same bound show by how much; more than the probes make likely is real change.
+double StoredNoise::variance_of_drift(const CasePair& pair) const {
+  constexpr double kPartThatOneCaseBears = 0.5;
+  constexpr double kUsualShareOfProbes = 0.1;
+  constexpr double kMostBeyondProbes = 0.05;
+  if (!uses_probes_) return 0;
+  const PerProbe changes = probe_changes(pair).value_or(PerProbe{});
+  const double usual = kUsualShareOfProbes * std::sqrt(weighted_sum(changes, changes));
+  const auto seen = scatter_by_bound_.find(bound_of(pair));
+  if (seen == scatter_by_bound_.end()) return kPartThatOneCaseBears * squared(usual);
+  return kPartThatOneCaseBears * squared(std::min(seen->second, (2 * usual) + kMostBeyondProbes));
+}
+
 Estimate StoredNoise::estimate(const CasePair& pair) const {
   const CaseTime& before = pair.old_case->time;
   const CaseTime& after = pair.new_case->time;
@@ -173,7 +197,7 @@ Estimate StoredNoise::estimate(const CasePair& pair) const {
   const double shift = doubtful_shift(pair);
   constexpr double kAnything = std::numeric_limits<double>::infinity();
   return {.log_ratio = log_ratio(pair),
-          .standard_error = std::sqrt(variance),
+          .standard_error = std::sqrt(std::max(variance, variance_of_drift(pair))),
           .degrees_of_freedom =
               lone_sides(pair) > 0 ? kMostBorrowedFreedom : own_freedom(pair) + usual_freedom_,
           .doubt_below = after.was_crowded ? kAnything : std::max(0.0, shift),

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <span>
 
 #include "analysis/regressions/pairing.h"
@@ -27,6 +28,7 @@ class StoredNoise {
 
  private:
   double log_ratio(const CasePair& pair) const;
+  double variance_of_drift(const CasePair& pair) const;
   // The part of its change that most cases share, if that may not be the code's doing.
   double doubtful_shift(const CasePair& pair) const;
 
@@ -36,6 +38,7 @@ class StoredNoise {
   double usual_freedom_ = 0;
   double lone_variance_ = 0;  // of a side that is one process
   double common_shift_ = 0;
+  std::map<std::string, double> scatter_by_bound_;  // of the changes, where there are enough
 };
 
 }  // namespace layer_bench

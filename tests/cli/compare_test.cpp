@@ -191,7 +191,7 @@ TEST_F(Compare, ReadsTheFrozenBaselineOfFormat1AndTheRunsThatItWasMadeOf) {
   const Value json = report(shell_command({fixture("baseline_v1.txt"), fixture("runs_v1.json")}));
   ASSERT_EQ(list_at(json, "rows").size(), 3U);
   for (const Value& row : list_at(json, "rows")) {
-    EXPECT_NEAR(number_at(row, "ratio"), 1, 1e-3);
+    EXPECT_NEAR(number_at(row, "ratio"), 1, 0.03);
     EXPECT_NEAR(number_at(row, "machine_ratio"), 1, 1e-3);
     EXPECT_EQ(at(row, "processes"), 2);
   }

@@ -93,6 +93,14 @@ TEST_F(Comparing, ManyRealChangesAreNotTakenForNoise) {
   EXPECT_EQ(compare().count(Verdict::kRegressed), 6);
 }
 
+TEST_F(Comparing, ProcessesThatAgreeProveLittleIfLikeLayersHaveDriftedApart) {
+  before = after = MadeUpRun::of(30);
+  after.cases[0].seconds *= 1.13;
+  EXPECT_TRUE(compare().fails());
+  for (int i = 1; i < 30; ++i) after.cases[i].seconds *= 1 + (0.005 * (i - 15));
+  EXPECT_FALSE(compare().fails());
+}
+
 TEST_F(Comparing, ProbesThatAnOpenMpSettingSlowedExcuseNothing) {
   after.machine = 2;
   after.context = {{"environment", Record{{"OMP_WAIT_POLICY", "passive"}}}};
