@@ -114,8 +114,9 @@ ExitStatus baseline_save_command(const BaselineOptions& options) {
 }
 
 ExitStatus baseline_update_command(BaselineOptions options) {
-  if (const auto named = std::ranges::find_if(options.runs, holds_baseline);
-      options.file.empty() && named != options.runs.end()) {
+  const auto named = options.file.empty() ? std::ranges::find_if(options.runs, holds_baseline)
+                                          : options.runs.end();
+  if (named != options.runs.end()) {
     options.file = *named;
     options.runs.erase(named);
   }

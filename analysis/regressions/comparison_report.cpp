@@ -17,10 +17,15 @@ constexpr std::array kVerdictsInOrder{Verdict::kFailed, Verdict::kRegressed,    
 Value if_bounded(double ratio) { return std::isfinite(ratio) && ratio > 0 ? ratio : Value(); }
 Value unless_empty(const std::string& text) { return text.empty() ? Value() : text; }
 
+// A change in time for a gate, and otherwise a speed-up.
+std::string ratio_text(double ratio, bool is_gate) {
+  return is_gate ? change_text(ratio) : fmt::format("{:.2f}x", 1 / ratio);
+}
+
 std::string interval_text(const Judgement& judgement, bool is_gate) {
   const auto end = [&](double ratio) {
     if (if_bounded(ratio).is_unknown()) return std::string("?");
-    return is_gate ? change_text(ratio) : fmt::format("{:.2f}x", 1 / ratio);
+    return ratio_text(ratio, is_gate);
   };
   return is_gate ? end(judgement.low) + " to " + end(judgement.high)
                  : end(judgement.high) + " to " + end(judgement.low);
@@ -80,9 +85,8 @@ Table cases_for_people(const Comparison& comparison, std::size_t most_rows, bool
   const auto add = [&](const ComparedCase& each) {
     Record& row = table.rows.emplace_back(fields_of(each, true));
     if (!each.judgement) return;
-    const double ratio = each.judgement->ratio;
-    row.insert(row.begin(),
-               {change, is_gate ? change_text(ratio) : fmt::format("{:.2f}x", 1 / ratio)});
+    // In front, to hide the number of the same name.
+    row.insert(row.begin(), {change, ratio_text(each.judgement->ratio, is_gate)});
     if (each.machine_ratio) row.emplace_back("machine", change_text(*each.machine_ratio));
     row.emplace_back("interval", interval_text(*each.judgement, is_gate));
   };

@@ -40,6 +40,7 @@ TEST_F(Compare, ExitsWith1OnARegressionAndPrintsEveryFormat) {
   EXPECT_EQ(table.status, 1);
   EXPECT_EQ(split(table.out).back(), "FAILED: 1 regressed, 3 same");
   EXPECT_EQ(run("compare new.json old.json").status, 0);
+  EXPECT_TRUE(contains(run("compare old.json new.json --across device").out, " ms  0.50x  "));
   EXPECT_EQ(run("compare old.json new.json --filter=-layer2").status, 0);
   EXPECT_TRUE(
       run("compare old.json new.json --format csv")
