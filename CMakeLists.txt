@@ -27,6 +27,7 @@ add_subdirectory(counters)
 add_subdirectory(results)
 add_subdirectory(benchmarks)
 add_subdirectory(analysis)
+add_subdirectory(importers)
 add_subdirectory(cli)
 include(cmake/Install.cmake)
 

@@ -2,8 +2,8 @@ add_library(layer_bench_analysis STATIC
   checkup.cpp plan.cpp
   regressions/ab.cpp regressions/ab_side.cpp regressions/case_settings.cpp regressions/causes.cpp
   regressions/compare_plans.cpp regressions/compare_runs.cpp regressions/comparison.cpp
-  regressions/comparison_report.cpp regressions/history_check.cpp regressions/history_series.cpp
-  regressions/history_tables.cpp regressions/junit.cpp regressions/paired_evidence.cpp
+  regressions/comparison_report.cpp regressions/history_check.cpp regressions/history_page.cpp
+  regressions/history_series.cpp regressions/history_tables.cpp regressions/junit.cpp regressions/paired_evidence.cpp
   regressions/pairing.cpp regressions/segments.cpp regressions/stored_noise.cpp
   regressions/thresholds.cpp regressions/trend.cpp regressions/verdict.cpp)
 target_include_directories(layer_bench_analysis SYSTEM PRIVATE ${BOOST_MATH_INCLUDE_DIR})

@@ -20,7 +20,7 @@ constexpr std::array kFixedFields{
     "set", "command", "verified", "layout", "engine", "kernels", "reference_kernel",
     "transform_kernel", "workspace_bytes", "limiter", "samples", "noise", "disturbed",
     "sm_clock_hz", "throttled", "visits", "process",
-    "shared_with", "sources", "counter_samples", "warnings"};
+    "shared_with", "sources", "counter_samples", "warnings", "index", "module_type", "memory"};
 // clang-format on
 
 constexpr std::array kOfOneRepetition{"samples",   "noise",  "disturbed", "sm_clock_hz",
@@ -81,6 +81,23 @@ Value engines_of(const std::vector<Trial>& trials) {
     engines.emplace_back(engine);
   }
   return engines.empty() ? Value() : Value(engines);
+}
+
+// Of a layer that runs alone.
+Record memory_of(const Op& op, std::int64_t workspace, const RunFacts& facts) {
+  std::int64_t inputs = 0;
+  std::int64_t weights = 0;
+  std::int64_t outputs = 0;
+  for (const Operand& input : op.inputs()) {
+    (input.role == Role::kData ? inputs : weights) += input.bytes();
+  }
+  for (const TensorSpec& output : op.outputs()) outputs += output.bytes();
+  const std::string place = facts.is_gpu ? "device" : "host";
+  return {{"allocated_bytes", outputs},
+          {"peak_allocated_bytes", outputs + workspace},
+          {"allocator_bytes_in_use", inputs + weights + outputs + workspace},
+          {place + "_temp_mem_bytes", workspace},
+          {place + "_persistent_mem_bytes", weights}};
 }
 
 Value visits_of(const Answer& answer, double row_seconds) {
@@ -155,7 +172,9 @@ Record describe_case(const Case& asked, const RunFacts& facts) {
   Record layer{
       {"case", asked.name}, {"network", variant.network->name}, {"variants", asked.variant_names}};
   append(layer, describe_layer(*asked.layer));
-  append(layer, {{"dtype", name_of(asked.op().dtype())},
+  append(layer, {{"index", asked.layer - variant.network->layers.data()},
+                 {"module_type", asked.layer->module_type},
+                 {"dtype", name_of(asked.op().dtype())},
                  {"batch", asked.layer->batch},
                  {"cache", name_of(variant.cache)}});
   if (variant.threads != 0) layer.emplace_back("threads", variant.threads);
@@ -191,6 +210,7 @@ CaseResult result_of(const Case& asked, const SharedAnswer& shared, const RunFac
                         {"reference_kernel", answer.is_reference},
                         {"transform_kernel", answer.is_transform},
                         {"workspace_bytes", answer.workspace_bytes},
+                        {"memory", memory_of(asked.op(), answer.workspace_bytes, facts)},
                         {"build_seconds", answer.build_seconds},
                         {"engines", engines_of(answer.trials)},
                         {"limiter", limiter ? Value(name_of(*limiter)) : Value()},

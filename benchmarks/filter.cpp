@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 
 #include "layers/errors.h"
@@ -29,6 +30,12 @@ bool Filter::selects(const std::string& case_name) const {
     return regexec(expression_.get(), name.c_str(), 0, nullptr, 0) == 0;
   };
   return (matches(case_name) || matches(case_name + "/manual_time")) != is_negated_;
+}
+
+bool Filter::selects_any(const std::vector<std::string>& names) const {
+  const auto is_selected = [&](const std::string& name) { return selects(name); };
+  return is_negated_ ? std::ranges::all_of(names, is_selected)
+                     : std::ranges::any_of(names, is_selected);
 }
 
 std::optional<Filter> Filter::before(const std::string& mark) const {

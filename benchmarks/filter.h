@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace layer_bench {
 
@@ -18,6 +19,9 @@ class Filter {
 
   // A pattern may end at the case's name, or at the "/manual_time" that its rows add.
   bool selects(const std::string& case_name) const;
+
+  // For something that goes by several names: a negated pattern must match none of them.
+  bool selects_any(const std::vector<std::string>& names) const;
 
   // If the pattern holds `mark`: a filter that needs only what comes before it in a name, and that
   // selects at least what this one does.

@@ -6,6 +6,8 @@
 #include <cmath>
 #include <ctime>
 
+#include "results/figures.h"
+
 namespace layer_bench {
 namespace {
 
@@ -52,11 +54,6 @@ void hand_over(const CaseResult& result, std::int64_t launches, benchmark::State
   }
   state.counters[kHostSeconds] = result.host_seconds;
   for (const auto& [metric, reading] : result.counters) state.counters[metric] = reading.value;
-}
-
-Value whole_if_exact(double number) {
-  const bool is_whole = std::abs(number) < 0x1p53 && number == std::trunc(number);
-  return is_whole ? Value(static_cast<std::int64_t>(number)) : Value(number);
 }
 
 Row row_of(const Run& run, const Results& results, const std::vector<CounterColumn>& metrics) {

@@ -94,6 +94,7 @@ RunFacts Bench::facts_for(const Case& each) {
   return {.command_start = command_start(options_, capacity.device),
           .launch_seconds = capacity.launch_seconds,
           .has_probed_peaks = capacity.peaks.source == Source::kMeasured,
+          .is_gpu = capacity.device.kind == DeviceKind::kCuda,
           .full_clock_hz = capacity.device.gpu.clock_hz};
 }
 

@@ -22,6 +22,7 @@ Examples:
   layer_bench --network vgg19 --batch 1,8 --benchmark_out=run.json
   layer_bench --layer '{op: conv, input: [1, $c, 56, 56], channels: $c, kernel: 3}' --set c=32,64
   layer_bench --sweep yolo_kernel_size --op conv --algo best
+  layer_bench report run.json --html run.html
   layer_bench describe vgg19 --by module
   layer_bench plan vgg19 --target h100 --dtype fp16
   layer_bench --runs 5 --benchmark_out=new.json && layer_bench compare old.json new.json
@@ -82,6 +83,8 @@ void add_run_options(CLI::App& app, RunOptions& options) {
   app.add_option("--runs", options.runs, "Measure in that many fresh processes, for compare")
       ->option_text("N")
       ->check(CLI::Range(1, kMostRuns));
+  add_word(app, "--html", options.output.html_file, "FILE",
+           "A page with the roofline and every table");
   app.add_flag(kWorkerFlag, options.is_worker)->group("");
 }
 
@@ -228,6 +231,18 @@ void add_list(CLI::App& app, const std::string& flag, std::vector<std::string>& 
       ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
 }
 
+void add_word(CLI::App& command, const std::string& flag, std::string& value,
+              const std::string& form, const std::string& help) {
+  command.add_option(flag, value, help)->option_text(form);
+}
+
+CLI::Option* add_files(CLI::App& command, const std::string& flag, std::vector<std::string>& files,
+                       const std::string& help) {
+  return command.add_option(flag, files, help)
+      ->option_text("FILE...")
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+}
+
 CLI::App& add_command(CLI::App& app, const std::string& name, const std::string& summary,
                       std::string& format) {
   CLI::App& command = *app.add_subcommand(name, summary)->footer("");
@@ -256,6 +271,7 @@ ExitStatus run_command_line(const std::vector<std::string>& words) {
       {&add_describe(app, description), [&] { return describe_command(description); }},
       {&add_plan(app, plan), [&] { return plan_command(plan); }},
       {&add_doctor(app, doctor), [&] { return doctor_command(doctor); }}};
+  add_report_commands(app, commands);
   add_regression_commands(app, commands);
   try {
     app.parse(arguments_of(app, words));

@@ -44,10 +44,9 @@ Gate::Gate(const GateOptions& options, std::vector<std::string> inputs)
     rules_.failing.insert(parse_enum<Verdict>(word));
   }
   inputs.push_back(options.thresholds.file);
-  protect_inputs("--markdown", options.markdown_file, inputs);
-  protect_inputs("--junit", options.junit_file, inputs);
-  if (!options.markdown_file.empty()) markdown_.emplace(options.markdown_file);
-  if (!options.junit_file.empty()) junit_.emplace(options.junit_file);
+  markdown_ = output_for("--markdown", options.markdown_file, inputs);
+  junit_ = output_for("--junit", options.junit_file, inputs);
+  html_ = output_for("--html", options.html_file, inputs);
 }
 
 // The files come first, since a reader of stdout may leave early.
@@ -58,6 +57,7 @@ ExitStatus Gate::report(const Comparison& comparison) const {
     markdown_->write(text.view());
   }
   if (junit_) junit_->write(junit_xml(comparison));
+  if (html_) html_->write(comparison_page(comparison).html());
   print_comparison(std::cout, comparison, format_, shows_all_);
   if (format_ == TableFormat::kCsv) {
     for (const std::string& note : comparison.notes) say(note);

@@ -30,6 +30,7 @@ class Gate {
   Filter filter_;
   std::optional<OutputFile> markdown_;
   std::optional<OutputFile> junit_;
+  std::optional<OutputFile> html_;
 };
 
 }  // namespace layer_bench

@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include "analysis/regressions/history_check.h"
+#include "analysis/regressions/history_page.h"
 #include "analysis/regressions/history_tables.h"
 #include "cli/commands.h"
 #include "cli/stored_inputs.h"
@@ -26,7 +27,27 @@ struct OpenHistory {
   std::vector<HistoryRun> runs;
 };
 
+void write_page(const HistoryOptions& options) {
+  const auto file =
+      output_for("--html", options.html_file, {options.database, options.thresholds.file});
+  if (!file) return;
+  const Thresholds thresholds(options.thresholds.usual, options.thresholds.file);
+  const OpenHistory open(options);
+  const std::vector<Series> all = load_series(open.history, open.runs, options.pattern);
+  const HistoryFindings findings = check_history(open.history, all, thresholds);
+  open.history.commit();
+  file->write(history_page(options.database, open.runs, all, findings).html());
+}
+
 }  // namespace
+
+ExitStatus history_page_command(const HistoryOptions& options) {
+  if (options.html_file.empty()) {
+    throw InputError("history needs one of add, list, show, check, export, remove; or --html");
+  }
+  write_page(options);
+  return kFine;
+}
 
 ExitStatus history_add_command(const HistoryOptions& options) {
   std::optional<History> history;
@@ -60,12 +81,14 @@ ExitStatus history_remove_command(const HistoryOptions& options) {
 
 // Each of these closes the history before it prints, so that a pager cannot keep writers waiting.
 ExitStatus history_list_command(const HistoryOptions& options) {
+  write_page(options);
   const Table table = runs_table(OpenHistory(options).runs);
   print_table(std::cout, table, parse_enum<TableFormat>(options.format));
   return kFine;
 }
 
 ExitStatus history_show_command(const HistoryOptions& options) {
+  write_page(options);
   const OpenHistory open(options);
   const std::vector<Series> all = load_series(open.history, open.runs, options.pattern);
   open.history.commit();
@@ -74,6 +97,7 @@ ExitStatus history_show_command(const HistoryOptions& options) {
 }
 
 ExitStatus history_check_command(const HistoryOptions& options) {
+  write_page(options);
   const Thresholds thresholds(options.thresholds.usual, options.thresholds.file);
   const OpenHistory open(options);
   const std::vector<Series> all = load_series(open.history, open.runs, options.pattern);
@@ -90,9 +114,7 @@ ExitStatus history_check_command(const HistoryOptions& options) {
 }
 
 ExitStatus history_export_command(const HistoryOptions& options) {
-  protect_inputs("--output", options.file, {options.database});
-  std::optional<OutputFile> file;
-  if (!options.file.empty()) file.emplace(options.file);
+  const auto file = output_for("--output", options.file, {options.database});
   const OpenHistory open(options);
   std::ostringstream text;
   if (options.run.empty()) {

@@ -25,6 +25,7 @@ struct OutputOptions {
   std::string colour = "auto";
   std::string file;
   std::string file_format = "json";
+  std::string html_file;
   std::vector<std::string> context;
 };
 
@@ -71,6 +72,34 @@ struct DoctorOptions {
   std::string format = "table";
 };
 
+// How another tool's tables are read.
+struct PublishedOptions {
+  std::string name;
+  std::string target;
+  bool recomputes = false;
+};
+
+struct ReportOptions {
+  std::vector<std::string> runs;
+  PublishedOptions published;
+  std::string table;
+  std::string format = "table";
+  std::string filter;
+  std::string sort;
+  int top = 0;
+  std::vector<std::string> columns;
+  std::string html_file;
+  std::string x;
+  std::string y;
+  std::string series;
+};
+
+struct ImportOptions {
+  std::string file;
+  std::string output;
+  PublishedOptions published;
+};
+
 struct ThresholdOptions {
   std::string usual;
   std::string file;
@@ -85,6 +114,7 @@ struct GateOptions {
   bool shows_all = false;
   std::string markdown_file;
   std::string junit_file;
+  std::string html_file;
 };
 
 struct CompareOptions {
@@ -124,6 +154,7 @@ struct HistoryOptions {
   std::int64_t run_to_remove = 0;
   std::string format = "table";
   std::string file;
+  std::string html_file;
 };
 
 }  // namespace layer_bench

@@ -7,26 +7,6 @@
 namespace layer_bench {
 namespace {
 
-// The command's own options, which live as long as the table.
-template <class Options, class Argument>
-Options& bind_command(CommandTable& commands, const CLI::App& command, ExitStatus (*run)(Argument),
-                      const std::shared_ptr<Options>& options = std::make_shared<Options>()) {
-  commands[&command] = [run, options] { return run(*options); };
-  return *options;
-}
-
-void add_word(CLI::App& command, const std::string& flag, std::string& value,
-              const std::string& form, const std::string& help) {
-  command.add_option(flag, value, help)->option_text(form);
-}
-
-CLI::Option* add_files(CLI::App& command, const std::string& flag, std::vector<std::string>& files,
-                       const std::string& help) {
-  return command.add_option(flag, files, help)
-      ->option_text("FILE...")
-      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
-}
-
 void add_thresholds(CLI::App& command, ThresholdOptions& options) {
   add_word(command, "--threshold", options.usual, "PERCENT", "A smaller change is none [5%]");
   add_word(command, "--thresholds", options.file, "FILE", "Others, for patterns of cases");
@@ -43,6 +23,7 @@ CLI::App& add_gate(CLI::App& app, const std::string& name, const std::string& su
            "Speed-ups across device, dtype or any swept setting, with no gate");
   add_word(command, "--markdown", options.markdown_file, "FILE", "A report for a pull request");
   add_word(command, "--junit", options.junit_file, "FILE", "JUnit XML");
+  add_word(command, "--html", options.html_file, "FILE", "A page with every case");
   command.add_flag("--all", options.shows_all, "Every case, however long the table");
   return command;
 }
@@ -101,7 +82,7 @@ void add_history(CLI::App& app, CommandTable& commands) {
   group.footer(R"(Examples:
   layer_bench history add run.json --commit 3f2a91c
   layer_bench history show conv/vgg19
-  layer_bench history check --last 60)");
+  layer_bench history check --last 60 --html trends.html)");
   const auto options = std::make_shared<HistoryOptions>();
   const auto add_database = [&](CLI::App& command) {
     add_word(command, "--db", options->database, "FILE", "[layer_bench.db]");
@@ -127,17 +108,23 @@ void add_history(CLI::App& app, CommandTable& commands) {
     add_word(command, "pattern,--filter", options->pattern, "PATTERN", "Only these cases");
     return command;
   };
+  const auto with_page = [&](CLI::App& command) -> CLI::App& {
+    add_word(command, "--html", options->html_file, "FILE", "A page of the trends and findings");
+    return command;
+  };
   add_database(group);
+  bind_command(commands, with_page(group), history_page_command, options);
 
   CLI::App& adding = add("add", "Store runs: all of them, or none", history_add_command);
   add_files(adding, "runs", options->runs, "Each becomes a run of its own");
   add_word(adding, "--commit", options->commit, "ID", "[the `commit` of --benchmark_context]");
   add_word(adding, "--machine", options->machine, "NAME", "To keep like devices apart");
   add_word(adding, "--date", options->date, "DATE", "Its place in the order [when it ran]");
-  add_reader("list", "List the runs", history_list_command);
-  with_pattern(add_reader("show", "Draw each case's trend", history_show_command));
-  add_thresholds(with_pattern(add_reader("check", "Find steps and creep", history_check_command)),
-                 options->thresholds);
+  with_page(add_reader("list", "List the runs", history_list_command));
+  with_page(with_pattern(add_reader("show", "Draw each case's trend", history_show_command)));
+  add_thresholds(
+      with_page(with_pattern(add_reader("check", "Find steps and creep", history_check_command))),
+      options->thresholds);
   CLI::App& exporting = with_pattern(
       add_reader("export", "Print every time, or one run whole", history_export_command));
   exporting.preparse_callback([options](std::size_t /*words*/) { options->format = "csv"; });

@@ -54,14 +54,6 @@ Record describe_device(const DeviceDescription& device) {
   return fields;
 }
 
-Record describe_peaks(const Peaks& peaks) {
-  Record flops;
-  for (const auto& [dtype, rate] : peaks.flops_per_second) flops.emplace_back(name_of(dtype), rate);
-  return {{"source", name_of(peaks.source)},
-          {"flops_per_second", flops},
-          {"bytes_per_second", peaks.bytes_per_second}};
-}
-
 Record describe_capacity(const Capacity& capacity) {
   const int threads = capacity.device.threads;
   return {{"threads", threads > 0 ? Value(threads) : Value()},
@@ -84,6 +76,14 @@ void add_users_fields(const std::vector<std::string>& lists, Record& context) {
 }
 
 }  // namespace
+
+Record describe_peaks(const Peaks& peaks) {
+  Record flops;
+  for (const auto& [dtype, rate] : peaks.flops_per_second) flops.emplace_back(name_of(dtype), rate);
+  return {{"source", name_of(peaks.source)},
+          {"flops_per_second", flops},
+          {"bytes_per_second", peaks.bytes_per_second}};
+}
 
 std::string device_word(const DeviceDescription& device) {
   return device.kind == DeviceKind::kCpu ? "cpu" : fmt::format("cuda:{}", device.gpu.ordinal);

@@ -20,4 +20,7 @@ std::string banner(const std::vector<Capacity>& capacities, std::span<const Case
 Record run_context(const RunOptions& options, const std::vector<Capacity>& capacities,
                    const std::vector<std::string>& plugin_names);
 
+// As a context holds them.
+Record describe_peaks(const Peaks& peaks);
+
 }  // namespace layer_bench

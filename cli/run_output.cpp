@@ -14,6 +14,8 @@
 #include "cli/terminal.h"
 #include "results/csv_writer.h"
 #include "results/json_writer.h"
+#include "results/report/report_reader.h"
+#include "results/report/run_page.h"
 
 namespace layer_bench {
 namespace {
@@ -41,16 +43,18 @@ RunOutput::RunOutput(const RunOptions& options)
       style_{.has_colour = wants_colour(options_.colour),
              .time_unit = options.repetition.time_unit},
       progress_(progress_on_stderr()) {
-  if (options_.file.empty()) return;
   std::vector<std::string> inputs = split_lists("--network", options.sweep.networks);
   inputs.push_back(options.sweep.sweep);
-  protect_inputs("--benchmark_out", options_.file, inputs);
-  file_.emplace(options_.file);
+  file_ = output_for("--benchmark_out", options_.file, inputs);
+  page_ = output_for("--html", options_.html_file, inputs);
+  if (file_ && page_ && file_->is_same_as(*page_)) {
+    throw InputError("--html and --benchmark_out name the same file");
+  }
   if (options_.file.ends_with(".csv") && options_.file_format != "csv") {
     say("warning: " + options_.file + " will not be CSV without --benchmark_out_format=csv");
   }
-  // A reader of stdout that leaves early, such as `head`, must not cost the file.
-  std::signal(SIGPIPE, SIG_IGN);
+  // A reader of stdout that leaves early, such as `head`, must not cost the files.
+  if (file_ || page_) std::signal(SIGPIPE, SIG_IGN);
 }
 
 void RunOutput::begin(const RunHeader& header) {
@@ -58,6 +62,9 @@ void RunOutput::begin(const RunHeader& header) {
   std::cout.flush();
   // JSON leaves each line open for the next one's comma, and the bar would erase it.
   if (options_.format == "json" && isatty(STDOUT_FILENO) != 0) progress_ = {nullptr, 0};
+  for_page_.origin = options_.file.empty() ? "This run" : options_.file;
+  for_page_.context = header.context;
+  for (const auto& [name, unit] : header.counters) for_page_.units.emplace_back(name, unit);
   if (!file_) return;
   file_writer_ =
       make_writer(options_.file_format, file_contents_, header, {.time_unit = style_.time_unit});
@@ -75,15 +82,20 @@ void RunOutput::display(const Row& row) {
 
 void RunOutput::store(const Row& row) {
   if (file_writer_) file_writer_->add(row);
+  if (page_) for_page_.rows.push_back(row);
 }
 
 void RunOutput::finish(const std::vector<Record>& views) {
   progress_.clear();
   display_->finish(views);
   std::cout.flush();
-  if (!file_) return;
-  file_writer_->finish(views);
-  file_->write(file_contents_.view());
+  if (file_) {
+    file_writer_->finish(views);
+    file_->write(file_contents_.view());
+  }
+  if (!page_) return;
+  for (const Record& view : views) for_page_.views.push_back({.layer = view});
+  page_->write(run_page(report_of({&for_page_, 1}), {}).html());
 }
 
 }  // namespace layer_bench

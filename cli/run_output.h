@@ -9,13 +9,14 @@
 #include "layers/output_file.h"
 #include "results/console_writer.h"
 #include "results/progress_bar.h"
+#include "results/run_reader.h"
 
 namespace layer_bench {
 
-// Where a run goes: stdout as it happens, a progress bar on stderr, and --benchmark_out at the end.
+// Where a run goes: stdout as it happens, a progress bar on stderr, and its files at the end.
 class RunOutput {
  public:
-  // Throws InputError if the file cannot be written.
+  // Throws InputError if a file cannot be written.
   explicit RunOutput(const RunOptions& options);
 
   void begin(const RunHeader& header);
@@ -33,6 +34,9 @@ class RunOutput {
   std::optional<OutputFile> file_;
   std::ostringstream file_contents_;
   std::unique_ptr<RunWriter> file_writer_;
+
+  std::optional<OutputFile> page_;
+  StoredRun for_page_;
 };
 
 }  // namespace layer_bench

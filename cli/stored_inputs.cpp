@@ -6,7 +6,12 @@
 #include <filesystem>
 #include <map>
 
+#include "cli/inputs.h"
 #include "cli/lists.h"
+#include "cli/run_context.h"
+#include "counters/roofline/gpu_peaks.h"
+#include "importers/tables/doubts.h"
+#include "importers/tables/published_run.h"
 #include "results/baseline.h"
 #include "results/stored_file.h"
 
@@ -32,11 +37,20 @@ void expect_alone(const std::string& file, const char* kind, std::size_t files) 
   if (files > 1) throw InputError(fmt::format("{} is a {}, which must stand alone", file, kind));
 }
 
-ParsedJson json_of(const std::string& text, const std::string& file) {
+// An empty file does too, so that the JSON reader says what it is.
+bool starts_as_json(const std::string& text) {
   const std::size_t start = text.find_first_not_of(" \t\r\n");
-  if (start != std::string::npos && text[start] != '{') {
+  return start == std::string::npos || text[start] == '{';
+}
+
+std::string name_of_file(const fs::path& file) {
+  return (file.extension() == ".gz" ? file.stem() : file).stem();
+}
+
+ParsedJson json_of(const std::string& text, const std::string& file) {
+  if (!starts_as_json(text)) {
     throw InputError(file + ": not a run, a plan or a baseline. Runs are the JSON that " +
-                     "--benchmark_out writes, and plans that of `plan --format json`");
+                     "--benchmark_out or `import` writes, and plans that of `plan --format json`");
   }
   return read_json(text, file);
 }
@@ -82,6 +96,23 @@ StoredSide load_side(const std::vector<std::string>& files) {
   return side;
 }
 
+StoredRun load_run(const std::string& file, const PublishedOptions& options) {
+  const std::string text = read_stored_file(file);
+  if (is_baseline(text)) throw InputError(file + " is a baseline, which keeps only times");
+  StoredRun run =
+      starts_as_json(text)
+          ? run_from(read_json(text, file), file)
+          : run_from_tables(text, file, options.name.empty() ? name_of_file(file) : options.name);
+  if (!run.is_imported()) return run;
+  if (!options.target.empty()) {
+    const DeviceDescription gpu = load_gpu(options.target);
+    set_target(run, gpu.name, describe_peaks(gpu_peaks(gpu)));
+  }
+  if (options.recomputes) forget_derived_figures(run);
+  flag_doubtful_rows(run);
+  return run;
+}
+
 void protect_inputs(const std::string& flag, const std::string& output,
                     const std::vector<std::string>& inputs) {
   for (const std::string& input : inputs) {
@@ -90,6 +121,13 @@ void protect_inputs(const std::string& flag, const std::string& output,
       throw InputError(flag + " would overwrite the input " + input);
     }
   }
+}
+
+std::optional<OutputFile> output_for(const std::string& flag, const std::string& path,
+                                     const std::vector<std::string>& inputs) {
+  if (path.empty()) return std::nullopt;
+  protect_inputs(flag, path, inputs);
+  return OutputFile(path);
 }
 
 }  // namespace layer_bench

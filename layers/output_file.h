@@ -11,6 +11,10 @@ class OutputFile {
   // Throws InputError now if the file could not be written later. Changes nothing.
   explicit OutputFile(std::filesystem::path path);
 
+  bool is_same_as(const OutputFile& other) const {
+    return !target_.empty() && target_ == other.target_;
+  }
+
   void write(std::string_view contents) const;
 
  private:

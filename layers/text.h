@@ -18,6 +18,13 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
 
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
 std::string without_trailing_spaces(std::string text);
+// With spaces in place of control characters.
+std::string on_one_line(std::string text);
+// At most that many bytes, the last three of them dots if it had more.
+std::string shortened(const std::string& text, std::size_t width);
+std::string lower_case(std::string text);
+// Without the spaces and tabs at its ends.
+std::string_view trimmed(std::string_view text);
 
 // Lines of at most `width` bytes, broken at spaces where there are any.
 std::vector<std::string> wrap(std::string_view text, std::size_t width);

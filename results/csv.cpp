@@ -11,7 +11,7 @@ std::string cell_text(const Value& cell) {
   const auto* text = cell.as<std::string>();
   if (text == nullptr) return cell.text();
   // A spreadsheet would run such a name as a formula.
-  return text->find_first_of("=+-@") == 0 ? "'" + *text : *text;
+  return text->find_first_of("=+-@\t\r") == 0 ? "'" + *text : *text;
 }
 
 std::string quoted_if_needed(const std::string& text) {

@@ -26,6 +26,16 @@ std::string time_text(double seconds, std::string_view unit) {
   return fmt::format("{} {}", three_digits(seconds * units_per_second(unit)), unit);
 }
 
+std::string microseconds_text(double amount) {
+  if (amount >= 1e6) return fmt::format("{:.3f}s", amount / 1e6);
+  return amount >= 1e3 ? fmt::format("{:.3f}ms", amount / 1e3) : fmt::format("{:.3f}us", amount);
+}
+
+Value whole_if_exact(double number) {
+  const bool is_whole = std::abs(number) < 0x1p53 && number == std::trunc(number);
+  return is_whole ? Value(static_cast<std::int64_t>(number)) : Value(number);
+}
+
 Figure Figure::counter(const Row& row, std::string_view metric) {
   return {.value = row.counter(metric), .is_modelled = row.is_modelled(metric)};
 }
@@ -37,6 +47,16 @@ Figure Figure::dram_bytes(const Row& row) {
 Figure Figure::operator+(const Figure& other) const {
   if (!value || !other.value) return {};
   return {.value = *value + *other.value, .is_modelled = is_modelled || other.is_modelled};
+}
+
+Figure Figure::operator*(const Figure& other) const {
+  if (!value || !other.value) return {};
+  return {.value = *value * *other.value, .is_modelled = is_modelled || other.is_modelled};
+}
+
+Figure Figure::operator/(const Figure& divisor) const {
+  if (!value || !divisor.value || *divisor.value == 0) return {};
+  return {.value = *value / *divisor.value, .is_modelled = is_modelled || divisor.is_modelled};
 }
 
 std::string Figure::with_prefix(std::string_view unit) const {

@@ -21,15 +21,40 @@ void JsonWriter::add(const Row& row) {
 }
 
 void JsonWriter::finish(const std::vector<Record>& views) {
-  out_ << "\n  ],\n  \"views\": [";
-  list_is_empty_ = true;
-  for (const Record& view : views) add_item({{"name", field_text(view, "case")}, {"layer", view}});
-  out_ << "\n  ]\n}\n";
+  begin_list("views");
+  for (const Record& view : views) {
+    add_item(Record{{"name", field_text(view, "case")}, {"layer", view}});
+  }
+  end_file();
 }
 
-void JsonWriter::add_item(const Record& item) {
+void JsonWriter::write(std::ostream& out, const StoredRun& run) {
+  RunHeader header{.context = run.context};
+  for (const auto& [name, unit] : run.units) header.counters.push_back({name, unit.text()});
+  JsonWriter writer(out, header);
+  for (const Row& row : run.rows) writer.add(row);
+  writer.begin_list("views");
+  for (const Row& view : run.views) {
+    Record fields{{"name", view.name}};
+    append(fields, view.counters);
+    fields.emplace_back("layer", view.layer);
+    writer.add_item(fields);
+  }
+  if (!run.operator_tables.empty()) writer.begin_list("operator_tables");
+  for (const Value& table : run.operator_tables) writer.add_item(table);
+  writer.end_file();
+}
+
+void JsonWriter::add_item(const Value& item) {
   out_ << (list_is_empty_ ? "\n    " : ",\n    ") << to_json(item);
   list_is_empty_ = false;
 }
+
+void JsonWriter::begin_list(const std::string& key) {
+  out_ << "\n  ],\n  " << to_json(key) << ": [";
+  list_is_empty_ = true;
+}
+
+void JsonWriter::end_file() { out_ << "\n  ]\n}\n"; }
 
 }  // namespace layer_bench

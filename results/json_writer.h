@@ -2,7 +2,7 @@
 
 #include <ostream>
 
-#include "results/run.h"
+#include "results/run_reader.h"
 
 namespace layer_bench {
 
@@ -14,8 +14,13 @@ class JsonWriter final : public RunWriter {
   void add(const Row& row) override;
   void finish(const std::vector<Record>& views) override;
 
+  // All at once.
+  static void write(std::ostream& out, const StoredRun& run);
+
  private:
-  void add_item(const Record& item);
+  void add_item(const Value& item);
+  void begin_list(const std::string& key);
+  void end_file();
 
   std::ostream& out_;
   bool list_is_empty_ = true;

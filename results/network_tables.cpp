@@ -6,36 +6,24 @@
 namespace layer_bench {
 namespace {
 
-// As YOLOv5 prints them, from the thop package of 2021: it doubles a count in which a convolution's
-// bias add is 1, a batch norm's element 2, and the other ops here nothing.
-double thop_gflops(std::span<const Layer> layers) {
-  double count = 0;
-  for (const Layer& layer : layers) {
-    const Cost cost = layer.op->cost();
-    if (layer.op->name() == "dense") {
-      count += static_cast<double>(cost.macs);
-    } else if (cost.macs > 0 || layer.op->name() == "batchnorm") {
-      count += static_cast<double>(cost.flops - cost.macs);
-    }
-  }
-  return 2 * count / 1e9;
-}
-
 Record sum_costs(std::span<const Layer> layers) {
   Cost sum;
   std::int64_t bytes = 0;
+  double thop_count = 0;
   for (const Layer& layer : layers) {
     const Cost cost = layer.op->cost();
     sum.params = checked_add(sum.params, cost.params);
     sum.macs = checked_add(sum.macs, cost.macs);
     sum.flops = checked_add(sum.flops, cost.flops);
     bytes = checked_add(bytes, cost.bytes());
+    thop_count += thop_flops(layer.op->name(), static_cast<double>(cost.macs),
+                             static_cast<double>(cost.flops));
   }
   return {{"params", sum.params},
           {"macs", sum.macs},
           {"flops", sum.flops},
           {"bytes", bytes},
-          {"thop_gflops", thop_gflops(layers)}};
+          {"thop_gflops", thop_count / 1e9}};
 }
 
 Table empty_table(const Network& network, std::vector<std::string> columns) {
@@ -45,6 +33,11 @@ Table empty_table(const Network& network, std::vector<std::string> columns) {
 }
 
 }  // namespace
+
+double thop_flops(std::string_view op, double macs, double flops) {
+  if (op == "dense") return 2 * macs;
+  return macs > 0 || op == "batchnorm" ? 2 * (flops - macs) : 0;
+}
 
 Table layer_table(const Network& network) {
   Table table =

@@ -11,4 +11,8 @@ Table layer_table(const Network& network);
 // A row for each top-level block, and for each layer outside one.
 Table module_table(const Network& network);
 
+// As YOLOv5 prints them, from the thop package of 2021: it doubles a count in which a convolution's
+// bias add is 1, a batch norm's element 2, and the other ops here nothing.
+double thop_flops(std::string_view op, double macs, double flops);
+
 }  // namespace layer_bench

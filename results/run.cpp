@@ -2,6 +2,12 @@
 
 namespace layer_bench {
 
+std::string Row::case_name() const {
+  constexpr std::string_view kSuffix = "/manual_time";
+  if (const Value* given = find_field(layer, "case")) return given->text();
+  return run_name.substr(0, run_name.size() - (run_name.ends_with(kSuffix) ? kSuffix.size() : 0));
+}
+
 double Row::seconds() const { return real_time / units_per_second(time_unit); }
 
 std::optional<double> Row::counter(std::string_view metric) const {

@@ -42,6 +42,7 @@ struct Row {
   Record counters;
   Record layer;
 
+  std::string case_name() const;
   double seconds() const;
   std::optional<double> counter(std::string_view metric) const;
   bool is_modelled(std::string_view metric) const;

@@ -44,9 +44,18 @@ void read_times(const Value& item, Row& row) {
   if (item["real_time"].as<std::string>() != nullptr) throw InputError("its real_time is text");
 }
 
-Row row_from(const Value& item) {
+Row untimed_row_from(const Value& item) {
   Row row{.layer = item["layer"].fields()};
   read_names(item, row);
+  for (const auto& [name, value] : item.fields()) {
+    const bool is_counter = value.as_number() && std::ranges::count(kNotCounters, name) == 0;
+    if (is_counter) row.counters.emplace_back(name, value);
+  }
+  return row;
+}
+
+Row row_from(const Value& item) {
+  Row row = untimed_row_from(item);
   if (item["error_occurred"] == true) {
     row.outcome = Outcome::kFailed;
     row.message = item["error_message"].text();
@@ -56,18 +65,28 @@ Row row_from(const Value& item) {
   } else {
     read_times(item, row);
   }
-  for (const auto& [name, value] : item.fields()) {
-    const bool is_counter = value.as_number() && std::ranges::count(kNotCounters, name) == 0;
-    if (is_counter) row.counters.emplace_back(name, value);
-  }
   return row;
+}
+
+std::vector<Row> read_each(const Value& items, Row (*read)(const Value&),
+                           const std::string& place) {
+  std::vector<Row> rows;
+  for (const Value& item : items.items()) {
+    try {
+      rows.push_back(read(item));
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("{} {}: {}", place, rows.size() + 1, error.what()));
+    }
+  }
+  return rows;
 }
 
 }  // namespace
 
 StoredRun run_from(const ParsedJson& file, const std::string& origin) {
   const Value& items = file.value["benchmarks"];
-  if (items.items().empty()) {
+  const List& operator_tables = file.value["operator_tables"].items();
+  if (items.items().empty() && operator_tables.empty()) {
     const bool is_run = file.was_cut_off || items.as<List>() != nullptr;
     throw InputError(origin + (is_run ? ": it ends before its first row"
                                       : ": not a run, since it has no list of \"benchmarks\""));
@@ -77,15 +96,13 @@ StoredRun run_from(const ParsedJson& file, const std::string& origin) {
     throw InputError(fmt::format("{}: the run has format {}, but this layer_bench reads format {}",
                                  origin, context["format_version"].text(), kRunFormatVersion));
   }
-  StoredRun run{.origin = origin, .context = context.fields(), .was_cut_off = file.was_cut_off};
-  for (const Value& item : items.items()) {
-    try {
-      run.rows.push_back(row_from(item));
-    } catch (const InputError& error) {
-      throw InputError(fmt::format("{}: row {}: {}", origin, run.rows.size() + 1, error.what()));
-    }
-  }
-  return run;
+  return {.origin = origin,
+          .context = context.fields(),
+          .units = file.value["units"].fields(),
+          .rows = read_each(items, row_from, origin + ": row"),
+          .views = read_each(file.value["views"], untimed_row_from, origin + ": view"),
+          .operator_tables = operator_tables,
+          .was_cut_off = file.was_cut_off};
 }
 
 }  // namespace layer_bench

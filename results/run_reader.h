@@ -12,8 +12,13 @@ namespace layer_bench {
 struct StoredRun {
   std::string origin;
   Record context;
+  Record units;  // of the counters
   std::vector<Row> rows;
+  std::vector<Row> views;
+  List operator_tables;  // imported ones, which name no layers
   bool was_cut_off = false;
+
+  bool is_imported() const { return find_field(context, "imported") != nullptr; }
 };
 
 // Throws InputError if it is no run, or one of a later format.

@@ -19,13 +19,6 @@ struct PlacedRow {
   const Row* row;
 };
 
-std::string case_name(const Row& row) {
-  constexpr std::string_view kSuffix = "/manual_time";
-  if (const Value* name = find_field(row.layer, "case")) return name->text();
-  const std::string& name = row.run_name;
-  return name.ends_with(kSuffix) ? name.substr(0, name.size() - kSuffix.size()) : name;
-}
-
 // Its repetitions; or, if the run kept only their statistics, the median or else the mean.
 void keep_best_rows(std::vector<PlacedRow>& rows) {
   const auto rank = [](const PlacedRow& each) {
@@ -89,8 +82,12 @@ CaseSummary summarize_case(const std::string& name, std::vector<PlacedRow> rows)
 
 // Without the options about its output, so that nobody who repeats it replaces the run itself.
 std::string command_of(const Record& context) {
-  constexpr std::array kDropped{"--runs", "--benchmark_out", "--benchmark_out_format",
-                                "--benchmark_format", "--benchmark_context"};
+  constexpr std::array kDropped{"--runs",
+                                "--benchmark_out",
+                                "--benchmark_out_format",
+                                "--benchmark_format",
+                                "--benchmark_context",
+                                "--html"};
   const List fields = pick_fields(context, {"environment", "command"});
   if (fields[1].is_unknown()) return "";
   std::vector<std::string> words;
@@ -136,6 +133,9 @@ void warn_about(const StoredRun& run, std::vector<std::string>& warnings) {
 void check_alike(const StoredRun& run, const Summary& summary, const StoredRun& first) {
   if (field_text(run.context, "dry_run") == "true") {
     throw InputError(run.origin + ": it is a dry run, whose times mean nothing");
+  }
+  if (run.rows.empty()) {
+    throw InputError(run.origin + ": it holds only tables of operators, which name no layers");
   }
   if (setting_of(run) != summary.setting) {
     throw InputError(fmt::format("{} ran on {}, but {} on {}, so they cannot count as one",
@@ -187,7 +187,7 @@ Summary summarize(std::span<const StoredRun> runs) {
     warn_about(run, summary.warnings);
     summary.was_cut_off |= run.was_cut_off;
     for (const Row& row : run.rows) {
-      const auto [entry, is_new] = rows_by_case.try_emplace(case_name(row));
+      const auto [entry, is_new] = rows_by_case.try_emplace(row.case_name());
       if (is_new) names.push_back(entry->first);
       entry->second.push_back({&run, &row});
     }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 
 #include "results/csv.h"
 #include "results/figures.h"
@@ -33,42 +34,78 @@ std::string readable(const Value& value) {
   return join(parts, " ");
 }
 
+std::string cell_text(const Value& cell, const std::string& column, const Table& table) {
+  const std::optional<double> number = cell.as_number();
+  if (!number) return readable(cell);
+  const std::string unit = field_text(table.units, column);
+  if (unit == "s" || column.ends_with("_time")) return time_text(*number);
+  if (unit == "us") return microseconds_text(*number);
+  return unit == "%" ? fmt::format("{:.2f}%", *number) : readable(cell);
+}
+
 // A table as text, with the header as its first line.
 struct Grid {
   std::vector<Line> lines;
   std::vector<bool> is_numeric;
 
   Grid(const Table& table, const Line& columns) : lines{columns}, is_numeric(columns.size()) {
-    for (const Record& row : table.rows) add(pick_fields(row, columns));
+    for (const Record& row : table.rows) add(row, table);
     if (table.totals.empty()) return;
-    List totals = pick_fields(table.totals, columns);
-    totals.front() = "total";
-    add(totals);
+    add(table.totals, table);
+    if (lines.back().front().empty()) lines.back().front() = "total";
   }
 
-  void add(const List& cells) {
+  void add(const Record& row, const Table& table) {
+    const Value* sources = find_field(row, "sources");
     Line line;
-    for (const Value& cell : cells) {
-      const std::optional<double> number = cell.as_number();
-      if (number) is_numeric[line.size()] = true;
-      const bool is_time = number && lines.front()[line.size()].ends_with("_time");
-      line.push_back(is_time ? time_text(*number) : readable(cell));
+    for (const Value& cell : pick_fields(row, lines.front())) {
+      const std::string& column = lines.front()[line.size()];
+      if (cell.as_number()) is_numeric[line.size()] = true;
+      const bool is_modelled = sources != nullptr && (*sources)[column] == "modelled";
+      line.push_back((is_modelled ? "~" : "") + on_one_line(cell_text(cell, column, table)));
     }
     lines.push_back(line);
   }
 };
 
-void print_aligned(std::ostream& out, const Grid& grid) {
+// Takes each column's group off its name. Only the first column of a group gets it.
+Line take_groups(Line& header) {
+  Line groups;
+  std::string previous;
+  for (std::string& name : header) {
+    const std::size_t end = name.rfind('\n');
+    const std::string group = end == std::string::npos ? "" : on_one_line(name.substr(0, end));
+    name = on_one_line(name.substr(end + 1));
+    groups.push_back(group == previous ? "" : group);
+    previous = group;
+  }
+  return groups;
+}
+
+void print_aligned(std::ostream& out, Grid grid) {
+  constexpr std::string_view kGap = "  ";
+  const Line groups = take_groups(grid.lines.front());
   std::vector<std::size_t> widths(grid.is_numeric.size());
   for (const Line& line : grid.lines) {
     for (std::size_t i = 0; i < line.size(); ++i) widths[i] = std::max(widths[i], line[i].size());
   }
-  for (Line line : grid.lines) {
+  std::string headings;
+  std::size_t start = 0;
+  for (std::size_t i = 0; i < widths.size(); start += widths[i++] + kGap.size()) {
+    if (groups[i].empty()) continue;
+    if (!headings.empty() && headings.size() + kGap.size() > start) {
+      widths[i - 1] += headings.size() + kGap.size() - start;
+      start = headings.size() + kGap.size();
+    }
+    headings = fmt::format("{:<{}}{}", headings, start, groups[i]);
+  }
+  if (!headings.empty()) out << headings << '\n';
+  for (Line& line : grid.lines) {
     for (std::size_t i = 0; i < line.size(); ++i) {
       line[i] = grid.is_numeric[i] ? fmt::format("{:>{}}", line[i], widths[i])
                                    : fmt::format("{:<{}}", line[i], widths[i]);
     }
-    out << without_trailing_spaces(join(line, "  ")) << '\n';
+    out << without_trailing_spaces(join(line, kGap)) << '\n';
   }
 }
 
@@ -90,6 +127,7 @@ void print_json(std::ostream& out, const Table& table) {
   for (const Record& row : table.rows) rows.push_back("\n    " + to_json(row));
   out << "{\n  \"rows\": [" << join(rows, ",") << "\n  ]";
   Record others = table.about;
+  if (!table.units.empty()) others.emplace_back("units", table.units);
   if (!table.totals.empty()) others.emplace_back("totals", table.totals);
   for (const auto& [key, value] : others) out << ",\n  " << to_json(key) << ": " << to_json(value);
   out << "\n}\n";
@@ -97,11 +135,24 @@ void print_json(std::ostream& out, const Table& table) {
 
 }  // namespace
 
-std::string escape_markdown(std::string text) {
-  for (const char special : std::string_view("\\|<*`[")) {
-    text = replace_all(text, std::string{special}, std::string{'\\', special});
+std::string escape_markdown(const std::string& text) {
+  const std::string line = on_one_line(text);
+  const auto is_in_word = [&](std::size_t i) {
+    return i < line.size() && std::isalnum(static_cast<unsigned char>(line[i])) != 0;
+  };
+  std::string escaped;
+  for (std::size_t i = 0; i < line.size(); ++i) {
+    const char letter = line[i];
+    // These are markup only in pairs.
+    const bool may_pair = letter == '~' || letter == '$' ||
+                          (letter == '_' && !(is_in_word(i - 1) && is_in_word(i + 1)));
+    if (std::string_view("\\|<*`[&").find(letter) != std::string_view::npos ||
+        (may_pair && line.find(letter) != line.rfind(letter))) {
+      escaped += '\\';
+    }
+    escaped += letter;
   }
-  return replace_all(text, "\n", " ");
+  return escaped;
 }
 
 void print_table(std::ostream& out, const Table& table, TableFormat format) {

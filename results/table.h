@@ -25,14 +25,16 @@ struct Table {
   std::vector<Record> rows;
   Record totals;        // a last row for people; a key of its own in JSON; not in CSV
   Record about;         // further keys in JSON
+  Record units;         // by column; "s", "us" and "%" show in the cells, for people
   std::string caption;  // under the table, for people
 };
 
-// For people, numbers have their digits grouped, shapes read "1x3x224x224", and the seconds of a
-// column whose name ends in "_time" get a unit.
+// For people, numbers have their digits grouped, shapes read "1x3x224x224", the seconds of a column
+// whose name ends in "_time" get a unit, and a "~" marks what a row's `sources` call modelled.
+// Neighbours named "GROUP\nNAME" share a heading.
 void print_table(std::ostream& out, const Table& table, TableFormat format);
 
 // On one line, and with nothing that Markdown would take for markup.
-std::string escape_markdown(std::string text);
+std::string escape_markdown(const std::string& text);
 
 }  // namespace layer_bench

@@ -77,5 +77,5 @@ is_built() {
   if $wants_cuda; then builds_cuda || return; fi
   [[ ${LAYER_BENCH_CUDA:-} != conda || $(<"$build/configured") == *"=$environments/cuda"* ]] || return
   [[ -z $(cd "$root" && find CMakeLists.txt environment.yml analysis benchmarks cli cmake counters \
-    layers results scripts -newer "$build/built" -print -quit) ]]
+    importers layers results scripts -newer "$build/built" -print -quit) ]]
 }

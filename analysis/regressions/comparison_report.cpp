@@ -239,6 +239,26 @@ void print_comparison(std::ostream& out, const Comparison& comparison, TableForm
   print_table(out, table_for_programs(comparison), format);
 }
 
+Page comparison_page(const Comparison& comparison) {
+  Page page{.kind = "comparison",
+            .title = comparison.old_origin + " against " + comparison.new_origin,
+            .facts = {{"Old", comparison.old_origin}, {"New", comparison.new_origin}},
+            .notes = remarks_of(comparison),
+            .details = {{"headline", headline_of(comparison)},
+                        {"gate", gate_of(comparison)},
+                        {"to_settle", comparison.to_settle}}};
+  if (!comparison.differences.empty())
+    page.facts.emplace_back("Differs", join(comparison.differences, "\n"));
+  Table cases = table_for_programs(comparison);
+  cases.columns_for_people = {
+      "case",      "old_time",   "new_time",  comparison.is_gate() ? "ratio" : "speedup",
+      "ratio_low", "ratio_high", "lost_time", "verdict",
+      "cause"};
+  page.add_table("cases", "Cases", cases);
+  page.add_table("networks", "Networks", networks_of(comparison));
+  return page;
+}
+
 std::string change_and_interval(const ComparedCase& each) {
   if (!each.judgement) return "";
   return fmt::format("{} ({})", change_text(each.judgement->ratio),

@@ -3,6 +3,7 @@
 #include <ostream>
 
 #include "analysis/regressions/comparison.h"
+#include "results/report/page.h"
 #include "results/table.h"
 
 namespace layer_bench {
@@ -11,6 +12,8 @@ namespace layer_bench {
 // matter most; Markdown then fits in a comment on a pull request.
 void print_comparison(std::ostream& out, const Comparison& comparison, TableFormat format,
                       bool shows_all);
+
+Page comparison_page(const Comparison& comparison);
 
 // "+12.3% (+9.8% to +14.9%)"; empty if it was not judged.
 std::string change_and_interval(const ComparedCase& each);

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "analysis/regressions/comparison_report.h"
 #include "results/figures.h"
 
@@ -12,7 +10,7 @@ namespace {
 
 // XML cannot hold control characters at all.
 std::string escaped(std::string text) {
-  std::ranges::replace_if(text, [](unsigned char c) { return c < ' '; }, ' ');
+  text = on_one_line(text);
   for (const auto& [from, to] :
        {std::pair{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}}) {
     text = replace_all(text, from, to);

@@ -7,6 +7,7 @@ dependencies:
   - llvm-openmp=22.1  # omp.h for clang-tidy
   - shellcheck=0.11
   - actionlint=1.7
+  - biome=2.4
   - python=3.13
   - ruff=0.16
   - mypy=1.20

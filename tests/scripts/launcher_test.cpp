@@ -36,7 +36,8 @@ class Launcher : public ::testing::Test {
   Launcher() {
     const std::string source = shell_command({fixture("../..")});
     const Finished made = home.run(
-        "mkdir -p checkout/{analysis,benchmarks,cli,cmake,counters,layers,results} bin elsewhere "
+        "mkdir -p checkout/{analysis,benchmarks,cli,cmake,counters,importers,layers,results} bin "
+        "elsewhere "
         "&& cp -r " +
         source +
         "/{layer_bench,scripts,environment.yml,CMakeLists.txt} checkout && for tool in awk bash "

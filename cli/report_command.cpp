@@ -1,0 +1,96 @@
+#include <algorithm>
+#include <iostream>
+#include <sstream>
+
+#include "benchmarks/filter.h"
+#include "cli/commands.h"
+#include "cli/lists.h"
+#include "cli/stored_inputs.h"
+#include "results/report/overview.h"
+#include "results/report/printing.h"
+#include "results/report/report_reader.h"
+#include "results/report/run_page.h"
+
+namespace layer_bench {
+namespace {
+
+void check_usage(const ReportOptions& options) {
+  if (options.runs.empty()) {
+    throw InputError(
+        "report needs a run, as --benchmark_out writes it, or a file that import reads");
+  }
+  if (options.table.empty() && !(options.sort.empty() && options.columns.empty())) {
+    throw InputError("--sort and --columns need a --table");
+  }
+  if (options.html_file.empty() && !(options.x + options.y + options.series).empty()) {
+    throw InputError("--x, --y and --series pick the axes on the page, and so need --html");
+  }
+}
+
+Report load_report(const std::vector<std::string>& files, const PublishedOptions& options) {
+  std::vector<StoredRun> runs;
+  for (const std::string& file : files) {
+    if (std::ranges::count(files, file) > 1) throw InputError(file + " is given twice");
+    runs.push_back(load_run(file, options));
+  }
+  if ((!options.target.empty() || options.recomputes) &&
+      std::ranges::none_of(runs, &StoredRun::is_imported)) {
+    throw InputError("--target and --recompute are for imported tables; a run has its own peaks");
+  }
+  return report_of(runs);
+}
+
+Report with_matching_layers(Report report, const std::string& pattern) {
+  if (pattern.empty()) return report;
+  const Filter filter(pattern, "--filter");
+  for (Profile& profile : report.profiles) {
+    std::erase_if(profile.layers, [&](const LayerProfile& layer) {
+      return !filter.selects_any({layer.row->case_name(), layer.name, layer.type, profile.name});
+    });
+  }
+  std::erase_if(report.profiles, [&](const Profile& profile) {
+    return profile.kind == Profile::Kind::kOperators ? !filter.selects(profile.name)
+                                                     : profile.layers.empty();
+  });
+  if (report.profiles.empty()) throw InputError("--filter '" + pattern + "' matches no layer");
+  report.notes.push_back("Only the layers that match '" + pattern + "' are counted.");
+  return report;
+}
+
+TableChoice choice_of(const ReportOptions& options) {
+  return {.filter = std::bind_front(&Filter::selects_any, Filter(options.filter, "--filter")),
+          .sort = options.sort,
+          .top = static_cast<std::size_t>(options.top),
+          .columns = split_lists("--columns", options.columns)};
+}
+
+}  // namespace
+
+ExitStatus report_command(const ReportOptions& options) {
+  check_usage(options);
+  const auto format = parse_enum<TableFormat>(options.format);
+  const TableKind* kind = options.table.empty() ? nullptr : &table_kind(options.table);
+  const std::vector<std::string> files = files_named(options.runs);
+  const std::optional<OutputFile> page = output_for("--html", options.html_file, files);
+  const Report report = load_report(files, options.published);
+
+  // Printed last, since a reader of stdout may leave early.
+  std::ostringstream text;
+  std::vector<std::string> notes;
+  if (kind != nullptr) {
+    notes = print_report_table(text, report, *kind, choice_of(options), format);
+  } else {
+    print_overview(text, with_matching_layers(report, options.filter), options.top, format);
+    if (format == TableFormat::kCsv) notes = report.notes;
+  }
+  if (page) {
+    page->write(run_page(with_matching_layers(report, options.filter),
+                         {options.x, options.y, options.series})
+                    .html());
+  }
+  for (const std::string& note : notes) say(on_one_line(note));
+  std::cout << text.view();
+  return kFine;
+}
+
+}  // namespace layer_bench

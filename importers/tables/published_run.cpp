@@ -1,0 +1,220 @@
+#include "importers/tables/published_run.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+#include <map>
+#include <set>
+
+#include "importers/tables/published_table.h"
+#include "importers/tables/record_edits.h"
+#include "importers/tables/spreadsheet.h"
+#include "importers/tables/xsp_rows.h"
+#include "layers/statistics.h"
+#include "layers/text.h"
+
+namespace layer_bench {
+namespace {
+
+using Kind = PublishedTable::Kind;
+
+constexpr auto kUnits =
+    std::to_array<std::pair<const char*, const char*>>({{"host_seconds", "s"},
+                                                        {"gpu_seconds", "s"},
+                                                        {"cpu_seconds", "s"},
+                                                        {"executed_flops", "flop"},
+                                                        {"dram_read_bytes", "B"},
+                                                        {"dram_write_bytes", "B"},
+                                                        {"achieved_occupancy", "%"},
+                                                        {"measured_intensity", "flop/B"},
+                                                        {"measured_throughput", "GFLOP/s"},
+                                                        {"measured_memory_bound", "flag"}});
+
+struct TitledTable {
+  PublishedTable table;
+  std::string line_before;
+};
+
+// As when pages are pasted one after another, or a header is repeated on each sheet.
+bool continues(const PublishedTable& table, const PublishedTable& before) {
+  if (table.kind != Kind::kXsp || table.units != before.units) return false;
+  std::set<std::string> seen;
+  const auto key_of = [](const Value& row) {
+    return Value(List{row["layer_index"], row["layer_name"], row["kernel_name"]}).text();
+  };
+  for (const Value& row : before.rows) seen.insert(key_of(row));
+  return std::ranges::none_of(table.rows,
+                              [&](const Value& row) { return seen.contains(key_of(row)); }) &&
+         table.rows.front()["layer_index"] != before.rows.front()["layer_index"];
+}
+
+std::vector<TitledTable> find_tables(SourceText text) {
+  std::vector<TitledTable> tables;
+  std::string line_before;
+  while (!text.has_ended()) {
+    std::optional<PublishedTable> table;
+    for (const auto read : {read_xsp_table, read_torch_table, read_yolo_table}) {
+      if (!table) table = read(text);
+    }
+    if (!table) {
+      if (const std::string line = as_plain_text(text.line()); !line.empty()) line_before = line;
+      text.advance();
+    } else if (table->rows.empty()) {
+      throw text.error_at(table->line_number, "the table has a header, but no rows");
+    } else if (!tables.empty() && continues(*table, tables.back().table)) {
+      PublishedTable& before = tables.back().table;
+      before.rows.insert(before.rows.end(), table->rows.begin(), table->rows.end());
+      before.notes.insert(before.notes.end(), table->notes.begin(), table->notes.end());
+    } else {
+      tables.push_back({std::move(*table), std::exchange(line_before, "")});
+    }
+  }
+  return tables;
+}
+
+// Gives each name that has come before a number.
+class UniqueNames {
+ public:
+  std::string operator()(const std::string& name) {
+    std::string unique = name;
+    for (int& uses = uses_[name]; !given_.insert(unique).second;) {
+      unique = fmt::format("{}#{}", name, ++uses + 1);
+    }
+    return unique;
+  }
+
+ private:
+  std::map<std::string, int> uses_;
+  std::set<std::string> given_;
+};
+
+// What tells a table from the file's others. YOLO's have titles, if someone wrote them.
+std::string point_of(const TitledTable& titled) {
+  constexpr std::size_t kLongestTitle = 40;
+  const std::string& line = titled.line_before;
+  switch (titled.table.kind) {
+    case Kind::kModules:
+      return !line.empty() && line.size() <= kLongestTitle ? line : "modules";
+    case Kind::kOperators:
+      return "operators";
+    case Kind::kXsp:
+      break;
+  }
+  return find_field(titled.table.units, "kernel_name") == nullptr ? "layers" : "kernels";
+}
+
+std::vector<Row> rows_of_modules(const PublishedTable& table) {
+  constexpr int kDigits = 13;
+  std::vector<Row> rows;
+  for (const Value& module : table.rows) {
+    const std::string name = fmt::format("model.{}", rows.size());
+    const double time = rounded(1e3 * module["time (ms)"].as_number().value_or(0), kDigits);
+    rows.push_back({.real_time = time,
+                    .cpu_time = time,
+                    .time_unit = "us",
+                    .layer = {{"index", rows.size()},
+                              {"name", name},
+                              {"op", module["module"]},
+                              {"module", name},
+                              {"module_type", module["module"]},
+                              {"params", module["params"]},
+                              {"thop_gflops", module["GFLOPs"]},
+                              {"time_percent", module["time (%)"]}}});
+  }
+  return rows;
+}
+
+void add_rows(std::vector<Row> rows, const std::string& network, const std::string& point,
+              StoredRun& run) {
+  const auto as_field = [](const std::string& text) { return replace_all(text, "/", "."); };
+  const std::string suffix = point.empty() ? "" : "/" + as_field(point);
+  UniqueNames unique;
+  for (Row& row : rows) {
+    row.name = row.run_name =
+        unique(fmt::format("{}/{}/{}{}", as_field(field_text(row.layer, "op")), as_field(network),
+                           as_field(field_text(row.layer, "name")), suffix));
+    row.family_index = std::ssize(run.rows);
+    row.iterations = 1;
+    Record sources{{"real_time", "imported"}};
+    for (const auto& counter : row.counters) sources.emplace_back(counter.first, "imported");
+    append(row.layer, {{"case", row.name},
+                       {"network", network},
+                       {"variants", List{network + suffix}},
+                       {"point", point.empty() ? Value() : point},
+                       {"sources", sources}});
+    std::erase_if(row.layer, [](const auto& field) { return field.second.is_unknown(); });
+    const bool runs_nothing = row.outcome == Outcome::kMeasured && row.real_time == 0;
+    (runs_nothing ? run.views : run.rows).push_back(std::move(row));
+  }
+}
+
+Record with_means_of_samples(Record kernel) {
+  const Value samples = Value(kernel)["counter_samples"];
+  for (auto& [metric, value] : kernel) {
+    std::vector<double> numbers;
+    for (const Value& sample : samples[metric].items())
+      numbers.push_back(sample.as_number().value_or(0));
+    if (!numbers.empty()) value = trimmed_mean(numbers);
+  }
+  return kernel;
+}
+
+}  // namespace
+
+StoredRun run_from_tables(const std::string& text, const std::string& origin,
+                          const std::string& name) {
+  const std::vector<TitledTable> tables = find_tables({text, origin});
+  if (tables.empty()) {
+    throw InputError(
+        origin + ": it is no run, and holds no table of XSP's, PyTorch's profiler's or " +
+        "YOLOv5's; a table needs its header, with layer_name, Name or time (ms) in it");
+  }
+  StoredRun run{.origin = origin, .units = {kUnits.begin(), kUnits.end()}};
+  std::vector<std::string> notes;
+  UniqueNames unique;
+  for (const TitledTable& titled : tables) {
+    const PublishedTable& table = titled.table;
+    const std::string point = tables.size() > 1 ? unique(point_of(titled)) : "";
+    notes.insert(notes.end(), table.notes.begin(), table.notes.end());
+    if (table.kind == Kind::kOperators) {
+      run.operator_tables.emplace_back(Record{{"name", point.empty() ? name : name + "/" + point},
+                                              {"units", table.units},
+                                              {"totals", table.totals},
+                                              {"rows", table.rows}});
+      continue;
+    }
+    const std::vector<Row> rows =
+        table.kind == Kind::kXsp ? rows_of_xsp(table) : rows_of_modules(table);
+    for (const std::string& remark : remarks_on_xsp(rows)) {
+      if (std::ranges::count(notes, remark) == 0) notes.push_back(remark);
+    }
+    add_rows(rows, name, point, run);
+  }
+  if (run.rows.empty() && run.operator_tables.empty())
+    throw InputError(origin + ": all its times are 0");
+  const std::string file = std::filesystem::path(origin).filename();
+  run.context = {{"format_version", kRunFormatVersion},
+                 {"imported", Record{{"file", file}, {"notes", notes}}}};
+  return run;
+}
+
+void forget_derived_figures(StoredRun& run) {
+  const auto forget = [](Record& counters) {
+    std::erase_if(counters, [](const auto& counter) {
+      return counter.first.starts_with("measured_") || counter.first == "cpu_seconds";
+    });
+  };
+  for (std::vector<Row>* rows : {&run.rows, &run.views}) {
+    for (Row& row : *rows) {
+      forget(row.counters);
+      change_each(row.layer, "kernels", [&](Record& kernel) {
+        kernel = with_means_of_samples(kernel);
+        forget(kernel);
+      });
+    }
+  }
+}
+
+}  // namespace layer_bench

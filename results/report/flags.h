@@ -1,0 +1,41 @@
+#pragma once
+
+#include <array>
+
+// What a table's `flags` column may say about a row.
+namespace layer_bench {
+
+struct Flag {
+  const char* name;
+  const char* meaning;
+};
+
+namespace flags {
+
+constexpr Flag kView{"view", "it only relabels its input, and runs nothing"};
+constexpr Flag kSkipped{"skipped", "the device cannot run it, so no sum holds it"};
+constexpr Flag kFailed{"failed", "it failed or its output was wrong, so no sum holds it"};
+constexpr Flag kDisturbed{"disturbed", "its time is noisy, or other work got in its way"};
+constexpr Flag kThrottled{"throttled", "the GPU ran at under 90% of its full clock"};
+constexpr Flag kReferenceKernel{"reference_kernel", "the library fell back to its slow code"};
+
+// Of imported rows.
+constexpr Flag kNegativeHostTime{"negative_host_time", "no time can be below 0"};
+constexpr Flag kTimeOnView{"time_on_view",
+                           "a view runs no kernel, so its GPU time is another layer's, counted "
+                           "twice"};
+constexpr Flag kUndefinedBound{"memory_bound_undefined",
+                               "with no bytes there is no intensity, whatever the table says"};
+constexpr Flag kTooMuchTraffic{"traffic_above_bandwidth",
+                               "the target cannot move these bytes in this time"};
+constexpr Flag kSwappedSamples{"samples_swapped",
+                               "its raw samples stood under each other's headings, and are put "
+                               "right here"};
+constexpr Flag kStraySamples{"samples_disagree", "a figure lies outside its own raw samples"};
+
+constexpr std::array kAll{kView,           kSkipped,         kFailed,           kDisturbed,
+                          kThrottled,      kReferenceKernel, kNegativeHostTime, kTimeOnView,
+                          kUndefinedBound, kTooMuchTraffic,  kSwappedSamples,   kStraySamples};
+
+}  // namespace flags
+}  // namespace layer_bench

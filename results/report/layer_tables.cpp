@@ -1,0 +1,221 @@
+#include <algorithm>
+#include <array>
+
+#include "layers/statistics.h"
+#include "results/report/cells.h"
+#include "results/report/tables.h"
+
+namespace layer_bench {
+namespace {
+
+constexpr std::array kMemoryFields{"allocated_bytes",           "peak_allocated_bytes",
+                                   "allocator_bytes_in_use",    "allocator_name",
+                                   "host_temp_mem_bytes",       "device_temp_mem_bytes",
+                                   "host_persistent_mem_bytes", "device_persistent_mem_bytes"};
+
+Columns identity_columns() { return {"layer_index", "layer_name", "layer_type"}; }
+Columns last_columns() { return {"flags", "variant", "case", "sources"}; }
+
+Columns layer_columns() {
+  Columns columns = identity_columns() + Columns{"layer_shape", "layer_duration (us)"};
+  for (const std::string field : kMemoryFields) columns.push_back("layer_" + field);
+  return columns;
+}
+
+Cells identity_of(const LayerProfile& layer, const Profile& profile) {
+  Cells cells(profile);
+  cells.text("layer_index", layer.index).text("layer_name", layer.name);
+  cells.text("layer_type", layer.type).text("case", layer.row->case_name());
+  return cells;
+}
+
+// Columns of an imported table that mean nothing to us.
+void add_other_cells(const Value& others, Cells& cells, Columns& columns) {
+  for (const auto& [column, value] : others.fields()) {
+    if (std::ranges::count(columns, column) == 0) columns.push_back(column);
+    cells.text(column, value);
+  }
+}
+
+Value first_input_of(const LayerProfile& layer) {
+  const List& inputs = layer.field("input_shapes").items();
+  return inputs.empty() ? layer.field("shape") : inputs.front().text();
+}
+
+// "[[1 64 224 224]]"
+Value outputs_of(const LayerProfile& layer) {
+  const Value& outputs = layer.field("output_shapes");
+  return outputs.is_unknown() ? layer.field("shape") : replace_all(outputs.text(), ",", " ");
+}
+
+Cells layer_cells(const LayerProfile& layer, const Profile& profile, const Value& shape) {
+  Cells cells = identity_of(layer, profile);
+  cells.text("layer_shape", shape);
+  cells.figure(
+      "layer_duration (us)",
+      microseconds(profile.is_imported ? layer.counter("host_seconds").value : layer.seconds));
+  for (const std::string field : kMemoryFields) {
+    const Value& value = layer.field("memory")[field];
+    // Only the workspace is what the library asked for. The rest comes from the shapes.
+    const bool is_modelled = !profile.is_imported && !field.ends_with("_temp_mem_bytes");
+    if (value.as_number()) {
+      cells.figure("layer_" + field, {.value = value.as_number(), .is_modelled = is_modelled});
+    } else {
+      cells.text("layer_" + field, value);
+    }
+  }
+  return cells;
+}
+
+std::string samples_text(const Value& samples, double scale = 1) {
+  constexpr int kDigits = 13;
+  std::vector<std::string> texts;
+  for (const Value& sample : samples.items()) {
+    const double number = sample.as_number().value_or(0);
+    texts.push_back(whole_if_exact(scale == 1 ? number : rounded(number * scale, kDigits)).text());
+  }
+  return join(texts, ";");
+}
+
+// As published, they add up: so on a GPU all three come from the trace.
+void add_three_times(const LayerProfile& layer, const Profile& profile, Cells& cells) {
+  Figure whole = layer.counter("host_seconds");
+  Figure gpu = layer.counter("gpu_seconds");
+  Figure cpu = layer.counter("cpu_seconds");
+  if (!cpu.value) cpu = whole + (Figure{-1} * gpu);
+  if (!gpu.value) whole = (profile.is_gpu ? gpu : cpu) = {layer.seconds};
+  cells.figure("layer_duration (us)", microseconds(whole.value));
+  cells.figure("layer_gpu_duration (us)", microseconds(gpu.value));
+  cells.figure("layer_cpu_duration (us)", microseconds(cpu.value));
+}
+
+// Its kernels' too, since a sum is no better than its parts.
+std::vector<std::string> all_flags(const LayerProfile& layer) {
+  std::vector<std::string> flags = layer.flags;
+  for (const KernelProfile& kernel : layer.kernels) {
+    for (const std::string& flag : kernel.flags) {
+      if (std::ranges::count(flags, flag) == 0) flags.push_back(flag);
+    }
+  }
+  return flags;
+}
+
+std::string main_kernel_of(const LayerProfile& layer) {
+  if (layer.kernels.empty()) return "";
+  return std::ranges::max(layer.kernels, {}, [](const auto& each) { return each.work.seconds; })
+      .name;
+}
+
+// A row's own rates are over its own time, and not over the median of its repetitions.
+Figure counter_of(const LayerProfile& layer, const std::string& metric) {
+  const Figure time{layer.seconds};
+  if (metric == "arithmetic_throughput") return layer.counter("flops") / time / Figure{1e9};
+  if (metric == "roofline_percent")
+    return percent_of(layer.counter("roofline_floor_seconds"), time);
+  return layer.counter(metric);
+}
+
+Record case_row(const LayerProfile& layer, const Profile& profile, double total_seconds,
+                const Record& counters) {
+  Cells cells(profile);
+  cells.text("index", layer.index).text("name", layer.name).text("op", layer.type);
+  cells.text("module", layer.field("module")).text("dtype", layer.field("dtype"));
+  cells.text("shape", first_input_of(layer)).figure("time", {layer.seconds});
+  if (profile.adds_up()) cells.figure("share", percent_of({layer.seconds}, {total_seconds}));
+  cells.text("limiter", layer.limiter());
+  for (const auto& [metric, unit] : counters) cells.figure(metric, counter_of(layer, metric));
+  cells.figure("dram_bytes", layer.work.bytes());
+  cells.figure("dram_bandwidth", layer.work.bytes() / Figure{layer.seconds} / Figure{1e9});
+  cells.text("kernel", main_kernel_of(layer)).flags(all_flags(layer));
+  cells.text("message", layer.row->message).text("case", layer.row->case_name());
+  return cells.text("command", layer.field("command")).row();
+}
+
+}  // namespace
+
+Table cases_table(const Report& report) {
+  Table table{
+      .columns = {"index", "name", "op", "module", "dtype", "shape", "time", "share", "limiter",
+                  "dram_bytes", "dram_bandwidth"},
+      .columns_for_people = {"name", "op", "shape", "time", "share", "limiter", "roofline_percent",
+                             "arithmetic_intensity", "arithmetic_throughput", "dram_bandwidth",
+                             "kernel", "flags"},
+      .units = {{"time", "s"}, {"share", "%"}, {"dram_bytes", "B"}, {"dram_bandwidth", "GB/s"}}};
+  // A plugin's counter must not hide one of the other columns.
+  Record counters = report.units;
+  std::erase_if(counters, [&](const auto& counter) {
+    return std::ranges::count(table.columns + Columns{"kernel", "flags", "message", "variant"},
+                              counter.first) != 0;
+  });
+  append(table.units, counters);
+  table.columns = table.columns + field_names(counters) +
+                  Columns{"kernel", "flags", "message", "variant", "case", "command", "sources"};
+  for (const Profile& profile : report.profiles) {
+    const double total_seconds = profile.seconds();
+    for (const LayerProfile& layer : profile.layers) {
+      table.rows.push_back(case_row(layer, profile, total_seconds, counters));
+    }
+  }
+  return table;
+}
+
+Table layers_table(const Report& report) {
+  Table table{.columns = layer_columns() + last_columns()};
+  for (const Profile& profile : report.profiles) {
+    if (!profile.has_layer_rows()) continue;
+    for (const LayerProfile& layer : profile.layers) {
+      Cells cells = layer_cells(layer, profile, first_input_of(layer));
+      add_other_cells(layer.field("other_columns"), cells, table.columns);
+      table.rows.push_back(cells.flags(layer.flags).row());
+    }
+  }
+  return table;
+}
+
+Table kernels_table(const Report& report) {
+  Table table{
+      .columns =
+          layer_columns() + Columns{"kernel_name", "kernel_duration (us)"} +
+          work_columns("kernel") +
+          Columns{"achieved_occupancy", "flop_count_sp", "dram_read_bytes", "dram_write_bytes"} +
+          last_columns(),
+      .columns_for_people = identity_columns() + Columns{"kernel_name", "kernel_duration (us)"} +
+                            work_columns("kernel") + Columns{"flags"}};
+  for (const Profile& profile : report.profiles) {
+    for (const LayerProfile& layer : profile.layers) {
+      for (const KernelProfile& kernel : layer.kernels) {
+        Cells cells = layer_cells(layer, profile, outputs_of(layer));
+        cells.text("kernel_name", kernel.name);
+        cells.figure("kernel_duration (us)", microseconds(kernel.work.seconds));
+        cells.work("kernel", kernel.work);
+        cells.text("achieved_occupancy", samples_text(kernel.samples["achieved_occupancy"], 0.01));
+        cells.text("flop_count_sp", samples_text(kernel.samples["executed_flops"]));
+        for (const char* metric : {"dram_read_bytes", "dram_write_bytes"}) {
+          cells.text(metric, samples_text(kernel.samples[metric]));
+        }
+        add_other_cells(kernel.other_columns, cells, table.columns);
+        table.rows.push_back(cells.flags(layer.flags + kernel.flags).row());
+      }
+    }
+  }
+  return table;
+}
+
+Table layer_kernels_table(const Report& report) {
+  Table table{.columns = identity_columns() +
+                         Columns{"layer_duration (us)", "layer_gpu_duration (us)",
+                                 "layer_cpu_duration (us)"} +
+                         work_columns("layer") + last_columns()};
+  for (const Profile& profile : report.profiles) {
+    for (const LayerProfile& layer : profile.layers) {
+      if (profile.is_imported && !layer.counter("gpu_seconds").value) continue;
+      Cells cells = identity_of(layer, profile);
+      add_three_times(layer, profile, cells);
+      add_other_cells(layer.field("other_columns"), cells, table.columns);
+      table.rows.push_back(cells.work("layer", layer.work).flags(all_flags(layer)).row());
+    }
+  }
+  return table;
+}
+
+}  // namespace layer_bench

@@ -1,0 +1,85 @@
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "results/report/cells.h"
+#include "results/report/tables.h"
+
+namespace layer_bench {
+namespace {
+
+using Curve = std::map<std::int64_t, double>;  // inputs a second, by batch size
+
+std::optional<std::int64_t> batch_of(const Profile& profile) {
+  const Value* batch = find_field(profile.settings, "batch");
+  if (batch == nullptr || batch->as<std::int64_t>() == nullptr) return std::nullopt;
+  return *batch->as<std::int64_t>();
+}
+
+// Equal for profiles that differ only in their batch, and that timed as many layers.
+std::string curve_of(const Profile& profile) {
+  Record others = profile.settings;
+  std::erase_if(others, [](const auto& setting) { return setting.first == "batch"; });
+  others.emplace_back("", profile.timed_layers());
+  return Value(others).text();
+}
+
+Figure throughput_of(const Profile& profile) {
+  return Figure{batch_of(profile)} / Figure{profile.seconds()};
+}
+
+// XSP's rule: past it, a doubling gains at most 5%. Every larger batch counts, so that one noisy
+// step does not end the search.
+std::optional<std::int64_t> best_batch(const Curve& curve) {
+  constexpr double kLeastGain = 1.05;
+  if (curve.size() < 2) return std::nullopt;
+  return std::ranges::find_if(
+             curve,
+             [&](const auto& small) {
+               return std::ranges::none_of(curve, [&](const auto& large) {
+                 const double doublings =
+                     std::log2(static_cast<double>(large.first) / static_cast<double>(small.first));
+                 return doublings > 0 &&
+                        large.second > small.second * std::pow(kLeastGain, doublings);
+               });
+             })
+      ->first;
+}
+
+}  // namespace
+
+Table model_table(const Report& report) {
+  std::map<std::string, Curve> curves;
+  for (const Profile& profile : report.profiles) {
+    const std::optional<std::int64_t> batch = batch_of(profile);
+    const std::optional<double> throughput = throughput_of(profile).value;
+    if (batch && throughput) curves[curve_of(profile)][*batch] = *throughput;
+  }
+  const Columns first{"variant",    "batch_size", "latency (ms)", "throughput (input/s)",
+                      "best_batch", "layers",     "left_out"};
+  Table table{.columns = first + Columns{"model_duration (us)", "model_gpu_duration (us)"} +
+                         work_columns("model") + Columns{"sources"},
+              .columns_for_people = first + work_columns("model")};
+  for (const Profile& profile : report.profiles) {
+    if (!profile.adds_up()) continue;
+    const Figure time{profile.timed_layers() > 0 ? std::optional(profile.seconds()) : std::nullopt};
+    const Work work = profile.work();
+    const Curve& curve = curves[curve_of(profile)];
+    const std::optional<std::int64_t> best = best_batch(curve);
+    if (best && *best == curve.rbegin()->first) {
+      table.caption = "Where the best batch is the largest that ran, a larger one may be better.";
+    }
+    Cells cells(profile);
+    cells.text("batch_size", batch_of(profile)).figure("latency (ms)", time * Figure{1e3});
+    cells.figure("throughput (input/s)", throughput_of(profile)).text("best_batch", best);
+    cells.text("layers", profile.timed_layers()).text("left_out", profile.left_out());
+    cells.figure("model_duration (us)", microseconds(time.value));
+    if (profile.is_gpu || profile.layers.front().counter("gpu_seconds").value) {
+      cells.figure("model_gpu_duration (us)", microseconds(work.seconds));
+    }
+    table.rows.push_back(cells.work("model", work).row());
+  }
+  return table;
+}
+
+}  // namespace layer_bench

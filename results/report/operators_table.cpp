@@ -1,0 +1,133 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "results/report/cells.h"
+#include "results/report/groups.h"
+#include "results/report/tables.h"
+
+namespace layer_bench {
+namespace {
+
+struct OperatorSum {
+  void add(const Figure& host_time, const Figure& gpu_time) {
+    host = host + host_time;
+    gpu = gpu + gpu_time;
+    ++calls;
+  }
+
+  bool is_kernel = false;
+  Figure host{0};  // microseconds
+  Figure gpu{0};
+  std::int64_t calls = 0;
+};
+
+bool ran_on_gpu(const LayerProfile& layer, const Profile& profile) {
+  return profile.is_gpu || layer.counter("gpu_seconds").value;
+}
+
+Figure host_time_of(const LayerProfile& layer, const Profile& profile) {
+  if (!ran_on_gpu(layer, profile)) return microseconds(layer.seconds);
+  if (profile.is_imported) return microseconds(layer.counter("host_seconds").value);
+  return microseconds(layer.row->cpu_time / units_per_second(layer.row->time_unit));
+}
+
+// As in PyTorch, a GPU kernel's row repeats its operator's time. A CPU kernel's has no self time,
+// so that the column still adds up.
+Record row_of(const std::string& name, const OperatorSum& sum, const OperatorSum& all,
+              const Profile& profile) {
+  const Figure own_host = sum.is_kernel ? Figure() : sum.host;
+  const Figure calls{sum.calls};
+  Cells cells(profile);
+  cells.text("Name", name);
+  cells.figure("Self CPU %", percent_of(own_host, all.host)).figure("Self CPU", own_host);
+  cells.figure("CPU total %", percent_of(sum.host, all.host)).figure("CPU total", sum.host);
+  cells.figure("CPU time avg", sum.host / calls);
+  cells.figure("Self CUDA", sum.gpu).figure("Self CUDA %", percent_of(sum.gpu, all.gpu));
+  cells.figure("CUDA total", sum.gpu).figure("CUDA time avg", sum.gpu / calls);
+  cells.text("# of Calls", sum.calls);
+  return cells.text("kind", sum.is_kernel ? "kernel" : "operator").row();
+}
+
+// Returns the totals.
+Record add_sums(const Profile& profile, Table& table) {
+  Groups<OperatorSum> operators;
+  Groups<OperatorSum> kernels;
+  OperatorSum all;
+  for (const LayerProfile& layer : profile.layers) {
+    if (!layer.seconds) continue;
+    const bool is_gpu = ran_on_gpu(layer, profile);
+    const Figure gpu_time = is_gpu ? microseconds(layer.work.seconds) : Figure();
+    operators[layer.type].add(host_time_of(layer, profile), gpu_time);
+    all.add(host_time_of(layer, profile), gpu_time);
+    for (const KernelProfile& kernel : layer.kernels) {
+      const Figure time = microseconds(kernel.work.seconds);
+      kernels[kernel.name].is_kernel = true;
+      kernels[kernel.name].add(is_gpu ? Figure() : time, is_gpu ? time : Figure());
+    }
+  }
+  if (all.calls == 0) return {};
+  std::vector<std::pair<std::string, OperatorSum>> sums(operators.begin(), operators.end());
+  sums.insert(sums.end(), kernels.begin(), kernels.end());
+  std::ranges::stable_sort(sums, std::greater(), [](const auto& each) {
+    return std::pair(each.second.gpu.value, each.second.host.value);
+  });
+  for (const auto& [name, sum] : sums) table.rows.push_back(row_of(name, sum, all, profile));
+  return {{"Self CPU time total", all.host.value}, {"Self CUDA time total", all.gpu.value}};
+}
+
+Record add_published(const Profile& profile, Table& table) {
+  const Value& published = profile.operator_table;
+  for (const auto& [column, unit] : published["units"].fields()) {
+    if (std::ranges::count(table.columns, column) == 0) table.columns.push_back(column);
+    if (unit != "" && find_field(table.units, column) == nullptr) {
+      table.units.emplace_back(column, unit);
+    }
+  }
+  for (const Value& row : published["rows"].items()) {
+    Cells cells(profile);
+    for (const auto& [column, value] : row.fields()) {
+      if (value.as_number()) {
+        cells.figure(column, {value.as_number()});
+      } else {
+        cells.text(column, value);
+      }
+    }
+    table.rows.push_back(cells.row());
+  }
+  return published["totals"].fields();
+}
+
+}  // namespace
+
+Table operators_table(const Report& report) {
+  Table table{.columns = {"Name", "Self CPU %", "Self CPU", "CPU total %", "CPU total",
+                          "CPU time avg", "Self CUDA", "Self CUDA %", "CUDA total",
+                          "CUDA time avg"}};
+  for (const std::string& column : std::span(table.columns).subspan(1)) {
+    table.units.emplace_back(column, column.ends_with('%') ? "%" : "us");
+  }
+  table.columns.emplace_back("# of Calls");
+  Record all_totals;
+  std::vector<std::string> lines;
+  for (const Profile& profile : report.profiles) {
+    Record totals;
+    if (profile.kind == Profile::Kind::kOperators) totals = add_published(profile, table);
+    if (profile.kind == Profile::Kind::kLayers) totals = add_sums(profile, table);
+    std::vector<std::string> parts;
+    for (const auto& [label, total] : totals) {
+      if (const auto time = total.as_number())
+        parts.push_back(label + ": " + microseconds_text(*time));
+    }
+    if (parts.empty()) continue;
+    all_totals.emplace_back(profile.name, totals);
+    lines.push_back(fmt::format("{} ({})", join(parts, "; "), profile.name));
+  }
+  table.columns = table.columns + Columns{"kind", "flags", "variant", "sources"};
+  table.about = {{"totals_by_variant", all_totals}};
+  lines.emplace_back("A kernel's row repeats time that is also in its operator's.");
+  table.caption = join(lines, "\n");
+  return table;
+}
+
+}  // namespace layer_bench

@@ -1,0 +1,166 @@
+#include "results/report/overview.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "results/report/cells.h"
+#include "results/report/legend.h"
+#include "results/report/printing.h"
+
+namespace layer_bench {
+namespace {
+
+constexpr std::size_t kRowsOnScreen = 12;
+
+// "conv 62%, batchnorm 20%, relu 18%"
+std::string main_types_of(const Profile& profile) {
+  constexpr std::size_t kMostTypes = 3;
+  std::map<std::string, double> by_type;
+  for (const LayerProfile& layer : profile.layers) by_type[layer.type] += layer.seconds.value_or(0);
+  std::vector<std::pair<std::string, double>> types(by_type.begin(), by_type.end());
+  std::ranges::stable_sort(types, std::greater(), [](const auto& type) { return type.second; });
+  std::vector<std::string> parts;
+  for (const auto& [type, seconds] : types) {
+    const Figure share = percent_of({seconds}, {profile.seconds()});
+    if (parts.size() < kMostTypes && share.value >= 1)
+      parts.push_back(type + " " + share.as_percent());
+  }
+  return join(parts, ", ");
+}
+
+Record overview_row(const Profile& profile) {
+  const Figure total{profile.timed_layers() > 0 ? std::optional(profile.seconds()) : std::nullopt};
+  std::map<std::string, double> by_limiter;
+  Figure floor{0};
+  for (const LayerProfile& layer : profile.layers) {
+    if (!layer.seconds) continue;
+    if (!layer.limiter().empty()) by_limiter[layer.limiter()] += *layer.seconds;
+    floor = floor + layer.counter("roofline_floor_seconds");
+  }
+  Cells cells(profile);
+  cells.text("layers", profile.timed_layers());
+  cells.text("left_out", profile.left_out() > 0 ? profile.left_out() : Value())
+      .figure("time", total);
+  for (const std::string limiter : {"compute", "memory", "latency"}) {
+    // The published tables know no such limit.
+    if (by_limiter.empty() || (profile.is_imported && limiter == "latency")) continue;
+    cells.figure(limiter + "_bound",
+                 percent_of({by_limiter[limiter], !profile.is_imported}, total));
+  }
+  cells.figure("roofline_percent", percent_of(floor, total));
+  return cells.text("by_type", main_types_of(profile)).row();
+}
+
+// The first `count` of each variant's rows, once the slowest are first.
+void keep_slowest(Table& table, const Report& report, std::size_t count) {
+  put_slowest_first(table);
+  std::map<std::string, std::vector<Record>> by_variant;
+  for (Record& row : table.rows) {
+    std::vector<Record>& kept = by_variant[field_text(row, "variant")];
+    if (kept.size() < count) kept.push_back(std::move(row));
+  }
+  table.rows.clear();
+  for (const Profile& profile : report.profiles) {
+    std::ranges::move(by_variant[profile.name], std::back_inserter(table.rows));
+  }
+}
+
+Table slowest_layers(Table cases, const Report& report, std::size_t count) {
+  std::erase_if(cases.rows, [](const Record& row) { return find_field(row, "time") == nullptr; });
+  keep_slowest(cases, report, count);
+
+  cases.columns.emplace_back("roofline_percent");  // which an imported run lacks
+  keep_columns(cases, {"variant", "name", "op", "time", "share", "limiter", "roofline_percent",
+                       "kernel", "flags"});
+  return cases;
+}
+
+Table slowest_operators(Report report, std::size_t count) {
+  std::erase_if(report.profiles,
+                [](const auto& each) { return each.kind != Profile::Kind::kOperators; });
+  Table table = operators_table(report);
+  std::erase_if(table.rows, [](const Record& row) { return field_text(row, "kind") == "kernel"; });
+  keep_slowest(table, report, count);
+  keep_columns(table, {"variant", "Name", "Self CPU %", "Self CPU", "Self CUDA %", "Self CUDA",
+                       "# of Calls", "flags"});
+  table.caption = "";
+  return table;
+}
+
+std::vector<std::string> remarks_on(const Report& report, const Table& cases,
+                                    const Table& overview) {
+  std::vector<std::string> remarks;
+  if (!is_empty_column(overview, "memory_bound")) {
+    remarks.emplace_back("The _bound columns are shares of the time.");
+  }
+  if (!columns_from(overview, "modelled").empty()) {
+    remarks.back() += " roofline_percent is the least possible time over the measured one.";
+    remarks.emplace_back("~ modelled. Layers ran alone, so their sum is not the network's time.");
+  }
+  std::vector<std::string> flagged = flag_legend(cases);
+  std::erase_if(flagged, [](const std::string& line) { return line.starts_with("view "); });
+  const bool is_imported = std::ranges::all_of(report.profiles, &Profile::is_imported);
+  return remarks + (is_imported ? Columns() : flagged) + report.notes;
+}
+
+void print_part(std::ostream& out, Table table, std::size_t most_rows, TableFormat format) {
+  if (table.rows.empty()) return;
+  if (table.rows.size() > most_rows) {
+    table.caption = fmt::format("And {} more, which --top N shows.", table.rows.size() - most_rows);
+    keep_first_rows(table, most_rows);
+  }
+  table.columns_for_people.clear();
+  std::erase(table.columns, "sources");
+  fit_to_screen(table);
+  print_table(out << '\n', table, format);
+}
+
+}  // namespace
+
+Table overview_table(const Report& report) {
+  Table table{.columns = {"variant", "layers", "left_out", "time", "compute_bound", "memory_bound",
+                          "latency_bound", "roofline_percent", "by_type", "sources"},
+              .units = {{"time", "s"}}};
+  for (const char* column :
+       {"compute_bound", "memory_bound", "latency_bound", "roofline_percent"}) {
+    table.units.emplace_back(column, "%");
+  }
+  for (const Profile& profile : report.profiles) {
+    if (profile.adds_up()) table.rows.push_back(overview_row(profile));
+  }
+  return table;
+}
+
+void print_overview(std::ostream& out, const Report& report, std::size_t top, TableFormat format) {
+  const std::size_t of_each =
+      top > 0 ? top : std::max<std::size_t>(1, kRowsOnScreen / report.profiles.size());
+  Table overview = overview_table(report);
+  const Table cases = cases_table(report);
+  std::array slowest{slowest_layers(cases, report, of_each), slowest_operators(report, of_each)};
+  const std::vector<std::string> remarks = remarks_on(report, cases, overview);
+  if (format == TableFormat::kJson || format == TableFormat::kCsv) {
+    overview.about = {{"origins", report.origins},
+                      {"slowest_layers", slowest[0].rows},
+                      {"slowest_operators", slowest[1].rows},
+                      {"notes", report.notes}};
+    return print_table(out, overview, format);
+  }
+  const auto print_line = [&](const std::string& line) {
+    out << (format == TableFormat::kMarkdown ? "- " + escape_markdown(line) : on_one_line(line))
+        << '\n';
+  };
+  for (const auto& [file, origin] : report.origins) print_line(file + ": " + origin.text());
+  const std::size_t most_rows = top > 0 ? SIZE_MAX : kRowsOnScreen;
+  print_part(out, overview, most_rows, format);
+  for (Table& table : slowest) {
+    if (report.profiles.size() == 1) std::erase(table.columns, "variant");
+    print_part(out, table, most_rows, format);
+  }
+  if (!remarks.empty()) out << '\n';
+  std::ranges::for_each(remarks, print_line);
+}
+
+}  // namespace layer_bench

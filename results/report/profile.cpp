@@ -1,0 +1,52 @@
+#include "results/report/profile.h"
+
+#include <algorithm>
+
+namespace layer_bench {
+
+const Value& LayerProfile::field(std::string_view key) const {
+  static const Value unknown;
+  const Value* found = find_field(row->layer, key);
+  return found == nullptr ? unknown : *found;
+}
+
+std::string LayerProfile::limiter() const {
+  if (!field("limiter").is_unknown()) return field("limiter").text();
+  // A published flag with no traffic behind it says nothing.
+  if (!work.memory_bound.value || !(work.bytes().value > 0)) return "";
+  return work.memory_bound.value != 0 ? "memory" : "compute";
+}
+
+double Profile::seconds() const {
+  double sum = 0;
+  for (const LayerProfile& layer : layers) sum += layer.seconds.value_or(0);
+  return sum;
+}
+
+Work Profile::work() const {
+  if (timed_layers() == 0) return {};
+  Work sum = Work::none();
+  for (const LayerProfile& layer : layers) {
+    if (layer.seconds) sum.add(layer.work);
+  }
+  sum.derive(ridge());
+  return sum;
+}
+
+std::int64_t Profile::timed_layers() const {
+  return std::ranges::count_if(layers, [](const auto& layer) { return layer.seconds.has_value(); });
+}
+
+std::int64_t Profile::left_out() const {
+  return std::ranges::count_if(
+      layers, [](const LayerProfile& layer) { return layer.row->outcome != Outcome::kMeasured; });
+}
+
+std::optional<double> Profile::ridge() const {
+  const std::string dtype = is_imported ? "fp32" : field_text(settings, "dtype");
+  return (Figure{peaks["flops_per_second"][dtype].as_number()} /
+          Figure{peaks["bytes_per_second"].as_number()})
+      .value;
+}
+
+}  // namespace layer_bench

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "results/report/work.h"
+#include "results/run.h"
+
+// Runs, measured or imported, arranged for reports.
+namespace layer_bench {
+
+struct KernelProfile {
+  std::string name;
+  Work work;
+  Value samples;        // by counter
+  Value other_columns;  // of an imported table
+  std::vector<std::string> flags;
+};
+
+struct LayerProfile {
+  const Value& field(std::string_view key) const;
+  Figure counter(std::string_view metric) const { return Figure::counter(*row, metric); }
+  // "compute", "memory" or "latency"; empty if unknown.
+  std::string limiter() const;
+
+  std::shared_ptr<const Row> row;  // the middle one of its repetitions
+  std::int64_t index = 0;
+  std::string name;
+  std::string type;
+  std::optional<double> seconds;  // on the device; none if it did not run
+  Work work;
+  std::vector<KernelProfile> kernels;
+  std::vector<std::string> flags;  // see flags.h
+};
+
+// One network under one value of each option, or one imported table.
+struct Profile {
+  enum class Kind : std::uint8_t {
+    kLayers,
+    kEngines,  // each layer several times, so that sums mean nothing
+    kModules,  // as imported; its layers are whole modules
+    kOperators,
+  };
+
+  bool has_layer_rows() const { return kind == Kind::kLayers || kind == Kind::kEngines; }
+  bool adds_up() const { return kind == Kind::kLayers || kind == Kind::kModules; }
+
+  // Over the layers that ran.
+  double seconds() const;
+  Work work() const;
+  std::int64_t timed_layers() const;
+  // Those that were skipped or failed.
+  std::int64_t left_out() const;
+  // Of its dtype.
+  std::optional<double> ridge() const;
+
+  std::string name;
+  Record settings;  // network, dtype, layout, batch, and all else that can be swept
+  Kind kind = Kind::kLayers;
+  bool is_imported = false;
+  bool is_gpu = false;
+  Value peaks;
+  std::vector<LayerProfile> layers;  // in the network's order
+  Value operator_table;
+};
+
+struct Report {
+  Record origins;  // by file, what it ran on
+  Record commands;
+  Record units;  // of the counters
+  std::vector<Profile> profiles;
+  std::vector<std::string> notes;
+};
+
+}  // namespace layer_bench

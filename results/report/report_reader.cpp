@@ -1,0 +1,267 @@
+#include "results/report/report_reader.h"
+
+#include <algorithm>
+#include <charconv>
+#include <filesystem>
+#include <ranges>
+
+#include "results/report/flags.h"
+#include "results/report/groups.h"
+#include "results/summary.h"
+
+namespace layer_bench {
+namespace {
+
+// The repetition in the middle, with the median's time; or what there is instead.
+std::optional<Row> typical_row(const std::vector<const Row*>& rows) {
+  for (const Outcome outcome : {Outcome::kFailed, Outcome::kSkipped}) {
+    const auto found = std::ranges::find(rows, outcome, &Row::outcome);
+    if (found != rows.end()) return **found;
+  }
+  for (const std::string_view aggregate : {"", "median", "mean"}) {
+    std::vector<const Row*> alike = rows;
+    std::erase_if(alike, [&](const Row* row) { return row->aggregate != aggregate; });
+    if (alike.empty()) continue;
+    std::ranges::sort(alike, {}, &Row::seconds);
+    Row typical = *alike[alike.size() / 2];
+    const Row& lower = *alike[(alike.size() - 1) / 2];
+    typical.real_time = (typical.real_time + lower.real_time) / 2;
+    typical.cpu_time = (typical.cpu_time + lower.cpu_time) / 2;
+    return typical;
+  }
+  return std::nullopt;
+}
+
+std::vector<std::string> texts_of(const Value& list) {
+  std::vector<std::string> texts;
+  for (const Value& item : list.items()) texts.push_back(item.text());
+  return texts;
+}
+
+std::vector<std::string> flags_of(const LayerProfile& layer) {
+  std::vector<std::string> flags = texts_of(layer.field("flags"));
+  if (layer.row->outcome != Outcome::kMeasured) flags.push_back(name_of(layer.row->outcome));
+  for (const Flag& flag : {flags::kDisturbed, flags::kThrottled, flags::kReferenceKernel}) {
+    if (layer.field(flag.name) == true) flags.emplace_back(flag.name);
+  }
+  return flags;
+}
+
+// A lone kernel did all of its layer's work, even if nothing counted it apart.
+KernelProfile kernel_of(const Value& kernel, const LayerProfile& layer) {
+  Record counters = kernel.fields();
+  Record sources = kernel["sources"].fields();
+  Record samples = kernel["counter_samples"].fields();
+  const bool is_alone = layer.field("kernels").items().size() == 1;
+  if (is_alone) {
+    append(counters, layer.row->counters);
+    append(sources, layer.field("sources").fields());
+    append(samples, layer.field("counter_samples").fields());
+  }
+  return {.name = kernel["name"].text(),
+          .work = Work::from(counters, sources, is_alone ? layer.seconds : std::nullopt),
+          .samples = samples,
+          .other_columns = kernel["other_columns"],
+          .flags = texts_of(kernel["flags"])};
+}
+
+// For a table that gives only the kernels' counters.
+Work sum_of(const std::vector<KernelProfile>& kernels) {
+  Work sum = Work::none();
+  for (const KernelProfile& kernel : kernels) sum.add(kernel.work);
+  return sum;
+}
+
+LayerProfile layer_of(std::shared_ptr<const Row> shared, bool is_view, const Profile& profile) {
+  LayerProfile layer{.row = std::move(shared)};
+  const Row& row = *layer.row;
+  const std::string case_name = row.case_name();
+  const Value& index = layer.field("index");
+  layer.index =
+      index.as<std::int64_t>() == nullptr ? std::ssize(profile.layers) : *index.as<std::int64_t>();
+  const bool is_ours = !layer.field("name").is_unknown();
+  layer.name = is_ours ? layer.field("name").text() : case_name;
+  layer.type = is_ours ? layer.field("op").text() : case_name.substr(0, case_name.find('/'));
+  layer.flags = flags_of(layer);
+  if (is_view && !profile.is_imported) {
+    layer.flags.emplace_back(flags::kView.name);
+  } else if (row.outcome == Outcome::kMeasured) {
+    layer.seconds = row.seconds();
+  }
+  const std::optional<double> ridge =
+      profile.is_imported ? profile.ridge() : row.counter("roofline_ridge");
+  for (const Value& kernel : layer.field("kernels").items()) {
+    layer.kernels.emplace_back(kernel_of(kernel, layer)).work.derive(ridge);
+  }
+  layer.work = profile.is_imported && !layer.kernels.empty()
+                   ? sum_of(layer.kernels)
+                   : Work::from(row.counters, layer.field("sources"), layer.seconds);
+  layer.work.derive(ridge);
+  return layer;
+}
+
+// A case that several variants share has the dtype and batch of none, but their names do:
+// "vgg19/fp32/auto/b8".
+Record settings_in_name(const std::string& variant) {
+  std::vector<std::string> parts;
+  for (const auto part : std::views::split(variant, '/'))
+    parts.emplace_back(part.begin(), part.end());
+  if (parts.size() < 3) return {};
+  Record settings{{"dtype", parts[1]}, {"layout", parts[2]}};
+  if (parts.size() > 3 && parts[3].starts_with('b')) {
+    std::int64_t batch = 0;
+    const char* end = parts[3].data() + parts[3].size();
+    if (std::from_chars(parts[3].data() + 1, end, batch).ptr == end) {
+      settings.emplace_back("batch", batch);
+    }
+  }
+  return settings;
+}
+
+Record settings_of(const std::string& variant, const Row& row, bool is_imported) {
+  Record settings;
+  const auto add = [&](const std::string& key, const Value* value) {
+    if (value != nullptr && find_field(settings, key) == nullptr)
+      settings.emplace_back(key, *value);
+  };
+  add("network", find_field(row.layer, "network"));
+  if (!is_imported && !settings.empty()) append(settings, settings_in_name(variant));
+  for (const char* key : {"point", "cache", "algo", "threads"})
+    add(key, find_field(row.layer, key));
+  if (const Value* params = find_field(row.layer, "set")) {
+    for (const auto& [key, value] : params->fields()) add(key, &value);
+  }
+  return settings;
+}
+
+// "conv/vgg19/fc6/fp32/auto/b1/algo:x/size:3" gives "vgg19/fp32/auto/b1/algo:all/size:3".
+std::string variant_of_engine(const std::string& case_name) {
+  std::vector<std::string> parts;
+  for (const auto part : std::views::split(case_name, '/')) {
+    parts.emplace_back(part.begin(), part.end());
+    if (parts.back().starts_with("algo:")) parts.back() = "algo:all";
+  }
+  if (parts.size() > 3) parts.erase(parts.begin() + 2);
+  return join({parts.begin() + 1, parts.end()}, "/");
+}
+
+Value peaks_for(const Record& settings, const Value& context) {
+  for (const Value& capacity : context["by_threads"].items()) {
+    if (capacity["threads"].text() == field_text(settings, "threads")) return capacity["peaks"];
+  }
+  return context["peaks"];
+}
+
+class RunReader {
+ public:
+  explicit RunReader(const StoredRun& run) : run_(run), context_(run.context) {
+    for (const Value& table : run.operator_tables) {
+      profiles_[table["name"].text()] = {.name = table["name"].text(),
+                                         .kind = Profile::Kind::kOperators,
+                                         .is_imported = true,
+                                         .operator_table = table};
+    }
+    Groups<std::vector<const Row*>> cases;
+    for (const Row& row : run.rows) cases[row.case_name()].push_back(&row);
+    for (const auto& [name, rows] : cases) {
+      if (std::optional<Row> row = typical_row(rows)) add(std::move(*row), false);
+    }
+    for (const Row& view : run.views) add(view, true);
+  }
+
+  std::vector<Profile> take_profiles() {
+    std::vector<Profile> profiles;
+    for (auto& [name, profile] : profiles_) {
+      std::ranges::stable_sort(profile.layers, {}, &LayerProfile::index);
+      profiles.push_back(std::move(profile));
+    }
+    return profiles;
+  }
+
+ private:
+  void add(Row row, bool is_view) {
+    const auto shared = std::make_shared<const Row>(std::move(row));
+    for (const std::string& variant : variants_of(*shared)) {
+      Profile& profile = profiles_[variant];
+      if (profile.layers.empty()) profile = profile_for(variant, *shared);
+      profile.layers.push_back(layer_of(shared, is_view, profile));
+    }
+  }
+
+  std::vector<std::string> variants_of(const Row& row) const {
+    const Value* variants = find_field(row.layer, "variants");
+    if (variants == nullptr) return {std::filesystem::path(run_.origin).stem()};
+    if (variants->items().empty()) return {variant_of_engine(row.case_name())};
+    return texts_of(*variants);
+  }
+
+  Profile profile_for(const std::string& variant, const Row& row) const {
+    Profile profile{.name = variant,
+                    .settings = settings_of(variant, row, run_.is_imported()),
+                    .is_imported = run_.is_imported(),
+                    .is_gpu = context_["device"]["kind"] == "cuda"};
+    profile.peaks = peaks_for(profile.settings, context_);
+    if (field_text(row.layer, "algo") == "all") profile.kind = Profile::Kind::kEngines;
+    if (profile.is_imported && find_field(row.layer, "module") != nullptr) {
+      profile.kind = Profile::Kind::kModules;
+    }
+    return profile;
+  }
+
+  const StoredRun& run_;
+  Value context_;
+  Groups<Profile> profiles_;
+};
+
+std::string origin_of(const StoredRun& run) {
+  const Value context = run.context;
+  if (run.is_imported()) {
+    const std::string target = context["imported"]["target"].text();
+    return "imported, with its figures as published" +
+           (target.empty() ? "" : "; judged against a " + target);
+  }
+  std::vector<std::string> parts{setting_of(run).text()};
+  for (const auto& [library, version] : context["versions"].fields()) {
+    parts.push_back(library + " " + version.text());
+  }
+  const std::string day = context["date"].text().substr(0, std::string_view("2026-01-31").size());
+  return join(parts, ", ") + (day.empty() ? "" : "; " + day);
+}
+
+void add_notes(const StoredRun& run, std::vector<std::string>& notes) {
+  if (run.was_cut_off) notes.push_back(run.origin + " was cut off, so its last rows are missing.");
+  if (field_text(run.context, "dry_run") == "true") {
+    notes.push_back(run.origin + " is a dry run, whose times mean nothing.");
+  }
+  if (const Value* imported = find_field(run.context, "imported")) {
+    for (const char* key : {"notes", "doubts"}) {
+      std::ranges::copy(texts_of((*imported)[key]), std::back_inserter(notes));
+    }
+  }
+}
+
+}  // namespace
+
+Report report_of(std::span<const StoredRun> runs) {
+  Report report;
+  for (const StoredRun& run : runs) {
+    report.origins.emplace_back(run.origin, origin_of(run));
+    if (const Value* command = find_field(run.context, "command")) {
+      report.commands.emplace_back(run.origin, *command);
+    }
+    for (const auto& unit : run.units) {
+      if (find_field(report.units, unit.first) == nullptr) report.units.push_back(unit);
+    }
+    add_notes(run, report.notes);
+    for (Profile& profile : RunReader(run).take_profiles()) {
+      if (runs.size() > 1) {
+        profile.name = run.origin + ": " + profile.name;
+        profile.settings.emplace_back("run", run.origin);
+      }
+      report.profiles.push_back(std::move(profile));
+    }
+  }
+  return report;
+}
+
+}  // namespace layer_bench

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <span>
+
+#include "results/report/profile.h"
+#include "results/run_reader.h"
+
+namespace layer_bench {
+
+// A profile for each variant of each run. With several runs, its name starts with its file's.
+Report report_of(std::span<const StoredRun> runs);
+
+}  // namespace layer_bench

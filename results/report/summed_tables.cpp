@@ -1,0 +1,96 @@
+#include <algorithm>
+
+#include "results/report/cells.h"
+#include "results/report/groups.h"
+#include "results/report/tables.h"
+
+namespace layer_bench {
+namespace {
+
+struct TypeSum {
+  void add(const LayerProfile& layer) {
+    ++layers;
+    if (layer.row->outcome != Outcome::kMeasured) ++left_out;
+    if (!layer.seconds) return;
+    seconds = seconds.value_or(0) + *layer.seconds;
+    allocated = allocated + Figure{layer.field("memory")["allocated_bytes"].as_number()};
+  }
+
+  std::int64_t layers = 0;
+  std::int64_t left_out = 0;
+  std::optional<double> seconds;
+  Figure allocated{0};
+};
+
+struct KernelSum {
+  std::int64_t launches = 0;
+  Work work = Work::none();
+};
+
+// The slowest first.
+template <class Sum>
+auto ranked(Groups<Sum> groups, const auto& seconds_of) {
+  std::vector<std::pair<std::string, Sum>> sums(groups.begin(), groups.end());
+  std::ranges::stable_sort(sums, std::greater(),
+                           [&](const auto& each) { return seconds_of(each.second); });
+  return sums;
+}
+
+}  // namespace
+
+Table types_table(const Report& report) {
+  Table table{.columns = {"type", "occurrences", "occurrence percentage (%)", "duration (us)",
+                          "duration percentage (%)", "allocated memory (bytes)",
+                          "allocated memory percentage (%)", "left_out", "variant", "sources"}};
+  for (const Profile& profile : report.profiles) {
+    if (!profile.adds_up()) continue;
+    Groups<TypeSum> types;
+    TypeSum all;
+    for (const LayerProfile& layer : profile.layers) {
+      types[layer.type].add(layer);
+      all.add(layer);
+    }
+    for (const auto& [type, sum] : ranked(types, [](const TypeSum& sum) { return sum.seconds; })) {
+      const Figure allocated{.value = sum.seconds ? sum.allocated.value : std::nullopt,
+                             .is_modelled = !profile.is_imported};
+      Cells cells(profile);
+      cells.text("type", type).text("occurrences", sum.layers);
+      cells.figure("occurrence percentage (%)", percent_of({sum.layers}, {all.layers}));
+      cells.figure("duration (us)", microseconds(sum.seconds));
+      cells.figure("duration percentage (%)", percent_of({sum.seconds}, {all.seconds}));
+      cells.figure("allocated memory (bytes)", allocated);
+      cells.figure("allocated memory percentage (%)", percent_of(allocated, all.allocated));
+      table.rows.push_back(cells.text("left_out", sum.left_out > 0 ? sum.left_out : Value()).row());
+    }
+  }
+  return table;
+}
+
+Table kernel_names_table(const Report& report) {
+  Table table{.columns = Columns{"kernel_name", "kernel_count", "kernel_duration (us)",
+                                 "model_duration_percentage"} +
+                         work_columns("kernel") + Columns{"variant", "sources"}};
+  for (const Profile& profile : report.profiles) {
+    if (!profile.adds_up()) continue;
+    Groups<KernelSum> kernels;
+    for (const LayerProfile& layer : profile.layers) {
+      for (const KernelProfile& kernel : layer.kernels) {
+        ++kernels[kernel.name].launches;
+        kernels[kernel.name].work.add(kernel.work);
+      }
+    }
+    const Figure total{profile.work().seconds};
+    for (auto& [name, sum] :
+         ranked(kernels, [](const KernelSum& sum) { return sum.work.seconds; })) {
+      sum.work.derive(profile.ridge());
+      Cells cells(profile);
+      cells.text("kernel_name", name).text("kernel_count", sum.launches);
+      cells.figure("kernel_duration (us)", microseconds(sum.work.seconds));
+      cells.figure("model_duration_percentage", percent_of({sum.work.seconds}, total));
+      table.rows.push_back(cells.work("kernel", sum.work).row());
+    }
+  }
+  return table;
+}
+
+}  // namespace layer_bench

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+
+#include "results/figures.h"
+
+namespace layer_bench {
+
+// What the published tables say of a kernel, a layer, or a sum of them.
+struct Work {
+  // The hardware's counts where `counters` has them, and otherwise the model's.
+  static Work from(const Record& counters, const Value& sources, std::optional<double> seconds);
+  // What a sum starts from.
+  static Work none();
+
+  // The sum lacks whatever a part lacks, and needs deriving again.
+  void add(const Work& part);
+  // Fills in whichever of the last three figures is missing and defined.
+  void derive(std::optional<double> ridge);
+
+  Figure bytes() const { return read_bytes + write_bytes; }
+
+  std::optional<double> seconds;  // of the kernels themselves, if they were traced
+  Figure flops;
+  Figure read_bytes;
+  Figure write_bytes;
+  Figure occupancy;     // percent
+  Figure intensity;     // flop/B
+  Figure throughput;    // GFLOP/s
+  Figure memory_bound;  // 1 or 0
+};
+
+}  // namespace layer_bench
