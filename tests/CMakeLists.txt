@@ -6,7 +6,7 @@ add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-O0>)
 
 add_library(layer_bench_test_support STATIC
   support/fake_device.cpp support/gpu_double.cpp support/json.cpp support/made_up_runs.cpp
-  support/networks.cpp support/sample_layers.cpp support/scratch.cpp)
+  support/networks.cpp support/reports.cpp support/sample_layers.cpp support/scratch.cpp)
 target_link_libraries(layer_bench_test_support
   PUBLIC layer_bench_benchmarks GTest::gtest_main PRIVATE nlohmann_json::nlohmann_json)
 # Only one file gets these paths, so the others compile alike in every checkout.
@@ -45,11 +45,18 @@ add_tests(regression_tests
     results/case_time_test.cpp results/run_reader_test.cpp
   LIBRARIES layer_bench_analysis)
 
+add_tests(report_tests
+  SOURCES
+    importers/published_profiles_test.cpp importers/pytorch_test.cpp importers/spreadsheet_test.cpp
+    importers/xsp_test.cpp results/report/page_test.cpp results/report/tables_test.cpp
+    support/browser.cpp
+  LIBRARIES layer_bench_importers)
+
 if(LAYER_BENCH_CPU)
   add_tests(cpu_tests
     SOURCES
-      cli/counter_options_test.cpp cli/hard_cases_test.cpp cli/run_test.cpp cli/workers_test.cpp
-      counters/cpu_counters_test.cpp layers/cpu/cpu_device_test.cpp layers/cpu/machine_test.cpp
+      cli/counter_options_test.cpp cli/hard_cases_test.cpp cli/report_test.cpp cli/run_test.cpp
+      cli/workers_test.cpp counters/cpu_counters_test.cpp layers/cpu/cpu_device_test.cpp layers/cpu/machine_test.cpp
     LIBRARIES layer_bench_host)
   add_library(plugin_v1 MODULE fixtures/plugin_v1.c)
   add_dependencies(cpu_tests plugin_v1)

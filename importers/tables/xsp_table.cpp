@@ -66,11 +66,13 @@ bool is_row(const Cells& cells, const Header& header) {
   Cells filled = cells;
   std::erase_if(filled,
                 [](const auto& cell) { return cell.find_first_not_of("-:") == std::string::npos; });
-  if (filled.empty() || lower_case(filled.front()).starts_with("total")) return false;
-  const bool has_a_number =
-      std::ranges::any_of(filled, [](const auto& cell) { return plain_number(cell).has_value(); });
-  return is_whole_number(filled.front()) ||
-         (has_a_number && 2 * filled.size() >= header.names.size());
+  if (filled.empty() || lower_case(filled.front()) == "total") return false;
+  const bool has_a_number = std::ranges::any_of(filled, [](const std::string& cell) {
+    return plain_number(cell.substr(0, cell.find_first_of(".,; "))).has_value();
+  });
+  const bool is_half_full = filled.size() > 1 && 2 * filled.size() >= header.names.size();
+  return is_whole_number(filled.front()) || filled.size() == header.names.size() ||
+         (has_a_number && is_half_full);
 }
 
 void check_width(const Cells& cells, const Header& header, const SourceText& text) {

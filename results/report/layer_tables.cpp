@@ -100,12 +100,6 @@ std::vector<std::string> all_flags(const LayerProfile& layer) {
   return flags;
 }
 
-std::string main_kernel_of(const LayerProfile& layer) {
-  if (layer.kernels.empty()) return "";
-  return std::ranges::max(layer.kernels, {}, [](const auto& each) { return each.work.seconds; })
-      .name;
-}
-
 // A row's own rates are over its own time, and not over the median of its repetitions.
 Figure counter_of(const LayerProfile& layer, const std::string& metric) {
   const Figure time{layer.seconds};
@@ -126,7 +120,8 @@ Record case_row(const LayerProfile& layer, const Profile& profile, double total_
   for (const auto& [metric, unit] : counters) cells.figure(metric, counter_of(layer, metric));
   cells.figure("dram_bytes", layer.work.bytes());
   cells.figure("dram_bandwidth", layer.work.bytes() / Figure{layer.seconds} / Figure{1e9});
-  cells.text("kernel", main_kernel_of(layer)).flags(all_flags(layer));
+  if (!layer.kernels.empty()) cells.text("kernel", layer.main_kernel().name);
+  cells.flags(all_flags(layer));
   cells.text("message", layer.row->message).text("case", layer.row->case_name());
   return cells.text("command", layer.field("command")).row();
 }

@@ -10,11 +10,13 @@ const Value& LayerProfile::field(std::string_view key) const {
   return found == nullptr ? unknown : *found;
 }
 
+const KernelProfile& LayerProfile::main_kernel() const {
+  return *std::ranges::max_element(kernels, {}, [](const auto& each) { return each.work.seconds; });
+}
+
 std::string LayerProfile::limiter() const {
   if (!field("limiter").is_unknown()) return field("limiter").text();
-  // A published flag with no traffic behind it says nothing.
-  if (!work.memory_bound.value || !(work.bytes().value > 0)) return "";
-  return work.memory_bound.value != 0 ? "memory" : "compute";
+  return kernels.empty() ? work.limiter() : main_kernel().work.limiter();
 }
 
 double Profile::seconds() const {

@@ -23,6 +23,8 @@ struct KernelProfile {
 struct LayerProfile {
   const Value& field(std::string_view key) const;
   Figure counter(std::string_view metric) const { return Figure::counter(*row, metric); }
+  // The slowest. It must have one.
+  const KernelProfile& main_kernel() const;
   // "compute", "memory" or "latency"; empty if unknown.
   std::string limiter() const;
 

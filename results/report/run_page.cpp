@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
 #include <set>
 
 #include "results/report/cells.h"
@@ -85,9 +86,13 @@ List variants_of(const Report& report) {
 }  // namespace
 
 Page run_page(const Report& report, const Axes& axes) {
+  std::vector<std::string> names;
+  for (const auto& [file, origin] : report.origins)
+    names.push_back(std::filesystem::path(file).filename());
   Page page{.kind = "run",
-            .title = join(field_names(report.origins), ", "),
-            .facts = report.origins,
+            .title = join(names, ", "),
+            .facts = names.size() > 1 ? report.origins
+                                      : Record{{"Source", report.origins.front().second}},
             .notes = report.notes,
             .details = {{"variants", variants_of(report)}, {"commands", report.commands}}};
   for (const TableKind& kind : table_kinds()) {

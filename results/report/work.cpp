@@ -33,6 +33,11 @@ void Work::add(const Work& part) {
            .occupancy = seconds == 0 ? part.occupancy : weighted / time};
 }
 
+std::string Work::limiter() const {
+  if (!memory_bound.value || bytes().value.value_or(0) == 0) return "";
+  return memory_bound.value != 0 ? "memory" : "compute";
+}
+
 void Work::derive(std::optional<double> ridge) {
   if (!intensity.value) intensity = flops / bytes();
   if (!throughput.value) throughput = flops / Figure{seconds} / Figure{1e9};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 
 #include "results/figures.h"
 
@@ -18,6 +19,8 @@ struct Work {
   // Fills in whichever of the last three figures is missing and defined.
   void derive(std::optional<double> ridge);
 
+  // "compute" or "memory"; empty if there is no flag, or no traffic behind it.
+  std::string limiter() const;
   Figure bytes() const { return read_bytes + write_bytes; }
 
   std::optional<double> seconds;  // of the kernels themselves, if they were traced

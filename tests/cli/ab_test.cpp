@@ -51,6 +51,11 @@ TEST_F(Ab, FindsARegressionAndItsCause) {
   EXPECT_EQ(ab("B_SECONDS=0.003", "--threshold 100%").status, 0);
 }
 
+TEST_F(Ab, WritesAPage) {
+  EXPECT_EQ(ab("B_SECONDS=0.003", "--html page.html").status, 1);
+  EXPECT_TRUE(contains(scratch.read("page.html"), R"("headline":"FAILED: 1 regressed)"));
+}
+
 TEST_F(Ab, SpendsFurtherRestartsOnlyOnWhatIsUndecided) {
   const Value rows = at(parse_json(ab("B_SECONDS=0.00212").out), "rows");
   EXPECT_EQ(at(rows, "0.verdict"), "regressed");

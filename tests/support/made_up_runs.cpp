@@ -56,8 +56,9 @@ std::string MadeUpRun::json() const {
                      {"device", Record{{"kind", "cpu"}, {"name", "Made Up"}}},
                      {"threads", 2},
                      {"versions", Record{{"oneDNN", "3.1"}}}};
-  return "{\"context\": " + to_json(with_defaults(context, usual)) + ",\n\"benchmarks\": [\n" +
-         join(rows, ",\n") + "\n]}\n";
+  return "{\"context\": " + to_json(with_defaults(context, usual)) +
+         ",\n\"units\": " + to_json(units) + ",\n\"benchmarks\": [\n" + join(rows, ",\n") +
+         "\n]}\n";
 }
 
 Summary MadeUpRun::summary() const {

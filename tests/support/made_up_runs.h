@@ -34,6 +34,7 @@ struct MadeUpRun {
   bool is_crowded = false;
   std::uint64_t seed = 1;
   Record context;  // likewise
+  Record units;
 };
 
 }  // namespace layer_bench::testing

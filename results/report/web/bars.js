@@ -1,7 +1,7 @@
 import { colourAt } from "./chart.js";
 import { largestFirst, sum, table, timeOf } from "./data.js";
 import { html } from "./dom.js";
-import { amountText, marked } from "./format.js";
+import { amountText, countText, marked } from "./format.js";
 
 let rankedTypes;
 
@@ -23,54 +23,55 @@ export function typeEntries(types) {
   return entries.length < named.length ? [...entries, [other, "others"]] : entries;
 }
 
+function barLine(item, { unit, longest, total }) {
+  const { label, amount, choose, isModelled, parts = [[item.colour, 1]] } = item;
+  const segments = parts.map(([colour, weight]) =>
+    html("i", { style: `flex:${weight};background:${colour}` }),
+  );
+  const share = total > 0 && marked(amountText((100 * amount) / total, "%"), isModelled);
+  return [
+    choose
+      ? html(
+          "button",
+          { type: "button", class: "plain link", title: label, onclick: choose },
+          label,
+        )
+      : html("span", { title: label }, label),
+    html(
+      "div",
+      {},
+      html("div", { class: "bar", style: `width:${(100 * amount) / longest}%` }, segments),
+    ),
+    html("span", { class: "number" }, marked(amountText(amount, unit), isModelled)),
+    html("span", { class: "number quiet" }, item.share ?? share),
+  ];
+}
+
 /**
- * The largest `count` of the items, and one bar for the rest. An item has a `label` and an
- * `amount`, and may have a `colour`, `isModelled`, `choose()`, and a `share` in place of its own.
+ * The largest `count` of the items and, given a `noun`, a line for the rest. An item has a `label`,
+ * an `amount`, and a `colour` or `parts` of [colour, fraction]. It may have `isModelled`,
+ * `choose()`, and a `share` to show in place of its own.
  */
 export function barList(items, { unit, count, total = sum(items, (item) => item.amount), noun }) {
   const ranked = largestFirst(
     items.filter((item) => item.amount > 0),
     (item) => item.amount,
   );
-  const shown = ranked.slice(0, count);
-  const longest = shown[0]?.amount;
-  const rest = ranked.slice(count);
+  const [shown, rest] = [ranked.slice(0, count), ranked.slice(count)];
   if (rest.length > 0 && noun) {
-    const isModelled = rest.some((item) => item.isModelled);
     shown.push({
-      label: `${rest.length} more ${noun}`,
+      label: countText(rest.length, `more ${noun}`),
       amount: sum(rest, (item) => item.amount),
-      isModelled,
-      isRest: true,
+      isModelled: rest.some((item) => item.isModelled),
+      parts: [],
     });
   }
-  const lines = shown.map(
-    ({ label, amount, colour = colourAt(0), isModelled, choose, share, isRest }) => [
-      choose
-        ? html(
-            "button",
-            { type: "button", class: "plain link", title: label, onclick: choose },
-            label,
-          )
-        : html("span", { title: label, class: isRest && "quiet" }, label),
-      html(
-        "div",
-        {},
-        !isRest &&
-          html("div", {
-            class: "bar",
-            style: `width:${(100 * amount) / longest}%;background:${colour}`,
-          }),
-      ),
-      html("span", { class: "number" }, marked(amountText(amount, unit), isModelled)),
-      html(
-        "span",
-        { class: "number quiet" },
-        share ?? (total > 0 && amountText((100 * amount) / total, "%")),
-      ),
-    ],
+  const scale = { unit, total, longest: ranked[0]?.amount };
+  return html(
+    "div",
+    { class: "bars" },
+    shown.map((item) => barLine(item, scale)),
   );
-  return html("div", { class: "bars" }, lines);
 }
 
 export function titled(title, ...children) {

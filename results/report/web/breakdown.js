@@ -85,16 +85,19 @@ function layerPlot(kind, items, view) {
 function groupBars(items, column, kind, noun) {
   const groups = Map.groupBy(items, (item) => item.layer.get(column));
   if (groups.has(null)) return false;
-  const bars = [...groups].map(([name, members]) => ({
-    label: column === "op" ? `${name} ×${members.length}` : name,
-    amount: sum(members, (item) => item.amount),
-    colour: colourOfType(largestFirst(members, (item) => item.amount)[0].layer.get("op")),
-    isModelled: members.some((item) => item.isModelled),
-  }));
-  return titled(
-    `By ${noun}`,
-    barList(bars, { unit: kind.unit, count: LARGEST_GROUPS, noun: `${noun}s` }),
-  );
+  const amountOf = (members) => sum(members, (item) => item.amount);
+  const bars = [...groups].map(([name, members]) => {
+    const byColour = Map.groupBy(members, (item) => colourOfType(item.layer.get("op")));
+    return {
+      label: column === "op" ? `${name} ×${members.length}` : name,
+      amount: amountOf(members),
+      parts: [...byColour]
+        .sort()
+        .map(([colour, part]) => [colour, amountOf(part) / amountOf(members)]),
+      isModelled: members.some((item) => item.isModelled),
+    };
+  });
+  return titled(`By ${noun}`, barList(bars, { unit: kind.unit, count: LARGEST_GROUPS, noun }));
 }
 
 export function breakdownSection(view) {
@@ -105,16 +108,16 @@ export function breakdownSection(view) {
   let [kind] = kinds;
   const redraw = () => {
     const items = amountsOf(kind, view.variant);
-    const isKnown = items.some((item) => item.amount !== null);
-    chart.show(isKnown ? layerPlot(kind, items, view) : null);
-    if (!isKnown) return show(below, remark("This variant has no such figure."));
+    const known = items.filter((item) => item.amount !== null);
+    chart.show(known.length > 0 ? layerPlot(kind, items, view) : null);
+    if (known.length === 0) return show(below, remark("This variant has no such figure."));
     const groups = [
       groupBars(items, "op", kind, "type"),
       groupBars(items, "module", kind, "module"),
     ];
     return show(
       below,
-      legend(typeEntries(items.map((item) => item.layer.get("op")))),
+      legend(typeEntries(known.map((item) => item.layer.get("op")))),
       view.variant.adds_up && html("div", { class: "columns spaced" }, groups),
     );
   };

@@ -47,7 +47,8 @@ export function logAxis(values, options) {
 
 /** For the places 0 to `count` - 1. */
 export function stepAxis(count, options) {
-  const ticks = Array.from({ length: count }, (_, place) => place);
+  const stride = linearAxis([0, count / 3], { isWhole: true }).ticks[1];
+  const ticks = Array.from({ length: Math.ceil(count / stride) }, (_, i) => i * stride);
   return { ticks, fraction: (place) => (place + 0.5) / count, hasGrid: false, ...options };
 }
 
@@ -127,6 +128,7 @@ export class Chart {
     this.height = height;
     this.node = html("div", {
       class: "chart",
+      style: `height:${height}px`,
       tabindex: 0,
       role: "application",
       "aria-label": `${label}. The arrow keys visit its points.`,

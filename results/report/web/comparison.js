@@ -115,7 +115,7 @@ function largestChanges(title, verdict, all) {
     }));
   return (
     items.some((item) => item.amount > 0) &&
-    titled(title, barList(items, { unit: "s", count: LARGEST_CHANGES, total: 0, noun: "cases" }))
+    titled(title, barList(items, { unit: "s", count: LARGEST_CHANGES, total: 0, noun: "case" }))
   );
 }
 

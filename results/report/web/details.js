@@ -27,7 +27,10 @@ function kernelItem(kernel) {
   const figures = [
     kernel.figure("kernel_duration (us)", "us"),
     kernel.figure("kernel_flops", "flop"),
-    kernel.figure("kernel_achieved_occupancy (%)", "% occupancy"),
+    kernel.get("kernel_achieved_occupancy (%)") !== null && [
+      kernel.figure("kernel_achieved_occupancy (%)", "%"),
+      " occupancy",
+    ],
   ].filter(Boolean);
   const line = figures.flatMap((figure, place) => [place > 0 && " · ", figure]);
   return html(

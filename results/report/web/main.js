@@ -18,11 +18,7 @@ function heading() {
     "Command",
     html("code", {}, text),
   ]);
-  const facts = Object.entries(page.facts).map(([name, text]) => [
-    name === page.title ? "Source" : name,
-    text,
-  ]);
-  return [html("h1", {}, page.title), pairList([...facts, ...commands])];
+  return [html("h1", {}, page.title), pairList([...Object.entries(page.facts), ...commands])];
 }
 
 function drawPage() {

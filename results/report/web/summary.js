@@ -10,6 +10,7 @@ const LIMITERS = [
   { name: "latency", colour: "var(--latency)", meaning: "too small to outlast a launch" },
 ];
 const SLOWEST = 8;
+const FEWER = 5; // for a list that shares its column
 
 function limitersOf(overview) {
   return LIMITERS.map((each) => ({ ...each, column: `${each.name}_bound` })).filter(
@@ -79,20 +80,14 @@ function headlineOf(overview, slowest) {
     { class: "headline" },
     html("b", {}, overview.get("variant")),
     ` takes ${overview.text("time")}`,
-    main && [`, and ${main.name} limits `, overview.figure(main.column), " of that"],
+    main && [", ", overview.figure(main.column), ` of it ${main.name}-bound`],
     `. Its slowest layer is `,
     html("b", {}, slowest.get("name")),
     `, with ${slowest.text("share")}.`,
   );
 }
 
-function limitsOf(overview, rows, view) {
-  const limiters = limitersOf(overview);
-  if (limiters.length === 0) return false;
-  const entries = limiters.map(({ name, colour, column, meaning }) => [
-    colour,
-    html("span", { title: meaning }, `${name} `, overview.figure(column)),
-  ]);
+function furthestFromFloor(overview, rows, view) {
   const gaps = rows
     .filter((row) => row.get("roofline_floor_seconds") !== null)
     .map((row) => ({
@@ -100,17 +95,35 @@ function limitsOf(overview, rows, view) {
       amount: timeOf(row) - row.get("roofline_floor_seconds"),
       isModelled: true,
     }));
-  const options = { unit: "s", count: SLOWEST - 3, total: overview.get("time") };
+  const options = { unit: "s", count: FEWER, total: overview.get("time") };
+  return gaps.length > 0 && titled("Most time above the roofline's floor", barList(gaps, options));
+}
+
+function slowestKernels(view) {
+  const items = table("kernel-names")
+    .ofVariant(view.variant.name)
+    .map((row) => ({
+      label: row.get("kernel_name"),
+      amount: row.get("kernel_duration (us)"),
+      colour: colourAt(-1),
+    }));
+  return (
+    items.length > 0 && titled("Slowest kernels", barList(items, { unit: "us", count: FEWER }))
+  );
+}
+
+function limitsOf(overview, rows, view) {
+  const entries = limitersOf(overview).map(({ name, colour, column, meaning }) => [
+    colour,
+    html("span", { title: meaning }, `${name} `, overview.figure(column)),
+  ]);
+  const list = furthestFromFloor(overview, rows, view) || slowestKernels(view);
+  if (entries.length === 0) return list;
   return html(
     "div",
     {},
     titled("What limits it", limiterStack(overview), legend(entries)),
-    gaps.length > 0 &&
-      html(
-        "div",
-        { class: "spaced" },
-        titled("Most time above the roofline's floor", barList(gaps, options)),
-      ),
+    html("div", { class: "spaced" }, list),
   );
 }
 

@@ -2,6 +2,7 @@
 #include "tests/support/checks.h"
 #include "tests/support/gpu_double.h"
 #include "tests/support/json.h"
+#include "tests/support/reports.h"
 
 // The figures here are those that tests/doubles/gpu/cupti_*.cpp make up.
 namespace layer_bench::testing {
@@ -25,6 +26,34 @@ TEST(CuptiPlugin, TracesEachKernelInLaunchOrder) {
   EXPECT_DOUBLE_EQ(number_at(first, "gpu_seconds"), 1280e-9);
   EXPECT_DOUBLE_EQ(number_at(run.row, "gpu_seconds"), 3840e-9);
   EXPECT_GT(number_at(run.row, "host_seconds"), 0);
+}
+
+TEST(CuptiPlugin, FillsThePublishedTables) {
+  const Scratch scratch;
+  scratch.write("run.json", run_on_double(kTwoKernels).out);
+  const List kernels = report_rows(scratch, "run.json --table kernels");
+  EXPECT_EQ(column_of(kernels, "kernel_duration (us)"), (List{1.28, 2.56}));
+  EXPECT_EQ(pick_fields(kernels.at(0).fields(), {"kernel_flops", "achieved_occupancy",
+                                                 "dram_read_bytes", "layer_host_temp_mem_bytes"}),
+            (List{6600, "0.16;0.16;0.16;0.16;0.16", "1000000;9000000;1250000;125000;750000", {}}));
+  EXPECT_EQ(kernels[0]["sources"]["kernel_memory_bound"], "measured");
+
+  const Value layer = report_rows(scratch, "run.json --table layer-kernels").at(0);
+  EXPECT_EQ(layer["layer_flops"], 13200);
+  EXPECT_NEAR(number_at(layer, "layer_arithmetic_throughput (GFlops)"), 13.2 / 3.84, 1e-9);
+  EXPECT_NEAR(number_at(layer, "layer_duration (us)"),
+              3.84 + number_at(layer, "layer_cpu_duration (us)"), 1e-6);
+  EXPECT_EQ(column_of(report_rows(scratch, "run.json --table operators"), "Self CUDA"),
+            (List{3.84, 2.56, 1.28}));
+}
+
+TEST(CuptiPlugin, WithoutItThePublishedTablesAreModelled) {
+  const Scratch scratch;
+  scratch.write("run.json", run_on_double(kTwoKernels + std::string("--counters off")).out);
+  const Value layer = report_rows(scratch, "run.json --table layer-kernels").at(0);
+  EXPECT_EQ(layer["sources"]["layer_flops"], "modelled");
+  EXPECT_EQ(layer["layer_gpu_duration (us)"], layer["layer_duration (us)"]);
+  EXPECT_EQ(column_of(report_rows(scratch, "run.json --table kernels"), "kernel_flops"), List(2));
 }
 
 TEST(CuptiPlugin, KeepsFiveSamplesAndSumsOrWeightsTheKernels) {
