@@ -10,7 +10,7 @@ namespace {
 
 std::string contents_of(const Profile& profile) {
   if (profile.kind == Profile::Kind::kOperators) {
-    return counted(std::ssize(profile.operator_table["rows"].items()), "operator row");
+    return counted(std::ssize(profile.operators), "operator row");
   }
   if (profile.kind == Profile::Kind::kModules) return counted(std::ssize(profile.layers), "module");
   std::int64_t kernels = 0;
@@ -23,7 +23,7 @@ std::string contents_of(const Profile& profile) {
 
 ExitStatus import_command(const ImportOptions& options) {
   if (!options.output.ends_with(".json")) {
-    throw InputError("import needs -o RUN.json: a table holds times, which make a run");
+    throw InputError("import needs -o with a name that ends in .json, since a table becomes a run");
   }
   protect_inputs("--output", options.output, {options.file});
   const OutputFile output(options.output);

@@ -40,18 +40,26 @@ Report load_report(const std::vector<std::string>& files, const PublishedOptions
   return report_of(runs);
 }
 
+std::vector<std::string> names_of(const LayerProfile& layer, const Profile& profile) {
+  std::vector names{layer.row->case_name(), layer.name, layer.type,
+                    layer.field("module_type").text(), profile.name};
+  for (const KernelProfile& kernel : layer.kernels) names.push_back(kernel.name);
+  return names;
+}
+
 Report with_matching_layers(Report report, const std::string& pattern) {
   if (pattern.empty()) return report;
   const Filter filter(pattern, "--filter");
   for (Profile& profile : report.profiles) {
     std::erase_if(profile.layers, [&](const LayerProfile& layer) {
-      return !filter.selects_any({layer.row->case_name(), layer.name, layer.type, profile.name});
+      return !filter.selects_any(names_of(layer, profile));
+    });
+    std::erase_if(profile.operators, [&](const Value& row) {
+      return !filter.selects_any({row["Name"].text(), profile.name});
     });
   }
-  std::erase_if(report.profiles, [&](const Profile& profile) {
-    return profile.kind == Profile::Kind::kOperators ? !filter.selects(profile.name)
-                                                     : profile.layers.empty();
-  });
+  std::erase_if(report.profiles,
+                [](const Profile& each) { return each.layers.empty() && each.operators.empty(); });
   if (report.profiles.empty()) throw InputError("--filter '" + pattern + "' matches no layer");
   report.notes.push_back("Only the layers that match '" + pattern + "' are counted.");
   return report;

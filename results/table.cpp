@@ -48,23 +48,30 @@ struct Grid {
   std::vector<Line> lines;
   std::vector<bool> is_numeric;
 
-  Grid(const Table& table, const Line& columns) : lines{columns}, is_numeric(columns.size()) {
-    for (const Record& row : table.rows) add(row, table);
-    if (table.totals.empty()) return;
-    add(table.totals, table);
-    if (lines.back().front().empty()) lines.back().front() = "total";
+  Grid(const Table& table, const Line& columns) : lines{columns} {
+    std::vector<const Record*> rows;
+    for (const Record& row : table.rows) rows.push_back(&row);
+    if (!table.totals.empty()) rows.push_back(&table.totals);
+    lines.resize(1 + rows.size());
+    for (const std::string& column : columns) add_column(column, rows, table);
+    if (!table.totals.empty() && lines.back().front().empty()) lines.back().front() = "total";
   }
 
-  void add(const Record& row, const Table& table) {
-    const Value* sources = find_field(row, "sources");
-    Line line;
-    for (const Value& cell : pick_fields(row, lines.front())) {
-      const std::string& column = lines.front()[line.size()];
-      if (cell.as_number()) is_numeric[line.size()] = true;
+  void add_column(const std::string& column, const std::vector<const Record*>& rows,
+                  const Table& table) {
+    List cells;
+    for (const Record* row : rows) cells.push_back(pick_fields(*row, {column}).front());
+    is_numeric.push_back(
+        std::ranges::any_of(cells, [](const Value& cell) { return cell.as_number().has_value(); }));
+    const bool has_fractions =
+        std::ranges::any_of(cells, [](const Value& cell) { return cell.as<double>() != nullptr; });
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      if (has_fractions && cells[i].as_number()) cells[i] = cells[i].as_number();
+      const Value* sources = find_field(*rows[i], "sources");
       const bool is_modelled = sources != nullptr && (*sources)[column] == "modelled";
-      line.push_back((is_modelled ? "~" : "") + on_one_line(cell_text(cell, column, table)));
+      lines[i + 1].push_back((is_modelled ? "~" : "") +
+                             on_one_line(cell_text(cells[i], column, table)));
     }
-    lines.push_back(line);
   }
 };
 

@@ -5,8 +5,9 @@ include(GoogleTest)
 add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-O0>)
 
 add_library(layer_bench_test_support STATIC
-  support/fake_device.cpp support/gpu_double.cpp support/json.cpp support/made_up_runs.cpp
-  support/networks.cpp support/reports.cpp support/sample_layers.cpp support/scratch.cpp)
+  support/browser.cpp support/fake_device.cpp support/gpu_double.cpp support/json.cpp
+  support/made_up_runs.cpp support/networks.cpp support/reports.cpp support/sample_layers.cpp
+  support/scratch.cpp)
 target_link_libraries(layer_bench_test_support
   PUBLIC layer_bench_benchmarks GTest::gtest_main PRIVATE nlohmann_json::nlohmann_json)
 # Only one file gets these paths, so the others compile alike in every checkout.
@@ -49,8 +50,11 @@ add_tests(report_tests
   SOURCES
     importers/published_profiles_test.cpp importers/pytorch_test.cpp importers/spreadsheet_test.cpp
     importers/xsp_test.cpp results/report/page_test.cpp results/report/tables_test.cpp
-    support/browser.cpp
   LIBRARIES layer_bench_importers)
+
+add_executable(page_speed studies/page_speed.cpp)
+target_link_libraries(page_speed PRIVATE layer_bench_test_support)
+add_dependencies(page_speed layer_bench)
 
 if(LAYER_BENCH_CPU)
   add_tests(cpu_tests

@@ -249,11 +249,22 @@ Page comparison_page(const Comparison& comparison) {
                         {"to_settle", comparison.to_settle}}};
   if (!comparison.differences.empty())
     page.facts.emplace_back("Differs", join(comparison.differences, "\n"));
+  if (!comparison.is_gate() && comparison.old_origin == comparison.new_origin) {
+    page.title = comparison.new_origin + ", across " + join(comparison.rules.across.keys, " and ");
+    page.facts.erase(page.facts.begin(), page.facts.begin() + 2);
+  }
   Table cases = table_for_programs(comparison);
-  cases.columns_for_people = {
-      "case",      "old_time",   "new_time",  comparison.is_gate() ? "ratio" : "speedup",
-      "ratio_low", "ratio_high", "lost_time", "verdict",
-      "cause"};
+  // For people, under the names that they have in the terminal.
+  for (const auto& [column, ratio] : {std::pair{"machine", "machine_ratio"},
+                                      {"change", "ratio"},
+                                      {"at_least", "ratio_low"},
+                                      {"at_most", "ratio_high"}}) {
+    cases.columns.emplace_back(column);
+    cases.units.emplace_back(column, "change");
+    for (Record& row : cases.rows) row.emplace_back(column, pick_fields(row, {ratio}).front());
+  }
+  cases.columns_for_people = {"case",     "old_time", "new_time", "machine", "change",
+                              "at_least", "at_most",  "speedup",  "verdict", "cause"};
   page.add_table("cases", "Cases", cases);
   page.add_table("networks", "Networks", networks_of(comparison));
   return page;

@@ -8,9 +8,8 @@
 #include <map>
 #include <set>
 
-#include "importers/tables/published_table.h"
 #include "importers/tables/record_edits.h"
-#include "importers/tables/spreadsheet.h"
+#include "importers/tables/table_finder.h"
 #include "importers/tables/xsp_rows.h"
 #include "layers/statistics.h"
 #include "layers/text.h"
@@ -32,48 +31,6 @@ constexpr auto kUnits =
                                                         {"measured_throughput", "GFLOP/s"},
                                                         {"measured_memory_bound", "flag"}});
 
-struct TitledTable {
-  PublishedTable table;
-  std::string line_before;
-};
-
-// As when pages are pasted one after another, or a header is repeated on each sheet.
-bool continues(const PublishedTable& table, const PublishedTable& before) {
-  if (table.kind != Kind::kXsp || table.units != before.units) return false;
-  std::set<std::string> seen;
-  const auto key_of = [](const Value& row) {
-    return Value(List{row["layer_index"], row["layer_name"], row["kernel_name"]}).text();
-  };
-  for (const Value& row : before.rows) seen.insert(key_of(row));
-  return std::ranges::none_of(table.rows,
-                              [&](const Value& row) { return seen.contains(key_of(row)); }) &&
-         table.rows.front()["layer_index"] != before.rows.front()["layer_index"];
-}
-
-std::vector<TitledTable> find_tables(SourceText text) {
-  std::vector<TitledTable> tables;
-  std::string line_before;
-  while (!text.has_ended()) {
-    std::optional<PublishedTable> table;
-    for (const auto read : {read_xsp_table, read_torch_table, read_yolo_table}) {
-      if (!table) table = read(text);
-    }
-    if (!table) {
-      if (const std::string line = as_plain_text(text.line()); !line.empty()) line_before = line;
-      text.advance();
-    } else if (table->rows.empty()) {
-      throw text.error_at(table->line_number, "the table has a header, but no rows");
-    } else if (!tables.empty() && continues(*table, tables.back().table)) {
-      PublishedTable& before = tables.back().table;
-      before.rows.insert(before.rows.end(), table->rows.begin(), table->rows.end());
-      before.notes.insert(before.notes.end(), table->notes.begin(), table->notes.end());
-    } else {
-      tables.push_back({std::move(*table), std::exchange(line_before, "")});
-    }
-  }
-  return tables;
-}
-
 // Gives each name that has come before a number.
 class UniqueNames {
  public:
@@ -90,30 +47,18 @@ class UniqueNames {
   std::set<std::string> given_;
 };
 
-// What tells a table from the file's others. YOLO's have titles, if someone wrote them.
-std::string point_of(const TitledTable& titled) {
-  constexpr std::size_t kLongestTitle = 40;
-  const std::string& line = titled.line_before;
-  switch (titled.table.kind) {
-    case Kind::kModules:
-      return !line.empty() && line.size() <= kLongestTitle ? line : "modules";
-    case Kind::kOperators:
-      return "operators";
-    case Kind::kXsp:
-      break;
-  }
-  return find_field(titled.table.units, "kernel_name") == nullptr ? "layers" : "kernels";
-}
-
 std::vector<Row> rows_of_modules(const PublishedTable& table) {
   constexpr int kDigits = 13;
   std::vector<Row> rows;
   for (const Value& module : table.rows) {
-    const std::string name = fmt::format("model.{}", rows.size());
-    const double time = rounded(1e3 * module["time (ms)"].as_number().value_or(0), kDigits);
-    rows.push_back({.real_time = time,
+    const std::string name =
+        module["name"].is_unknown() ? fmt::format("model.{}", rows.size()) : module["name"].text();
+    const std::optional<double> milliseconds = module["time (ms)"].as_number();
+    const double time = rounded(1e3 * milliseconds.value_or(0), kDigits);
+    rows.push_back({.outcome = milliseconds ? Outcome::kMeasured : Outcome::kSkipped,
+                    .message = milliseconds ? "" : "the table gives it no time",
+                    .real_time = time,
                     .cpu_time = time,
-                    .time_unit = "us",
                     .layer = {{"index", rows.size()},
                               {"name", name},
                               {"op", module["module"]},
@@ -137,13 +82,17 @@ void add_rows(std::vector<Row> rows, const std::string& network, const std::stri
                            as_field(field_text(row.layer, "name")), suffix));
     row.family_index = std::ssize(run.rows);
     row.iterations = 1;
+    row.time_unit = "us";
+    const Value marks = Value(row.layer)["sources"];
     Record sources{{"real_time", "imported"}};
-    for (const auto& counter : row.counters) sources.emplace_back(counter.first, "imported");
+    for (const auto& [metric, value] : row.counters) {
+      sources.emplace_back(metric, marks[metric].is_unknown() ? "imported" : marks[metric]);
+    }
+    set_field(row.layer, "sources", sources);
     append(row.layer, {{"case", row.name},
                        {"network", network},
                        {"variants", List{network + suffix}},
-                       {"point", point.empty() ? Value() : point},
-                       {"sources", sources}});
+                       {"point", point.empty() ? Value() : point}});
     std::erase_if(row.layer, [](const auto& field) { return field.second.is_unknown(); });
     const bool runs_nothing = row.outcome == Outcome::kMeasured && row.real_time == 0;
     (runs_nothing ? run.views : run.rows).push_back(std::move(row));
@@ -176,7 +125,7 @@ StoredRun run_from_tables(const std::string& text, const std::string& origin,
   UniqueNames unique;
   for (const TitledTable& titled : tables) {
     const PublishedTable& table = titled.table;
-    const std::string point = tables.size() > 1 ? unique(point_of(titled)) : "";
+    const std::string point = tables.size() > 1 ? unique(titled.title) : "";
     notes.insert(notes.end(), table.notes.begin(), table.notes.end());
     if (table.kind == Kind::kOperators) {
       run.operator_tables.emplace_back(Record{{"name", point.empty() ? name : name + "/" + point},

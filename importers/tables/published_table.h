@@ -19,6 +19,7 @@ struct PublishedTable {
   Record units;                 // by column, in their order
   List rows;                    // records, without their empty cells
   Record totals;
+  std::optional<double> rows_claimed;  // by the page around it
   std::vector<std::string> notes;
 };
 
@@ -28,7 +29,12 @@ std::optional<PublishedTable> read_xsp_table(SourceText& text);
 std::optional<PublishedTable> read_torch_table(SourceText& text);
 std::optional<PublishedTable> read_yolo_table(SourceText& text);
 
+bool is_xsp_header(const std::string& line);
 bool is_torch_header(const std::string& line);
 bool is_yolo_header(const std::string& line);
+
+inline bool is_any_header(const std::string& line) {
+  return is_xsp_header(line) || is_torch_header(line) || is_yolo_header(line);
+}
 
 }  // namespace layer_bench

@@ -9,9 +9,24 @@
 #include "layers/text.h"
 
 namespace layer_bench {
+namespace {
+
+// A terminal's log has them: escape, "[", digits and semicolons, and a letter.
+std::string without_colours(std::string_view text) {
+  std::string plain;
+  for (std::size_t start = text.find("\x1b["); start != std::string_view::npos;
+       start = text.find("\x1b[")) {
+    plain += text.substr(0, start);
+    text.remove_prefix(std::min(text.size() - 1, text.find_first_not_of("0123456789;", start + 2)) +
+                       1);
+  }
+  return plain.append(text);
+}
+
+}  // namespace
 
 SourceText::SourceText(const std::string& text, std::string origin) : origin_(std::move(origin)) {
-  std::string plain = replace_all(replace_all(text, "\r\n", "\n"), "\r", "\n");
+  std::string plain = replace_all(replace_all(without_colours(text), "\r\n", "\n"), "\r", "\n");
   // Browsers and spreadsheets put in no-break spaces and true minus signs.
   for (const auto& [from, to] : {std::pair{"\u00a0", " "}, {"\u202f", " "}, {"\u2212", "-"}}) {
     plain = replace_all(plain, from, to);

@@ -13,10 +13,12 @@ class SourceText {
  public:
   SourceText(const std::string& text, std::string origin);
 
+  const std::string& origin() const { return origin_; }
   bool has_ended() const { return next_ == lines_.size(); }
   const std::string& line() const { return lines_.at(next_); }
   std::size_t line_number() const { return next_ + 1; }
   void advance() { ++next_; }
+  void go_back_to(std::size_t line_number) { next_ = line_number - 1; }
 
   // Each names the file and the line.
   InputError error(const std::string& cause) const { return error_at(line_number(), cause); }

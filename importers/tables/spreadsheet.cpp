@@ -40,6 +40,7 @@ bool groups_thousands(std::string_view whole, char mark) {
 }
 
 std::optional<double> number_with(std::string_view cell, char decimal_mark) {
+  if (cell.ends_with('%')) cell = trimmed(cell.substr(0, cell.size() - 1));
   const std::size_t end = std::min(cell.find(decimal_mark), cell.size());
   std::string whole(cell.substr(0, end));
   for (const char mark : {decimal_mark == '.' ? ',' : '.', ' ', '\''}) {
@@ -70,6 +71,10 @@ std::string as_plain_text(std::string_view line) {
   const std::optional<std::string> quoted =
       line.starts_with('"') ? take_quoted(rest) : std::nullopt;
   return quoted && rest.empty() ? *quoted : std::string(line);
+}
+
+std::string as_name(const std::string& cell) {
+  return cell.substr(cell.starts_with('\'') && cell.find_first_of("=+-@") == 1 ? 1 : 0);
 }
 
 std::optional<double> plain_number(std::string_view text) {
@@ -105,12 +110,14 @@ char NumberStyle::decimal_mark(std::string_view cell) const {
   if (!with_point_.empty() || !with_comma_.empty()) {
     return with_comma_.empty() || !number_with(cell, ',') ? '.' : ',';
   }
-  if (cell.find(',') == std::string_view::npos) return '.';
-  if (delimiter_ == ';' || !number_with(cell, '.')) return ',';
-  throw InputError(fmt::format(
-      "nothing tells whether the comma of '{}' marks decimals or thousands; save the table with "
-      "decimal points",
-      cell));
+  // Semicolons go with decimal commas, and the other separators with points.
+  const char usual = delimiter_ == ';' ? ',' : '.';
+  const char other = usual == '.' ? ',' : '.';
+  if (cell.find(other) == std::string_view::npos || !number_with(cell, usual)) return usual;
+  throw InputError(
+      fmt::format("nothing tells whether the '{}' of '{}' marks decimals or thousands; "
+                  "save the table with commas between cells, and decimal points",
+                  other, cell));
 }
 
 }  // namespace layer_bench

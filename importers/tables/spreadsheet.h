@@ -17,6 +17,9 @@ std::vector<std::string> split_cells(std::string_view line, char delimiter);
 // A line that is no row, without the empty cells and the quotes that a spreadsheet gave it.
 std::string as_plain_text(std::string_view line);
 
+// Without the "'" that keeps a spreadsheet from running it as a formula.
+std::string as_name(const std::string& cell);
+
 // With a point or a comma before its decimals, and no other mark.
 std::optional<double> plain_number(std::string_view text);
 

@@ -94,24 +94,33 @@ std::optional<Record> spaced_row(std::string_view line, const Header& header) {
 }
 
 // A bare number is in the column's own unit, as `report` writes it.
+Value delimited_cell(const std::string& text, const Column& column, char delimiter) {
+  const std::vector<std::string_view> all = words_of(text);
+  Words words = all;
+  const std::optional<Value> cell = torch::take_cell(words, column);
+  if (column.type == Type::kName) return as_name(text);
+  if (cell && words.empty()) return *cell;
+  NumberStyle style(delimiter);
+  style.learn_from(text);
+  const std::optional<double> number = style.read(text);
+  return number ? whole_if_exact(*number * column.scale) : Value();
+}
+
+// None for a line of one cell, such as a title.
 std::optional<Record> delimited_row(std::string_view line, const Header& header) {
-  const std::vector<std::string> cells = split_cells(line, header.delimiter);
-  if (cells.size() < header.columns.size()) return std::nullopt;
+  std::vector<std::string> cells = split_cells(line, header.delimiter);
+  if (std::ssize(cells) - std::ranges::count(cells, "") < 2) return std::nullopt;
+  while (cells.size() > header.columns.size() && cells.back().empty()) cells.pop_back();
+  if (cells.size() != header.columns.size()) {
+    throw InputError(fmt::format("the row has {} cells, but its header has {}", cells.size(),
+                                 header.columns.size()));
+  }
   Record row;
   for (std::size_t i = 0; i < cells.size(); ++i) {
     if (cells[i].empty()) continue;
-    if (i >= header.columns.size()) return std::nullopt;
-    const std::vector<std::string_view> all = words_of(cells[i]);
-    Words words = all;
-    std::optional<Value> cell = torch::take_cell(words, header.columns[i]);
-    if (const auto bare = plain_number(cells[i]); !cell && bare) {
-      cell = whole_if_exact(*bare);
-    } else if (!cell || !words.empty()) {
-      return std::nullopt;
-    }
-    add_cell(header.columns[i], *cell, row);
+    add_cell(header.columns[i], delimited_cell(cells[i], header.columns[i], header.delimiter), row);
   }
-  return row.size() > 1 && find_field(row, "Name") != nullptr ? std::optional(row) : std::nullopt;
+  return row;
 }
 
 bool is_rule(std::string_view line) {
@@ -131,18 +140,12 @@ bool take_total(std::string_view line, Record& totals) {
   return true;
 }
 
-bool has_a_figure(const std::string& line) {
-  std::string spaced = line;
-  std::ranges::replace_if(
-      spaced,
-      [](char letter) {
-        return kDelimiters.find(letter) != std::string_view::npos || letter == '"';
-      },
-      ' ');
-  return std::ranges::any_of(words_of(spaced), [](const std::string_view& word) {
+bool has_several_times(const std::string& line) {
+  const auto is_time = [](const std::string_view& word) {
     Words words(&word, 1);
     return torch::take_cell(words, {.type = Type::kTime}).has_value();
-  });
+  };
+  return std::ranges::count_if(words_of(line), is_time) > 1;
 }
 
 // A kernel's row has the device's time and none of the host's.
@@ -167,8 +170,14 @@ class TorchReader {
         table_{.kind = PublishedTable::Kind::kOperators, .line_number = text.line_number()} {}
 
   PublishedTable read() {
-    text_.advance();
-    while (!text_.has_ended() && take_line()) text_.advance();
+    end_ = table_.line_number + 1;
+    try {
+      text_.advance();
+      while (!text_.has_ended() && take_line()) text_.advance();
+    } catch (const InputError& error) {
+      throw text_.error(error.what());
+    }
+    text_.go_back_to(end_);  // since what came after may be the next table's title
     if (rules_ == 1 && header_.delimiter == 0 && table_.totals.empty()) {
       table_.notes.push_back(fmt::format(
           "The table on line {} has no closing rule, so it may be cut off.", table_.line_number));
@@ -187,24 +196,33 @@ class TorchReader {
   // False if the line is past the table's end.
   bool take_line() {
     const std::string plain(header_.prefix.removed_from(as_plain_text(text_.line())));
-    if (plain.empty() || plain == "..." || take_total(plain, table_.totals)) return true;
+    if (plain.empty() || plain == "...") return true;
     if (is_rule(plain)) {
       rules_ = rows_.empty() ? 1 : 2;
+    } else if (!take_total(plain, table_.totals)) {
+      if (rules_ == 2 || !table_.totals.empty() || is_any_header(text_.line())) return false;
+      if (!take_row(plain)) return true;
+    }
+    end_ = text_.line_number() + 1;
+    return true;
+  }
+
+  // False for other text, which a table that has lost its rules may have among its rows.
+  bool take_row(const std::string& plain) {
+    const bool is_spaced = header_.delimiter == 0;
+    if (const auto row =
+            is_spaced ? spaced_row(plain, header_) : delimited_row(text_.line(), header_)) {
+      rows_.push_back(*row);
       return true;
     }
-    if (rules_ == 2 || !table_.totals.empty() || header_of(text_.line())) return false;
-    const std::optional<Record> row =
-        header_.delimiter == 0 ? spaced_row(plain, header_) : delimited_row(text_.line(), header_);
-    if (row) {
-      rows_.push_back(*row);
-    } else if (header_.columns.back().type == Type::kSource && !rows_.empty()) {
+    if (header_.columns.back().type == Type::kSource && !rows_.empty()) {
       add_to_stack(plain);
-    } else if ((rules_ == 1 && header_.delimiter == 0) || has_a_figure(plain)) {
-      throw text_.error("the row does not fit the header on line " +
-                        std::to_string(table_.line_number) +
-                        "; was it cut short, or wrapped by a terminal?");
+      return true;
     }
-    return row || rules_ == 1 || header_.columns.back().type == Type::kSource;
+    if (!is_spaced || (rules_ == 0 && !has_several_times(plain))) return false;
+    throw InputError(fmt::format(
+        "the row does not fit the header on line {}; was it cut short, or wrapped by a terminal?",
+        table_.line_number));
   }
 
   // Each further frame of a row's stack has a line of its own.
@@ -217,7 +235,8 @@ class TorchReader {
   Header header_;
   PublishedTable table_;
   std::vector<Record> rows_;
-  int rules_ = 0;  // 1 after the one under the header, and 2 after the one under the rows
+  std::size_t end_ = 0;  // the line after the last that is the table's
+  int rules_ = 0;        // 1 after the one under the header, and 2 after the one under the rows
 };
 
 }  // namespace

@@ -6,9 +6,11 @@
 #include <cmath>
 #include <map>
 #include <numeric>
+#include <set>
 
 #include "importers/tables/xsp_columns.h"
 #include "layers/statistics.h"
+#include "layers/text.h"
 #include "results/figures.h"
 #include "results/report/groups.h"
 
@@ -24,7 +26,9 @@ struct SortedCells {
   explicit SortedCells(const Value& row) {
     for (const auto& [name, value] : row.fields()) {
       const xsp::Column* column = xsp::find_column(name);
-      if (column == nullptr) {
+      if (name == "sources") {
+        add_marks(value);
+      } else if (column == nullptr) {
         others.emplace_back(name, value);
       } else if (column->type == xsp::Type::kMicroseconds) {
         homes[column->home].emplace_back(column->key,
@@ -37,7 +41,17 @@ struct SortedCells {
     }
   }
 
+  // Of a table that `report` wrote.
+  void add_marks(const Value& sources) {
+    for (const auto& [name, source] : sources.fields()) {
+      const xsp::Column* column = xsp::find_column(lower_case(name));
+      if (column != nullptr && source == "modelled")
+        marks[column->home].emplace_back(column->key, source);
+    }
+  }
+
   std::map<Home, Record> homes;
+  std::map<Home, Record> marks;
   Record others;
 };
 
@@ -84,7 +98,8 @@ Record kernel_of(SortedCells& cells) {
   Record& samples = cells.homes[Home::kKernelSamples];
   const bool were_swapped = put_samples_in_order(cells.homes[Home::kKernelCounter], samples);
   append(kernel, cells.homes[Home::kKernelCounter]);
-  append(kernel, {{"counter_samples", unless_empty(samples)},
+  append(kernel, {{"sources", unless_empty(cells.marks[Home::kKernelCounter])},
+                  {"counter_samples", unless_empty(samples)},
                   {"samples_swapped", were_swapped ? Value(true) : Value()},
                   {"other_columns", unless_empty(cells.others)}});
   return kernel;
@@ -95,30 +110,37 @@ Row layer_of(const std::vector<const Value*>& table_rows) {
   SortedCells first(*table_rows.front());
   Row row{.counters = first.homes[Home::kLayerCounter], .layer = first.homes[Home::kLayerField]};
   List kernels;
-  double kernel_seconds = 0;
+  Figure kernel_seconds{0};
   for (const Value* table_row : table_rows) {
     SortedCells cells(*table_row);
-    if (cells.homes[Home::kKernelCounter].empty()) continue;
+    if (cells.homes[Home::kKernelField].empty()) continue;
     kernels.emplace_back(kernel_of(cells));
-    kernel_seconds += kernels.back()["gpu_seconds"].as_number().value_or(0);
+    kernel_seconds = kernel_seconds + Figure{kernels.back()["gpu_seconds"].as_number()};
   }
-  if (!kernels.empty() && !row.counter("gpu_seconds")) {
-    row.counters.emplace_back("gpu_seconds", rounded(kernel_seconds, kDigits));
+  if (!kernels.empty() && kernel_seconds.value && !row.counter("gpu_seconds")) {
+    row.counters.emplace_back("gpu_seconds", rounded(*kernel_seconds.value, kDigits));
   }
-  append(row.layer, {{"memory", unless_empty(first.homes[Home::kMemory])},
+  append(row.layer, {{"sources", first.marks[Home::kLayerCounter]},
+                     {"memory", unless_empty(first.homes[Home::kMemory])},
                      {"kernels", kernels.empty() ? Value() : kernels},
                      {"other_columns", kernels.empty() ? unless_empty(first.others) : Value()}});
-  const std::optional<double> host_seconds = row.counter("host_seconds");
-  const std::optional<double> seconds =
-      row.counter("gpu_seconds") ? row.counter("gpu_seconds") : host_seconds;
-  if (!seconds) {
-    row.outcome = Outcome::kSkipped;
-    row.message = "the table gives no time";
-  }
-  row.time_unit = "us";
-  row.real_time = rounded(1e6 * seconds.value_or(0), kDigits);
-  row.cpu_time = rounded(1e6 * host_seconds.value_or(0), kDigits);
   return row;
+}
+
+// One clock serves all the rows, so that their sum means something.
+void set_times(std::vector<Row>& rows) {
+  const bool has_gpu = std::ranges::any_of(
+      rows, [](const Row& row) { return row.counter("gpu_seconds").has_value(); });
+  for (Row& row : rows) {
+    const std::optional<double> seconds = row.counter(has_gpu ? "gpu_seconds" : "host_seconds");
+    if (!seconds) {
+      row.outcome = Outcome::kSkipped;
+      row.message = has_gpu ? "the table gives it no GPU time" : "the table gives it no time";
+      continue;
+    }
+    row.real_time = rounded(1e6 * *seconds, kDigits);
+    row.cpu_time = rounded(1e6 * row.counter("host_seconds").value_or(0), kDigits);
+  }
 }
 
 }  // namespace
@@ -128,22 +150,25 @@ std::vector<Row> rows_of_xsp(const PublishedTable& table) {
   Groups<std::vector<const Value*>> layers;
   for (const Value& row : table.rows) {
     // A page that was sorted by another column has a layer's kernels apart.
-    const Value layer = List{row["layer_index"], row["layer_name"], row["variant"]};
+    const Value layer = List{row["layer_index"], row["layer_name"]};
     layers[has_kernels ? layer.text() : std::to_string(&row - table.rows.data())].push_back(&row);
   }
   std::vector<Row> rows;
   for (const auto& [key, table_rows] : layers) rows.push_back(layer_of(table_rows));
+  set_times(rows);
   return rows;
 }
 
 std::vector<std::string> remarks_on_xsp(const std::vector<Row>& rows) {
   constexpr double kLargestUsualRatio = 10;
   std::vector<std::string> remarks;
-  const auto has_index = [&](const std::string& index) {
-    return std::ranges::any_of(
-        rows, [&](const Row& row) { return field_text(row.layer, "index") == index; });
-  };
-  if (rows.front().counter("cpu_seconds") && has_index("1") && !has_index("0")) {
+  std::multiset<std::string> indexes;
+  for (const Row& row : rows) indexes.insert(field_text(row.layer, "index"));
+  const auto repeated = std::ranges::adjacent_find(indexes.upper_bound(""), indexes.end());
+  if (repeated != indexes.end()) {
+    remarks.push_back("Layer " + *repeated + " comes more than once, and sums count each time.");
+  }
+  if (rows.front().counter("cpu_seconds") && indexes.contains("1") && !indexes.contains("0")) {
     remarks.emplace_back("XSP leaves layer 0 out of its kernels by layer, so sums may lack it.");
   }
   double host_seconds = 0;

@@ -7,7 +7,8 @@
 
 namespace layer_bench {
 
-// A row for each layer, with its kernels in it, but as yet with no case name.
+// A row for each layer, with its kernels in it, and its times in microseconds; as yet with no
+// names.
 std::vector<Row> rows_of_xsp(const PublishedTable& table);
 
 // What a reader of that table should know about the tool that made it.

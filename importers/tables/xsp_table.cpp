@@ -61,18 +61,21 @@ bool is_whole_number(const std::string& cell) {
   return !cell.empty() && cell.find_first_not_of("0123456789") == std::string::npos;
 }
 
-// And not text from the page, a Markdown rule, or a total that someone added.
-bool is_row(const Cells& cells, const Header& header) {
-  Cells filled = cells;
-  std::erase_if(filled,
+// Without the empty ones, and those of a rule.
+Cells filled_cells(Cells cells) {
+  std::erase_if(cells,
                 [](const auto& cell) { return cell.find_first_not_of("-:") == std::string::npos; });
+  return cells;
+}
+
+// And not text from the page, or a total that someone added.
+bool is_row(const Cells& filled, const Header& header) {
   if (filled.empty() || lower_case(filled.front()) == "total") return false;
   const bool has_a_number = std::ranges::any_of(filled, [](const std::string& cell) {
     return plain_number(cell.substr(0, cell.find_first_of(".,; "))).has_value();
   });
-  const bool is_half_full = filled.size() > 1 && 2 * filled.size() >= header.names.size();
   return is_whole_number(filled.front()) || filled.size() == header.names.size() ||
-         (has_a_number && is_half_full);
+         (has_a_number && filled.size() > 2);
 }
 
 void check_width(const Cells& cells, const Header& header, const SourceText& text) {
@@ -86,20 +89,13 @@ void check_width(const Cells& cells, const Header& header, const SourceText& tex
                : "it is cut short, or a pasted page has lost the second of its two headers"));
 }
 
-// "Showing 1 to 83 of 83 entries"
-struct Showing {
-  static std::optional<Showing> of(const std::string& line) {
-    const std::string plain = replace_all(as_plain_text(line), ",", "");
-    const std::vector<std::string_view> words = words_of(plain);
-    if (words.size() < 7 || words[0] != "Showing" || !words[6].starts_with("entr"))
-      return std::nullopt;
-    const auto number = [&](std::size_t i) { return plain_number(words[i]).value_or(0); };
-    return Showing{.shown = number(3) - std::max(number(1), 1.0) + 1, .all = number(5)};
-  }
-
-  double shown = 0;
-  double all = 0;
-};
+// The last number of "Showing 1 to 10 of 83 entries".
+std::optional<double> rows_claimed_by(const std::string& line) {
+  const std::string plain = replace_all(as_plain_text(line), ",", "");
+  const std::vector<std::string_view> words = words_of(plain);
+  const bool is_claim = words.size() >= 7 && words[0] == "Showing" && words[6].starts_with("entr");
+  return is_claim ? plain_number(words[5]) : std::nullopt;
+}
 
 Value flag_of(const std::string& cell) {
   const std::string word = lower_case(cell);
@@ -119,10 +115,7 @@ Value samples_of(const std::string& cell) {
 }
 
 Value value_of(const std::string& cell, const xsp::Column* column, const NumberStyle& style) {
-  if (column == nullptr || column->type == xsp::Type::kText) {
-    const bool guards_formula = cell.starts_with('\'') && cell.find_first_of("=+-@") == 1;
-    return cell.substr(guards_formula ? 1 : 0);
-  }
+  if (column == nullptr || column->type == xsp::Type::kText) return as_name(cell);
   if (column->type == xsp::Type::kFlag) return flag_of(cell);
   if (column->type == xsp::Type::kSamples) return samples_of(cell);
   const std::optional<double> number = style.read(cell);
@@ -194,24 +187,21 @@ class XspReader {
       check_columns(header_ = *another, text_);
       return true;
     }
-    if (const std::optional<Showing> showing = Showing::of(text_.line())) {
-      check_count(*showing);
+    if (const std::optional<double> claimed = rows_claimed_by(text_.line())) {
+      table_.rows_claimed = claimed;
       return rows_.empty();
     }
-    if (is_torch_header(text_.line()) || is_yolo_header(text_.line())) return false;
+    if (is_any_header(text_.line())) return false;
     const Cells cells = split_cells(text_.line(), header_.delimiter);
-    if (!is_row(cells, header_)) return true;
+    if (const Cells filled = filled_cells(cells); !is_row(filled, header_)) {
+      if (filled.size() > 1)
+        table_.notes.push_back(
+            fmt::format("Line {} has cells, but is not read as a row.", text_.line_number()));
+      return true;
+    }
     check_width(cells, header_, text_);
     rows_.emplace_back(text_.line_number(), cells);
     return true;
-  }
-
-  void check_count(const Showing& showing) {
-    const auto count = static_cast<double>(rows_.size());
-    if (count == 0 || (count == showing.shown && count == showing.all)) return;
-    table_.notes.push_back(fmt::format("The table on line {} has {}, but its page says {:g}.",
-                                       table_.line_number, counted(std::ssize(rows_), "row"),
-                                       count == showing.shown ? showing.all : showing.shown));
   }
 
   SourceText& text_;
@@ -221,6 +211,8 @@ class XspReader {
 };
 
 }  // namespace
+
+bool is_xsp_header(const std::string& line) { return Header::of(line).has_value(); }
 
 std::optional<PublishedTable> read_xsp_table(SourceText& text) {
   if (const std::optional<Header> header = Header::of(text.line())) {

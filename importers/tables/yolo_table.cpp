@@ -81,11 +81,12 @@ Record row_of(const Cells& cells, const Header& header, const NumberStyle& style
   Record row;
   for (std::size_t i = 0; i < header.names.size(); ++i) {
     const std::string& name = header.names[i];
-    if (name == "module") row.emplace_back(name, cells[i]);
-    if (!is_figure_column(name)) continue;
-    if (const auto number = style.read(cells[i])) row.emplace_back(name, whole_if_exact(*number));
+    if (!is_figure_column(name)) {
+      row.emplace_back(name, as_name(cells[i]));
+    } else if (const auto number = style.read(cells[i])) {
+      row.emplace_back(name, whole_if_exact(*number));
+    }
   }
-  if (find_field(row, "time (ms)") == nullptr) throw InputError("the row has no time");
   return row;
 }
 
@@ -99,6 +100,43 @@ void check_total(double total, PublishedTable& table) {
                   table.line_number, sum, total));
 }
 
+struct Body {
+  std::vector<std::pair<std::size_t, Cells>> rows;  // with their line numbers
+  std::optional<double> total;
+};
+
+// A log may have other lines between the rows, so only a total or another header ends them.
+Body read_body(SourceText& text, const Header& header) {
+  Body body;
+  std::size_t end = text.line_number() + 1;
+  bool follows_a_row = true;
+  for (text.advance(); !text.has_ended() && !is_any_header(text.line()); text.advance()) {
+    Cells cells = header.cells_of(text.line());
+    body.total = total_of(cells);
+    if (body.total) {
+      end = text.line_number() + 1;
+      break;
+    }
+    if (join(cells, "").find_first_not_of("-:") == std::string::npos) continue;
+    while (cells.size() > header.names.size() && cells.back().empty()) cells.pop_back();
+    const auto numbers = std::ranges::count_if(
+        cells, [](const auto& cell) { return plain_number(cell).has_value(); });
+    const bool fits = cells.size() == header.names.size();
+    const bool starts_as_row =
+        header.delimiter != 0 || plain_number(cells.front().substr(0, cells.front().find('%')));
+    if (starts_as_row && numbers > 1 && !fits && follows_a_row) {
+      throw text.error(fmt::format("the row has {}, but its header has {}",
+                                   counted(std::ssize(cells), "cell"), header.names.size()));
+    }
+    follows_a_row = starts_as_row && numbers > 0 && fits;
+    if (!follows_a_row) continue;
+    body.rows.emplace_back(text.line_number(), cells);
+    end = text.line_number() + 1;
+  }
+  text.go_back_to(end);  // since what came after may be the next table's title
+  return body;
+}
+
 }  // namespace
 
 bool is_yolo_header(const std::string& line) { return Header::of(line).has_value(); }
@@ -107,23 +145,10 @@ std::optional<PublishedTable> read_yolo_table(SourceText& text) {
   const std::optional<Header> header = Header::of(text.line());
   if (!header) return std::nullopt;
   PublishedTable table{.kind = PublishedTable::Kind::kModules, .line_number = text.line_number()};
+  const auto [rows, total] = read_body(text, *header);
   NumberStyle style(header->delimiter);
-  std::vector<std::pair<std::size_t, Cells>> rows;  // with their line numbers
-  std::optional<double> total;
-  for (text.advance(); !text.has_ended() && !total; text.advance()) {
-    Cells cells = header->cells_of(text.line());
-    total = total_of(cells);
-    if (total || join(cells, "").find_first_not_of("-:") == std::string::npos) continue;
-    const auto numbers = std::ranges::count_if(
-        cells, [](const auto& cell) { return plain_number(cell).has_value(); });
-    if (numbers == 0 || (numbers == 1 && !plain_number(cells.front()))) break;
-    while (cells.size() > header->names.size() && cells.back().empty()) cells.pop_back();
-    if (cells.size() != header->names.size()) {
-      throw text.error(fmt::format("the row has {}, but its header has {}",
-                                   counted(std::ssize(cells), "cell"), header->names.size()));
-    }
+  for (const auto& [line_number, cells] : rows) {
     for (const std::string& cell : cells) style.learn_from(cell);
-    rows.emplace_back(text.line_number(), cells);
   }
   for (const auto& [line_number, cells] : rows) {
     try {

@@ -26,6 +26,8 @@ class Cells {
   // What is unknown or empty gets no cell.
   Cells& text(const std::string& column, const Value& value);
   Cells& figure(const std::string& column, const Figure& figure);
+  // For a finding that is no number, but has a source.
+  void add(const std::string& column, const Value& value, bool is_modelled);
   Cells& work(const std::string& prefix, const Work& work);
   Cells& flags(const std::vector<std::string>& names);
 
@@ -33,8 +35,6 @@ class Cells {
   Record row();
 
  private:
-  void add(const std::string& column, const Value& value, bool is_modelled);
-
   const Profile* profile_;
   Record cells_;
   Record sources_;

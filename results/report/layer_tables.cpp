@@ -81,9 +81,8 @@ std::string samples_text(const Value& samples, double scale = 1) {
 void add_three_times(const LayerProfile& layer, const Profile& profile, Cells& cells) {
   Figure whole = layer.counter("host_seconds");
   Figure gpu = layer.counter("gpu_seconds");
-  Figure cpu = layer.counter("cpu_seconds");
-  if (!cpu.value) cpu = whole + (Figure{-1} * gpu);
-  if (!gpu.value) whole = (profile.is_gpu ? gpu : cpu) = {layer.seconds};
+  Figure cpu = layer.cpu_seconds();
+  if (!gpu.value && !profile.is_imported) whole = (profile.is_gpu ? gpu : cpu) = {layer.seconds};
   cells.figure("layer_duration (us)", microseconds(whole.value));
   cells.figure("layer_gpu_duration (us)", microseconds(gpu.value));
   cells.figure("layer_cpu_duration (us)", microseconds(cpu.value));
@@ -116,7 +115,7 @@ Record case_row(const LayerProfile& layer, const Profile& profile, double total_
   cells.text("module", layer.field("module")).text("dtype", layer.field("dtype"));
   cells.text("shape", first_input_of(layer)).figure("time", {layer.seconds});
   if (profile.adds_up()) cells.figure("share", percent_of({layer.seconds}, {total_seconds}));
-  cells.text("limiter", layer.limiter());
+  if (!layer.limiter().empty()) cells.add("limiter", layer.limiter(), layer.has_modelled_limiter());
   for (const auto& [metric, unit] : counters) cells.figure(metric, counter_of(layer, metric));
   cells.figure("dram_bytes", layer.work.bytes());
   cells.figure("dram_bandwidth", layer.work.bytes() / Figure{layer.seconds} / Figure{1e9});
@@ -203,7 +202,7 @@ Table layer_kernels_table(const Report& report) {
                          work_columns("layer") + last_columns()};
   for (const Profile& profile : report.profiles) {
     for (const LayerProfile& layer : profile.layers) {
-      if (profile.is_imported && !layer.counter("gpu_seconds").value) continue;
+      if (profile.is_imported && !profile.is_gpu && !layer.work.flops.value) continue;
       Cells cells = identity_of(layer, profile);
       add_three_times(layer, profile, cells);
       add_other_cells(layer.field("other_columns"), cells, table.columns);

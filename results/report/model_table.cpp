@@ -74,7 +74,7 @@ Table model_table(const Report& report) {
     cells.figure("throughput (input/s)", throughput_of(profile)).text("best_batch", best);
     cells.text("layers", profile.timed_layers()).text("left_out", profile.left_out());
     cells.figure("model_duration (us)", microseconds(time.value));
-    if (profile.is_gpu || profile.layers.front().counter("gpu_seconds").value) {
+    if (profile.is_gpu) {
       cells.figure("model_gpu_duration (us)", microseconds(work.seconds));
     }
     table.rows.push_back(cells.work("model", work).row());

@@ -15,7 +15,7 @@ constexpr std::array kFigures{"time (%)", "time (ms)", "GFLOPs", "params"};
 struct ModuleSum {
   void add(const LayerProfile& layer) {
     const auto number = [&](const char* field) { return layer.field(field).as_number(); };
-    type = layer.field("module_type").is_unknown() ? layer.type : layer.field("module_type").text();
+    type = layer.field("module_type").text();
     if (layer.row->outcome != Outcome::kMeasured) ++left_out;
     if (layer.seconds) seconds = seconds.value_or(0) + *layer.seconds;
     params = params + Figure{number("params")};
@@ -92,7 +92,7 @@ Table modules_table(const Report& report) {
       cells.figure("GFLOPs", sum.gflops)
           .text("params", sum.params.value ? whole_if_exact(*sum.params.value) : Value());
       cells.text("module", sum.type).text("name", name);
-      cells.text("left_out", sum.left_out > 0 ? sum.left_out : Value());
+      cells.text("left_out", sum.left_out);
       table.rows.push_back(cells.text("point", field_text(profile.settings, "point")).row());
     }
   }

@@ -22,13 +22,9 @@ struct OperatorSum {
   std::int64_t calls = 0;
 };
 
-bool ran_on_gpu(const LayerProfile& layer, const Profile& profile) {
-  return profile.is_gpu || layer.counter("gpu_seconds").value;
-}
-
 Figure host_time_of(const LayerProfile& layer, const Profile& profile) {
-  if (!ran_on_gpu(layer, profile)) return microseconds(layer.seconds);
-  if (profile.is_imported) return microseconds(layer.counter("host_seconds").value);
+  if (!profile.is_gpu) return microseconds(layer.seconds);
+  if (profile.is_imported) return microseconds(layer.cpu_seconds().value);
   return microseconds(layer.row->cpu_time / units_per_second(layer.row->time_unit));
 }
 
@@ -54,9 +50,9 @@ Record add_sums(const Profile& profile, Table& table) {
   Groups<OperatorSum> operators;
   Groups<OperatorSum> kernels;
   OperatorSum all;
+  const bool is_gpu = profile.is_gpu;
   for (const LayerProfile& layer : profile.layers) {
     if (!layer.seconds) continue;
-    const bool is_gpu = ran_on_gpu(layer, profile);
     const Figure gpu_time = is_gpu ? microseconds(layer.work.seconds) : Figure();
     operators[layer.type].add(host_time_of(layer, profile), gpu_time);
     all.add(host_time_of(layer, profile), gpu_time);
@@ -77,14 +73,14 @@ Record add_sums(const Profile& profile, Table& table) {
 }
 
 Record add_published(const Profile& profile, Table& table) {
-  const Value& published = profile.operator_table;
-  for (const auto& [column, unit] : published["units"].fields()) {
-    if (std::ranges::count(table.columns, column) == 0) table.columns.push_back(column);
+  for (const auto& [column, unit] : profile.operator_units) {
+    if (std::ranges::count(table.columns, column) == 0 && column != "kind")
+      table.columns.push_back(column);
     if (unit != "" && find_field(table.units, column) == nullptr) {
       table.units.emplace_back(column, unit);
     }
   }
-  for (const Value& row : published["rows"].items()) {
+  for (const Value& row : profile.operators) {
     Cells cells(profile);
     for (const auto& [column, value] : row.fields()) {
       if (value.as_number()) {
@@ -95,7 +91,7 @@ Record add_published(const Profile& profile, Table& table) {
     }
     table.rows.push_back(cells.row());
   }
-  return published["totals"].fields();
+  return profile.operator_totals;
 }
 
 }  // namespace

@@ -34,21 +34,21 @@ std::string main_types_of(const Profile& profile) {
 Record overview_row(const Profile& profile) {
   const Figure total{profile.timed_layers() > 0 ? std::optional(profile.seconds()) : std::nullopt};
   std::map<std::string, double> by_limiter;
+  bool is_modelled = false;
   Figure floor{0};
   for (const LayerProfile& layer : profile.layers) {
     if (!layer.seconds) continue;
     if (!layer.limiter().empty()) by_limiter[layer.limiter()] += *layer.seconds;
+    is_modelled |= layer.has_modelled_limiter();
     floor = floor + layer.counter("roofline_floor_seconds");
   }
   Cells cells(profile);
   cells.text("layers", profile.timed_layers());
-  cells.text("left_out", profile.left_out() > 0 ? profile.left_out() : Value())
-      .figure("time", total);
+  cells.text("left_out", profile.left_out()).figure("time", total);
   for (const std::string limiter : {"compute", "memory", "latency"}) {
     // The published tables know no such limit.
     if (by_limiter.empty() || (profile.is_imported && limiter == "latency")) continue;
-    cells.figure(limiter + "_bound",
-                 percent_of({by_limiter[limiter], !profile.is_imported}, total));
+    cells.figure(limiter + "_bound", percent_of({by_limiter[limiter], is_modelled}, total));
   }
   cells.figure("roofline_percent", percent_of(floor, total));
   return cells.text("by_type", main_types_of(profile)).row();
@@ -84,8 +84,11 @@ Table slowest_operators(Report report, std::size_t count) {
   Table table = operators_table(report);
   std::erase_if(table.rows, [](const Record& row) { return field_text(row, "kind") == "kernel"; });
   keep_slowest(table, report, count);
-  keep_columns(table, {"variant", "Name", "Self CPU %", "Self CPU", "Self CUDA %", "Self CUDA",
-                       "# of Calls", "flags"});
+  Columns wanted{"variant",   "Name",         "Self CPU %", "Self CPU",     "Self CUDA %",
+                 "Self CUDA", "Self CPU Mem", "# of Calls", "Input Shapes", "flags"};
+  std::erase_if(wanted,
+                [&](const auto& column) { return std::ranges::count(table.columns, column) == 0; });
+  keep_columns(table, wanted);
   table.caption = "";
   return table;
 }
@@ -93,12 +96,14 @@ Table slowest_operators(Report report, std::size_t count) {
 std::vector<std::string> remarks_on(const Report& report, const Table& cases,
                                     const Table& overview) {
   std::vector<std::string> remarks;
-  if (!is_empty_column(overview, "memory_bound")) {
+  if (!is_empty_column(overview, "memory_bound"))
     remarks.emplace_back("The _bound columns are shares of the time.");
+  if (!is_empty_column(cases, "roofline_percent")) {
+    remarks.emplace_back("roofline_percent is the least possible time over the measured one.");
   }
-  if (!columns_from(overview, "modelled").empty()) {
-    remarks.back() += " roofline_percent is the least possible time over the measured one.";
-    remarks.emplace_back("~ modelled. Layers ran alone, so their sum is not the network's time.");
+  if (!columns_from(cases, "modelled").empty()) remarks.emplace_back("~ modelled, not measured.");
+  if (!columns_from(overview, "measured").empty()) {
+    remarks.emplace_back("Layers ran alone, so their sum is not the network's time.");
   }
   std::vector<std::string> flagged = flag_legend(cases);
   std::erase_if(flagged, [](const std::string& line) { return line.starts_with("view "); });

@@ -19,17 +19,20 @@ Table whole_table(const Report& report, const TableKind& kind) {
                    kind.name + "'; it has " + join(others, ", "));
 }
 
-Columns columns_for_people(const Table& table, TableFormat format) {
+bool has_several_variants(const Table& table) {
+  const std::string first = field_text(table.rows.front(), "variant");
+  return std::ranges::any_of(
+      table.rows, [&](const Record& row) { return field_text(row, "variant") != first; });
+}
+
+Columns columns_for_people(const Table& table, TableFormat format, bool has_variants) {
   const bool is_brief = format == TableFormat::kTable && !table.columns_for_people.empty();
   Columns columns = is_brief ? table.columns_for_people : table.columns;
   for (const char* column : {"variant", "case", "command", "sources"}) std::erase(columns, column);
   for (const char* column : {"flags", "left_out", "message", "point"}) {
     if (is_empty_column(table, column)) std::erase(columns, column);
   }
-  const std::string first = field_text(table.rows.front(), "variant");
-  const bool has_several = std::ranges::any_of(
-      table.rows, [&](const Record& row) { return field_text(row, "variant") != first; });
-  return has_several ? Columns{"variant"} + columns : columns;
+  return has_variants ? Columns{"variant"} + columns : columns;
 }
 
 void print_for_people(std::ostream& out, Table table, TableFormat format, bool keeps_columns) {
@@ -62,6 +65,7 @@ std::vector<std::string> print_report_table(std::ostream& out, const Report& rep
                                             const TableKind& kind, const TableChoice& choice,
                                             TableFormat format) {
   Table table = whole_table(report, kind);
+  const bool has_variants = has_several_variants(table);
   if (choice.filter) keep_matching_rows(table, choice.filter);
   if (table.rows.empty()) throw InputError("--filter matches no row of the table");
   if (!choice.sort.empty()) sort_rows(table, choice.sort);
@@ -81,7 +85,7 @@ std::vector<std::string> print_report_table(std::ostream& out, const Report& rep
   if (!choice.columns.empty()) {
     keep_columns(table, choice.columns);
   } else if (is_for_people) {
-    table.columns = columns_for_people(table, format);
+    table.columns = columns_for_people(table, format, has_variants);
   }
   if (is_for_people) {
     print_for_people(out, table, format, !choice.columns.empty());
@@ -96,13 +100,14 @@ std::vector<std::string> print_report_table(std::ostream& out, const Report& rep
 }
 
 void fit_to_screen(Table& table) {
-  constexpr std::size_t kLongestText = 60;
+  constexpr std::size_t kLongestKernel = 60;
+  constexpr std::size_t kLongestText = 100;
   std::erase_if(table.columns, [&](const auto& column) { return is_empty_column(table, column); });
   for (Record& row : table.rows) {
     for (auto& [column, cell] : row) {
       const auto* text = cell.as<std::string>();
-      const bool may_cut = column.starts_with("kernel") || column == "Name";
-      if (may_cut && text != nullptr) cell = shortened(*text, kLongestText);
+      const bool is_kernel = column.starts_with("kernel") || column == "Name";
+      if (text != nullptr) cell = shortened(*text, is_kernel ? kLongestKernel : kLongestText);
     }
   }
 }

@@ -19,6 +19,16 @@ std::string LayerProfile::limiter() const {
   return kernels.empty() ? work.limiter() : main_kernel().work.limiter();
 }
 
+bool LayerProfile::has_modelled_limiter() const {
+  return !field("limiter").is_unknown() || work.intensity.is_modelled;
+}
+
+Figure LayerProfile::cpu_seconds() const {
+  const Figure published = counter("cpu_seconds");
+  return published.value ? published
+                         : counter("host_seconds") + (Figure{-1} * counter("gpu_seconds"));
+}
+
 double Profile::seconds() const {
   double sum = 0;
   for (const LayerProfile& layer : layers) sum += layer.seconds.value_or(0);

@@ -25,8 +25,12 @@ struct LayerProfile {
   Figure counter(std::string_view metric) const { return Figure::counter(*row, metric); }
   // The slowest. It must have one.
   const KernelProfile& main_kernel() const;
-  // "compute", "memory" or "latency"; empty if unknown.
+  // "compute", "memory" or "latency"; empty if unknown. If imported, its main kernel's.
   std::string limiter() const;
+  bool has_modelled_limiter() const;
+
+  // Of its time in the trace, what the GPU did not take.
+  Figure cpu_seconds() const;
 
   std::shared_ptr<const Row> row;  // the middle one of its repetitions
   std::int64_t index = 0;
@@ -42,12 +46,12 @@ struct LayerProfile {
 struct Profile {
   enum class Kind : std::uint8_t {
     kLayers,
-    kEngines,  // each layer several times, so that sums mean nothing
-    kModules,  // as imported; its layers are whole modules
+    kAlternatives,  // every engine, or another program's rows, whose sums mean nothing
+    kModules,       // as imported; its layers are whole modules
     kOperators,
   };
 
-  bool has_layer_rows() const { return kind == Kind::kLayers || kind == Kind::kEngines; }
+  bool has_layer_rows() const { return kind == Kind::kLayers || kind == Kind::kAlternatives; }
   bool adds_up() const { return kind == Kind::kLayers || kind == Kind::kModules; }
 
   // Over the layers that ran.
@@ -66,7 +70,11 @@ struct Profile {
   bool is_gpu = false;
   Value peaks;
   std::vector<LayerProfile> layers;  // in the network's order
-  Value operator_table;
+
+  // An imported table of PyTorch's.
+  List operators;
+  Record operator_units;
+  Record operator_totals;
 };
 
 struct Report {

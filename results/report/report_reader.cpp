@@ -159,7 +159,9 @@ class RunReader {
       profiles_[table["name"].text()] = {.name = table["name"].text(),
                                          .kind = Profile::Kind::kOperators,
                                          .is_imported = true,
-                                         .operator_table = table};
+                                         .operators = table["rows"].items(),
+                                         .operator_units = table["units"].fields(),
+                                         .operator_totals = table["totals"].fields()};
     }
     Groups<std::vector<const Row*>> cases;
     for (const Row& row : run.rows) cases[row.case_name()].push_back(&row);
@@ -172,6 +174,9 @@ class RunReader {
   std::vector<Profile> take_profiles() {
     std::vector<Profile> profiles;
     for (auto& [name, profile] : profiles_) {
+      profile.is_gpu |= std::ranges::any_of(profile.layers, [](const LayerProfile& layer) {
+        return layer.counter("gpu_seconds").value.has_value();
+      });
       std::ranges::stable_sort(profile.layers, {}, &LayerProfile::index);
       profiles.push_back(std::move(profile));
     }
@@ -201,7 +206,8 @@ class RunReader {
                     .is_imported = run_.is_imported(),
                     .is_gpu = context_["device"]["kind"] == "cuda"};
     profile.peaks = peaks_for(profile.settings, context_);
-    if (field_text(row.layer, "algo") == "all") profile.kind = Profile::Kind::kEngines;
+    if (row.layer.empty() || field_text(row.layer, "algo") == "all")
+      profile.kind = Profile::Kind::kAlternatives;
     if (profile.is_imported && find_field(row.layer, "module") != nullptr) {
       profile.kind = Profile::Kind::kModules;
     }
@@ -253,7 +259,10 @@ Report report_of(std::span<const StoredRun> runs) {
       if (find_field(report.units, unit.first) == nullptr) report.units.push_back(unit);
     }
     add_notes(run, report.notes);
-    for (Profile& profile : RunReader(run).take_profiles()) {
+    std::vector<Profile> profiles = RunReader(run).take_profiles();
+    if (profiles.empty())
+      throw InputError(run.origin + ": it has neither times nor their medians or means");
+    for (Profile& profile : profiles) {
       if (runs.size() > 1) {
         profile.name = run.origin + ": " + profile.name;
         profile.settings.emplace_back("run", run.origin);

@@ -49,7 +49,8 @@ Record measures_of(const Table& cases, const Columns& swept) {
 
 void check_axis(const std::string& option, const std::string& word, const Columns& choices) {
   if (word.empty() || std::ranges::count(choices, word) != 0) return;
-  throw InputError(option + ": '" + word + "' is not one of " + join(choices, ", "));
+  throw InputError(option + ": '" + word + "' is not on offer here; the choices are " +
+                   join(choices, ", "));
 }
 
 Record sweep_of(const Report& report, const Table& cases, Axes axes) {
@@ -78,6 +79,7 @@ List variants_of(const Report& report) {
                                  {"settings", profile.settings},
                                  {"adds_up", profile.adds_up()},
                                  {"is_imported", profile.is_imported},
+                                 {"is_gpu", profile.is_gpu},
                                  {"peaks", profile.peaks}});
   }
   return variants;

@@ -60,7 +60,7 @@ Table types_table(const Report& report) {
       cells.figure("duration percentage (%)", percent_of({sum.seconds}, {all.seconds}));
       cells.figure("allocated memory (bytes)", allocated);
       cells.figure("allocated memory percentage (%)", percent_of(allocated, all.allocated));
-      table.rows.push_back(cells.text("left_out", sum.left_out > 0 ? sum.left_out : Value()).row());
+      table.rows.push_back(cells.text("left_out", sum.left_out).row());
     }
   }
   return table;

@@ -25,6 +25,19 @@ std::string simplified(const std::string& name) { return replace_all(lower_case(
 
 std::string without_unit(const std::string& column) { return column.substr(0, column.find(" (")); }
 
+// The likeliest first.
+std::vector<std::string> spellings_of(const std::string& word) {
+  const std::string plain = simplified(word);
+  std::vector<std::string> spellings;
+  for (const std::string& stem :
+       {plain, replace_all(plain, "time", "duration"), replace_all(plain, "duration", "time"),
+        "arithmetic_" + plain, "achieved_" + plain}) {
+    for (const char* prefix : {"", "kernel_", "layer_", "model_"})
+      spellings.push_back(prefix + stem);
+  }
+  return spellings;
+}
+
 void sort_by(Table& table, const std::string& column, bool falls) {
   std::ranges::stable_sort(table.rows, [&](const Record& first, const Record& second) {
     const Value* left = find_field(first, column);
@@ -47,8 +60,7 @@ bool holds_amounts(const Table& table, const std::string& column) {
 
 std::string find_column(const Table& table, const std::string& word, const std::string& option) {
   if (std::ranges::count(table.columns, word) != 0) return word;
-  for (const std::string prefix : {"", "kernel_", "layer_", "model_"}) {
-    const std::string wanted = prefix + simplified(word);
+  for (const std::string& wanted : spellings_of(word)) {
     std::vector<std::string> found;
     std::ranges::copy_if(table.columns, std::back_inserter(found), [&](const std::string& column) {
       return simplified(column) == wanted || simplified(without_unit(column)) == wanted;
@@ -79,10 +91,16 @@ void sort_rows(Table& table, const std::string& order) {
   sort_by(table, column, says_how ? order.ends_with(":desc") : holds_amounts(table, column));
 }
 
+// Tables in one file may have different columns.
 void put_slowest_first(Table& table) {
-  const auto* column = std::ranges::find_if(
-      kTimeColumns, [&](const char* each) { return !is_empty_column(table, each); });
-  if (column != kTimeColumns.end()) sort_by(table, *column, true);
+  std::ranges::stable_sort(table.rows, std::greater(),
+                           [](const Record& row) -> std::optional<double> {
+                             for (const char* column : kTimeColumns) {
+                               if (const Value* time = find_field(row, column))
+                                 return time->as_number();
+                             }
+                             return std::nullopt;
+                           });
 }
 
 void keep_first_rows(Table& table, std::size_t count) {
@@ -108,8 +126,10 @@ void keep_columns(Table& table, const std::vector<std::string>& words) {
 }
 
 bool is_empty_column(const Table& table, const std::string& column) {
-  return std::ranges::none_of(
-      table.rows, [&](const Record& row) { return find_field(row, column) != nullptr; });
+  return std::ranges::none_of(table.rows, [&](const Record& row) {
+    const Value* cell = find_field(row, column);
+    return cell != nullptr && !(column == "left_out" && *cell == 0);
+  });
 }
 
 }  // namespace layer_bench

@@ -30,6 +30,7 @@ void keep_first_rows(Table& table, std::size_t count);
 // Each row keeps the `sources` of those columns.
 void keep_columns(Table& table, const std::vector<std::string>& words);
 
+// Or it is `left_out`, and nothing was.
 bool is_empty_column(const Table& table, const std::string& column);
 
 }  // namespace layer_bench

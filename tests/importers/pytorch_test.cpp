@@ -97,11 +97,28 @@ TEST_F(PytorchImport, SetsYolosTablesSideBySide) {
                "                             small                                 large kernels\n"
                "name     module              time (%)  time (ms)  GFLOPs   params  time (%)  time "
                "(ms)  GFLOPs   params\n"
-               "model.0  models.common.Conv     25.01       1.00    0.50    7,040     25.00       "
+               "model.0  models.common.Conv     25.01       1.00    0.50    7,040        25       "
                "2.00    1.50   19,328\n"));
 }
 
+TEST_F(PytorchImport, ALogsOtherLinesAndColoursCostNoRow) {
+  const std::string log =
+      replace_all(printed, "74.99", "WARNING: 2 of 3 workers idle\n\x1b[1;32m74.99\x1b[0m");
+  EXPECT_EQ(rows_of(log, "modules"), rows_of(printed, "modules"));
+  EXPECT_EQ(rows_of("Name Self CPU\na 1us\nsaving...\nb 2us\n").size(), 2U);
+}
+
+TEST_F(PytorchImport, TheSlowestOfEachTableComeFirst) {
+  scratch.write("t.txt", "Name Self CPU\na 1us\nb 9s\n" + printed);
+  EXPECT_EQ(report_rows(scratch, "t.txt --table operators --top 1").at(0)["Name"], "b");
+  EXPECT_TRUE(contains(scratch.run("layer_bench report t.txt --filter cudnn").out, "aten::cudnn"));
+}
+
 TEST_F(PytorchImport, NamesWhatIsWrong) {
+  EXPECT_TRUE(contains(complaint_about("Name,Self CPU,CPU total\na,1,2\nb,4\nc,7,8\n"),
+                       "t.txt:3: the row has 2 cells"));
+  EXPECT_TRUE(
+      contains(complaint_about("Name,Self CPU\na,\"1,234\"\n"), "t.txt:2: nothing tells whether"));
   EXPECT_TRUE(contains(complaint_about(replace_all(printed, "590.000us", "\n")),
                        "t.txt:5: the row does not fit the header on line 2"));
   EXPECT_TRUE(contains(complaint_about(replace_all(printed, "Input Shapes", "Colour")),

@@ -56,6 +56,7 @@ TEST(Spreadsheet, TheOtherCellsSettleWhatOneMarkMeans) {
 
 TEST(Spreadsheet, GuessesNothing) {
   EXPECT_THROW(read_among("1,234", {"7"}, '\t'), InputError);
+  EXPECT_THROW(read_among("1.234", {"7"}, ';'), InputError);
   EXPECT_THROW(read_among("1,5", {"2.5"}, ';'), InputError);
   EXPECT_THROW(read_among("12 34", {}, '\t'), InputError);
   EXPECT_THROW(read_among("3 ms", {}, '\t'), InputError);

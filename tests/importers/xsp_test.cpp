@@ -131,6 +131,41 @@ TEST_F(XspImport, SaysIfRowsAreMissing) {
                        "has 3 rows, but its page says 98"));
 }
 
+TEST_F(XspImport, SaysWhatItPassesOverOrCountsTwice) {
+  const std::string header = "layer_index,layer_name,layer_type,layer_duration (us)\n";
+  EXPECT_TRUE(contains(import(header + "1,a,Conv,5\nTotal,,,5\n").err,
+                       "Line 3 has cells, but is not read"));
+  EXPECT_TRUE(
+      contains(import(header + "1,a,Conv,5\n1,a,Conv,5\n").err, "Layer 1 comes more than once"));
+}
+
+TEST_F(XspImport, JoinsPages) {
+  const std::string header = "layer_index\tlayer_name\tlayer_duration (us)\n";
+  const Finished result = import(header + "1\ta\t5\nShowing 1 to 1 of 2 entries\n" + header +
+                                 "2\tb\t6\nShowing 2 to 2 of 2 entries\n");
+  EXPECT_EQ(result.err, "layer_bench: imported t: 2 layers\n");
+}
+
+TEST_F(XspImport, NeverAddsTheHostsTimeToTheGpus) {
+  import(replace_all(read_file(fixture("published/layer_kernels.txt")), "\t20.50\t", "\t\t"));
+  EXPECT_EQ(pick_fields(rows("t.json").at(0).fields(), {"time", "left_out"}), (List{10e-6, 1}));
+  EXPECT_EQ(rows("t.json --table layer-kernels").at(0)["layer_duration (us)"], 1404.67);
+  EXPECT_EQ(rows("t.json --table operators --filter Activation").at(0)["Self CPU"], 43.5);
+}
+
+TEST_F(XspImport, OurOwnCsvKeepsItsVariantsAndMarks) {
+  scratch.write(
+      "run.json",
+      run_of_layers({{.name = "=a"}, {.name = "=a", .seconds = 3e-3, .batch = 2}}).json());
+  for (const std::string table : {"layers", "kernels", "layer-kernels", "modules"}) {
+    import(scratch.run("layer_bench report run.json --format csv --table " + table).out);
+    EXPECT_EQ(column_of(rows("t.json"), "time"), (List{1e-3, 3e-3})) << table;
+    EXPECT_EQ(rows("t.json --table cases").at(0)["name"], "=a");
+    if (!table.ends_with("kernels")) continue;
+    EXPECT_EQ(rows("t.json --table layer-kernels").at(0)["sources"]["layer_flops"], "modelled");
+  }
+}
+
 TEST_F(XspImport, NamesTheCauseAndThePlace) {
   for (const auto& [text, message] : std::vector<std::pair<std::string, std::string>>{
            {replace_all(kernels_page, "\t30.00\t", "\tfast\t"),

@@ -23,20 +23,24 @@ export function typeEntries(types) {
   return entries.length < named.length ? [...entries, [other, "others"]] : entries;
 }
 
-function barLine(item, { unit, longest, total }) {
+// Long names that all start alike would otherwise be cut before they differ.
+function commonStart(labels) {
+  if (labels.length < 2 || labels.every((label) => label.length < 30)) return "";
+  const ends = [...labels[0].matchAll(/[_/.:]/g)].map(({ index }) => labels[0].slice(0, index + 1));
+  return ends.findLast((start) => labels.every((label) => label.startsWith(start))) ?? "";
+}
+
+function barLine(item, { unit, longest, total, start }) {
   const { label, amount, choose, isModelled, parts = [[item.colour, 1]] } = item;
+  const text = start && label.startsWith(start) ? `…${label.slice(start.length)}` : label;
   const segments = parts.map(([colour, weight]) =>
     html("i", { style: `flex:${weight};background:${colour}` }),
   );
   const share = total > 0 && marked(amountText((100 * amount) / total, "%"), isModelled);
   return [
     choose
-      ? html(
-          "button",
-          { type: "button", class: "plain link", title: label, onclick: choose },
-          label,
-        )
-      : html("span", { title: label }, label),
+      ? html("button", { type: "button", class: "plain link", title: label, onclick: choose }, text)
+      : html("span", { title: label }, text),
     html(
       "div",
       {},
@@ -66,7 +70,12 @@ export function barList(items, { unit, count, total = sum(items, (item) => item.
       parts: [],
     });
   }
-  const scale = { unit, total, longest: ranked[0]?.amount };
+  const scale = {
+    unit,
+    total,
+    longest: ranked[0]?.amount,
+    start: commonStart(ranked.slice(0, count).map((item) => item.label)),
+  };
   return html(
     "div",
     { class: "bars" },

@@ -1,6 +1,6 @@
 import { barList, colourOfType, titled, typeEntries } from "./bars.js";
 import { Chart, legend, linearAxis, stepAxis } from "./chart.js";
-import { largestFirst, sum, table } from "./data.js";
+import { largestFirst, page, sum, table } from "./data.js";
 import { html, picker, remark, section, show, svg } from "./dom.js";
 import { amountText, plainMarked } from "./format.js";
 
@@ -84,7 +84,7 @@ function layerPlot(kind, items, view) {
 
 function groupBars(items, column, kind, noun) {
   const groups = Map.groupBy(items, (item) => item.layer.get(column));
-  if (groups.has(null)) return false;
+  if (groups.has(null) || groups.size === items.length) return false;
   const amountOf = (members) => sum(members, (item) => item.amount);
   const bars = [...groups].map(([name, members]) => {
     const byColour = Map.groupBy(members, (item) => colourOfType(item.layer.get("op")));
@@ -102,7 +102,10 @@ function groupBars(items, column, kind, noun) {
 
 export function breakdownSection(view) {
   const kinds = AMOUNTS.filter((kind) => table(kind.table).has(kind.needs ?? kind.column));
-  if (kinds.length === 0) return false;
+  const hasSeveralLayers = page.variants.some(
+    ({ name }) => table("cases").ofVariant(name).length > 1,
+  );
+  if (kinds.length === 0 || !hasSeveralLayers) return false;
   const chart = new Chart("By layer", 260);
   const below = html("div");
   let [kind] = kinds;

@@ -40,7 +40,7 @@ function changePlot(rows, all) {
   const ratios = [1 / (1 + threshold), 1 + threshold, ...rows.map((row) => row.get("ratio"))];
   const isWide = ratios.some((ratio) => ratio > 3 || ratio < 1 / 3);
   const y = (isWide ? logAxis : linearAxis)(ratios, {
-    title: "New time over old",
+    title: "New time over old, as judged",
     text: (tick) => `${amountText(tick)}×`,
   });
   const x = logAxis(
@@ -99,7 +99,7 @@ function changesSection(all) {
     "Changes",
     chart.node,
     legend(entries),
-    remark("A line is the interval of a change. A point leads to its row."),
+    remark("A case that changed has a line for its interval. A point leads to its row."),
   );
 }
 
@@ -131,6 +131,10 @@ export function comparisonPage() {
     "Summary",
     gateHeadline(),
     pairList(networks),
+    table("cases").has("machine") &&
+      remark(
+        "Times are as measured. Changes are what is left once the machine's own is taken off.",
+      ),
     html(
       "div",
       { class: "columns spaced" },
@@ -138,8 +142,11 @@ export function comparisonPage() {
       largestChanges("Most time won", "improved", all),
     ),
     noteList(page.notes),
-    page.to_settle.map((command) =>
-      remark("To settle what is inconclusive: ", html("code", {}, command)),
+    page.to_settle.map((command, place) =>
+      remark(
+        place === 0 ? "To settle what is inconclusive: " : "Or: ",
+        html("code", { class: "command" }, command),
+      ),
     ),
   );
   return { sections: [summary, changesSection(all), all.node] };

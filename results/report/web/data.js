@@ -74,6 +74,11 @@ export function table(name) {
   return tables.find((each) => each.name === name) ?? NO_TABLE;
 }
 
+/** Its name, and that of its sweep point. */
+export function labelOf({ name, settings: { point } }) {
+  return point && !name.endsWith(point) ? `${name} (${point})` : name;
+}
+
 export function sum(items, amountOf) {
   return items.reduce((total, item) => total + (amountOf(item) ?? 0), 0);
 }

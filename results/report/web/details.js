@@ -1,5 +1,6 @@
 import { table } from "./data.js";
 import { html, pairList, remark, show } from "./dom.js";
+import { marked } from "./format.js";
 
 function both(first, joint, second) {
   return first && second ? [first, joint, second] : first || second;
@@ -55,7 +56,7 @@ function layerDetails(row, view) {
       [
         "Limit",
         both(
-          row.get("limiter"),
+          row.get("limiter") && marked(row.get("limiter"), row.isModelled("limiter")),
           ", ",
           row.get("roofline_percent") && [row.figure("roofline_percent"), " of the roofline"],
         ),
@@ -75,7 +76,10 @@ function layerDetails(row, view) {
       jump("Go to its kernels", kernels),
     ),
     kernels.length > 0 && [html("h3", {}, "Kernels"), kernels.map(kernelItem)],
-    row.get("command") && [html("h3", {}, "To run it again"), html("code", {}, row.get("command"))],
+    row.get("command") && [
+      html("h3", {}, "To run it again"),
+      html("code", { class: "command" }, row.get("command")),
+    ],
   ];
 }
 

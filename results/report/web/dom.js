@@ -34,7 +34,13 @@ export function remark(...children) {
 }
 
 export function noteList(notes) {
-  const items = notes.map((note) => html("li", {}, note));
+  const items = notes.map((note) =>
+    html(
+      "li",
+      {},
+      note.split("`").map((part, place) => (place % 2 ? html("code", {}, part) : part)),
+    ),
+  );
   return items.length > 0 && html("ul", { class: "notes quiet small" }, items);
 }
 

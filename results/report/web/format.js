@@ -24,6 +24,7 @@ export function amountText(number, unit = "") {
   if (unit === "%") return `${number.toFixed(Math.abs(number) < 9.95 && number !== 0 ? 1 : 0)}%`;
   if (unit === "B" || unit === "flop") return withPrefix(number, unit === "B" ? "B" : "FLOP", 0, 5);
   if (unit === "GFLOP/s" || unit === "GB/s") return withPrefix(number * 1e9, unit.slice(1), 0, 5);
+  if (unit === "change") return changeText(number);
   if (unit === "flag") return number ? "yes" : "no";
   return `${threeDigits.format(number)} ${unit}`.trim();
 }

@@ -45,6 +45,7 @@ function roofsFor(variants) {
     const { flops_per_second: rates = {}, bytes_per_second: bytes, source } = variant.peaks ?? {};
     const dtypes = table("cases")
       .ofVariant(variant.name)
+      .filter((row) => timeOf(row) !== null)
       .map((row) => row.get("dtype") ?? "fp32");
     for (const dtype of new Set(dtypes)) {
       if (!rates[dtype] || !bytes) continue;
@@ -84,7 +85,7 @@ function drawRoof(roof, { x, y }, frame) {
     drawCurve([foot, ridge, end], { class: isModelled ? "roof dashed" : "roof" }),
     svg(
       "text",
-      { x: end.x - 4, y: end.y - 6, "text-anchor": "end" },
+      { x: ridge.x, y: ridge.y - 7, "text-anchor": "middle" },
       `${[...roof.dtypes].join(", ")}: ${rate}`,
     ),
     roof.applies &&
@@ -141,8 +142,12 @@ function rooflineCaption(rows, points, roofs) {
 
 export function rooflineSection(view) {
   const sets = offeredPointSets();
-  if (sets.length === 0)
-    return table("cases").rows.length > 0 && section("roofline", "Layer", detailsPanel(view));
+  if (sets.length === 0) {
+    const why = remark("There is no roofline, since nothing here has both flops and bytes.");
+    return (
+      table("cases").rows.length > 0 && section("roofline", "Chosen layer", detailsPanel(view), why)
+    );
+  }
   const chart = new Chart("Roofline", 460);
   const caption = html("div");
   let [set] = sets;

@@ -1,5 +1,5 @@
 import { breakdownSection } from "./breakdown.js";
-import { largestFirst, page, table, tables, timeOf } from "./data.js";
+import { labelOf, largestFirst, page, table, tables, timeOf } from "./data.js";
 import { picker } from "./dom.js";
 import { rooflineSection } from "./roofline.js";
 import { summarySection } from "./summary.js";
@@ -53,7 +53,7 @@ export function runPage() {
   const names = page.variants.map((variant) => variant.name);
   const control = picker(
     "Variant",
-    names.map((name) => [name, name]),
+    page.variants.map((variant) => [variant.name, labelOf(variant)]),
     names[0],
     (name) => view.chooseVariant(name),
   );
@@ -62,9 +62,9 @@ export function runPage() {
   });
   const sections = [
     summarySection(view),
+    sweepSection(),
     rooflineSection(view),
     breakdownSection(view),
-    sweepSection(),
     view.tables.node,
   ];
   view.chooseVariant((page.variants.find((variant) => variant.adds_up) ?? page.variants[0]).name);

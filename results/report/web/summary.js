@@ -1,6 +1,6 @@
 import { barList, colourOfType, titled } from "./bars.js";
 import { colourAt, legend } from "./chart.js";
-import { largestFirst, page, sum, table, timeOf } from "./data.js";
+import { labelOf, largestFirst, page, sum, table, timeOf } from "./data.js";
 import { html, keepingFocus, noteList, remark, section, show } from "./dom.js";
 import { amountText, countText, marked } from "./format.js";
 
@@ -30,33 +30,47 @@ function limiterStack(overview) {
   );
 }
 
+function layerCount(row) {
+  const leftOut = row.get("left_out");
+  return [
+    `${row.get("layers")}`,
+    leftOut > 0 && html("span", { class: "warning" }, `, and ${leftOut} left out`),
+  ];
+}
+
+const VARIANT_COLUMNS = [
+  { heading: "Time", needs: "time", isNumber: true, cell: (row) => row.figure("time") },
+  { heading: "Layers", needs: "layers", isNumber: true, cell: layerCount },
+  { heading: "Limit", needs: "memory_bound", cell: limiterStack },
+  {
+    heading: "Of roofline",
+    needs: "roofline_percent",
+    isNumber: true,
+    cell: (row) => row.figure("roofline_percent"),
+  },
+  { heading: "Most time", needs: "by_type", cell: (row) => row.get("by_type") },
+];
+
 function variantList(view) {
-  const lines = table("summary").rows.map((row) => {
-    const name = row.get("variant");
-    const onclick = () => view.chooseVariant(name);
-    const leftOut = row.get("left_out");
+  const columns = VARIANT_COLUMNS.filter(({ needs }) => table("summary").has(needs));
+  const lines = page.variants.map((variant) => {
+    const [row] = table("summary").ofVariant(variant.name);
+    const button = {
+      type: "button",
+      class: "plain link",
+      onclick: () => view.chooseVariant(variant.name),
+    };
     return html(
       "tr",
-      { class: name === view.variant.name && "chosen" },
-      html(
-        "td",
-        { title: name },
-        html("button", { type: "button", class: "plain link", onclick }, name),
+      { class: variant === view.variant && "chosen" },
+      html("td", { class: "wrapping" }, html("button", button, labelOf(variant))),
+      columns.map(({ isNumber, cell }) =>
+        html("td", { class: isNumber && "number" }, row && cell(row)),
       ),
-      html("td", { class: "number" }, row.figure("time")),
-      html(
-        "td",
-        { class: "number" },
-        leftOut && html("span", { class: "warning" }, `${leftOut} left out; `),
-        `${row.get("layers")}`,
-      ),
-      html("td", {}, limiterStack(row)),
-      html("td", { class: "number" }, row.figure("roofline_percent")),
-      html("td", { class: "quiet" }, row.get("by_type")),
     );
   });
-  const headings = ["Variant", "Time", "Layers", "Limit", "Of roofline", "Most time"].map(
-    (text, place) => html("th", { class: [1, 2, 4].includes(place) && "number" }, text),
+  const headings = [{ heading: "Variant" }, ...columns].map(({ heading, isNumber }) =>
+    html("th", { class: isNumber && "number" }, heading),
   );
   return html("table", {}, html("thead", {}, html("tr", {}, headings)), html("tbody", {}, lines));
 }
@@ -73,13 +87,13 @@ function tile(label, figure) {
   );
 }
 
-function headlineOf(overview, slowest) {
+function headlineOf(overview, slowest, variant) {
   const [main] = largestFirst(limitersOf(overview), ({ column }) => overview.get(column));
   return html(
     "p",
     { class: "headline" },
-    html("b", {}, overview.get("variant")),
-    ` takes ${overview.text("time")}`,
+    html("b", {}, labelOf(variant)),
+    ` takes ${overview.text("time")}${variant.is_gpu ? " on the GPU" : ""}`,
     main && [", ", overview.figure(main.column), ` of it ${main.name}-bound`],
     `. Its slowest layer is `,
     html("b", {}, slowest.get("name")),
@@ -137,24 +151,29 @@ function layerBar(row, view) {
   };
 }
 
+function warningsAbout(rows) {
+  const leftOut = rows.filter((row) => row.get("message") !== null);
+  const noisy = rows.filter((row) => /disturbed|throttled/.test(row.get("flags")));
+  const warnings = [
+    leftOut.length > 0 &&
+      `Sums leave out ${countText(leftOut.length, "layer")}. ${leftOut[0].get("name")}: ${leftOut[0].get("message")}.`,
+    noisy.length > 0 &&
+      `Disturbed or throttled: ${countText(noisy.length, "layer")}, such as ${noisy[0].get("name")}.`,
+  ];
+  return warnings.filter(Boolean).map((text) => html("p", { class: "warning" }, text));
+}
+
 function layersSummary(overview, view) {
   const rows = table("cases")
     .ofVariant(view.variant.name)
     .filter((row) => timeOf(row) !== null);
-  const leftOut = overview.get("left_out");
-  const warning =
-    leftOut &&
-    html(
-      "p",
-      { class: "warning" },
-      `These sums leave out ${countText(leftOut, "layer")} that did not run.`,
-    );
+  const warning = warningsAbout(table("cases").ofVariant(view.variant.name));
   if (rows.length === 0) return warning;
   const [model] = table("model").ofVariant(view.variant.name);
   const bars = rows.map((row) => layerBar(row, view));
   const traffic = amountText(sum(rows, (row) => row.get("dram_bytes")) || null, "B");
   return [
-    headlineOf(overview, largestFirst(rows, timeOf)[0]),
+    headlineOf(overview, largestFirst(rows, timeOf)[0], view.variant),
     html(
       "div",
       { class: "tiles" },
@@ -200,14 +219,18 @@ function operatorsSummary(view) {
       )
     );
   });
-  return rows.length > 0 && html("div", { class: "columns" }, lists);
+  return html("div", { class: "columns" }, lists);
 }
 
 function variantSummary(view) {
   const [overview] = table("summary").ofVariant(view.variant.name);
   if (overview) return layersSummary(overview, view);
   if (view.variant.is_imported) return operatorsSummary(view);
-  return html("p", {}, "This variant has a row for each engine of each layer, so it has no sum.");
+  return html(
+    "p",
+    {},
+    "These rows are alternatives, and not the layers of one network, so they have no sum.",
+  );
 }
 
 export function summarySection(view) {
@@ -222,7 +245,7 @@ export function summarySection(view) {
     "summary",
     "Summary",
     chosen,
-    page.variants.length > 1 && table("summary").rows.length > 0 && list,
+    page.variants.length > 1 && list,
     isMeasured &&
       remark(
         marked("Italics", true),

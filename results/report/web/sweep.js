@@ -140,6 +140,7 @@ function sweepPlot(curves, choice) {
 }
 
 function sweepCaption(shown, count) {
+  const idle = table("summary").rows.filter((row) => row.get("layers") === 0);
   const entries = shown.map(([name, points], index) => {
     const leftOut = Math.max(...points.map((point) => point.leftOut));
     const warning =
@@ -149,6 +150,10 @@ function sweepCaption(shown, count) {
   });
   return [
     legend(entries),
+    idle.length > 0 &&
+      remark(
+        `Not drawn, since nothing ran: ${countText(idle.length, "variant")}, such as ${idle[0].get("variant")}.`,
+      ),
     count === 0 && remark("No variant has that figure."),
     count > shown.length &&
       remark(`These are the ${shown.length} of ${count} curves that take the most time.`),

@@ -164,7 +164,7 @@ TEST_F(PageInABrowser, OptionsAndControlsPickTheSweepsAxes) {
   browser->click("#summary .variants .link", "net/fp16/auto/b2");
   EXPECT_TRUE(contains(browser->text(".headline"), "net/fp16/auto/b2 takes 3 ms"));
   EXPECT_TRUE(contains(scratch.run("layer_bench report run.json --html p.html --x size").err,
-                       "--x: 'size' is not one of dtype, batch"));
+                       "--x: 'size' is not on offer here; the choices are dtype, batch"));
 }
 
 TEST_F(PageInABrowser, FollowsTheSystemsColoursUntilTold) {

@@ -134,7 +134,7 @@ TEST_F(ReportTables, TheSummarySaysWhereTheTimeGoesAndWhatLimitsIt) {
       pick_fields(rows("").at(0).fields(), {"time", "compute_bound", "memory_bound", "by_type"}),
       (List{0.008, 75, 25, "conv 75%, relu 25%"}));
   EXPECT_EQ(rows("--filter conv").at(0)["time"], 0.006);
-  EXPECT_TRUE(contains(report("").out, "b.conv  conv  5.00 ms  62.50%  compute"));
+  EXPECT_TRUE(contains(report("").out, "b.conv  conv  5.00 ms  62.50%  ~compute"));
 
   std::vector<MadeUpLayer> layers;
   for (int i = 0; i < 300; ++i)
@@ -161,6 +161,14 @@ TEST_F(ReportTables, OddNamesStayText) {
   EXPECT_FALSE(contains(report("--table layers").out, "\x1b"));
   scratch.run("layer_bench compare run.json run.json --junit out.xml");
   EXPECT_TRUE(contains(scratch.read("out.xml"), "conv/net/&lt;/script&gt;  [2J/fp32"));
+}
+
+TEST_F(ReportTables, AnotherProgramsRowsAreListedButNotSummed) {
+  scratch.write("theirs.json", R"({"benchmarks": [{"name": "sort/8", "real_time": 2000}]})");
+  EXPECT_EQ(report_rows(scratch, "theirs.json --table cases").at(0)["time"], 2e-6);
+  EXPECT_EQ(report_rows(scratch, "theirs.json"), List());
+  scratch.write("theirs.json", R"({"benchmarks": [{"name": "sort_stddev", "real_time": 2}]})");
+  EXPECT_EQ(scratch.run("layer_bench report theirs.json").status, 2);
 }
 
 TEST_F(ReportTables, TheFrozenRunsOpen) {
