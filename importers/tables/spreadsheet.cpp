@@ -20,7 +20,7 @@ std::optional<std::string> take_quoted(std::string_view& line) {
   for (std::size_t end = line.find('"', 1); end != std::string_view::npos;
        end = line.find('"', end + 2)) {
     if (line.substr(end).starts_with("\"\"")) continue;
-    const std::string cell = replace_all(line.substr(1, end - 1), "\"\"", "\"");
+    std::string cell = replace_all(line.substr(1, end - 1), "\"\"", "\"");
     line.remove_prefix(end + 1);
     return cell;
   }

@@ -28,7 +28,7 @@ struct Header {
     const std::size_t start = lower_case(plain).find("time (");
     if (start == std::string::npos) return std::nullopt;
     for (const char delimiter : kDelimiters) {
-      const Header header{.delimiter = delimiter, .names = names_in(split_cells(line, delimiter))};
+      Header header{.delimiter = delimiter, .names = names_in(split_cells(line, delimiter))};
       if (header.is_complete()) return header;
     }
     Cells cells;

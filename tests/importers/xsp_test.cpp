@@ -110,7 +110,7 @@ TEST_F(XspImport, ReadsTheTableAsPeopleSaveIt) {
       R"(sed -E 's/[^\t]*;[^\t]*/"&"/g; s/([0-9])\.([0-9])/\1,\2/g; s/\t/;/g')";
   const std::string commas = R"(sed -E 's/[^\t]+/"&"/g; s/\t/,/g')";
   for (const std::string& change :
-       Strings{"sed 's/$/\\r/'", "tr '\\n' '\\r'", "iconv -t UTF-16", "sed '1s/^/\\xef\\xbb\\xbf/'",
+       Strings{"sed 's/$/\\r/'", "tr '\\n' '\\r'", "iconv -t UTF-16", R"(sed '1s/^/\xef\xbb\xbf/')",
                "sed G", "gzip", "sed '1i Run 3, on Monday; by hand'", "sed 's/true/TRUE/2g'",
                semicolons, commas, "sed 's/^/| /; s/\\t/ | /g; s/$/ |/'", "sed '1,8d; $d'",
                "sed '9h; 11G'",
