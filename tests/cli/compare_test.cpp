@@ -63,7 +63,7 @@ TEST_F(Compare, NamesStayTextInMarkdownAndJunit) {
   before.cases[2].name = after.cases[2].name = "a|b<c>&\"d\"";
   after.cases.pop_back();
   run("compare old.json new.json --markdown r.md --junit r.xml");
-  EXPECT_TRUE(contains(scratch.read("r.md"), R"(| a\|b\<c>&"d" | 3.0)"));
+  EXPECT_TRUE(contains(scratch.read("r.md"), R"(| a\|b\<c>\&"d" | 3.0)"));
   const std::string xml = scratch.read("r.xml");
   EXPECT_TRUE(contains(xml, R"(tests="4" failures="1" errors="0" skipped="1")"));
   EXPECT_TRUE(contains(xml, R"(name="a|b&lt;c&gt;&amp;&quot;d&quot;")"));

@@ -2,6 +2,7 @@
 #include <cuda_runtime_api.h>
 
 #include <cstring>
+#include <thread>
 
 #include "layers/cuda/kernels/timing.h"
 #include "layers/wall_clock.h"
@@ -35,6 +36,14 @@ cudaError_t destroy(auto* handle) {
   return cudaSuccess;
 }
 
+// A time under the events' own would read as none.
+void launch_idle(const char* name, int blocks) {
+  constexpr double kSeconds = 1e-6;
+  gpu_double::begin_launch(name, blocks, 1);
+  const WallClock clock;
+  while (clock.seconds() < kSeconds) std::this_thread::yield();
+}
+
 }  // namespace
 
 void cuda::launch_blocker(TimerSignals* signals, std::uint64_t /*timeout_nanoseconds*/,
@@ -53,10 +62,10 @@ void cuda::launch_read_zeros(void* zeros, std::int64_t bytes, cudaStream_t /*str
 }
 
 void cuda::launch_multiply_adds(int multiprocessors, cudaStream_t /*stream*/) {
-  gpu_double::begin_launch("multiply_add", multiprocessors, 1);
+  launch_idle("multiply_add", multiprocessors);
 }
 
-void cuda::launch_nothing(cudaStream_t /*stream*/) { gpu_double::begin_launch("nothing", 1, 1); }
+void cuda::launch_nothing(cudaStream_t /*stream*/) { launch_idle("nothing", 1); }
 
 extern "C" {
 
