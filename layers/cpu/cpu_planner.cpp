@@ -1,5 +1,6 @@
 #include "layers/cpu/cpu_planner.h"
 
+#include <algorithm>
 #include <memory>
 
 #include "layers/cpu/kernels/kernels.h"
@@ -109,7 +110,7 @@ std::vector<Candidate> CpuPlanner::find_candidates(const Op& op, const PlanReque
       primitive.descriptor = copy_of(cursor);
       Candidate next = candidate_for(primitive, request.layout);
       if (primitive.is_plain) {
-        next.inputs = {plain_layout(op.input())};
+        std::ranges::transform(op.inputs(), next.inputs.begin(), plain_layout);
         next.outputs = {plain_layout(op.output())};
       }
       const bool is_new = std::ranges::count(candidates, next.kernels, &Candidate::kernels) == 0;

@@ -9,6 +9,7 @@
 #include "layers/ops/conv_transpose.h"
 #include "layers/ops/dense.h"
 #include "layers/ops/elementwise.h"
+#include "layers/ops/matmul.h"
 #include "layers/ops/normalize.h"
 #include "layers/ops/pool.h"
 #include "layers/ops/rearrange.h"
@@ -107,6 +108,17 @@ struct Mapping {
     });
   }
 
+  Primitive operator()(const Matmul& matmul) const {
+    const auto operand = [&](std::size_t input) {
+      const Matmul::View view = matmul.view_of(input);
+      return with_strides({.shape = view.shape, .dtype = matmul.dtype()}, view.strides);
+    };
+    return {.descriptor = dnnl::matmul::primitive_desc(engine, operand(0), operand(1),
+                                                       row_major(matmul.output()), attributes()),
+            .inputs = {DNNL_ARG_SRC, DNNL_ARG_WEIGHTS},
+            .is_plain = true};
+  }
+
   Primitive operator()(const Pool& pool) const {
     const Window& window = pool.window();
     const auto algorithm =
@@ -191,8 +203,8 @@ struct Mapping {
 
 bool has_primitive(const Op& op) {
   static const std::set<std::string> names{
-      "conv", "conv_transpose", "dense", "max_pool", "avg_pool", "batchnorm", "bias", "relu",
-      "exp",  "sigmoid",        "pow",   "softmax",  "transpose"};
+      "conv", "conv_transpose", "dense", "matmul",  "max_pool", "avg_pool", "batchnorm",
+      "bias", "relu",           "exp",   "sigmoid", "pow",      "softmax",  "transpose"};
   // It has only slow, portable code to transpose these.
   const bool is_odd_type =
       op.dtype() == DType::kFp16 || op.dtype() == DType::kFp8 || op.dtype() == DType::kFp64;
@@ -200,8 +212,8 @@ bool has_primitive(const Op& op) {
 }
 
 Primitive describe_primitive(const dnnl::engine& engine, const Op& op, LayoutChoice layout) {
-  return visit_op<Conv, ConvTranspose, Dense, Pool, BatchNorm, Bias, Relu, Elementwise, Normalize,
-                  Transpose>(op, Mapping{.engine = engine, .layout = layout});
+  return visit_op<Conv, ConvTranspose, Dense, Matmul, Pool, BatchNorm, Bias, Relu, Elementwise,
+                  Normalize, Transpose>(op, Mapping{.engine = engine, .layout = layout});
 }
 
 Primitive describe_reorder(const dnnl::engine& engine, const Descriptor& from,

@@ -1,7 +1,7 @@
 # Planning needs no GPU and no nvcc, so tests link it to kernels that run on the CPU.
 add_library(layer_bench_cuda_planner STATIC
-  cublas_dense.cpp cuda_planner.cpp cudnn_descriptor.cpp cudnn_engines.cpp cudnn_graphs.cpp
-  own_kernels.cpp target.cpp)
+  cublas_gemm.cpp cuda_planner.cpp cudnn_descriptor.cpp cudnn_engines.cpp cudnn_graphs.cpp
+  gemm_problem.cpp own_kernels.cpp target.cpp)
 target_link_libraries(layer_bench_cuda_planner
   PUBLIC layer_bench_layers CUDA::cudart CUDA::cublasLt CUDNN::cudnn)
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "layers/cuda/cublas_dense.h"
+#include "layers/cuda/cublas_gemm.h"
 #include "layers/cuda/cudnn_engines.h"
 #include "layers/cuda/own_kernels.h"
 #include "layers/ops/visit.h"
@@ -97,15 +97,21 @@ struct Mapping {
     }
   }
 
+  Candidates by_cublas(const auto& op) const {
+    return gemm_candidates(op, GemmProblem::of(op), target, wanted);
+  }
+
+  Candidates operator()(const Matmul& matmul) const { return by_cublas(matmul); }
+
   // Some versions of cuBLASLt refuse to add a bias to a single row or column.
   Candidates operator()(const Dense& dense) const {
     if (dense.has_scale()) return as_conv(dense);
-    if (!dense.has_bias()) return dense_candidates(dense, target, wanted);
-    Candidates fused = if_any([&] { return dense_candidates(dense, target, wanted); });
+    if (!dense.has_bias()) return by_cublas(dense);
+    Candidates fused = if_any([&] { return by_cublas(dense); });
     if (!fused.empty()) return fused;
     const Dense product(dense.input(), Attributes({{"channels", dense.channels()}}));
     const Bias bias({.shape = {dense.rows(), dense.channels()}, .dtype = dense.dtype()});
-    return followed_by(own(bias), dense_candidates(product, target, wanted));
+    return followed_by(own(bias), by_cublas(product));
   }
 
   Candidates operator()(const auto& op) const { return {own(op)}; }
@@ -120,7 +126,7 @@ std::vector<Candidate> CudaPlanner::find_candidates(const Op& op,
     throw Unsupported(fmt::format("{} needs a GPU of sm_{} or later, and this one is sm_{}",
                                   name_of(dtype), oldest_with(dtype), target_.compute_capability));
   }
-  return visit_op<Conv, ConvTranspose, Dense, Pool, BatchNorm, Bias, Relu, Op>(
+  return visit_op<Conv, ConvTranspose, Dense, Matmul, Pool, BatchNorm, Bias, Relu, Op>(
       op, Mapping{.target = target_,
                   .channels_last = wants_channels_last(request.layout, dtype),
                   .wanted = request.max_candidates});

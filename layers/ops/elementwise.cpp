@@ -1,10 +1,10 @@
 #include "layers/ops/elementwise.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+
+#include "layers/ops/broadcast.h"
 
 namespace layer_bench {
 namespace {
@@ -42,23 +42,9 @@ std::vector<Operand> operands_of(std::vector<Operand> data, const Attributes& gi
   return data;
 }
 
-Shape broadcast_shape(const std::vector<Operand>& operands) {
+Shape shape_of_all(const std::vector<Operand>& operands) {
   Shape result;
-  for (const Operand& operand : operands) {
-    const Shape& shape = operand.shape;
-    const Shape so_far = result;
-    if (shape.size() > result.size()) {
-      result.insert(result.begin(), shape.size() - result.size(), 1);
-    }
-    for (std::size_t i = 0; i < shape.size(); ++i) {
-      std::int64_t& size = result[result.size() - shape.size() + i];
-      if (size != shape[i] && size != 1 && shape[i] != 1) {
-        throw InputError(fmt::format("the shapes {} and {} do not broadcast", shape_text(so_far),
-                                     shape_text(shape)));
-      }
-      size = std::max(size, shape[i]);
-    }
-  }
+  for (const Operand& operand : operands) result = broadcast_shape(result, operand.shape);
   return result;
 }
 
@@ -107,7 +93,7 @@ Elementwise::Elementwise(const std::vector<Operand>& data, const Attributes& giv
     : Op(operands_of(data, given, function)),
       function_(function),
       scalar_(read_scalar(given, function)) {
-  add_output(broadcast_shape(data));
+  add_output(shape_of_all(data));
 }
 
 Record Elementwise::attributes() const {

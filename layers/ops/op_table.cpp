@@ -7,6 +7,7 @@
 #include "layers/ops/copies.h"
 #include "layers/ops/dense.h"
 #include "layers/ops/elementwise.h"
+#include "layers/ops/matmul.h"
 #include "layers/ops/nms.h"
 #include "layers/ops/normalize.h"
 #include "layers/ops/pool.h"
@@ -47,6 +48,7 @@ const std::vector<OpKind>& op_table() {
        {"channels", "kernel", "stride", "pad", "output_pad", "dilation", "groups", "bias"},
        maker<ConvTranspose>()},
       {"dense", {"channels", "bias"}, maker<Dense>()},
+      {"matmul", {"transpose_a", "transpose_b"}, maker<Matmul>()},
       {"max_pool", pooling, maker<Pool>(Pool::Kind::kMax)},
       {"avg_pool", pooling, maker<Pool>(Pool::Kind::kAverage)},
       {"batchnorm", {"epsilon"}, maker<BatchNorm>()},

@@ -87,7 +87,7 @@ def sanitizer(bench: Bench) -> Iterator[Result]:
     command = [find_tool("compute-sanitizer"), "--target-processes=all", "--error-exitcode=9"]
     command += ["--kernel-name=kns=layer_bench", "--kernel-name-exclude=kns=read_zeros"]
     run = [LAUNCHER, "--device=cuda", *SAMPLES, "--dtype=fp32,fp16", *VERIFY_ONLY]
-    run += ["--benchmark_filter=-^(conv|dense)", "--benchmark_format=csv"]
+    run += ["--benchmark_filter=-^(conv|dense|matmul)", "--benchmark_format=csv"]
 
     def check_with(tool: str) -> Result:
         finished = bench.run(tool, [*command, "--tool", tool, *run])

@@ -16,6 +16,14 @@ layers:
   - {op: dense, input: [6, 16], channels: 1, bias: true}
   - {op: dense, input: [5, 64], channels: 24, bias: true}
   - {op: dense, input: [2, 3, 16], channels: 7, bias: true}
+  - {op: matmul, input: [[5, 7], [7, 3]]}
+  - {op: matmul, input: [[7, 1], [9, 7]], transpose_a: true, transpose_b: true}
+  - {op: matmul, input: [[2, 3, 16, 8], [2, 3, 24, 8]], transpose_b: true}
+  - {op: matmul, input: [[3, 5, 7], [7, 3]]}
+  - {op: matmul, input: [[3, 7, 5], [7, 3]], transpose_a: true}
+  - {op: matmul, input: [[5, 7], [4, 7, 1]]}
+  - {op: matmul, input: [[2, 1, 5, 7], [1, 3, 7, 3]]}
+  - {op: matmul, input: [[2, 2, 3, 1, 9], [2, 2, 1, 9, 5]]}
   - {op: max_pool, input: [2, 16, 12, 12], kernel: 2}
   - {op: max_pool, input: [1, 5, 13, 11], kernel: 3, stride: 2, pad: 1}
   - {op: max_pool, input: [1, 8, 7, 7], kernel: 2, ceil: true}

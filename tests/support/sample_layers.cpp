@@ -48,6 +48,25 @@ std::string random_general_layer(Dice& dice, std::int64_t largest) {
   }
 }
 
+std::string random_matmul(Dice& dice) {
+  Shape batch(dice.between(0, 3));
+  for (std::int64_t& size : batch) size = dice.between(1, 3);
+  const auto operand = [&](std::int64_t rows, std::int64_t columns, bool is_transposed) {
+    Shape shape(batch.begin() + (dice.between(0, std::ssize(batch)) / 2), batch.end());
+    for (std::int64_t& size : shape) size = dice.between(0, 2) == 0 ? 1 : size;
+    shape.push_back(is_transposed ? columns : rows);
+    shape.push_back(is_transposed ? rows : columns);
+    return Value(shape).text();
+  };
+  const std::int64_t depth = dice.between(1, 9);
+  const bool transposes_a = dice.between(0, 1) == 1;
+  const bool transposes_b = dice.between(0, 1) == 1;
+  const std::string first = operand(dice.between(1, 9), depth, transposes_a);
+  const std::string second = operand(depth, dice.between(1, 9), transposes_b);
+  return fmt::format("op: matmul, input: [{}, {}], transpose_a: {}, transpose_b: {}", first, second,
+                     transposes_a, transposes_b);
+}
+
 std::string try_op(Device& device, const Op& op, LayoutChoice layout) {
   const Plan plan = device.planner().plan({.chain = {&op}, .layout = layout});
   if (plan.candidates.empty()) return "refused: " + plan.refusal;

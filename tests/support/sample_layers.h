@@ -19,4 +19,7 @@ std::string random_general_layer(Dice& dice, std::int64_t largest);
 // Plans, binds, runs and checks the op. Gives "" if it was right, and otherwise what went wrong.
 std::string try_op(Device& device, const Op& op, LayoutChoice layout);
 
+// With random transposes and broadcasts.
+std::string random_matmul(Dice& dice);
+
 }  // namespace layer_bench::testing

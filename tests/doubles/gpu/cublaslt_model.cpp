@@ -56,23 +56,28 @@ struct Matrix {
     rows = number(CUBLASLT_MATRIX_LAYOUT_ROWS);
     columns = number(CUBLASLT_MATRIX_LAYOUT_COLS);
     column_stride = number(CUBLASLT_MATRIX_LAYOUT_LD);
+    count = attribute_of<std::int32_t>(cublasLtMatrixLayoutGetAttribute, layout,
+                                       CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT);
+    batch_stride = number(CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET);
     if (column_stride < rows) throw std::invalid_argument("the leading dimension is too small");
     if (operation == CUBLAS_OP_N) return;
     std::swap(rows, columns);
     std::swap(row_stride, column_stride);
   }
 
-  std::int64_t offset(std::int64_t row, std::int64_t column) const {
-    return (row * row_stride) + (column * column_stride);
+  std::int64_t offset(std::int64_t matrix, std::int64_t row, std::int64_t column) const {
+    return (matrix * batch_stride) + (row * row_stride) + (column * column_stride);
   }
-  double at(std::int64_t row, std::int64_t column) const {
-    return element(dtype, data, offset(row, column));
+  double at(std::int64_t matrix, std::int64_t row, std::int64_t column) const {
+    return element(dtype, data, offset(matrix, row, column));
   }
 
   const void* data;
   DType dtype = DType::kFp32;
   std::int64_t rows = 0;
   std::int64_t columns = 0;
+  std::int64_t count = 1;
+  std::int64_t batch_stride = 0;
   std::int64_t row_stride = 1;
   std::int64_t column_stride = 0;
 };
@@ -127,8 +132,8 @@ extern "C" cublasStatus_t cublasLtMatmul(cublasLtHandle_t /*handle*/, cublasLtMa
   const Matrix d(d_data, d_layout, CUBLAS_OP_N);
   const DType scale = dtype_of(setting(CUBLASLT_MATMUL_DESC_SCALE_TYPE, CUDA_R_32F));
   const auto compute = setting(CUBLASLT_MATMUL_DESC_COMPUTE_TYPE, CUBLAS_COMPUTE_32F);
-  if (a.rows != d.rows || b.columns != d.columns || a.columns != b.rows ||
-      (compute == CUBLAS_COMPUTE_64F) != (scale == DType::kFp64)) {
+  if (a.rows != d.rows || b.columns != d.columns || a.columns != b.rows || a.count != d.count ||
+      b.count != d.count || (compute == CUBLAS_COMPUTE_64F) != (scale == DType::kFp64)) {
     return CUBLAS_STATUS_INVALID_VALUE;
   }
   if (workspace_bytes < kWorkspaceBytes) return CUBLAS_STATUS_INVALID_VALUE;
@@ -138,18 +143,20 @@ extern "C" cublasStatus_t cublasLtMatmul(cublasLtHandle_t /*handle*/, cublasLtMa
   const auto factor = [&](double value) {  // fp16 has as many digits as TF32
     return compute == CUBLAS_COMPUTE_32F_FAST_TF32 ? round_to(DType::kFp16, value) : value;
   };
-  for (std::int64_t i = 0; i < d.rows * d.columns; ++i) {
+  for (std::int64_t i = 0; i < d.count * d.rows * d.columns; ++i) {
+    const std::int64_t matrix = i / d.rows / d.columns;
     const std::int64_t row = i % d.rows;
-    const std::int64_t column = i / d.rows;
+    const std::int64_t column = i / d.rows % d.columns;
     double sum = 0;
     for (std::int64_t k = 0; k < a.columns; ++k) {
-      sum += factor(a.at(row, k)) * factor(b.at(k, column));
+      sum += factor(a.at(matrix, row, k)) * factor(b.at(matrix, k, column));
     }
     sum *= element(scale, alpha, 0);
-    if (element(scale, beta, 0) != 0) sum += element(scale, beta, 0) * c.at(row, column);
+    if (element(scale, beta, 0) != 0) sum += element(scale, beta, 0) * c.at(matrix, row, column);
     if (has_bias(matmul)) sum += element(d.dtype, bias, row);
     encode(d.dtype, {&sum, 1},
-           static_cast<std::byte*>(d_data) + (d.offset(row, column) * bytes_per_element(d.dtype)));
+           static_cast<std::byte*>(d_data) +
+               (d.offset(matrix, row, column) * bytes_per_element(d.dtype)));
   }
   return CUBLAS_STATUS_SUCCESS;
 }

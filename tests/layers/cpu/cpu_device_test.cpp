@@ -38,6 +38,15 @@ TEST(CpuDevice, GetsOtherTypesRightOrRefusesThem) {
   }
 }
 
+TEST(CpuDevice, GetsRandomMatmulsRight) {
+  const auto cpu = open_device("cpu", 0);
+  Dice dice(21);
+  for (int trial = 0; trial < 300; ++trial) {
+    const std::string fields = random_matmul(dice);
+    EXPECT_EQ(try_op(*cpu, *op_from(fields), LayoutChoice::kAuto), "") << fields;
+  }
+}
+
 TEST(CpuDevice, GetsRandomConvsRight) {
   const auto cpu = open_device("cpu", 0);
   Dice dice(8);

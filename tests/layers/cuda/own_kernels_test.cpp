@@ -21,7 +21,7 @@ class GpuOnCpu final : public HeapDevice, private Planner {
 
  private:
   std::vector<Candidate> find_candidates(const Op& op, const PlanRequest& request) const override {
-    if (op.name() == "dense") {
+    if (op.name() == "dense" || op.name() == "matmul") {
       static int handle = 0;
       const cuda::Target target{.compute_capability = 90,
                                 .cublas = reinterpret_cast<cublasLtHandle_t>(&handle)};
@@ -35,6 +35,15 @@ class GpuOnCpu final : public HeapDevice, private Planner {
     return cuda::OwnKernels(nullptr, false).reorder(tensor, from, to);
   }
 };
+
+TEST(CublasOnCpu, GetsRandomMatmulsRight) {
+  GpuOnCpu gpu;
+  Dice dice(21);
+  for (int trial = 0; trial < 300; ++trial) {
+    const std::string fields = random_matmul(dice);
+    EXPECT_EQ(try_op(gpu, *op_from(fields), LayoutChoice::kAuto), "") << fields;
+  }
+}
 
 class KernelsOnCpu : public ::testing::TestWithParam<DType> {};
 

@@ -35,6 +35,19 @@ TEST(Reference, DenseTakesARowOfWeightsForEachChannel) {
             (Numbers{21.5, 2100.25, 43.5, 4300.25}));
 }
 
+TEST(Reference, MatmulTransposesAndBroadcasts) {
+  const Numbers first{1, 2, 3, 4};
+  const Numbers second{1, 10, 100, 1000};
+  const std::string square = "op: matmul, input: [[2, 2], [2, 2]]";
+  EXPECT_EQ(output_of(square, {first, second}), (Numbers{201, 2010, 403, 4030}));
+  EXPECT_EQ(output_of(square + ", transpose_a: true", {first, second}),
+            (Numbers{301, 3010, 402, 4020}));
+  EXPECT_EQ(output_of(square + ", transpose_b: true", {first, second}),
+            (Numbers{21, 2100, 43, 4300}));
+  EXPECT_EQ(output_of("op: matmul, input: [[2, 1, 1, 2], [2, 2, 1]]", {first, second}),
+            (Numbers{21, 2100, 43, 4300}));
+}
+
 TEST(Reference, ChannelwiseOps) {
   EXPECT_EQ(output_of("op: bias, input: [1, 2, 2]", {{1, 2, 3, 4}, {10, 20}}),
             (Numbers{11, 12, 23, 24}));

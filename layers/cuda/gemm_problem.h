@@ -1,0 +1,35 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <functional>
+
+#include "layers/ops/dense.h"
+#include "layers/ops/matmul.h"
+
+namespace layer_bench::cuda {
+
+// An op as products of row-major matrices: output = first input * second input.
+struct GemmProblem {
+  using Offsets = std::array<std::int64_t, 3>;  // in elements: of the two inputs, and the output
+
+  static GemmProblem of(const Dense& dense);
+  static GemmProblem of(const Matmul& matmul);
+
+  DType dtype = DType::kFp32;
+  std::int64_t rows = 0;
+  std::int64_t columns = 0;
+  std::int64_t depth = 0;
+  std::array<bool, 2> is_transposed{};
+  bool has_bias = false;  // for each column
+
+  // One call takes matrices that lie evenly apart. A broadcast may need several calls.
+  std::int64_t matrices_a_call = 1;
+  Offsets strides{};
+  std::int64_t calls = 1;
+  std::function<Offsets(std::int64_t call)> start_of = [](std::int64_t /*call*/) {
+    return Offsets{};
+  };
+};
+
+}  // namespace layer_bench::cuda
