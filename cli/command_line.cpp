@@ -62,7 +62,8 @@ void add_counter_options(CLI::App& app, RunOptions& options) {
 
 void add_run_options(CLI::App& app, RunOptions& options) {
   constexpr int kMostRuns = 1000;
-  add_list(app, "--network", options.sweep.networks, "NAME|FILE,...", "[the shipped networks]");
+  add_list(app, "--network", options.sweep.networks, "NAME|FILE,...",
+           "[four of the shipped networks]");
   add_network_options(app, options.sweep);
   add_ops(app, options.sweep);
   add_layout(app, options.sweep);

@@ -8,8 +8,10 @@
 
 #include "cli/lists.h"
 #include "cli/sweep_file.h"
+#include "importers/networks/shape_list.h"
 #include "layers/gpu_file.h"
 #include "layers/ops/op_table.h"
+#include "results/stored_file.h"
 
 namespace layer_bench {
 namespace {
@@ -39,11 +41,30 @@ fs::path find_file(const std::string& kind, const std::string& word, const fs::p
   return folder / word;
 }
 
-NetworkSource load_network(const std::string& word, const fs::path& folder = "") {
+// Only a regular file can be read twice.
+std::optional<std::string> text_unless_yaml(const fs::path& path) {
+  std::error_code ignored;
+  if (path.extension().string().ends_with("ml") || !fs::is_regular_file(path, ignored))
+    return std::nullopt;
+  return read_stored_file(path);
+}
+
+NetworkSource load_network(const std::string& word, const std::vector<std::string>& ops = {},
+                           const fs::path& folder = "") {
   const fs::path path = find_file("network", word, folder);
-  return {.root = yaml::parse_file(path),
-          .default_name = path.stem(),
-          .arguments = {"--network=" + (path == folder / word ? path.string() : word)}};
+  NetworkSource source{
+      .default_name = path.stem(),
+      .arguments = {"--network=" + (path == folder / word ? path.string() : word)}};
+  const std::optional<std::string> text = text_unless_yaml(path);
+  if (!text || !is_shape_list(*text)) {
+    source.root = yaml::parse_file(path);
+    return source;
+  }
+  const bool is_transposed =
+      std::ranges::count(ops, "conv_transpose") != 0 && std::ranges::count(ops, "conv") == 0;
+  source.root = read_shape_list(*text, path, is_transposed).document();
+  if (is_transposed) source.arguments.push_back("--op=" + join(ops, ","));
+  return source;
 }
 
 // All the --layer options are the layers of one network.
@@ -62,13 +83,14 @@ NetworkSource load_layers(const std::vector<std::string>& texts) {
   return source;
 }
 
-std::vector<NetworkSource> load_networks(const SweepOptions& options) {
+std::vector<NetworkSource> load_networks(const SweepOptions& options,
+                                         const std::vector<std::string>& ops) {
   std::vector<NetworkSource> networks;
   for (const std::string& list : options.networks) {
     std::error_code ignored;  // a file's own name may hold a comma
     for (const auto& word :
          fs::exists(list, ignored) ? std::vector{list} : split_lists("--network", {list})) {
-      networks.push_back(load_network(word));
+      networks.push_back(load_network(word, ops));
     }
   }
   if (!options.layers.empty()) networks.push_back(load_layers(options.layers));
@@ -76,15 +98,17 @@ std::vector<NetworkSource> load_networks(const SweepOptions& options) {
 }
 
 // The file's networks are found from its own folder.
-Selection load_sweep_file(const std::string& word, bool needs_networks) {
+Selection load_sweep_file(const std::string& word, bool needs_networks,
+                          const std::vector<std::string>& ops) {
   const fs::path path = find_file("sweep", word, "");
   const yaml::Node root = yaml::parse_file(path);
   SweepFile file = read_sweep_file(root);
+  if (!ops.empty()) file.ops = ops;
   if (!needs_networks) return {.sweep = file.sweep, .ops = file.ops};
   for (const yaml::Node* network : file.networks) {
     network->blame([&] {
       for (const std::string& name : split_lists("network", {network->scalar()})) {
-        file.sweep.networks.push_back(load_network(name, path.parent_path()));
+        file.sweep.networks.push_back(load_network(name, file.ops, path.parent_path()));
       }
     });
   }
@@ -132,11 +156,14 @@ void set_params(const std::vector<std::string>& assignments, Sweep& sweep) {
 }  // namespace
 
 Selection load_selection(const SweepOptions& options) {
-  const std::vector<NetworkSource> networks = load_networks(options);
   Selection selection;
-  if (!options.sweep.empty()) selection = load_sweep_file(options.sweep, networks.empty());
+  for (const std::string& op : split_lists("--op", options.ops))
+    selection.ops.push_back(find_op_kind(op).name);
+  const bool names_networks = !options.networks.empty() || !options.layers.empty();
+  if (!options.sweep.empty())
+    selection = load_sweep_file(options.sweep, !names_networks, selection.ops);
   Sweep& sweep = selection.sweep;
-  if (!networks.empty()) sweep.networks = networks;
+  if (names_networks) sweep.networks = load_networks(options, selection.ops);
   if (sweep.networks.empty()) {
     for (const std::string& name : default_networks()) sweep.networks.push_back(load_network(name));
   }
@@ -147,10 +174,6 @@ Selection load_selection(const SweepOptions& options) {
     }
   }
   set_params(options.assignments, sweep);
-  if (!options.ops.empty()) selection.ops.clear();
-  for (const std::string& op : split_lists("--op", options.ops)) {
-    selection.ops.push_back(find_op_kind(op).name);
-  }
   return selection;
 }
 

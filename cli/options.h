@@ -97,6 +97,7 @@ struct ReportOptions {
 struct ImportOptions {
   std::string file;
   std::string output;
+  std::string op;
   PublishedOptions published;
 };
 

@@ -48,17 +48,18 @@ void add_report(CLI::App& app, CommandTable& commands) {
 }
 
 void add_import(CLI::App& app, CommandTable& commands) {
-  CLI::App& command =
-      *app.add_subcommand("import", "Make a run of XSP's, PyTorch's or YOLOv5's tables");
+  CLI::App& command = *app.add_subcommand(
+      "import", "Make a run of published tables, or a network of benchdnn's shapes");
   auto& options = bind_command<ImportOptions>(commands, command, import_command);
-  command.add_option("file", options.file, "Pasted, printed, or saved as CSV")
-      ->option_text("FILE")
-      ->required();
-  add_word(command, "-o,--output", options.output, "RUN.json", "The run to write");
+  command.add_option("file", options.file, "Its kind is detected")->option_text("FILE")->required();
+  add_word(command, "-o,--output", options.output, "RUN.json|NETWORK.yaml", "What to write");
+  command.add_option("--op", options.op, "What a list's convolutions are [conv]")
+      ->check(CLI::IsMember({"conv", "conv_transpose"}));
   add_word(command, "--name", options.published.name, "NAME", "Of the network [the file's]");
   add_target(command, options.published);
-  command.footer(R"(Example:
-  layer_bench import profile.txt -o run.json --target v100)");
+  command.footer(R"(Examples:
+  layer_bench import profile.txt -o run.json --target v100
+  layer_bench import shapes_resnet_50 -o net.yaml)");
 }
 
 }  // namespace

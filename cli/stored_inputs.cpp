@@ -10,6 +10,7 @@
 #include "cli/lists.h"
 #include "cli/run_context.h"
 #include "counters/roofline/gpu_peaks.h"
+#include "importers/networks/shape_list.h"
 #include "importers/tables/doubts.h"
 #include "importers/tables/published_run.h"
 #include "results/baseline.h"
@@ -99,6 +100,11 @@ StoredSide load_side(const std::vector<std::string>& files) {
 StoredRun load_run(const std::string& file, const PublishedOptions& options) {
   const std::string text = read_stored_file(file);
   if (is_baseline(text)) throw InputError(file + " is a baseline, which keeps only times");
+  if (is_shape_list(text)) {
+    throw InputError(
+        file +
+        " lists shapes, and no times; --network runs it, and `import -o NETWORK.yaml` converts it");
+  }
   StoredRun run =
       starts_as_json(text)
           ? run_from(read_json(text, file), file)

@@ -48,8 +48,9 @@ add_tests(regression_tests
 
 add_tests(report_tests
   SOURCES
-    importers/published_profiles_test.cpp importers/pytorch_test.cpp importers/spreadsheet_test.cpp
-    importers/xsp_test.cpp results/report/page_test.cpp results/report/tables_test.cpp
+    importers/published_profiles_test.cpp importers/pytorch_test.cpp importers/shape_list_test.cpp
+    importers/spreadsheet_test.cpp importers/xsp_test.cpp
+    results/report/page_test.cpp results/report/tables_test.cpp
   LIBRARIES layer_bench_importers)
 
 add_executable(page_speed studies/page_speed.cpp)

@@ -5,12 +5,11 @@
 #include <algorithm>
 #include <array>
 #include <filesystem>
-#include <map>
-#include <set>
 
 #include "importers/tables/record_edits.h"
 #include "importers/tables/table_finder.h"
 #include "importers/tables/xsp_rows.h"
+#include "importers/unique_names.h"
 #include "layers/statistics.h"
 #include "layers/text.h"
 
@@ -30,22 +29,6 @@ constexpr auto kUnits =
                                                         {"measured_intensity", "flop/B"},
                                                         {"measured_throughput", "GFLOP/s"},
                                                         {"measured_memory_bound", "flag"}});
-
-// Gives each name that has come before a number.
-class UniqueNames {
- public:
-  std::string operator()(const std::string& name) {
-    std::string unique = name;
-    for (int& uses = uses_[name]; !given_.insert(unique).second;) {
-      unique = fmt::format("{}#{}", name, ++uses + 1);
-    }
-    return unique;
-  }
-
- private:
-  std::map<std::string, int> uses_;
-  std::set<std::string> given_;
-};
 
 std::vector<Row> rows_of_modules(const PublishedTable& table) {
   constexpr int kDigits = 13;

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "importers/tables/source_text.h"
+#include "importers/source_text.h"
 #include "layers/value.h"
 
 // Other tools' tables, each under the column names of its tool's latest version.

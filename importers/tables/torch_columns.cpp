@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 
-#include "importers/tables/source_text.h"
+#include "importers/source_text.h"
 #include "importers/tables/spreadsheet.h"
 #include "layers/statistics.h"
 #include "layers/text.h"

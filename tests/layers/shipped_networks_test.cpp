@@ -135,6 +135,22 @@ TEST(Ssd, TheAnchorsDoNotGrowWithTheBatch) {
   EXPECT_EQ(same, 27);
 }
 
+// The figures of torchvision's model, and of ONNX's light_resnet50.
+TEST(ResNet50, HasItsKnownParamsAndMacs) {
+  const Network network = shipped_network("resnet50");
+  std::int64_t conv_macs = 0;
+  for (const Layer& layer : network.layers) {
+    if (layer.op->name() == "conv") conv_macs += layer.op->cost().macs;
+  }
+  EXPECT_EQ(network.layers.size(), 175U);
+  EXPECT_EQ(conv_macs, 4'087'136'256);
+  EXPECT_EQ(at(module_table(network).totals, "params"), 25'557'032);
+}
+
+TEST(DeepBench, HasItsTrainingConvolutions) {
+  EXPECT_EQ(shipped_network("deepbench").layers.size(), 94U);
+}
+
 Table yolo_modules(int down, int block, bool fold_bn) {
   return module_table(shipped_network(
       "yolov5l6", {.params = {{"down_ks", down}, {"block_ks", block}, {"fold_bn", fold_bn}}}));

@@ -1,4 +1,4 @@
-#include "importers/tables/source_text.h"
+#include "importers/source_text.h"
 
 #include <fmt/format.h>
 

@@ -8,7 +8,7 @@
 
 namespace layer_bench {
 
-// A file that holds tables among other text, read a line at a time.
+// Another tool's text, read a line at a time.
 class SourceText {
  public:
   SourceText(const std::string& text, std::string origin);

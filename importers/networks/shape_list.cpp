@@ -1,0 +1,73 @@
+#include "importers/networks/shape_list.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "importers/networks/benchdnn_problem.h"
+#include "importers/source_text.h"
+#include "importers/unique_names.h"
+#include "layers/text.h"
+
+namespace layer_bench {
+namespace {
+
+// Up to a comment. A quoted name may hold spaces.
+std::vector<std::string> descriptors_in(const std::string& line) {
+  std::vector<std::string> words;
+  bool is_quoted = false;
+  for (const std::string_view word : words_of(line)) {
+    if (!is_quoted && word.starts_with('#')) break;
+    (is_quoted ? words.back().append(" ") : words.emplace_back()).append(word);
+    is_quoted ^= std::ranges::count(word, '"') % 2 == 1;
+  }
+  return words;
+}
+
+ImportedNetwork::Entry entry_of(const std::string& word, bool is_transposed, UniqueNames& unique) {
+  if (word.starts_with("--")) {
+    throw InputError("that is an option of benchdnn's, but only problem descriptors are read");
+  }
+  const benchdnn::Problem problem = benchdnn::read_problem(word, is_transposed);
+  const std::string name = problem.name.empty() ? word.substr(0, word.find('n')) : problem.name;
+  Record keys{{"name", as_literal(unique(replace_all(on_one_line(name), "*", "x")))}};
+  append(keys, problem.layer);
+  if (problem.repeats > 1)
+    keys.emplace_back("for", Record{{"copy", fmt::format("1..{}", problem.repeats)}});
+  return {.keys = keys, .comment = problem.comment};
+}
+
+}  // namespace
+
+bool is_shape_list(const std::string& text) {
+  for (SourceText lines(text, ""); !lines.has_ended(); lines.advance()) {
+    for (const std::string& word : descriptors_in(lines.line())) {
+      const bool is_option = word.starts_with("--") && word.find_first_not_of('-') == 2;
+      if (!is_option) return benchdnn::starts_like_a_problem(word);
+    }
+  }
+  return false;
+}
+
+ImportedNetwork read_shape_list(const std::string& text, const std::string& origin,
+                                bool is_transposed) {
+  const std::filesystem::path file = origin;
+  ImportedNetwork network{
+      .name = file.stem(),
+      .comment = "The problems of " + file.filename().string() + ", each alone."};
+  UniqueNames unique;
+  for (SourceText lines(text, origin); !lines.has_ended(); lines.advance()) {
+    for (const std::string& word : descriptors_in(lines.line())) {
+      try {
+        network.entries.push_back(entry_of(word, is_transposed, unique));
+      } catch (const InputError& error) {
+        throw lines.error(word + ": " + error.what());
+      }
+      network.entries.back().place = fmt::format("{}:{}", origin, lines.line_number());
+    }
+  }
+  return network;
+}
+
+}  // namespace layer_bench
