@@ -1,6 +1,6 @@
-find_package(dnnl 3.0 CONFIG QUIET)
+find_package(dnnl 3.9 CONFIG QUIET)
 if(NOT dnnl_FOUND)
-  message(FATAL_ERROR "oneDNN 3 was not found; -DLAYER_BENCH_CPU=OFF builds without it")
+  message(FATAL_ERROR "oneDNN 3.9 or later was not found; -DLAYER_BENCH_CPU=OFF builds without it")
 endif()
 
 # What needs no oneDNN is a library of its own, which tests link.

@@ -1,5 +1,6 @@
 #include "layers/cpu/primitives.h"
 
+#include <map>
 #include <numeric>
 #include <set>
 
@@ -13,6 +14,7 @@
 #include "layers/ops/normalize.h"
 #include "layers/ops/pool.h"
 #include "layers/ops/rearrange.h"
+#include "layers/ops/row_norm.h"
 #include "layers/ops/visit.h"
 
 namespace layer_bench::cpu {
@@ -181,6 +183,41 @@ struct Mapping {
     return eltwise(data, dnnl::algorithm::eltwise_pow, 1, static_cast<float>(op.scalar()));
   }
 
+  Primitive operator()(const Activation& op) const {
+    using enum dnnl::algorithm;
+    static const std::map<MapFunction, dnnl::algorithm> algorithms{
+        {MapFunction::kGelu, eltwise_gelu_erf},
+        {MapFunction::kGeluTanh, eltwise_gelu_tanh},
+        {MapFunction::kSilu, eltwise_swish},
+        {MapFunction::kHardSwish, eltwise_hardswish},
+        {MapFunction::kHardSigmoid, eltwise_hardsigmoid},
+        {MapFunction::kLeakyRelu, eltwise_relu},
+        {MapFunction::kClip, eltwise_clip},
+        {MapFunction::kTanh, eltwise_tanh},
+        {MapFunction::kSqrt, eltwise_sqrt}};
+    std::array<double, 2> constants = op.constants();
+    // oneDNN has more general forms of these two.
+    if (op.function() == MapFunction::kSilu) constants = {1, 0};
+    if (op.function() == MapFunction::kHardSwish) constants = {1.0 / 6, 0.5};
+    return eltwise(image_or_plain(op.input()), algorithms.at(op.function()),
+                   static_cast<float>(constants[0]), static_cast<float>(constants[1]));
+  }
+
+  Primitive operator()(const RowNorm& norm) const {
+    using Flags = dnnl::normalization_flags;
+    Primitive primitive{.inputs = {DNNL_ARG_SRC, DNNL_ARG_SCALE}, .is_plain = true};
+    Flags flags = norm.subtracts_mean() ? Flags::use_scale : Flags::use_scale | Flags::rms_norm;
+    if (norm.has_shift()) {
+      flags |= Flags::use_shift;
+      primitive.inputs.push_back(DNNL_ARG_SHIFT);
+    }
+    const Descriptor data =
+        row_major({.shape = {norm.rows(), norm.length()}, .dtype = norm.dtype()});
+    primitive.descriptor = dnnl::layer_normalization_forward::primitive_desc(
+        engine, kInference, data, data, static_cast<float>(norm.epsilon()), flags, attributes());
+    return primitive;
+  }
+
   Primitive operator()(const Normalize& softmax) const {
     const Descriptor data = image_or_plain(softmax.input());
     return {.descriptor = dnnl::softmax_forward::primitive_desc(
@@ -203,8 +240,10 @@ struct Mapping {
 
 bool has_primitive(const Op& op) {
   static const std::set<std::string> names{
-      "conv", "conv_transpose", "dense", "matmul",  "max_pool", "avg_pool", "batchnorm",
-      "bias", "relu",           "exp",   "sigmoid", "pow",      "softmax",  "transpose"};
+      "conv",      "conv_transpose", "dense",    "matmul",   "max_pool", "avg_pool",
+      "batchnorm", "bias",           "relu",     "exp",      "sigmoid",  "pow",
+      "softmax",   "layer_norm",     "rms_norm", "transpose"};
+  if (dynamic_cast<const Activation*>(&op) != nullptr) return op.name() != "erf";
   // It has only slow, portable code to transpose these.
   const bool is_odd_type =
       op.dtype() == DType::kFp16 || op.dtype() == DType::kFp8 || op.dtype() == DType::kFp64;
@@ -212,8 +251,9 @@ bool has_primitive(const Op& op) {
 }
 
 Primitive describe_primitive(const dnnl::engine& engine, const Op& op, LayoutChoice layout) {
-  return visit_op<Conv, ConvTranspose, Dense, Matmul, Pool, BatchNorm, Bias, Relu, Elementwise,
-                  Normalize, Transpose>(op, Mapping{.engine = engine, .layout = layout});
+  return visit_op<Conv, ConvTranspose, Dense, Matmul, Pool, BatchNorm, Bias, Relu, Activation,
+                  RowNorm, Elementwise, Normalize, Transpose>(
+      op, Mapping{.engine = engine, .layout = layout});
 }
 
 Primitive describe_reorder(const dnnl::engine& engine, const Descriptor& from,

@@ -7,7 +7,7 @@ target_link_libraries(layer_bench_cuda_planner
 
 add_library(layer_bench_cuda_kernels STATIC
   kernels/elementwise.cu kernels/gather.cu kernels/interleave.cu kernels/map.cu kernels/nms.cu
-  kernels/pooling.cu kernels/reduce.cu kernels/timing.cu)
+  kernels/pooling.cu kernels/reduce.cu kernels/row_norm.cu kernels/timing.cu)
 target_link_libraries(layer_bench_cuda_kernels PUBLIC layer_bench_layers CUDA::cudart)
 
 add_library(layer_bench_cuda MODULE

@@ -126,7 +126,7 @@ std::vector<Candidate> CudaPlanner::find_candidates(const Op& op,
     throw Unsupported(fmt::format("{} needs a GPU of sm_{} or later, and this one is sm_{}",
                                   name_of(dtype), oldest_with(dtype), target_.compute_capability));
   }
-  return visit_op<Conv, ConvTranspose, Dense, Matmul, Pool, BatchNorm, Bias, Relu, Op>(
+  return visit_op<Conv, ConvTranspose, Dense, Matmul, Pool, BatchNorm, Bias, Relu, RowNorm, Op>(
       op, Mapping{.target = target_,
                   .channels_last = wants_channels_last(request.layout, dtype),
                   .wanted = request.max_candidates});

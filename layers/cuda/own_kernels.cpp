@@ -65,6 +65,24 @@ Candidate OwnKernels::operator()(const BatchNorm& norm) const {
   });
 }
 
+Candidate OwnKernels::operator()(const RowNorm& norm) const {
+  const RowNormalization sizes{.dtype = norm.dtype(),
+                               .subtracts_mean = norm.subtracts_mean(),
+                               .rows = norm.rows(),
+                               .length = norm.length(),
+                               .epsilon = norm.epsilon()};
+  const Layout plain = plain_layout(norm.input());
+  Candidate candidate =
+      candidate_of(norm.name(), plain, plain, [sizes, stream = stream_](const Binding& binding) {
+        RowNormalization job = sizes;
+        job.scale = binding.inputs[1];
+        if (binding.inputs.size() > 2) job.shift = binding.inputs[2];
+        launch_row_norm(job, binding.inputs[0], binding.outputs[0], stream);
+      });
+  candidate.inputs.resize(norm.inputs().size(), plain_layout(norm.inputs()[1]));
+  return candidate;
+}
+
 Candidate OwnKernels::operator()(const Pool& pool) const {
   const Shape& shape = pool.input().shape;
   Pooling pooling{.dtype = pool.dtype(),

@@ -5,6 +5,7 @@
 #include "layers/ops/activation.h"
 #include "layers/ops/channelwise.h"
 #include "layers/ops/pool.h"
+#include "layers/ops/row_norm.h"
 #include "layers/planner.h"
 
 namespace layer_bench::cuda {
@@ -18,6 +19,7 @@ class OwnKernels {
   Candidate operator()(const Relu& relu) const;
   Candidate operator()(const Bias& bias) const;
   Candidate operator()(const BatchNorm& norm) const;
+  Candidate operator()(const RowNorm& norm) const;
   Candidate operator()(const Pool& pool) const;
   Candidate operator()(const Op& op) const;  // any other, through the general kernels
 

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <variant>
 
+#include "layers/ops/activation.h"
 #include "layers/ops/copies.h"
 #include "layers/ops/elementwise.h"
 #include "layers/ops/nms.h"
@@ -81,7 +82,7 @@ struct JobOf {
     const Shape& shape = op.output().shape;
     Map map{.dtype = op.dtype(),
             .function = op.function(),
-            .scalar = op.scalar(),
+            .scalars = {op.scalar(), 0},
             .elements = product(shape)};
     for (const Operand& input : std::span(op.inputs()).first(op.inputs_read())) {
       const Shape strides = broadcast_strides(input.shape, strides_of(input.shape), shape.size());
@@ -89,6 +90,16 @@ struct JobOf {
           gather_of(op.dtype(), in_memory_order(shape), in_memory_order(strides));
     }
     return map;
+  }
+
+  Job operator()(const Activation& op) const {
+    const auto [first, second] = op.constants();
+    return Map{.dtype = op.dtype(),
+               .function = op.function(),
+               .scalars = {first, second},
+               .elements = op.input().elements(),
+               .operand_count = 1,
+               .operands = {gather_of(op.dtype(), {op.input().elements()}, {1})}};
   }
 
   Job operator()(const Normalize& op) const {
@@ -131,10 +142,10 @@ Candidate plan_general(const Op& op, bool channels_last,
                        std::shared_ptr<const GeneralKernels> kernels) {
   const bool has_images =
       op.output().shape.size() == kImageRank && dynamic_cast<const Transpose*>(&op) == nullptr;
-  Candidate candidate =
-      candidate_of(visit_op<Transpose, Slice, Upsample, Concat, Split, Elementwise, Normalize, Nms>(
-                       op, JobOf{channels_last && has_images}),
-                   std::move(kernels));
+  Candidate candidate = candidate_of(
+      visit_op<Transpose, Slice, Upsample, Concat, Split, Elementwise, Activation, Normalize, Nms>(
+          op, JobOf{channels_last && has_images}),
+      std::move(kernels));
   const auto layout_of = [&](const TensorSpec& tensor) {
     return has_images && tensor.shape.size() == kImageRank ? image_layout(tensor, channels_last)
                                                            : plain_layout(tensor);

@@ -43,7 +43,7 @@ Interleave interleave_of(bool joins, DType dtype, std::int64_t rows, const Shape
 struct Map {
   DType dtype = DType::kFp32;
   MapFunction function = MapFunction::kFill;
-  double scalar = 0;  // stands for the second operand, unless there is one
+  double scalars[2] = {};  // stand for the second and third operands, unless there are such
   std::int64_t elements = 0;
   int operand_count = 0;
   Gather operands[3];

@@ -72,10 +72,9 @@ Expected evaluate(MapFunction function, DType dtype, const std::array<double, 3>
     case kGreater: return {.value = a > b ? 1.0 : 0.0};
     case kLess: return {.value = a < b ? 1.0 : 0.0};
     case kWhere: return {.value = a != 0 ? b : c};
-    case kFill: break;
+    default: return {.value = round_to(dtype, b)};
   }
   // clang-format on
-  return {.value = round_to(dtype, b)};
 }
 
 }  // namespace

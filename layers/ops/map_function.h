@@ -8,6 +8,7 @@
 namespace layer_bench {
 
 enum class MapFunction : std::uint8_t {
+  kFill,
   kAdd,
   kSub,
   kMul,
@@ -18,14 +19,26 @@ enum class MapFunction : std::uint8_t {
   kExp,
   kSigmoid,
   kWhere,
-  kFill
+  // Those above are Elementwise's, and those below Activation's.
+  kGelu,
+  kGeluTanh,
+  kSilu,
+  kHardSwish,
+  kHardSigmoid,
+  kLeakyRelu,
+  kClip,
+  kTanh,
+  kErf,
+  kSqrt
 };
 
 template <>
 struct EnumNames<MapFunction> {
   static constexpr auto kKind = "op";
-  static constexpr std::array kNames{"add",  "sub", "mul",     "div",   "pow", "greater",
-                                     "less", "exp", "sigmoid", "where", "fill"};
+  static constexpr std::array kNames{
+      "fill",       "add",          "sub",        "mul",   "div",  "pow",       "greater",
+      "less",       "exp",          "sigmoid",    "where", "gelu", "gelu_tanh", "silu",
+      "hard_swish", "hard_sigmoid", "leaky_relu", "clip",  "tanh", "erf",       "sqrt"};
 };
 
 }  // namespace layer_bench

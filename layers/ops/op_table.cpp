@@ -12,6 +12,7 @@
 #include "layers/ops/normalize.h"
 #include "layers/ops/pool.h"
 #include "layers/ops/rearrange.h"
+#include "layers/ops/row_norm.h"
 
 namespace layer_bench {
 namespace {
@@ -37,6 +38,10 @@ OpKind elementwise(MapFunction function, std::vector<std::string> attributes = {
   return {name_of(function), std::move(attributes), maker<Elementwise>(function)};
 }
 
+OpKind activation(MapFunction function, std::vector<std::string> attributes = {}) {
+  return {name_of(function), std::move(attributes), maker<Activation>(function)};
+}
+
 const std::vector<OpKind>& op_table() {
   using enum MapFunction;
   static const std::vector<std::string> pooling{"kernel", "stride", "pad", "ceil", "global"};
@@ -54,6 +59,18 @@ const std::vector<OpKind>& op_table() {
       {"batchnorm", {"epsilon"}, maker<BatchNorm>()},
       {"bias", {}, maker<Bias>()},
       {"relu", {}, maker<Relu>()},
+      activation(kGelu),
+      activation(kGeluTanh),
+      activation(kSilu),
+      activation(kHardSwish),
+      activation(kHardSigmoid, {"slope", "offset"}),
+      activation(kLeakyRelu, {"slope"}),
+      activation(kClip, {"min", "max"}),
+      activation(kTanh),
+      activation(kErf),
+      activation(kSqrt),
+      {"layer_norm", {"axis", "epsilon", "bias"}, maker<RowNorm>(RowNorm::Kind::kLayer)},
+      {"rms_norm", {"axis", "epsilon", "bias"}, maker<RowNorm>(RowNorm::Kind::kRms)},
       {"softmax", {"axis"}, maker<Normalize>(Normalize::Kind::kSoftmax)},
       {"l2_normalize", {"axis", "epsilon"}, maker<Normalize>(Normalize::Kind::kL2)},
       elementwise(kAdd),

@@ -4,6 +4,8 @@ layers:
   - {name: bias, op: bias, input: [16, 128, 112, 112]}
   - {name: batchnorm, op: batchnorm, input: [16, 128, 112, 112]}
   - {name: sigmoid, op: sigmoid, input: [16, 128, 112, 112]}
+  - {name: gelu, op: gelu, input: [16, 128, 112, 112]}
+  - {name: layer_norm, op: layer_norm, input: [64, 512, 768]}
   - {name: add, op: add, input: [[16, 128, 112, 112], [16, 128, 112, 112]]}
   - {name: scale, op: mul, input: [[16, 128, 112, 112], [1, 128, 1, 1]]}
   - {name: scalar, op: mul, input: [16, 128, 112, 112], scalar: 2}

@@ -86,6 +86,23 @@ layers:
   - {op: split, input: [3, 260], parts: 130}
   - {op: upsample, input: [2, 16, 3, 5], scale: 2}
   - {op: upsample, input: [1, 2, 2, 3, 2], scale: [2, 1, 3]}
+  - {op: gelu, input: [3, 171]}
+  - {op: gelu_tanh, input: [2, 5, 3, 7]}
+  - {op: silu, input: [1, 8, 9, 9]}
+  - {op: hard_swish, input: [1, 8, 9, 9]}
+  - {op: hard_sigmoid, input: [203]}
+  - {op: hard_sigmoid, input: [203], slope: 0.2, offset: 0.4}
+  - {op: leaky_relu, input: [2, 3, 5, 7], slope: 0.1}
+  - {op: clip, input: [2, 3, 5, 7], min: 0, max: 6}
+  - {op: clip, input: [77], max: -0.3}
+  - {op: tanh, input: [5, 61]}
+  - {op: erf, input: [1, 3, 25, 25]}
+  - {op: sqrt, input: [5, 61]}
+  - {op: layer_norm, input: [2, 5, 768]}
+  - {op: layer_norm, input: [2, 3, 5, 7], axis: 1, epsilon: 0.5}
+  - {op: layer_norm, input: [7, 9], bias: false}
+  - {op: rms_norm, input: [3, 4104]}
+  - {op: rms_norm, input: [11, 1], bias: true}
   - {op: softmax, input: [1, 11, 81]}
   - {op: softmax, input: [2, 5, 3, 4], axis: 1}
   - {op: softmax, input: [3, 3300]}

@@ -75,9 +75,9 @@ template <class T>
 void map_blocks(const Map& job, const Binding& binding, std::int64_t first, std::int64_t last) {
   using Real = RealFor<T>;
   std::array<BlockReader<T>, 3> readers;
-  alignas(64) std::array<Real, kBlock> scalars;
-  scalars.fill(static_cast<Real>(job.scalar));
-  Operands<Real> operands{scalars.data(), scalars.data(), scalars.data()};
+  alignas(64) std::array<std::array<Real, kBlock>, 2> scalars;
+  for (int i = 0; i < 2; ++i) scalars[i].fill(static_cast<Real>(job.scalars[i]));
+  Operands<Real> operands{scalars[0].data(), scalars[0].data(), scalars[1].data()};
   for (std::int64_t begin = first * kBlock; begin < last * kBlock; begin += kBlock) {
     const std::int64_t count = std::min(kBlock, job.elements - begin);
     for (int i = 0; i < job.operand_count; ++i) {

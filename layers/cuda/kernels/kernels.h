@@ -38,6 +38,20 @@ struct Normalization {
 void launch_batchnorm(const ChannelMap& map, const void* input, const Normalization& values,
                       void* output, cudaStream_t stream);
 
+// The scale and the shift have a value for each column, in the dtype's accumulator.
+struct RowNormalization {
+  DType dtype = DType::kFp32;
+  bool subtracts_mean = true;
+  std::int64_t rows = 0;
+  std::int64_t length = 0;
+  double epsilon = 0;
+  const void* scale = nullptr;
+  const void* shift = nullptr;  // may be null
+};
+
+void launch_row_norm(const RowNormalization& job, const void* input, void* output,
+                     cudaStream_t stream);
+
 struct PoolingAxis {
   std::int64_t input = 1;
   std::int64_t output = 1;

@@ -7,27 +7,33 @@ template <class T>
 struct MapArguments {
   PackReader<T> operands[3];
   MapFunction function;
-  Accumulator<T> scalar;  // in place of a second operand that has no data
+  Accumulator<T> scalars[2];  // in place of a second and a third operand that have no data
   std::int64_t elements;
   T* output;
 };
+
+// Only those up to `sub` have 8-bit forms.
+template <class T>
+constexpr int kFunctions = sizeof(T) == 1 ? static_cast<int>(MapFunction::kSub) + 1
+                                          : static_cast<int>(EnumNames<MapFunction>::kNames.size());
 
 // The function is chosen once for a pack, and not for each lane, by trying each in turn.
 template <int kCount, int kTried = 0, class T>
 __device__ Pack<T, kCount> apply_to_lanes(const MapArguments<T>& map,
                                           const Pack<T, kCount> (&operands)[3]) {
   constexpr auto kFunction = static_cast<MapFunction>(kTried);
-  if constexpr (kFunction != MapFunction::kFill) {
+  if constexpr (kTried + 1 < kFunctions<T>) {
     if (map.function != kFunction) return apply_to_lanes<kCount, kTried + 1>(map, operands);
   }
   Pack<T, kCount> results{};
 #pragma unroll  // or the 16 lanes of an 8-bit type end up in local memory
   for (int i = 0; i < kCount; ++i) {
     const auto value = [&](int which) {
-      return static_cast<Accumulator<T>>(operands[which].lanes[i]);
+      const bool is_scalar = which > 0 && !map.operands[which].has_data();
+      return is_scalar ? map.scalars[which - 1]
+                       : static_cast<Accumulator<T>>(operands[which].lanes[i]);
     };
-    const Accumulator<T> second = map.operands[1].has_data() ? value(1) : map.scalar;
-    results.lanes[i] = narrow<T>(apply(kFunction, value(0), second, value(2)));
+    results.lanes[i] = narrow<T>(apply(kFunction, value(0), value(1), value(2)));
   }
   return results;
 }
@@ -59,7 +65,8 @@ void CudaKernels::launch(const Map& job, const Binding& binding) const {
   visit_element_type(job.dtype, [&]<class T>(T /*type*/) {
     MapArguments<T> map{.operands = {},
                         .function = job.function,
-                        .scalar = static_cast<Accumulator<T>>(job.scalar),
+                        .scalars = {static_cast<Accumulator<T>>(job.scalars[0]),
+                                    static_cast<Accumulator<T>>(job.scalars[1])},
                         .elements = job.elements,
                         .output = static_cast<T*>(binding.outputs[0])};
     for (int i = 0; i < job.operand_count; ++i)

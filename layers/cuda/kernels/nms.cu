@@ -79,7 +79,7 @@ void CudaKernels::launch(const Suppression& job, const Binding& binding) const {
   visit_wide_type(job.dtype, [&]<class T>(T /*type*/) {
     const auto* input = static_cast<const Box<T>*>(binding.inputs[0]);
     launch(Map{.dtype = job.dtype,
-               .scalar = -1,
+               .scalars = {-1, 0},
                .elements = boxes * std::int64_t{sizeof(Box<T>) / sizeof(T)}},
            binding);
     launch_over(job.images, clear_counts, stream_, job, workspace);

@@ -6,3 +6,4 @@
 #include "layers/cuda/kernels/nms.cu"
 #include "layers/cuda/kernels/pooling.cu"
 #include "layers/cuda/kernels/reduce.cu"
+#include "layers/cuda/kernels/row_norm.cu"

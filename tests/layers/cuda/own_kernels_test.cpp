@@ -28,7 +28,7 @@ class GpuOnCpu final : public HeapDevice, private Planner {
       return cuda::CudaPlanner(target).plan(request).candidates;
     }
     const cuda::OwnKernels kernels(nullptr, request.layout == LayoutChoice::kNhwc);
-    return {visit_op<Pool, BatchNorm, Bias, Relu, Op>(op, kernels)};
+    return {visit_op<Pool, BatchNorm, Bias, Relu, RowNorm, Op>(op, kernels)};
   }
   Candidate plan_reorder(const TensorSpec& tensor, const Layout& from,
                          const Layout& to) const override {
@@ -103,6 +103,7 @@ TEST(GeneralKernelsOnCpu, KeepThreadsInStep) {
   for (const char* fields :
        {"op: transpose, input: [130, 70], axes: [1, 0]", "op: softmax, input: [30, 70]",
         "op: softmax, input: [4, 3300]", "op: softmax, input: [2, 5, 70], axis: 1",
+        "op: layer_norm, input: [9, 768]",
         "op: nms, input: [1, 400, 6], top_k: 300, valid_share: 1"}) {
     EXPECT_EQ(try_op(gpu, *op_from(fields), LayoutChoice::kAuto), "") << fields;
   }

@@ -1,5 +1,6 @@
 #include "tests/support/checks.h"
 #include "tests/support/listed_values.h"
+#include "tests/support/networks.h"
 
 namespace layer_bench::testing {
 namespace {
@@ -54,6 +55,37 @@ TEST(Reference, ChannelwiseOps) {
   EXPECT_EQ(output_of("op: batchnorm, input: [1, 2], epsilon: 1",
                       {{5, 9}, {3, 2}, {10, 20}, {1, 1}, {3, 15}}),
             (Numbers{16, 24}));
+}
+
+TEST(Reference, Activations) {
+  for (const auto& [op, at_minus_one, at_two] :
+       {std::tuple("gelu", -0.158655254, 1.954499736),
+        {"gelu_tanh", -0.158808009, 1.954597694},
+        {"silu", -0.268941421, 1.761594156},
+        {"tanh", -0.761594156, 0.964027580},
+        {"erf", -0.842700793, 0.995322265},
+        {"hard_swish", -1.0 / 3, 5.0 / 3},
+        {"hard_sigmoid", 1.0 / 3, 5.0 / 6},
+        {"hard_sigmoid, slope: 0.5, offset: 0.25", 0.0, 1.0},
+        {"leaky_relu", -0.01, 2.0},
+        {"clip, min: 0, max: 1.5", 0.0, 1.5},
+        {"clip, max: 1", -1.0, 1.0}}) {
+    const Numbers results = output_of(std::string("input: [2], op: ") + op, {{-1, 2}});
+    EXPECT_NEAR(results.at(0), at_minus_one, 1e-7) << op;
+    EXPECT_NEAR(results.at(1), at_two, 1e-7) << op;
+  }
+  EXPECT_EQ(output_of("op: sqrt, input: [1]", {{9}}), Numbers{3});
+  EXPECT_TRUE(contains(input_error([] { op_from("op: clip, input: [1]"); }), "needs a 'min'"));
+  EXPECT_TRUE(contains(input_error([] { op_from("op: clip, input: [1], min: 2, max: 1"); }),
+                       "above 'max'"));
+}
+
+TEST(Reference, LayerAndRmsNormsTakeARowFromTheirAxisOn) {
+  EXPECT_EQ(output_of("op: layer_norm, input: [2, 1, 2], axis: 1, epsilon: 3",
+                      {{1, 3, 6, 4}, {2, 10}, {100, 200}}),
+            (Numbers{99, 205, 101, 195}));
+  EXPECT_EQ(output_of("op: rms_norm, input: [1, 2], epsilon: 11", {{1, 3}, {4, 8}}),
+            (Numbers{1, 6}));
 }
 
 TEST(Reference, ReluTransposeAndReshape) {

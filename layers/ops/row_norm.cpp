@@ -1,0 +1,50 @@
+#include "layers/ops/row_norm.h"
+
+#include <cmath>
+
+namespace layer_bench {
+
+// The data's mean is not 0, so that the check can tell whether it was taken off.
+RowNorm::RowNorm(const TensorSpec& data, const Attributes& given, Kind kind)
+    : Op(std::vector<Operand>{{data, Role::kData, -0.5, 1.5}}),
+      kind_(kind),
+      axis_(given.axis("axis", data.shape.size(), -1)),
+      epsilon_(given.positive_number("epsilon", 1e-5)) {
+  const TensorSpec per_column{.shape = {product(std::span(data.shape).subspan(axis_))},
+                              .dtype = accumulator_of(data.dtype)};
+  add_input({per_column, Role::kParameter, 0.5, 1.5});
+  if (given.flag("bias", subtracts_mean())) add_input({per_column, Role::kParameter, -0.5, 0.5});
+  add_output(data.shape);
+}
+
+Record RowNorm::attributes() const {
+  return {{"axis", axis_}, {"epsilon", epsilon_}, {"bias", has_shift()}};
+}
+
+// A square, an add and two multiplies; for the mean, an add and a subtraction; and the shift.
+Cost RowNorm::cost() const {
+  const std::int64_t each = 4 + (subtracts_mean() ? 2 : 0) + (has_shift() ? 1 : 0);
+  return cost_with_flops(checked_multiply(each, output().elements()));
+}
+
+Expected RowNorm::reference(const InputValues& values, std::size_t /*output*/,
+                            const Index& index) const {
+  const std::int64_t offset = offset_of(index, input().shape);
+  const std::int64_t column = offset % length();
+  const auto mean_of = [&](const auto& term) {
+    double sum = 0;
+    for (std::int64_t i = 0; i < length(); ++i) sum += term(values.at(0, offset - column + i));
+    return sum / static_cast<double>(length());
+  };
+  const double centre = subtracts_mean() ? mean_of([](double x) { return x; }) : 0;
+  const double mean_square = mean_of([&](double x) { return (x - centre) * (x - centre); });
+  const double factor = values.at(1, column) / std::sqrt(mean_square + epsilon_);
+  Expected sum;
+  sum.add(factor * values.at(0, offset));
+  sum.add(-factor * centre);
+  sum.add(has_shift() ? values.at(2, column) : 0);
+  sum.terms += length();
+  return sum;
+}
+
+}  // namespace layer_bench
