@@ -140,6 +140,7 @@ CLI::App& add_describe(CLI::App& app, DescribeOptions& options) {
   CLI::App& command =
       add_command(app, "describe", "Print a network's shapes and costs", options.format);
   add_one_network(command, options.sweep);
+  add_ops(command, options.sweep);
   command.add_option("--by", options.by, "[layer]")->check(CLI::IsMember({"layer", "module"}));
   return command;
 }

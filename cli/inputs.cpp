@@ -177,8 +177,8 @@ Selection load_selection(const SweepOptions& options) {
   return selection;
 }
 
-std::pair<Variant, std::vector<std::string>> load_one_variant(const std::string& command,
-                                                              const SweepOptions& options) {
+std::pair<Variant, Network> load_one_variant(const std::string& command,
+                                             const SweepOptions& options) {
   if (options.networks.empty() && options.layers.empty()) {
     throw InputError(command + " needs a network's name or file, or --layer");
   }
@@ -187,7 +187,12 @@ std::pair<Variant, std::vector<std::string>> load_one_variant(const std::string&
   if (variants.size() != 1) {
     throw InputError(command + " takes one network, and one value of each option");
   }
-  return {variants.front(), selection.ops};
+  Network network = *variants.front().network;
+  std::erase_if(network.layers,
+                [&](const Layer& layer) { return !selects(selection.ops, *layer.op); });
+  if (network.layers.empty())
+    throw InputError("--op " + join(selection.ops, ",") + " matches no layer");
+  return {variants.front(), network};
 }
 
 bool selects(const std::vector<std::string>& ops, const Op& op) {

@@ -19,9 +19,10 @@ struct Selection {
 // ones.
 Selection load_selection(const SweepOptions& options);
 
-// For a command that takes one network under one value of each option, with the ops of --op.
-std::pair<Variant, std::vector<std::string>> load_one_variant(const std::string& command,
-                                                              const SweepOptions& options);
+// For a command that takes one network under one value of each option. The network has only the
+// layers of --op.
+std::pair<Variant, Network> load_one_variant(const std::string& command,
+                                             const SweepOptions& options);
 
 // Whether that list of --op lets the op through.
 bool selects(const std::vector<std::string>& ops, const Op& op);

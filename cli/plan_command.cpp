@@ -10,21 +10,18 @@ namespace layer_bench {
 
 ExitStatus plan_command(const PlanOptions& options) {
   const auto format = parse_enum<TableFormat>(options.format);
-  const auto [variant, ops] = load_one_variant("plan", options.sweep);
+  const auto [variant, network] = load_one_variant("plan", options.sweep);
   if (options.target.empty()) {
     throw InputError("plan needs --target: a GPU such as h100, or a file");
   }
   const DeviceDescription target = load_gpu(options.target);
-  std::vector<Layer> layers = variant.network->layers;
-  std::erase_if(layers, [&](const Layer& layer) { return !selects(ops, *layer.op); });
-  if (layers.empty()) throw InputError("--op " + join(ops, ",") + " matches no layer");
 
   if (!options.cudnn.empty()) preload_cudnn(options.cudnn);
   const OfflinePlanner libraries = open_offline_planner(target);
   std::cerr << "Target " << target.name << versions_text(libraries.versions) << '\n';
-  Table table = plan_table(layers, variant.layout, target, libraries);
-  append(table.about, {{"network", variant.network->name},
-                       {"dtype", name_of(variant.network->dtype)},
+  Table table = plan_table(network.layers, variant.layout, target, libraries);
+  append(table.about, {{"network", network.name},
+                       {"dtype", name_of(network.dtype)},
                        {"layout", name_of(variant.layout)}});
   print_table(std::cout, table, format);
   const std::string shortfall = shortfall_of(target, libraries);

@@ -10,7 +10,7 @@
 #include <ranges>
 
 #include "layers/errors.h"
-#include "layers/shape.h"
+#include "layers/ops/matmul.h"
 #include "layers/text.h"
 
 namespace layer_bench::benchdnn {
@@ -69,7 +69,8 @@ class Settings {
   std::string axes() const {
     std::string given;
     for (const char axis : {'d', 'h', 'w'}) {
-      if (find({'i', axis}) > 0 || find({'o', axis}) > 0 || find({'k', axis}) > 0) given += axis;
+      const auto is_set = [&](char kind) { return find({kind, axis}) > (kind == 's' ? 1 : 0); };
+      if (std::ranges::any_of(std::string_view("iokspd"), is_set)) given += axis;
     }
     if (given == "dh" || given == "dw")
       throw InputError("with a depth, give both h and w, or neither");
@@ -103,6 +104,12 @@ struct Axis {
                                                  : ((output - 1) * stride) + extent - input;
     pad_before = pad.value_or(both_pads / 2);
     const std::int64_t needed_after = both_pads - pad_before;
+    if (!is_transposed && output > input && needed_after - pad_before >= extent + stride) {
+      throw InputError(
+          fmt::format("o{} is far larger than a convolution of this input gives; for a "
+                      "deconvolution, add --op conv_transpose",
+                      letter));
+    }
     // Even padding does the same work, if what it adds is less than a stride.
     const bool can_be_even =
         pad_before >= std::max<std::int64_t>(0, needed_after) && pad_before - needed_after < stride;
@@ -147,6 +154,7 @@ void read_convolution(const Settings& settings, bool is_transposed, Problem& pro
   Shape input{settings.count("mb", kUsualBatch), settings.count("ic")};
   for (const char letter : settings.axes()) {
     const Axis& axis = axes.emplace_back(settings, letter, is_transposed);
+    if (axis.unread >= axis.input) throw InputError("its output reads nothing but padding");
     input.push_back(axis.input - axis.unread);
     if (axis.unread > 0) problem.comment = "without the part of the input that no output reads";
   }
@@ -174,7 +182,7 @@ Record inner_product(const Settings& settings) {
 
 // "12x128x64:12x64x128", and perhaps the output's shape, which follows from those.
 Record matmul(std::string_view text) {
-  List shapes;
+  std::vector<Shape> shapes;
   for (const auto part : std::views::split(text.substr(0, text.find_last_not_of('_') + 1), ':')) {
     Shape shape;
     for (const auto size : std::views::split(part, 'x'))
@@ -183,6 +191,11 @@ Record matmul(std::string_view text) {
   }
   if (shapes.size() != 2 && shapes.size() != 3)
     throw InputError("a matmul has two shapes, as in 8x64:64x32");
+  if (shapes.size() == 3) {
+    const Matmul product({{{shapes[0]}}, {{shapes[1]}}}, Attributes({}));
+    if (product.output().shape != shapes[2])
+      throw InputError("the output's shape is " + shape_text(product.output().shape));
+  }
   return {{"op", "matmul"}, {"input", List{shapes[0], shapes[1]}}};
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 #include <filesystem>
 
 #include "importers/networks/benchdnn_problem.h"
@@ -20,7 +21,7 @@ std::vector<std::string> descriptors_in(const std::string& line) {
   for (const std::string_view word : words_of(line)) {
     if (!is_quoted && word.starts_with('#')) break;
     (is_quoted ? words.back().append(" ") : words.emplace_back()).append(word);
-    is_quoted ^= std::ranges::count(word, '"') % 2 == 1;
+    if (std::ranges::count(word, '"') % 2 == 1) is_quoted = !is_quoted;
   }
   return words;
 }
@@ -29,6 +30,7 @@ ImportedNetwork::Entry entry_of(const std::string& word, bool is_transposed, Uni
   if (word.starts_with("--")) {
     throw InputError("that is an option of benchdnn's, but only problem descriptors are read");
   }
+  if (std::ranges::count(word, '"') % 2 == 1) throw InputError("its quote is not closed");
   const benchdnn::Problem problem = benchdnn::read_problem(word, is_transposed);
   const std::string name = problem.name.empty() ? word.substr(0, word.find('n')) : problem.name;
   Record keys{{"name", as_literal(unique(replace_all(on_one_line(name), "*", "x")))}};
@@ -42,10 +44,12 @@ ImportedNetwork::Entry entry_of(const std::string& word, bool is_transposed, Uni
 
 bool is_shape_list(const std::string& text) {
   for (SourceText lines(text, ""); !lines.has_ended(); lines.advance()) {
-    for (const std::string& word : descriptors_in(lines.line())) {
-      const bool is_option = word.starts_with("--") && word.find_first_not_of('-') == 2;
-      if (!is_option) return benchdnn::starts_like_a_problem(word);
-    }
+    const std::vector<std::string> words = descriptors_in(lines.line());
+    if (words.empty()) continue;
+    const std::string& first = words.front();
+    const bool is_option = first.starts_with("--") && first.size() > 2 &&
+                           std::islower(static_cast<unsigned char>(first[2])) != 0;
+    return is_option || benchdnn::starts_like_a_problem(first);
   }
   return false;
 }

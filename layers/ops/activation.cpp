@@ -85,9 +85,11 @@ Expected Activation::reference(const InputValues& values, std::size_t /*output*/
 }
 
 bool Activation::stays_in_range() const {
-  return std::ranges::all_of(std::array{inputs()[0].low, inputs()[0].high}, [&](double end) {
-    return std::isfinite(round_to(dtype(), evaluate(function_, end, constants())));
-  });
+  const auto [first, second] = constants();
+  return std::isfinite(first) && std::isfinite(second) &&
+         std::ranges::all_of(std::array{inputs()[0].low, inputs()[0].high}, [&](double end) {
+           return std::isfinite(round_to(dtype(), evaluate(function_, end, constants())));
+         });
 }
 
 std::array<double, 2> Activation::constants() const {

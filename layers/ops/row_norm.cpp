@@ -21,6 +21,11 @@ Record RowNorm::attributes() const {
   return {{"axis", axis_}, {"epsilon", epsilon_}, {"bias", has_shift()}};
 }
 
+bool RowNorm::stays_in_range() const {
+  return dtype() == DType::kFp64 ||
+         std::isnormal(static_cast<float>(round_to(DType::kFp32, epsilon_)));
+}
+
 // A square, an add and two multiplies; for the mean, an add and a subtraction; and the shift.
 Cost RowNorm::cost() const {
   const std::int64_t each = 4 + (subtracts_mean() ? 2 : 0) + (has_shift() ? 1 : 0);

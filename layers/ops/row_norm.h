@@ -19,6 +19,7 @@ class RowNorm final : public Op {
   Expected reference(const InputValues& values, std::size_t output,
                      const Index& index) const override;
   bool has_8_bit_form() const override { return false; }
+  bool stays_in_range() const override;
 
   bool subtracts_mean() const { return kind_ == Kind::kLayer; }
   bool has_shift() const { return inputs().size() == 3; }

@@ -61,11 +61,14 @@ TEST(ShapeList, AGivenOutputSizeAndPaddingAreKept) {
       EXPECT_EQ(padding.as_number() ? padding : padding.items().at(0), pad) << problem;
       ++read;
     });
+    const Strings refusals = is_transposed ? Strings{"larger than the input can fill"}
+                                           : Strings{"far larger", "nothing but padding"};
     EXPECT_TRUE(error == "no error" ||
-                (is_transposed && contains(error, "larger than the input can fill")))
+                std::ranges::any_of(
+                    refusals, [&](const auto& cause) -> bool { return contains(error, cause); }))
         << error;
   }
-  EXPECT_GT(read, 500);
+  EXPECT_GT(read, 400);
 }
 
 TEST(ShapeList, NamesRepeatsAndComments) {
@@ -89,6 +92,10 @@ TEST(ShapeList, AMistakeNamesItsLine) {
                                        {"4x5:6x7", "4x5 has rows of 5, but 6x7 has columns of 6"},
                                        {"2x4x5:3x5x7", "do not broadcast"},
                                        {"4x5", "a matmul has two shapes"},
+                                       {"3x4:4x5:9x9", "the output's shape is 3x5"},
+                                       {"ic3ih8oc4kh3sw2", "iw must be given"},
+                                       {"ic4ih4oc4oh8kh4sh2ph1", "add --op conv_transpose"},
+                                       {"ic3oc4n\"a ic3oc5", "quote is not closed"},
                                        {"--dir=BWD_D", "an option of benchdnn's"}}) {
     const std::string error = input_error([&] { network_of(std::string("ic1oc1\n\n") + problem); });
     EXPECT_TRUE(error.starts_with("shapes:3: ")) << error;
@@ -115,6 +122,8 @@ TEST(ShapeList, ItsYamlIsTheSameNetwork) {
     EXPECT_TRUE(
         direct.out.starts_with(op.empty() ? "conv/list/up.1/" : "conv_transpose/list/up.1/"))
         << direct.out;
+    EXPECT_EQ(scratch.run("layer_bench describe list.txt" + op).out,
+              scratch.run("layer_bench describe net.yaml").out);
     EXPECT_EQ(direct.out, scratch.run("layer_bench --benchmark_list_tests --network net.yaml").out);
   }
   EXPECT_TRUE(contains(scratch.run("layer_bench import list.txt -o run.json").err, "lists shapes"));

@@ -74,6 +74,7 @@ TEST(Reference, Activations) {
     EXPECT_NEAR(results.at(0), at_minus_one, 1e-7) << op;
     EXPECT_NEAR(results.at(1), at_two, 1e-7) << op;
   }
+  EXPECT_FALSE(op_from("op: clip, input: [1], min: 1e39")->stays_in_range());
   EXPECT_EQ(output_of("op: sqrt, input: [1]", {{9}}), Numbers{3});
   EXPECT_TRUE(contains(input_error([] { op_from("op: clip, input: [1]"); }), "needs a 'min'"));
   EXPECT_TRUE(contains(input_error([] { op_from("op: clip, input: [1], min: 2, max: 1"); }),
@@ -84,6 +85,7 @@ TEST(Reference, LayerAndRmsNormsTakeARowFromTheirAxisOn) {
   EXPECT_EQ(output_of("op: layer_norm, input: [2, 1, 2], axis: 1, epsilon: 3",
                       {{1, 3, 6, 4}, {2, 10}, {100, 200}}),
             (Numbers{99, 205, 101, 195}));
+  EXPECT_FALSE(op_from("op: layer_norm, input: [4, 1], epsilon: 1e-50")->stays_in_range());
   EXPECT_EQ(output_of("op: rms_norm, input: [1, 2], epsilon: 11", {{1, 3}, {4, 8}}),
             (Numbers{1, 6}));
 }
