@@ -44,8 +44,9 @@ fs::path find_file(const std::string& kind, const std::string& word, const fs::p
 // Only a regular file can be read twice.
 std::optional<std::string> text_unless_yaml(const fs::path& path) {
   std::error_code ignored;
-  if (path.extension().string().ends_with("ml") || !fs::is_regular_file(path, ignored))
+  if (path.extension().string().ends_with("ml") || !fs::is_regular_file(path, ignored)) {
     return std::nullopt;
+  }
   return read_stored_file(path);
 }
 
@@ -157,11 +158,13 @@ void set_params(const std::vector<std::string>& assignments, Sweep& sweep) {
 
 Selection load_selection(const SweepOptions& options) {
   Selection selection;
-  for (const std::string& op : split_lists("--op", options.ops))
+  for (const std::string& op : split_lists("--op", options.ops)) {
     selection.ops.push_back(find_op_kind(op).name);
+  }
   const bool names_networks = !options.networks.empty() || !options.layers.empty();
-  if (!options.sweep.empty())
+  if (!options.sweep.empty()) {
     selection = load_sweep_file(options.sweep, !names_networks, selection.ops);
+  }
   Sweep& sweep = selection.sweep;
   if (names_networks) sweep.networks = load_networks(options, selection.ops);
   if (sweep.networks.empty()) {
@@ -190,8 +193,9 @@ std::pair<Variant, Network> load_one_variant(const std::string& command,
   Network network = *variants.front().network;
   std::erase_if(network.layers,
                 [&](const Layer& layer) { return !selects(selection.ops, *layer.op); });
-  if (network.layers.empty())
+  if (network.layers.empty()) {
     throw InputError("--op " + join(selection.ops, ",") + " matches no layer");
+  }
   return {variants.front(), network};
 }
 

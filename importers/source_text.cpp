@@ -31,8 +31,9 @@ SourceText::SourceText(const std::string& text, std::string origin) : origin_(st
   for (const auto& [from, to] : {std::pair{"\u00a0", " "}, {"\u202f", " "}, {"\u2212", "-"}}) {
     plain = replace_all(plain, from, to);
   }
-  for (const auto line : std::views::split(plain, '\n'))
+  for (const auto line : std::views::split(plain, '\n')) {
     lines_.emplace_back(line.begin(), line.end());
+  }
 }
 
 InputError SourceText::error_at(std::size_t line_number, const std::string& cause) const {

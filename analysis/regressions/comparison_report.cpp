@@ -247,8 +247,9 @@ Page comparison_page(const Comparison& comparison) {
             .details = {{"headline", headline_of(comparison)},
                         {"gate", gate_of(comparison)},
                         {"to_settle", comparison.to_settle}}};
-  if (!comparison.differences.empty())
+  if (!comparison.differences.empty()) {
     page.facts.emplace_back("Differs", join(comparison.differences, "\n"));
+  }
   if (!comparison.is_gate() && comparison.old_origin == comparison.new_origin) {
     page.title = comparison.new_origin + ", across " + join(comparison.rules.across.keys, " and ");
     page.facts.erase(page.facts.begin(), page.facts.begin() + 2);

@@ -42,14 +42,16 @@ class Settings {
   explicit Settings(std::string_view text) {
     while (!text.empty()) {
       const std::string key(text.substr(0, text.find_first_of(kDigits)));
-      if (!is_key(key))
+      if (!is_key(key)) {
         throw InputError(
             fmt::format("no setting of a convolution or an inner product starts like '{}'", text));
+      }
       text.remove_prefix(key.size());
       if (text.empty()) throw InputError(key + " has no number");
       const std::string_view digits = text.substr(0, text.find_first_not_of(kDigits));
-      if (!values_.emplace(key, number_of(digits)).second)
+      if (!values_.emplace(key, number_of(digits)).second) {
         throw InputError(key + " is given twice");
+      }
       text.remove_prefix(std::min(text.size(), text.find_first_not_of('_', digits.size())));
     }
   }
@@ -72,8 +74,9 @@ class Settings {
       const auto is_set = [&](char kind) { return find({kind, axis}) > (kind == 's' ? 1 : 0); };
       if (std::ranges::any_of(std::string_view("iokspd"), is_set)) given += axis;
     }
-    if (given == "dh" || given == "dw")
+    if (given == "dh" || given == "dw") {
       throw InputError("with a depth, give both h and w, or neither");
+    }
     if (given == "d") return "ddd";
     return given == "h" ? "hh" : given;
   }
@@ -119,8 +122,9 @@ struct Axis {
       throw InputError(
           fmt::format("o{} is a stride or more larger than the input can fill", letter));
     }
-    if (!is_transposed)
+    if (!is_transposed) {
       unread = std::max<std::int64_t>(0, -pad_before) + (surplus >= stride ? surplus : 0);
+    }
     pad_before = std::max<std::int64_t>(0, pad_before);
   }
 
@@ -145,8 +149,9 @@ void add_per_axis(const std::string& key, const std::vector<Axis>& axes, const a
   for (const Axis& axis : axes) values.emplace_back(std::invoke(value_of, axis));
   const bool is_one_number = values.front().as_number() &&
                              std::ranges::count(values, values.front()) == std::ssize(values);
-  if (!is_one_number || values.front() != usual)
+  if (!is_one_number || values.front() != usual) {
     layer.emplace_back(key, is_one_number ? values.front() : values);
+  }
 }
 
 void read_convolution(const Settings& settings, bool is_transposed, Problem& problem) {
@@ -173,8 +178,9 @@ void read_convolution(const Settings& settings, bool is_transposed, Problem& pro
 
 Record inner_product(const Settings& settings) {
   std::int64_t depth = settings.count("ic");
-  for (const char letter : settings.axes())
+  for (const char letter : settings.axes()) {
     depth = checked_multiply(depth, settings.count({'i', letter}));
+  }
   return {{"op", "dense"},
           {"input", Shape{settings.count("mb", kUsualBatch), depth}},
           {"channels", settings.count("oc")}};
@@ -185,16 +191,19 @@ Record matmul(std::string_view text) {
   std::vector<Shape> shapes;
   for (const auto part : std::views::split(text.substr(0, text.find_last_not_of('_') + 1), ':')) {
     Shape shape;
-    for (const auto size : std::views::split(part, 'x'))
+    for (const auto size : std::views::split(part, 'x')) {
       shape.push_back(number_of({size.begin(), size.end()}));
+    }
     shapes.emplace_back(shape);
   }
-  if (shapes.size() != 2 && shapes.size() != 3)
+  if (shapes.size() != 2 && shapes.size() != 3) {
     throw InputError("a matmul has two shapes, as in 8x64:64x32");
+  }
   if (shapes.size() == 3) {
     const Matmul product({{{shapes[0]}}, {{shapes[1]}}}, Attributes({}));
-    if (product.output().shape != shapes[2])
+    if (product.output().shape != shapes[2]) {
       throw InputError("the output's shape is " + shape_text(product.output().shape));
+    }
   }
   return {{"op", "matmul"}, {"input", List{shapes[0], shapes[1]}}};
 }

@@ -14,8 +14,9 @@ void emit(YAML::Emitter& out, const Value& value) {
     out << YAML::EndSeq;
   } else if (value.as<Record>() != nullptr) {
     out << YAML::Flow << YAML::BeginMap;
-    for (const auto& [key, field] : value.fields())
+    for (const auto& [key, field] : value.fields()) {
       emit(out << YAML::Key << key << YAML::Value, field);
+    }
     out << YAML::EndMap;
   } else {
     out << value.text();

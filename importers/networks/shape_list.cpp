@@ -35,8 +35,9 @@ ImportedNetwork::Entry entry_of(const std::string& word, bool is_transposed, Uni
   const std::string name = problem.name.empty() ? word.substr(0, word.find('n')) : problem.name;
   Record keys{{"name", as_literal(unique(replace_all(on_one_line(name), "*", "x")))}};
   append(keys, problem.layer);
-  if (problem.repeats > 1)
+  if (problem.repeats > 1) {
     keys.emplace_back("for", Record{{"copy", fmt::format("1..{}", problem.repeats)}});
+  }
   return {.keys = keys, .comment = problem.comment};
 }
 

@@ -69,8 +69,9 @@ class Inspector {
     std::vector<std::string> lines;
     for (const auto& [name, meaning] : flags::kAll) {
       const auto found = places_.find(name);
-      if (found != places_.end())
+      if (found != places_.end()) {
         lines.push_back(fmt::format("{} in {}: {}.", name, some_of(found->second), meaning));
+      }
     }
     if (!against_ridge_.empty()) {
       lines.push_back(

@@ -86,8 +86,9 @@ Record with_means_of_samples(Record kernel) {
   const Value samples = Value(kernel)["counter_samples"];
   for (auto& [metric, value] : kernel) {
     std::vector<double> numbers;
-    for (const Value& sample : samples[metric].items())
+    for (const Value& sample : samples[metric].items()) {
       numbers.push_back(sample.as_number().value_or(0));
+    }
     if (!numbers.empty()) value = trimmed_mean(numbers);
   }
   return kernel;
@@ -124,8 +125,9 @@ StoredRun run_from_tables(const std::string& text, const std::string& origin,
     }
     add_rows(rows, name, point, run);
   }
-  if (run.rows.empty() && run.operator_tables.empty())
+  if (run.rows.empty() && run.operator_tables.empty()) {
     throw InputError(origin + ": all its times are 0");
+  }
   const std::string file = std::filesystem::path(origin).filename();
   run.context = {{"format_version", kRunFormatVersion},
                  {"imported", Record{{"file", file}, {"notes", notes}}}};

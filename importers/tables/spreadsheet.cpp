@@ -33,8 +33,9 @@ bool groups_thousands(std::string_view whole, char mark) {
   if (whole.starts_with('0') || whole.starts_with(mark)) return false;
   for (std::size_t i = 0; i < whole.size(); ++i) {
     const bool wants_mark = (whole.size() - i) % 4 == 0;
-    if (wants_mark ? whole[i] != mark : kDigits.find(whole[i]) == std::string_view::npos)
+    if (wants_mark ? whole[i] != mark : kDigits.find(whole[i]) == std::string_view::npos) {
       return false;
+    }
   }
   return true;
 }

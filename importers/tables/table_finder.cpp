@@ -20,8 +20,9 @@ using Kind = PublishedTable::Kind;
 std::string title_of(const PublishedTable& table, const std::string& line_before) {
   constexpr std::size_t kLongestTitle = 40;
   if (table.kind == Kind::kOperators) return "operators";
-  if (table.kind == Kind::kXsp)
+  if (table.kind == Kind::kXsp) {
     return find_field(table.units, "kernel_name") == nullptr ? "layers" : "kernels";
+  }
   return !line_before.empty() && line_before.size() <= kLongestTitle ? line_before : "modules";
 }
 

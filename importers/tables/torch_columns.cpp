@@ -84,8 +84,9 @@ std::optional<Value> percent_of(std::string_view word) {
 }
 
 std::optional<Value> size_of(Words words) {
-  if (words.size() < 2 || !(words[1].ends_with('b') || words[1].ends_with('B')))
+  if (words.size() < 2 || !(words[1].ends_with('b') || words[1].ends_with('B'))) {
     return std::nullopt;
+  }
   const std::optional<int> power = power_of(words[1].substr(0, words[1].size() - 1));
   return power ? scaled(words[0], std::pow(1024, *power)) : std::nullopt;
 }
@@ -102,8 +103,9 @@ std::size_t words_in_shapes(Words words) {
 std::optional<Value> one_word_cell(std::string_view word, const Column& column) {
   if (column.type == Type::kPercent) return percent_of(word);
   if (column.type == Type::kTime) return time_of(word);
-  if (column.type == Type::kFlops)
+  if (column.type == Type::kFlops) {
     return word == "--" ? std::optional(Value()) : scaled(word, column.scale);
+  }
   const bool is_whole = word.find_first_not_of("-0123456789") == std::string_view::npos;
   return is_whole ? scaled(word, 1) : std::nullopt;
 }
@@ -127,8 +129,9 @@ std::optional<Column> take_column(Words& words) {
       device = word;
       return std::ranges::all_of(word, [](char letter) { return letter >= 'A' && letter <= 'Z'; });
     };
-    if (!std::ranges::equal(wanted, words.first(std::min(wanted.size(), words.size())), fits))
+    if (!std::ranges::equal(wanted, words.first(std::min(wanted.size(), words.size())), fits)) {
       continue;
+    }
     words = words.subspan(wanted.size());
     const std::string_view name = heading.renamed.empty() ? heading.words : heading.renamed;
     return Column{.name = replace_all(name, "*", device), .type = heading.type};

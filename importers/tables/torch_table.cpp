@@ -35,8 +35,9 @@ std::optional<Header> delimited_header(const std::string& line, char delimiter) 
     known += is_known ? 1 : 0;
   }
   while (!header.columns.empty() && header.columns.back().name.empty()) header.columns.pop_back();
-  if (known < 2 || std::ranges::count(header.columns, "Name", &Column::name) != 1)
+  if (known < 2 || std::ranges::count(header.columns, "Name", &Column::name) != 1) {
     return std::nullopt;
+  }
   return header;
 }
 
@@ -50,8 +51,9 @@ std::optional<Header> header_of(const std::string& line) {
   const std::vector<std::string_view> all = words_of(std::string_view(plain).substr(start));
   Words words = all;
   Header header{.prefix = LinePrefix(plain.substr(0, start))};
-  while (const std::optional<Column> column = torch::take_column(words))
+  while (const std::optional<Column> column = torch::take_column(words)) {
     header.columns.push_back(*column);
+  }
   header.unknown = torch::text_of(words);
   const bool has_figures = std::ranges::any_of(header.columns, [](const Column& column) {
     return column.type == Type::kTime || column.type == Type::kPercent ||

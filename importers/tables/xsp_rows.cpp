@@ -45,8 +45,9 @@ struct SortedCells {
   void add_marks(const Value& sources) {
     for (const auto& [name, source] : sources.fields()) {
       const xsp::Column* column = xsp::find_column(lower_case(name));
-      if (column != nullptr && source == "modelled")
+      if (column != nullptr && source == "modelled") {
         marks[column->home].emplace_back(column->key, source);
+      }
     }
   }
 

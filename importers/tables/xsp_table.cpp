@@ -194,9 +194,10 @@ class XspReader {
     if (is_any_header(text_.line())) return false;
     const Cells cells = split_cells(text_.line(), header_.delimiter);
     if (const Cells filled = filled_cells(cells); !is_row(filled, header_)) {
-      if (filled.size() > 1)
+      if (filled.size() > 1) {
         table_.notes.push_back(
             fmt::format("Line {} has cells, but is not read as a row.", text_.line_number()));
+      }
       return true;
     }
     check_width(cells, header_, text_);

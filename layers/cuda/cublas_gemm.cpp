@@ -178,8 +178,9 @@ Candidate candidate_for(const Op& op, const GemmProblem& problem, const Target& 
     const auto gemm = std::make_shared<Gemm>(problem);
     if (problem.has_bias) gemm->set(CUBLASLT_MATMUL_DESC_BIAS_POINTER, binding.inputs.at(2));
     std::vector<GemmProblem::Offsets> starts;
-    for (std::int64_t call = 0; call < problem.calls; ++call)
+    for (std::int64_t call = 0; call < problem.calls; ++call) {
       starts.push_back(problem.start_of(call));
+    }
     return [=] {
       for (const GemmProblem::Offsets& start : starts) {
         gemm->launch(target, algorithm ? &*algorithm : nullptr, binding, start, workspace_bytes);
@@ -203,8 +204,9 @@ std::vector<Candidate> gemm_candidates(const Op& op, const GemmProblem& problem,
            target.cublas, static_cast<int>(std::min(wanted, kMostAlgorithms)))) {
     candidates.push_back(candidate_for(op, problem, target, result.algo, result.workspaceSize));
   }
-  if (candidates.empty())
+  if (candidates.empty()) {
     throw Unsupported("cuBLASLt has no algorithm for this " + op.name() + " layer");
+  }
   return candidates;
 }
 

@@ -10,8 +10,9 @@ namespace layer_bench {
 
 Shape broadcast_shape(const Shape& first, const Shape& second) {
   Shape result = first;
-  if (second.size() > result.size())
+  if (second.size() > result.size()) {
     result.insert(result.begin(), second.size() - result.size(), 1);
+  }
   for (std::size_t i = 0; i < second.size(); ++i) {
     std::int64_t& size = result[result.size() - second.size() + i];
     if (size != second[i] && size != 1 && second[i] != 1) {

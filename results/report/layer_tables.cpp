@@ -103,8 +103,9 @@ std::vector<std::string> all_flags(const LayerProfile& layer) {
 Figure counter_of(const LayerProfile& layer, const std::string& metric) {
   const Figure time{layer.seconds};
   if (metric == "arithmetic_throughput") return layer.counter("flops") / time / Figure{1e9};
-  if (metric == "roofline_percent")
+  if (metric == "roofline_percent") {
     return percent_of(layer.counter("roofline_floor_seconds"), time);
+  }
   return layer.counter(metric);
 }
 

@@ -62,8 +62,9 @@ Table side_by_side(const std::vector<const Record*>& rows,
     const std::string& heading = headings.at(field_text(*row, "variant"));
     for (const auto& [column, value] : *row) {
       cells.emplace_back(heading + column, value);
-      for (const auto& [figure, source] : value.fields())
+      for (const auto& [figure, source] : value.fields()) {
         sources.emplace_back(heading + figure, source);
+      }
     }
   }
   for (auto& [key, module] : modules) {

@@ -74,8 +74,9 @@ Record add_sums(const Profile& profile, Table& table) {
 
 Record add_published(const Profile& profile, Table& table) {
   for (const auto& [column, unit] : profile.operator_units) {
-    if (std::ranges::count(table.columns, column) == 0 && column != "kind")
+    if (std::ranges::count(table.columns, column) == 0 && column != "kind") {
       table.columns.push_back(column);
+    }
     if (unit != "" && find_field(table.units, column) == nullptr) {
       table.units.emplace_back(column, unit);
     }
@@ -112,8 +113,9 @@ Table operators_table(const Report& report) {
     if (profile.kind == Profile::Kind::kLayers) totals = add_sums(profile, table);
     std::vector<std::string> parts;
     for (const auto& [label, total] : totals) {
-      if (const auto time = total.as_number())
+      if (const auto time = total.as_number()) {
         parts.push_back(label + ": " + microseconds_text(*time));
+      }
     }
     if (parts.empty()) continue;
     all_totals.emplace_back(profile.name, totals);

@@ -25,8 +25,9 @@ std::string main_types_of(const Profile& profile) {
   std::vector<std::string> parts;
   for (const auto& [type, seconds] : types) {
     const Figure share = percent_of({seconds}, {profile.seconds()});
-    if (parts.size() < kMostTypes && share.value >= 1)
+    if (parts.size() < kMostTypes && share.value >= 1) {
       parts.push_back(type + " " + share.as_percent());
+    }
   }
   return join(parts, ", ");
 }
@@ -71,7 +72,6 @@ void keep_slowest(Table& table, const Report& report, std::size_t count) {
 Table slowest_layers(Table cases, const Report& report, std::size_t count) {
   std::erase_if(cases.rows, [](const Record& row) { return find_field(row, "time") == nullptr; });
   keep_slowest(cases, report, count);
-
   cases.columns.emplace_back("roofline_percent");  // which an imported run lacks
   keep_columns(cases, {"variant", "name", "op", "time", "share", "limiter", "roofline_percent",
                        "kernel", "flags"});
@@ -96,8 +96,9 @@ Table slowest_operators(Report report, std::size_t count) {
 std::vector<std::string> remarks_on(const Report& report, const Table& cases,
                                     const Table& overview) {
   std::vector<std::string> remarks;
-  if (!is_empty_column(overview, "memory_bound"))
+  if (!is_empty_column(overview, "memory_bound")) {
     remarks.emplace_back("The _bound columns are shares of the time.");
+  }
   if (!is_empty_column(cases, "roofline_percent")) {
     remarks.emplace_back("roofline_percent is the least possible time over the measured one.");
   }

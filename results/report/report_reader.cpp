@@ -104,8 +104,9 @@ LayerProfile layer_of(std::shared_ptr<const Row> shared, bool is_view, const Pro
 // "vgg19/fp32/auto/b8".
 Record settings_in_name(const std::string& variant) {
   std::vector<std::string> parts;
-  for (const auto part : std::views::split(variant, '/'))
+  for (const auto part : std::views::split(variant, '/')) {
     parts.emplace_back(part.begin(), part.end());
+  }
   if (parts.size() < 3) return {};
   Record settings{{"dtype", parts[1]}, {"layout", parts[2]}};
   if (parts.size() > 3 && parts[3].starts_with('b')) {
@@ -121,13 +122,15 @@ Record settings_in_name(const std::string& variant) {
 Record settings_of(const std::string& variant, const Row& row, bool is_imported) {
   Record settings;
   const auto add = [&](const std::string& key, const Value* value) {
-    if (value != nullptr && find_field(settings, key) == nullptr)
+    if (value != nullptr && find_field(settings, key) == nullptr) {
       settings.emplace_back(key, *value);
+    }
   };
   add("network", find_field(row.layer, "network"));
   if (!is_imported && !settings.empty()) append(settings, settings_in_name(variant));
-  for (const char* key : {"point", "cache", "algo", "threads"})
+  for (const char* key : {"point", "cache", "algo", "threads"}) {
     add(key, find_field(row.layer, key));
+  }
   if (const Value* params = find_field(row.layer, "set")) {
     for (const auto& [key, value] : params->fields()) add(key, &value);
   }
@@ -206,8 +209,9 @@ class RunReader {
                     .is_imported = run_.is_imported(),
                     .is_gpu = context_["device"]["kind"] == "cuda"};
     profile.peaks = peaks_for(profile.settings, context_);
-    if (row.layer.empty() || field_text(row.layer, "algo") == "all")
+    if (row.layer.empty() || field_text(row.layer, "algo") == "all") {
       profile.kind = Profile::Kind::kAlternatives;
+    }
     if (profile.is_imported && find_field(row.layer, "module") != nullptr) {
       profile.kind = Profile::Kind::kModules;
     }
@@ -260,8 +264,9 @@ Report report_of(std::span<const StoredRun> runs) {
     }
     add_notes(run, report.notes);
     std::vector<Profile> profiles = RunReader(run).take_profiles();
-    if (profiles.empty())
+    if (profiles.empty()) {
       throw InputError(run.origin + ": it has neither times nor their medians or means");
+    }
     for (Profile& profile : profiles) {
       if (runs.size() > 1) {
         profile.name = run.origin + ": " + profile.name;

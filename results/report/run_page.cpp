@@ -89,8 +89,9 @@ List variants_of(const Report& report) {
 
 Page run_page(const Report& report, const Axes& axes) {
   std::vector<std::string> names;
-  for (const auto& [file, origin] : report.origins)
+  for (const auto& [file, origin] : report.origins) {
     names.push_back(std::filesystem::path(file).filename());
+  }
   Page page{.kind = "run",
             .title = join(names, ", "),
             .facts = names.size() > 1 ? report.origins

@@ -32,8 +32,9 @@ std::vector<std::string> spellings_of(const std::string& word) {
   for (const std::string& stem :
        {plain, replace_all(plain, "time", "duration"), replace_all(plain, "duration", "time"),
         "arithmetic_" + plain, "achieved_" + plain}) {
-    for (const char* prefix : {"", "kernel_", "layer_", "model_"})
+    for (const char* prefix : {"", "kernel_", "layer_", "model_"}) {
       spellings.push_back(prefix + stem);
+    }
   }
   return spellings;
 }
@@ -96,8 +97,9 @@ void put_slowest_first(Table& table) {
   std::ranges::stable_sort(table.rows, std::greater(),
                            [](const Record& row) -> std::optional<double> {
                              for (const char* column : kTimeColumns) {
-                               if (const Value* time = find_field(row, column))
+                               if (const Value* time = find_field(row, column)) {
                                  return time->as_number();
+                               }
                              }
                              return std::nullopt;
                            });

@@ -22,8 +22,9 @@ TEST(Spreadsheet, ReadsBackAnyLineThatWeWrite) {
   for (int trial = 0; trial < 500; ++trial) {
     Strings cells(dice.between(1, 5));
     for (std::string& cell : cells) {
-      for (auto i = dice.between(0, 6); i > 0; --i)
+      for (auto i = dice.between(0, 6); i > 0; --i) {
         cell += std::string("a,;\"<|")[dice.between(0, 5)];
+      }
     }
     const std::string line = csv_line({cells.begin(), cells.end()});
     EXPECT_EQ(split_cells(line.substr(0, line.size() - 1), ','), cells) << line;

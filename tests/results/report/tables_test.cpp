@@ -137,8 +137,9 @@ TEST_F(ReportTables, TheSummarySaysWhereTheTimeGoesAndWhatLimitsIt) {
   EXPECT_TRUE(contains(report("").out, "b.conv  conv  5.00 ms  62.50%  ~compute"));
 
   std::vector<MadeUpLayer> layers;
-  for (int i = 0; i < 300; ++i)
+  for (int i = 0; i < 300; ++i) {
     layers.push_back({.name = std::to_string(i), .batch = 1 + (i % 50)});
+  }
   run = run_of_layers(layers);
   EXPECT_LE(split(report("").out).size(), 40U);
 }
