@@ -13,15 +13,28 @@ sanitized=$state/sanitized
 # Once built, the CUDA backend is kept up to date, so that commands don't switch it on and off.
 builds_cuda() { [[ -f $build/configured && $(<"$build/configured") == *-DLAYER_BENCH_CUDA=ON* ]]; }
 
+builds_every_architecture() { builds_cuda && [[ $(<"$build/configured") != *_ARCHITECTURES=* ]]; }
+
+# Prints the compute capabilities of the GPUs that the build was made for and of this machine's, so
+# that a checkout which unlike machines share comes to serve them all.
+gpus_to_serve() { { cat "$build/gpus" 2>/dev/null || true; gpu_capabilities; } | sort -nu; }
+
 configure() {
-  local wants_cuda=$1 toolkit cudnn
+  local wants_cuda=$1 toolkit cudnn architectures gpus=()
   local options=(
     -G Ninja -S "$root" -B "$build" -DCMAKE_BUILD_TYPE=Release -DLAYER_BENCH_TESTS=ON
     "-DCMAKE_PREFIX_PATH=$tools" "-DCMAKE_CXX_COMPILER=$tools/bin/g++"
     "-DCMAKE_C_COMPILER=$tools/bin/gcc" -DCMAKE_CXX_COMPILER_LAUNCHER=ccache
   )
   if [[ ${LAYER_BENCH_CUDA:-} != 0 ]] && { $wants_cuda || builds_cuda; }; then
-    ensure_toolkit
+    mapfile -t gpus < <(gpus_to_serve)
+    ensure_toolkit "${gpus[@]}"
+    # A build for every architecture stays one, since it serves any GPU.
+    architectures=${CUDAARCHS:-}
+    if [[ -z $architectures && -z ${wants_every_architecture:-} ]] && ! builds_every_architecture; then
+      architectures=$(architectures_for "$toolkit/bin/nvcc" "${gpus[@]}")
+    fi
+    [[ -z $architectures ]] || options+=("-DCMAKE_CUDA_ARCHITECTURES=$architectures")
     options+=(
       -DLAYER_BENCH_CUDA=ON "-DCUDAToolkit_ROOT=$toolkit" "-DCMAKE_CUDA_COMPILER=$toolkit/bin/nvcc"
       "-DCUDNN_ROOT=$cudnn"
@@ -30,6 +43,8 @@ configure() {
   else
     options+=(-DLAYER_BENCH_CUDA=OFF)
   fi
+  mkdir -p "$build"
+  ((${#gpus[@]} == 0)) || printf '%s\n' "${gpus[@]}" >"$build/gpus"
   [[ -f $build/configured && $(<"$build/configured") == "${options[*]}" ]] && return
   rm -f "$build/configured" "$build"/lib/liblayer_bench_cuda.so
   cmake --fresh "${options[@]}" >"$state/configure.log" ||
@@ -90,7 +105,9 @@ build_program() { if ! is_built "$1"; then build_target "$1" layer_bench; fi; }
 is_built() {
   local wants_cuda=$1
   [[ -x $build/bin/layer_bench && -f $build/built && $(<"$build/built") == "$root" ]] || return
-  if $wants_cuda; then builds_cuda || return; fi
+  if $wants_cuda; then
+    builds_cuda && [[ $(gpus_to_serve) == "$(cat "$build/gpus" 2>/dev/null)" ]] || return
+  fi
   [[ ${LAYER_BENCH_CUDA:-} != conda || $(<"$build/configured") == *"=$environments/cuda"* ]] || return
   [[ -z $(cd "$root" && find CMakeLists.txt environment.yml analysis benchmarks cli cmake counters \
     importers layers results scripts -newer "$build/built" -print -quit) ]]

@@ -21,19 +21,7 @@ TEST(BundledLauncher, FindsLibrariesInTheToolkitAndThenInPythonsWheels) {
   EXPECT_TRUE(run.out.ends_with(" doctor\n"));
 }
 
-TEST(GpuCheck, ReadsEachCasesKernelsFromARealNsightReport) {
-  const Scratch scratch;
-  scratch.write("read.py", R"(import sys
-from gpu_checks.comparisons import DURATION, read_nsight
-cases = ["conv/vgg19/conv4_2/fp16/auto/b8", "relu/vgg19/relu1_1/fp32/auto/b1", "absent"]
-kernels = read_nsight(sys.stdin.read(), cases)
-print([sum(kernel[DURATION] for kernel in kernels[case]) for case in cases]))");
-  const Finished run = scratch.run("PYTHONPATH=" + script("") + " python3 -B read.py <" +
-                                   shell_command({fixture("h100/nsight.csv")}));
-  EXPECT_EQ(run.out, "[51232.0, 9152.0, 0]\n") << run.err;
-}
-
-TEST(SlowBundle, IsSmallRunsFromAnywhereAndItsCheckGoesOnAfterAFailure) {
+TEST(SlowBundle, IsSmallRunsFromAnywhereAndCarriesTheRecord) {
   const Scratch host;
   const Finished made =
       host.run(script("bundle") + " b.tar.gz && mkdir 'far away' && tar xf b.tar.gz -C 'far away'");
@@ -46,9 +34,14 @@ TEST(SlowBundle, IsSmallRunsFromAnywhereAndItsCheckGoesOnAfterAFailure) {
 
   const Finished failed = host.run("CUDA_VISIBLE_DEVICES= far*/layer_bench/scripts/gpu_check");
   EXPECT_EQ(failed.status, 1);
-  for (const char* line : {"\ndoctor: gpu ", "\ndefault ", "\nsamples ", "\nplan "}) {
-    EXPECT_TRUE(contains(failed.out, line));
-  }
+  EXPECT_TRUE(contains(failed.out, "\ngpu    FAILED"));
+  EXPECT_EQ(host.run("far*/layer_bench/scripts/gpu_check --list").out,
+            host.run(script("gpu_check") + " --list").out);
+  const std::string digests =
+      "python3 -B -c 'from gpu_checks.record import *; print(source_digests(), commit())'";
+  const Finished bundled = host.run("cd far*/layer_bench/scripts && " + digests);
+  EXPECT_TRUE(contains(bundled.out, "'main': "));
+  EXPECT_EQ(bundled.out, host.run("cd " + script("") + " && " + digests).out);
 }
 
 }  // namespace

@@ -20,6 +20,15 @@ echo "cmake $(grep -o 'CUDA=O[NF]*' <<<"$*")" >>"$HOME/log"
 while [[ $1 != -B ]]; do shift; done
 mkdir -p "$2/bin"
 END
+cat >"$2/bin/nvcc" <<'END'
+#!/bin/bash
+printf '%s\n' 'release 13.0,' sm_70 sm_80 sm_86 sm_90
+END
+cat >"$2/bin/gcc" <<'END'
+#!/bin/bash
+printf '#!/bin/bash\necho %s' "$CUDNN_IS_FOR" >"${*: -1}"
+chmod +x "${*: -1}"
+END
 cat >"$2/bin/ninja" <<'END'
 #!/bin/bash
 echo ninja | tee -a "$HOME/log"
@@ -57,6 +66,19 @@ class Launcher : public ::testing::Test {
     return shell(variables + " checkout/layer_bench");
   }
   Strings log() const { return split(home.read("log")); }
+
+  // What CMake is told on a machine whose nvidia-smi reports these.
+  std::string configured_for(const std::string& capabilities, const std::string& variables = "",
+                             const std::string& driver = "580.1",
+                             const std::string& cuda = "") const {
+    home.write("bin/micromamba", kInstaller);
+    home.write("bin/nvidia-smi", "#!/bin/bash\ncase $1 in *compute_cap) printf '%s\\n' " +
+                                     capabilities + ";; *driver_version) echo " + driver +
+                                     ";; *) echo 'CUDA Version: " + cuda + "';; esac");
+    const Finished run = launch("unset CUDAARCHS CUDNN_ROOT; LAYER_BENCH_CUDA=conda " + variables);
+    EXPECT_EQ(run.status, 7) << run.err;
+    return home.read("checkout/.build/release/configured");
+  }
 
   // A release of micromamba in a local folder.
   std::string publish(const std::string& checksum_command) const {
@@ -155,6 +177,59 @@ TEST_F(Launcher, BuildsForCudaWhenAskedWithAToolkitThatSuitsTheDriver) {
       shell("rm -r checkout/.build; LAYER_BENCH_CUDA= checkout/layer_bench --device cuda:1");
   EXPECT_EQ(old.status, 2);
   EXPECT_TRUE(contains(old.err, "driver 470.82 is too old"));
+}
+
+TEST_F(Launcher, CompilesForTheGpusThatItHasSeenWithPtxForLaterOnes) {
+  EXPECT_TRUE(contains(configured_for("8.6 8.6"), "_ARCHITECTURES=86 "));
+  EXPECT_TRUE(contains(configured_for("8.0"), "_ARCHITECTURES=80-real;86 "));
+  configured_for("8.6");
+  EXPECT_EQ(log(), Strings());
+  EXPECT_FALSE(contains(configured_for("15.0"), "_ARCHITECTURES")) << "nvcc does not know that one";
+}
+
+TEST_F(Launcher, CompilesForEveryArchitectureForABundleOrWithNoGpu) {
+  EXPECT_FALSE(contains(configured_for(""), "_ARCHITECTURES"));
+  EXPECT_FALSE(contains(configured_for("9.0"), "_ARCHITECTURES"));
+  home.run("rm -r checkout/.build");
+  EXPECT_TRUE(contains(configured_for("9.0"), "_ARCHITECTURES=90 "));
+  shell("LAYER_BENCH_CUDA=conda checkout/scripts/bundle");
+  EXPECT_FALSE(contains(home.read("checkout/.build/release/configured"), "_ARCHITECTURES"));
+}
+
+TEST_F(Launcher, GivesAV100Cuda12UnderAnyDriver) {
+  EXPECT_TRUE(contains(configured_for("7.0", "", "580.1", "13.0"), "/cuda12/bin/nvcc"));
+  home.write("bin/nvidia-smi", "#!/bin/bash\necho 6.1");
+  EXPECT_TRUE(contains(launch("rm -r checkout/.build; LAYER_BENCH_CUDA=1").err, "sm_61"));
+}
+
+TEST_F(Launcher, TakesTheNewerCudaOfAForwardCompatibleContainer) {
+  EXPECT_TRUE(contains(configured_for("8.0", "", "535.1", "13.0"), "/cuda13/bin/nvcc"));
+  home.run("rm -r checkout/.build");
+  EXPECT_TRUE(contains(configured_for("8.0", "", "535.1", "12.2"), "/cuda12/bin/nvcc"));
+}
+
+TEST_F(Launcher, PassesOverAnInstalledCudnnThatIsForAnotherCuda) {
+  home.write("toolkit/bin/nvcc", "#!/bin/bash\necho 'release 13.0,'");
+  home.write("toolkit/include/cudnn_version.h", "#define CUDNN_MAJOR 9\n#define CUDNN_MINOR 19\n");
+  home.write("toolkit/lib64/libcudnn.so.9", "");
+  const std::string installed = "LAYER_BENCH_CUDA=1 CUDA_HOME=$PWD/toolkit CUDNN_IS_FOR=";
+  const std::string own_cudnn = "CUDNN_ROOT=" + (home.path() / "toolkit").string();
+  EXPECT_TRUE(contains(configured_for("9.0", installed + "13"), own_cudnn));
+  home.run("rm -r checkout/.build");
+  EXPECT_FALSE(contains(configured_for("9.0", installed + "12"), own_cudnn));
+}
+
+TEST(CudaArchitectures, IncludeTheJetsonsOnArm) {
+  const Scratch scratch;
+  scratch.write("list.cmake",
+                "include(\"" + source_file("cmake/CudaArchitectures.cmake").string() +
+                    "\")\nevery_cuda_architecture(all ${CUDA} ${CPU})\nmessage(\"${all}\")");
+  const auto list = [&](const std::string& settings) {
+    return scratch.run(shell_command({cmake_program()}) + " " + settings + " -P list.cmake").err;
+  };
+  EXPECT_EQ(list("-DCUDA=13.0 -DCPU=x86_64"), "75-real;80-real;89-real;90;100-real;120-real\n");
+  EXPECT_TRUE(list("-DCUDA=13.0 -DCPU=aarch64").ends_with(";87-real;110-real\n"));
+  EXPECT_TRUE(list("-DCUDA=12.9 -DCPU=aarch64").starts_with("70-real;"));
 }
 
 TEST_F(Launcher, SetsUpCudaAndALibcudaForPlan) {
