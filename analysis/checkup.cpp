@@ -67,9 +67,9 @@ Diagnosis check_counter(const std::string& part, const Readings& readings, const
 }
 
 Diagnosis check_roofline(const Peaks& peaks) {
-  if (peaks.flops_per_second.empty() || !peaks.bytes_per_second) {
+  if (!peaks.flops_per_second.contains(DType::kFp32) || !peaks.bytes_per_second) {
     return {"gpu roofline", Health::kLimited,
-            "this GPU's peaks are unknown; add its rates to counters/roofline/gpu_peaks.cpp"};
+            "this GPU's peaks are unknown; add its rates to " + gpu_peaks_file().string()};
   }
   return {"gpu roofline", Health::kOk,
           fmt::format("{}FLOP/s in fp32 and {}B/s, modelled",

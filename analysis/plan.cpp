@@ -22,6 +22,8 @@ Record engine_fields(const Op& op, LayoutChoice layout, const Planner* planner) 
     if (plan.candidates.empty()) return {{"reason", plan.refusal}};
     const Candidate& first = plan.candidates.front();
     return {{"engine", first.engine()},
+            {"own_kernel", first.is_own},
+            {"fallback", first.fallback.empty() ? Value() : Value(first.fallback)},
             {"workspace", first.workspace_bytes},
             {"layout", first.outputs.front().name}};
   } catch (const std::runtime_error& error) {
@@ -94,11 +96,12 @@ Table plan_table(std::span<const Layer> layers, LayoutChoice layout,
   const std::string shortfall = shortfall_of(target, libraries);
   const bool is_complete = shortfall.empty();
   Table table{
-      .columns = {"name", "op", "module", "input_shapes", "output_shapes", "attributes", "params",
-                  "macs", "flops", "bytes", "memory_bound", "floor_time", "layout", "workspace",
-                  "engine", "reason", "source", "complete", "calls"},
+      .columns = {"name",   "op",         "module",  "input_shapes", "output_shapes", "attributes",
+                  "params", "macs",       "flops",   "bytes",        "memory_bound",  "floor_time",
+                  "layout", "workspace",  "engine",  "reason",       "source",        "complete",
+                  "calls",  "own_kernel", "fallback"},
       .columns_for_people = {"name", "op", "output_shapes", "flops", "bytes", "memory_bound",
-                             "floor_time", "layout", "workspace", "engine", "reason"},
+                             "floor_time", "layout", "workspace", "engine", "reason", "fallback"},
       .about = {{"target", target.name},
                 {"versions", libraries.versions},
                 {"cudnn_library", libraries.planner ? Value(libraries.cudnn_library) : Value()},

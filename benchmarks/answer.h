@@ -19,6 +19,7 @@ struct Request {
   StoppingRule rule;
   bool wants_counters = true;
   bool wants_probes = false;
+  Record faulty_engines;  // see EngineTrials::pass_over
 };
 
 // Of a device's memory, while a layer runs.
@@ -38,7 +39,8 @@ struct InContext {
 
 struct Answer {
   Outcome outcome = Outcome::kMeasured;
-  std::string message;  // why it was not measured
+  std::string message;    // why it was not measured
+  Record faulty_engines;  // the one whose trial broke the device, if any
 
   std::vector<std::string> kernels;
   std::string layout;  // of the output
@@ -47,6 +49,8 @@ struct Answer {
   std::vector<Trial> trials;  // the library's favourite first
   bool is_reference = false;
   bool is_transform = false;
+  bool is_own = false;
+  std::string fallback;
   Samples samples;
   bool was_crowded = false;   // see CrowdingWatch
   std::vector<Visit> visits;  // none unless probes were wanted
@@ -61,7 +65,9 @@ inline Answer answer_about(const Candidate& candidate) {
           .workspace_bytes = candidate.workspace_bytes,
           .build_seconds = candidate.build_seconds,
           .is_reference = candidate.is_reference,
-          .is_transform = candidate.is_transform};
+          .is_transform = candidate.is_transform,
+          .is_own = candidate.is_own,
+          .fallback = candidate.fallback};
 }
 
 }  // namespace layer_bench

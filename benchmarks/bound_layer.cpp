@@ -9,12 +9,12 @@
 namespace layer_bench {
 namespace {
 
-BoundLayer::Ends seeded_and_checked(const Op& op, bool is_transform) {
+BoundLayer::Ends seeded_and_checked(const Op& op, const Candidate& candidate) {
   return {
       .write = [&op](std::size_t input, Buffer& buffer) { SeededInputs(op).write(input, buffer); },
       .read =
-          [&op, is_transform](std::size_t output, const Buffer& buffer) {
-            check_output(op, output, SeededInputs(op), buffer, is_transform);
+          [&op, &candidate](std::size_t output, const Buffer& buffer) {
+            check_output(op, output, SeededInputs(op), buffer, candidate);
           }};
 }
 
@@ -46,7 +46,7 @@ void read_from_layout(Device& device, const TensorSpec& tensor, const Layout& la
 }
 
 BoundLayer::BoundLayer(Device& device, const Op& op, const Candidate& candidate)
-    : BoundLayer(device, op, candidate, seeded_and_checked(op, candidate.is_transform)) {}
+    : BoundLayer(device, op, candidate, seeded_and_checked(op, candidate)) {}
 
 BoundLayer::BoundLayer(Device& device, const Op& op, Candidate candidate, const Ends& ends)
     : device_(&device), candidate_(std::move(candidate)) {
@@ -111,7 +111,8 @@ Buffer& BoundLayer::allocate(std::int64_t bytes) {
 }
 
 SampledKernel BoundLayer::sampled(bool is_cold) const {
-  SampledKernel kernel = layer_bench::sampled(*device_, kernel_);
+  if (!sampled_) sampled_ = layer_bench::sampled(*device_, kernel_);
+  SampledKernel kernel = *sampled_;
   if (is_cold) kernel.evict = [this] { evict(); };
   return kernel;
 }

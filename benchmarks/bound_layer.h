@@ -51,6 +51,9 @@ class BoundLayer {
   std::vector<std::unique_ptr<Buffer>> buffers_;
   Binding binding_;
   Kernel kernel_;
+  // Made at the first use, when the layer has stopped moving. It remembers if the kernel cannot be
+  // queued behind a GPU's blocker, which takes seconds to find out.
+  mutable std::optional<SampledKernel> sampled_;
 };
 
 }  // namespace layer_bench

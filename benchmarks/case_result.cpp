@@ -22,7 +22,7 @@ constexpr std::array kFixedFields{
     "sm_clock_hz", "throttled", "visits", "process",
     "shared_with", "sources", "counter_samples", "warnings", "index", "module_type", "memory",
     "calls", "pass", "fuse", "fused_layers", "alone_seconds", "output_rms", "end_to_end",
-    "device"};
+    "device", "own_kernel", "slow_own_kernel", "fallback"};
 // clang-format on
 
 constexpr std::array kOfOneRepetition{"samples",   "noise",  "disturbed", "sm_clock_hz",
@@ -121,13 +121,26 @@ bool beats_its_roofline(const Case& asked, const Answer& answer, const Counters&
          percent != counters.end() && percent->second.value > kHighestPlausiblePercent;
 }
 
+// A small layer is always far above its floor, so a few launches' time is allowed on top.
+bool is_slow_own_kernel(const Answer& answer, const Counters& counters) {
+  constexpr double kTimesTheFloor = 3;
+  constexpr double kAllowanceSeconds = 15e-6;
+  const auto floor = counters.find(metrics::kFloorSeconds.name);
+  return answer.is_own && floor != counters.end() &&
+         median(answer.samples.device_seconds) >
+             (kTimesTheFloor * floor->second.value) + kAllowanceSeconds;
+}
+
 // Empty if nothing speaks against the time.
 std::string disturbance_of(const Answer& answer) {
   if (answer.was_crowded) return "the time may be too high: its threads had to wait for a core";
-  if (median_noise(answer.samples.device_seconds) > kHighNoise) {
-    return "the time is uncertain by over 10%: its samples vary widely";
-  }
-  return "";
+  const Samples& samples = answer.samples;
+  if (samples.noise().value_or(0) <= kHighNoise) return "";
+  const bool is_the_clocks =
+      samples.resolution_seconds > kHighNoise * median(samples.device_seconds);
+  return std::string("the time is uncertain by over 10%: ") +
+         (is_the_clocks ? "the GPU's clock ticks too seldom for so few launches"
+                        : "its samples vary widely");
 }
 
 std::optional<double> clock_of(const Samples& samples) {
@@ -157,6 +170,11 @@ std::vector<std::string> warnings_for(const Case& asked, const Answer& answer,
   if (answer.is_reference) {
     warnings.push_back("the library fell back to its slow reference code, " +
                        answer.kernels.front());
+  }
+  if (is_slow_own_kernel(answer, counters)) {
+    warnings.emplace_back(
+        "layer_bench's own kernel ran far above the floor, so the time may be that kernel's and "
+        "not the layer's");
   }
   if (answer.samples.includes_host) {
     warnings.emplace_back("the time includes the host's, because a launch waited for the GPU");
@@ -204,8 +222,10 @@ Record describe_case(const Case& asked, const RunFacts& facts) {
 
 CaseResult result_of(const Case& asked, const Answer& answer, const Case& measured,
                      const RunFacts& facts) {
-  CaseResult result{
-      .outcome = answer.outcome, .message = answer.message, .layer = describe_case(asked, facts)};
+  CaseResult result{.outcome = answer.outcome,
+                    .message = answer.message,
+                    .faulty_engines = answer.faulty_engines,
+                    .layer = describe_case(asked, facts)};
   result.layer.emplace_back("verified", answer.outcome == Outcome::kMeasured);
   if (answer.outcome != Outcome::kMeasured) return result;
 
@@ -223,13 +243,16 @@ CaseResult result_of(const Case& asked, const Answer& answer, const Case& measur
                         {"kernels", kernels_of(readings, answer)},
                         {"reference_kernel", answer.is_reference},
                         {"transform_kernel", answer.is_transform},
+                        {"own_kernel", answer.is_own},
+                        {"slow_own_kernel", is_slow_own_kernel(answer, result.counters)},
+                        {"fallback", answer.fallback.empty() ? Value() : Value(answer.fallback)},
                         {"workspace_bytes", answer.workspace_bytes},
                         {"memory", memory_of(asked.op(), answer, facts)},
                         {"build_seconds", answer.build_seconds},
                         {"engines", engines_of(answer.trials)},
                         {"limiter", limiter ? Value(name_of(*limiter)) : Value()},
                         {"samples", samples.device_seconds.size()},
-                        {"noise", median_noise(samples.device_seconds)},
+                        {"noise", samples.noise()},
                         {"disturbed", !disturbance_of(answer).empty()},
                         {"sm_clock_hz", clock_of(samples)},
                         {"throttled", is_throttled(samples, facts)},
@@ -279,6 +302,12 @@ Record layer_of_aggregate(std::span<const CaseResult> repetitions) {
   std::erase_if(layer, [](const auto& field) {
     return std::ranges::count(kOfOneRepetition, field.first) != 0;
   });
+  // The aggregate is as slow as most of its repetitions.
+  const auto slow_ones = std::ranges::count_if(
+      by_latency, [](const Record* each) { return value_of(*each, "slow_own_kernel") == true; });
+  for (auto& [key, value] : layer) {
+    if (key == "slow_own_kernel") value = 2 * slow_ones > std::ssize(by_latency);
+  }
   std::vector<double> clocks_hz;
   bool was_throttled = false;
   for (const CaseResult& each : repetitions) {

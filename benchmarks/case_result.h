@@ -23,6 +23,7 @@ struct RunFacts {
 struct CaseResult {
   Outcome outcome = Outcome::kMeasured;
   std::string message;
+  Record faulty_engines;  // see Answer
   std::int64_t launches = 0;
   double seconds = 0;  // medians, for one launch
   double host_seconds = 0;

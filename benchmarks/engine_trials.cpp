@@ -38,6 +38,19 @@ const std::vector<Trial>& EngineTrials::of(const Case& wanted, const StoppingRul
   return trials->second;
 }
 
+std::string EngineTrials::first_that_runs(const Case& wanted,
+                                          const std::vector<std::string>& except) {
+  for (const std::string& engine : layers_->engines_for(wanted)) {
+    if (std::ranges::count(except, engine) != 0) continue;
+    if (try_engine(wanted, engine, {.launches = 1, .warm_up_seconds = 0}).seconds) return engine;
+  }
+  return "";
+}
+
+void EngineTrials::pass_over(const Record& faulty_engines) {
+  for (const auto& [key, cause] : faulty_engines) faults_.emplace(key, cause.text());
+}
+
 // A machine's speed changes from one trial to the next by more than good engines differ. So those
 // near the lead take further turns, and each keeps its best time.
 void EngineTrials::run_off(const Case& wanted, const StoppingRule& rule,
@@ -62,6 +75,10 @@ void EngineTrials::run_off(const Case& wanted, const StoppingRule& rule,
 
 Trial EngineTrials::try_engine(const Case& wanted, const std::string& engine,
                                const StoppingRule& rule) {
+  const std::string key = wanted.kernel_key() + " " + engine;
+  if (const auto fault = faults_.find(key); fault != faults_.end()) {
+    return {.engine = engine, .message = fault->second, .was_wrong = true};
+  }
   try {
     const BoundLayer& layer = layers_->layer_for(wanted, engine);
     // In a network, the other layers push this one's weights out of the caches.
@@ -74,7 +91,7 @@ Trial EngineTrials::try_engine(const Case& wanted, const std::string& engine,
   } catch (const Unsupported& reason) {
     return {.engine = engine, .message = reason.what()};
   } catch (const std::runtime_error& error) {
-    device_->synchronize();  // throws if the engine broke the device
+    if (!still_works(*device_)) throw FaultyEngine(key, error.what());
     return {.engine = engine, .message = error.what(), .was_wrong = true};
   }
 }

@@ -30,6 +30,19 @@ bool takes_same_data(const Op& op, const Candidate& one, const Candidate& other)
 
 }  // namespace
 
+bool still_works(Device& device) {
+  try {
+    device.synchronize();
+    return true;
+  } catch (const std::exception&) {
+    return false;
+  }
+}
+
+std::string could_not_run(const std::string& engine, const std::string& cause) {
+  return engine + " could not run: " + cause;
+}
+
 const BoundLayer& LayerCache::layer_for(const Case& wanted, const std::string& engine) {
   const std::string key = wanted.kernel_key() + " " + engine;
   const auto found = std::ranges::find(layers_, key, [](const auto& entry) { return entry.first; });
@@ -93,18 +106,27 @@ BoundLayer LayerCache::bind_engine(const Case& wanted, const std::string& engine
 }
 
 // Planning is slow, so the other engines are asked for only if the favourite cannot run, as when
-// its workspace does not fit. A wrong output is never a reason to go on.
+// its workspace does not fit or its launch fails. A wrong output is never a reason to go on, and
+// nothing can run after a fault that has broken the device.
 BoundLayer LayerCache::bind_first_that_runs(const Case& wanted) {
   const Candidate favourite = device_->planner().favourite(wanted.op(), wanted.layout());
   try {
     return bind(wanted.op(), favourite);
-  } catch (const Unsupported&) {
-    for (const Candidate& candidate : full_plan(wanted).candidates) {
+  } catch (const WrongOutput&) {
+    throw;
+  } catch (const std::runtime_error& failure) {
+    if (!still_works(*device_)) throw;
+    const std::string reason = could_not_run(favourite.engine(), failure.what());
+    // The favourite gets a second try, since the other layers' memory may have been in its way.
+    for (Candidate candidate : full_plan(wanted).candidates) {
+      if (candidate.engine() != favourite.engine()) candidate.fallback = reason;
       layers_.clear();
       try {
         return bind(wanted.op(), candidate);
-      } catch (const Unsupported&) {
-        continue;
+      } catch (const WrongOutput&) {
+        throw;
+      } catch (const std::runtime_error&) {
+        if (!still_works(*device_)) throw;
       }
     }
     throw;

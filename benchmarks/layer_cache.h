@@ -11,6 +11,12 @@
 
 namespace layer_bench {
 
+// After a fault such as an illegal address, every call to a GPU fails until the process ends.
+bool still_works(Device& device);
+
+// The `fallback` of an engine that takes another's place.
+std::string could_not_run(const std::string& engine, const std::string& cause);
+
 // Keeps the layers that were used last, up to a number of bytes, so that repetitions and cache
 // modes share one set-up. The latest is kept whatever its size.
 class LayerCache {
@@ -22,8 +28,8 @@ class LayerCache {
   explicit LayerCache(Device& device, std::int64_t capacity = kDefaultCapacity)
       : device_(&device), capacity_(capacity) {}
 
-  // With no engine named, the library's favourite. Valid until the next call. Throws Unsupported,
-  // before it allocates, if the device has no kernel or too little memory.
+  // With no engine named, the first of the library's that runs. Valid until the next call. Throws
+  // Unsupported, before it allocates, if the device has no kernel or too little memory.
   const BoundLayer& layer_for(const Case& wanted, const std::string& engine = "");
 
   // The library's favourite first; none if it refuses the case. For a layer in its network, only

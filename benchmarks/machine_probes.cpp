@@ -2,6 +2,7 @@
 
 #include <omp.h>
 
+#include "benchmarks/sampling.h"
 #include "counters/cpu/probe_loops.h"
 #include "layers/statistics.h"
 
@@ -31,12 +32,10 @@ Kernel update_in_place(const Buffer& memory) {
 double seconds_of(Device& device, const Kernel& kernel, std::int64_t launches = 1,
                   const Buffer* to_evict = nullptr) {
   constexpr int kSamples = 3;
-  const Stopwatch stopwatch = device.stopwatch(kernel);
-  std::vector<double> seconds;
-  for (int sample = 0; sample <= kSamples; ++sample) {
-    if (to_evict != nullptr) device.evict({&to_evict, 1});
-    seconds.push_back(stopwatch(launches).device_seconds / static_cast<double>(launches));
-  }
+  SampledKernel probe = sampled(device, kernel);
+  if (to_evict != nullptr) probe.evict = [&] { device.evict({&to_evict, 1}); };
+  const std::vector<double> seconds =
+      take_fixed_samples(probe, kSamples + 1, launches).device_seconds;
   return median({seconds.begin() + 1, seconds.end()});
 }
 

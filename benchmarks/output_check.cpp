@@ -34,12 +34,20 @@ double rounding_tolerance(DType dtype) {
   return 2e-2;
 }
 
-double relative_tolerance(DType dtype, std::int64_t terms, bool is_transform) {
+// The dtype whose rounding errors the output shows. Products of 8-bit numbers are exact, but tensor
+// cores add those of fp8 with fewer digits than fp32 has.
+DType coarsest_dtype(const Op& op, const TensorSpec& output) {
+  if (!is_8_bit(op.dtype()) || is_8_bit(output.dtype)) return op.dtype();
+  return op.dtype() == DType::kFp8 ? DType::kBf16 : output.dtype;
+}
+
+double relative_tolerance(DType dtype, std::int64_t terms, const Candidate& candidate) {
   if (terms == 0) return 0;
-  const double rounding = rounding_tolerance(dtype);
+  const double rounding = rounding_tolerance(dtype) *
+                          std::max(1.0, std::sqrt(static_cast<double>(candidate.roundings)) / 2);
   const double epsilon = accumulator_of(dtype) == DType::kFp64 ? 0x1p-53 : 0x1p-24;
   const double summing = 16 * epsilon * std::sqrt(static_cast<double>(terms));
-  return (is_transform ? std::min(100 * rounding, 0.1) : rounding) + summing;
+  return (candidate.is_transform ? std::min(100 * rounding, 0.1) : rounding) + summing;
 }
 
 // The gap between the dtype's smallest values, where that is wide enough to matter.
@@ -123,7 +131,7 @@ std::vector<std::int64_t> offsets_to_check(const Shape& shape, std::int64_t rand
 }
 
 void check_output(const Op& op, std::size_t output, const InputValues& inputs, const Buffer& actual,
-                  bool is_transform) {
+                  const Candidate& candidate) {
   const TensorSpec& tensor = op.outputs().at(output);
   const std::map<std::int64_t, double> known = op.key_elements(inputs);
   std::map<std::int64_t, double> elements = known;
@@ -146,7 +154,7 @@ void check_output(const Op& op, std::size_t output, const InputValues& inputs, c
     // Errors follow the size of the terms, which a sum that cancels would hide.
     const double scale =
         std::max(std::sqrt(std::max(right.sum_of_squares, mean_square)), std::abs(right.value));
-    double allowed = scale * relative_tolerance(op.dtype(), right.terms, is_transform);
+    double allowed = scale * relative_tolerance(coarsest_dtype(op, tensor), right.terms, candidate);
     if (tensor.dtype == DType::kInt8) right.value = std::clamp(right.value, -128.0, 127.0);
     if (is_index_type(tensor.dtype)) right.value = std::trunc(right.value);
     if (tensor.dtype == DType::kFp8) right.value = std::clamp(right.value, -448.0, 448.0);

@@ -26,8 +26,8 @@ class WrongOutput : public std::runtime_error {
 std::vector<std::int64_t> offsets_to_check(const Shape& shape, std::int64_t random_count);
 
 // Throws WrongOutput unless every element is finite and the sampled ones match the reference.
-// `actual` is row-major. Winograd and FFT kernels get a wider tolerance.
+// `actual` is row-major. A candidate that rounds more, as Winograd does, gets a wider tolerance.
 void check_output(const Op& op, std::size_t output, const InputValues& inputs, const Buffer& actual,
-                  bool is_transform);
+                  const Candidate& candidate);
 
 }  // namespace layer_bench

@@ -28,6 +28,8 @@ void pool(Answer& pooled, const Answer& visit) {
   append_all(pooled.samples.host_seconds, visit.samples.host_seconds);
   append_all(pooled.samples.clock_hz, visit.samples.clock_hz);
   pooled.samples.launches += visit.samples.launches;
+  pooled.samples.resolution_seconds =
+      std::max(pooled.samples.resolution_seconds, visit.samples.resolution_seconds);
   pooled.samples.includes_host |= visit.samples.includes_host;
 }
 

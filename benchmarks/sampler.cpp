@@ -4,31 +4,25 @@
 #include "layers/statistics.h"
 
 namespace layer_bench {
-namespace {
-
-// After a fault such as an illegal address, every call to a GPU fails until the process ends.
-bool still_works(Device& device) {
-  try {
-    device.synchronize();
-    return true;
-  } catch (const std::exception&) {
-    return false;
-  }
-}
-
-}  // namespace
 
 Answer Sampler::answer(const Request& request) {
   if (!breakdown_.empty()) return {.outcome = Outcome::kFailed, .message = breakdown_};
+  trials_.pass_over(request.faulty_engines);
+  const auto break_down = [&] {
+    breakdown_ = std::string(kNotRun) + "the device has been unusable since " +
+                 cases_[request.case_index].name + " failed";
+  };
   try {
     return measure(request);
+  } catch (const FaultyEngine& fault) {
+    break_down();
+    return {.outcome = Outcome::kFailed,
+            .message = breakdown_,
+            .faulty_engines = {{fault.key(), fault.what()}}};
   } catch (const Unsupported& reason) {
     return {.outcome = Outcome::kSkipped, .message = reason.what()};
   } catch (const std::exception& error) {
-    if (!still_works(*device_)) {
-      breakdown_ = std::string(kNotRun) + "the device has been unusable since " +
-                   cases_[request.case_index].name + " failed";
-    }
+    if (!still_works(*device_)) break_down();
     return {.outcome = Outcome::kFailed, .message = error.what()};
   }
 }
@@ -65,10 +59,10 @@ Answer Sampler::measure(const Request& request) {
     if (kernel.evict) kernel.evict();
     device_->synchronize();
   };
-  answer.readings = plugins_->collect(wanted.op(), {.case_name = wanted.name,
-                                                    .prepare = prepare,
-                                                    .launch = layer.kernel(),
-                                                    .wait = [&] { device_->synchronize(); }});
+  answer.readings = plugins_().collect(wanted.op(), {.case_name = wanted.name,
+                                                     .prepare = prepare,
+                                                     .launch = layer.kernel(),
+                                                     .wait = [&] { device_->synchronize(); }});
   device_->synchronize();  // a fault that a plugin passed over must not fall on the next case
   return answer;
 }

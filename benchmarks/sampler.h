@@ -20,8 +20,11 @@ constexpr auto kNotRun = "not run: ";
 // Sets a case up, checks its output, times it, and then lets the plugins count.
 class Sampler {
  public:
+  Sampler(Device& device, std::span<const Case> cases, PluginSource plugins)
+      : device_(&device), cases_(cases), plugins_(std::move(plugins)), layers_(device) {}
+  // The plugins must outlive it.
   Sampler(Device& device, std::span<const Case> cases, const PluginSet& plugins)
-      : device_(&device), cases_(cases), plugins_(&plugins), layers_(device) {}
+      : Sampler(device, cases, [&plugins]() -> const PluginSet& { return plugins; }) {}
 
   // A case that cannot run, or that goes wrong, is an answer too.
   Answer answer(const Request& request);
@@ -36,10 +39,10 @@ class Sampler {
 
   Device* device_;
   std::span<const Case> cases_;
-  const PluginSet* plugins_;
+  PluginSource plugins_;
   LayerCache layers_;
   EngineTrials trials_{*device_, layers_};
-  NetworkSampler networks_{*device_, cases_, *plugins_, trials_};
+  NetworkSampler networks_{*device_, cases_, plugins_, trials_};
   std::unique_ptr<MachineProbes> probes_;  // made when first wanted
   std::string breakdown_;                  // why no further case can run
 };

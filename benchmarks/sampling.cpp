@@ -1,6 +1,7 @@
 #include "benchmarks/sampling.h"
 
 #include <algorithm>
+#include <limits>
 
 #include "layers/statistics.h"
 #include "layers/wall_clock.h"
@@ -8,10 +9,45 @@
 namespace layer_bench {
 namespace {
 
-Timing time_burst(const SampledKernel& kernel, std::int64_t launches) {
+constexpr std::int64_t kMostReadings = 64;  // in one sample
+
+Timing time_burst(const SampledKernel& kernel, std::int64_t launches, double phase = 0) {
   if (kernel.evict) kernel.evict();
-  return kernel.stopwatch(launches);
+  return kernel.stopwatch(launches, phase);
 }
+
+// Takes samples of bursts, with as many readings in each as the clock's tick calls for.
+class SampleTaker {
+ public:
+  SampleTaker(const SampledKernel& kernel, std::int64_t burst, std::int64_t most_readings)
+      : kernel_(kernel), burst_(burst) {
+    if (kernel.tick_seconds == 0 || most_readings < 2) return;
+    // The shorter of two, so that one interruption cannot settle it.
+    const Timing typical = std::ranges::min({time_burst(kernel, burst), time_burst(kernel, burst)},
+                                            {}, &Timing::device_seconds);
+    readings_ = readings_per_sample(typical, kernel.tick_seconds, most_readings);
+  }
+
+  // Gives the device's time.
+  double add_sample(Samples& samples,
+                    std::int64_t most_launches = std::numeric_limits<std::int64_t>::max()) {
+    std::vector<Timing> readings;
+    std::int64_t launches = 0;
+    while (std::ssize(readings) < readings_ && launches < most_launches) {
+      const std::int64_t burst = std::min(burst_, most_launches - launches);
+      readings.push_back(time_burst(kernel_, burst, phase_of(taken_++)));
+      launches += burst;
+    }
+    samples.add(readings, launches, kernel_.tick_seconds);
+    return samples.device_seconds.back() * static_cast<double>(launches);
+  }
+
+ private:
+  const SampledKernel& kernel_;
+  std::int64_t burst_;
+  std::int64_t readings_ = 1;
+  std::int64_t taken_ = 0;
+};
 
 // Long enough that reading the clock costs nothing.
 std::int64_t burst_size(const SampledKernel& kernel, const StoppingRule& rule) {
@@ -59,32 +95,81 @@ class Stopper {
 
 }  // namespace
 
-void Samples::add(const Timing& timing, std::int64_t burst) {
-  device_seconds.push_back(timing.device_seconds / static_cast<double>(burst));
-  host_seconds.push_back(timing.host_seconds / static_cast<double>(burst));
-  if (timing.clock_hz) clock_hz.push_back(*timing.clock_hz);
-  launches += burst;
-  includes_host |= timing.includes_host;
+void Samples::add(std::span<const Timing> readings, std::int64_t launches_in_all,
+                  double tick_seconds) {
+  Timing sum;
+  for (const Timing& reading : readings) {
+    sum.device_seconds += reading.device_seconds;
+    sum.host_seconds += reading.host_seconds;
+    sum.includes_host |= reading.includes_host;
+  }
+  const auto count = static_cast<double>(launches_in_all);
+  // Only the last sample can be short of readings, and one sample cannot move the median far.
+  if (device_seconds.empty()) resolution_seconds = tick_seconds / count;
+  // A stream that is not held starts at no chosen phase.
+  if (sum.includes_host) {
+    resolution_seconds =
+        std::max(resolution_seconds, tick_seconds * static_cast<double>(readings.size()) / count);
+  }
+  device_seconds.push_back(std::max(0.0, sum.device_seconds / count));
+  host_seconds.push_back(sum.host_seconds / count);
+  if (const auto& clock = readings.back().clock_hz) clock_hz.push_back(*clock);
+  launches += launches_in_all;
+  includes_host |= sum.includes_host;
+}
+
+std::optional<double> Samples::noise() const {
+  const std::optional<double> spread = median_noise(device_seconds);
+  if (!spread) return std::nullopt;
+  return std::max(*spread, resolution_seconds / median(device_seconds));
+}
+
+// Van der Corput's sequence: the number's binary digits, mirrored at the point.
+double phase_of(std::int64_t reading) {
+  double phase = 0;
+  for (double digit = 0.5; reading > 0; reading /= 2, digit /= 2) {
+    if (reading % 2 == 1) phase += digit;
+  }
+  return phase;
+}
+
+std::int64_t readings_per_sample(const Timing& typical, double tick_seconds, std::int64_t most) {
+  constexpr double kResolution = 0.01;
+  std::int64_t readings = 1;
+  while (!typical.includes_host && 2 * readings <= std::min(most, kMostReadings) &&
+         tick_seconds > kResolution * typical.device_seconds * static_cast<double>(readings)) {
+    readings *= 2;
+  }
+  return readings;
 }
 
 SampledKernel sampled(Device& device, const Kernel& kernel) {
   // A GPU's queue must hold a whole burst before any of it starts.
   const bool queues_launches = device.description().kind == DeviceKind::kCuda;
-  return {.stopwatch = device.stopwatch(kernel), .largest_burst = queues_launches ? 32 : 4096};
+  return {.stopwatch = device.stopwatch(kernel),
+          .largest_burst = queues_launches ? 32 : 4096,
+          .tick_seconds = device.tick_seconds()};
+}
+
+Samples take_fixed_samples(const SampledKernel& kernel, std::int64_t count, std::int64_t burst) {
+  SampleTaker taker(kernel, burst, kMostReadings);
+  Samples samples;
+  for (std::int64_t i = 0; i < count; ++i) taker.add_sample(samples);
+  return samples;
 }
 
 Samples take_samples(const SampledKernel& kernel, const StoppingRule& rule) {
   for (const WallClock clock; clock.seconds() < rule.warm_up_seconds;) time_burst(kernel, 1);
   const std::int64_t burst = burst_size(kernel, rule);
+  const bool is_counted = rule.launches > 0;
+  SampleTaker taker(kernel, burst,
+                    is_counted ? rule.launches / rule.fewest_samples / burst : kMostReadings);
 
   Samples samples;
   double device_seconds = 0;
   for (Stopper stopper(rule); !stopper.has_enough(samples, device_seconds);) {
-    const std::int64_t launches =
-        rule.launches > 0 ? std::min(burst, rule.launches - samples.launches) : burst;
-    const Timing timing = time_burst(kernel, launches);
-    samples.add(timing, launches);
-    device_seconds += timing.device_seconds;
+    device_seconds += is_counted ? taker.add_sample(samples, rule.launches - samples.launches)
+                                 : taker.add_sample(samples);
   }
   return samples;
 }

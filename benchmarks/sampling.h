@@ -2,6 +2,8 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
+#include <span>
 #include <vector>
 
 #include "layers/device.h"
@@ -22,27 +24,42 @@ struct StoppingRule {
   std::int64_t fewest_samples = 5;
 };
 
-// Each sample is the time of one launch, or the mean of a burst of them.
+// Each sample is the mean time of one launch, over one or more readings of the clock.
 struct Samples {
-  // Of that many launches together.
-  void add(const Timing& timing, std::int64_t burst);
+  // The readings are of that many launches together, at the phases that `phase_of` gives.
+  void add(std::span<const Timing> readings, std::int64_t launches_in_all, double tick_seconds = 0);
+
+  // The samples' median_noise, but no less than the clock allows.
+  std::optional<double> noise() const;
 
   std::vector<double> device_seconds;
   std::vector<double> host_seconds;
   std::vector<double> clock_hz;  // on a GPU
   std::int64_t launches = 0;
-  bool includes_host = false;  // see Timing
+  double resolution_seconds = 0;  // by which the clock's ticks may have moved a sample
+  bool includes_host = false;     // see Timing
 };
+
+// The phase for a stopwatch's reading of that number, from 0. The first 2^k readings are spread
+// evenly over a tick, and so are each 2^k after them.
+double phase_of(std::int64_t reading);
+
+// The power of two of readings whose sum the clock's ticks move by at most 1%, up to `most`.
+std::int64_t readings_per_sample(const Timing& typical, double tick_seconds, std::int64_t most);
 
 struct SampledKernel {
   Stopwatch stopwatch;
   // If set, it runs before each launch. If not, quick launches are timed in bursts.
   std::function<void()> evict;
   std::int64_t largest_burst = 1;
+  double tick_seconds = 0;
 };
 
 // With nothing to evict. The kernel must outlive the result.
 SampledKernel sampled(Device& device, const Kernel& kernel);
+
+// That many samples with no warm-up, each of bursts of that size.
+Samples take_fixed_samples(const SampledKernel& kernel, std::int64_t count, std::int64_t burst);
 
 Samples take_samples(const SampledKernel& kernel, const StoppingRule& rule);
 

@@ -9,8 +9,8 @@
 #include "analysis/advice/advice_text.h"
 #include "analysis/advice/advisor.h"
 #include "benchmarks/workers/campaign.h"
-#include "cli/bench.h"
 #include "cli/commands.h"
+#include "cli/crew.h"
 #include "cli/inputs.h"
 #include "cli/lists.h"
 #include "cli/outputs.h"
@@ -18,6 +18,7 @@
 #include "cli/run_context.h"
 #include "cli/stored_inputs.h"
 #include "cli/terminal.h"
+#include "cli/workbench.h"
 #include "importers/file_kind.h"
 #include "results/json_writer.h"
 #include "results/report/run_page.h"
@@ -57,21 +58,21 @@ StoredRun stored_run(const AdviseOptions& options) {
   return load_run(sweep.networks[0], {});
 }
 
-// Throws unless every layer that ran was right.
-StoredRun profile_quietly(const RunOptions& options) {
-  Bench bench(options);
-  const Offer offer = bench.offer();
+// Throws unless every layer that ran was right. A worker measures, so that CUPTI is never attached
+// to the process in which the advice is timed.
+StoredRun profile_quietly(Crew& crew, const std::string& name) {
+  const Offer offer = crew.offer();
   std::cerr << offer.banner;
-  StoredRun run{.origin = bench.cases().empty() ? "" : bench.cases().front().variant->network->name,
-                .context = offer.header.context};
+  StoredRun run{.origin = name, .context = offer.header.context};
   for (const auto& [name, unit] : offer.header.counters) run.units.emplace_back(name, unit);
   for (const Record& view : offer.views) {
     run.views.push_back({.name = field_text(view, "case"), .layer = view});
   }
-  RowMaker maker = bench.row_maker();
+  const std::vector<Campaign::Station> stations = crew.stations();
   const RunMessages findings =
-      Campaign(offer, {{.rows = std::bind_front(&RowMaker::rows, &maker)}}, {})
+      Campaign(offer, stations, {})
           .run([](const Row& /*row*/) {}, [&](const Row& row) { run.rows.push_back(row); });
+  for (const Campaign::Station& station : stations) station.end_process();
   for (const std::string& message : findings.messages()) say(message);
   if (findings.is_failure() || run.rows.empty()) {
     throw std::runtime_error("there is no advice for a network that does not run right as it is");
@@ -84,11 +85,13 @@ StoredRun advised_run(const AdviseOptions& options) {
   if (!options.shapes_from.empty()) {
     throw InputError("--shapes-from is for an imported profile, and not for a network");
   }
-  const int threads = load_one_variant("advise", given.sweep).first.threads;
-  StoredRun run = profile_quietly(given);
+  if (devices_of(given).size() > 1) throw InputError("advise takes one --device");
+  Crew crew(given);
+  const auto [variant, network] = load_one_variant("advise", given.sweep);
+  StoredRun run = profile_quietly(crew, network.name);
 
   Workbench workbench(given);
-  Device& device = workbench.device_for(threads);
+  Device& device = workbench.device_for(variant.threads);
   const bool has_terminal = is_capable_terminal(STDERR_FILENO);
   const AdviceList list =
       advise(device, {.sweep = load_selection(given).sweep,
@@ -108,6 +111,8 @@ ExitStatus advise_command(AdviseOptions options) {
   const auto format = parse_enum<TableFormat>(options.format);
   if (std::isnan(options.largest_error)) throw InputError("--max-error takes a number from 0 to 1");
   options.run.profile.is_on = true;
+  options.run.case_timeout = "0";  // `advise` has no flag that would allow more
+  if (options.run.is_worker) return worker_command(options.run);
   const std::vector<std::string>& words = options.run.sweep.networks;
   const auto file = output_for("--benchmark_out", options.run.output.file, words);
   const auto page = output_for("--html", options.run.output.html_file, words);

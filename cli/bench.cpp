@@ -33,7 +33,7 @@ std::span<const Case> Bench::cases() const {
 
 Workbench& Bench::open() {
   for (const int threads : thread_counts_) workbench_.capacity_for(threads);
-  check_metric_names(workbench_.plugins_for(thread_counts_.front()).metrics());
+  if (!options_.profile.is_on) workbench_.plugins_for(thread_counts_.front());  // see PluginSource
   return workbench_;
 }
 
@@ -83,6 +83,7 @@ RowMaker Bench::row_maker(RowMaker::Announce announce) {
 
 RunHeader Bench::header(const std::vector<Capacity>& capacities) {
   const PluginSet& plugins = workbench_.plugins_for(thread_counts_.front());
+  check_metric_names(plugins.metrics());
   RunHeader header{.context = run_context(options_, capacities, plugins.names(), digest_, shard_),
                    .layer_fields = layer_fields_};
   for (const Metric& metric : with_derived_metrics(plugins.metrics())) {

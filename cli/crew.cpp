@@ -31,7 +31,8 @@ std::vector<std::string> devices_of(const RunOptions& options) {
 Crew::Crew(const RunOptions& options)
     : devices_(devices_of(options)),
       words_(options.command),
-      patience_seconds_(case_timeout_seconds(options)) {
+      patience_seconds_(case_timeout_seconds(options)),
+      counts_networks_(options.profile.is_on && options.counters != "off") {
   keep_piped_inputs(options.sweep);
   for (const std::string& device : devices_) {
     workers_.emplace_back(WorkerCommand::of_self(words_, device, patience_seconds_));
@@ -43,6 +44,7 @@ Offer Crew::offer_of(Worker& worker) {
   Offer offer = worker.offer();
   const Value device = value_of(offer.header.context, "device");
   const std::string name = device["kind"] == "cpu" ? "cpu" : "cuda:" + device["ordinal"].text();
+  if (name == "cpu") counts_networks_ = false;
   std::vector<std::string> words = words_;
   std::erase(words, "--probe-peaks");
   worker.set_command(WorkerCommand::of_self(words, name, patience_seconds_));
@@ -76,11 +78,16 @@ void Crew::save_tensors() {
   workers_.front().stop();
 }
 
+// CUPTI stays attached to a process, and slows its launches. So each network is timed in a new one.
 std::vector<Campaign::Station> Crew::stations() {
   std::vector<Campaign::Station> stations;
   for (std::size_t i = 0; i < workers_.size(); ++i) {
+    const auto rows = [this, i](const RowsRequest& request) {
+      if (counts_networks_) workers_[i].stop();
+      return workers_[i].rows(request);
+    };
     stations.push_back({.device = devices_[i],
-                        .rows = std::bind_front(&Worker::rows, &workers_[i]),
+                        .rows = rows,
                         .end_process = std::bind_front(&Worker::stop, &workers_[i])});
   }
   return stations;

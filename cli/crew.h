@@ -30,6 +30,7 @@ class Crew {
   std::vector<std::string> devices_;
   std::vector<std::string> words_;
   double patience_seconds_;
+  bool counts_networks_;  // with CUPTI, unless the device turns out to be a CPU
   std::deque<Worker> workers_;
 };
 

@@ -50,6 +50,10 @@ void add_measuring_options(CLI::App& app, RunOptions& options) {
   add_list(app, "--metric", options.metrics, "NAME,...",
            "Further metrics of CUPTI's, such as lts__t_bytes.sum");
   add_list(app, "--counter-plugin", options.counter_plugins, "FILE", "A plugin's shared library");
+  app.add_flag(kWorkerFlag, options.is_worker)->group("");
+  app.add_option(kOwnWorkerFlag, options.own_worker_device)
+      ->each([&options](const std::string& /*device*/) { options.is_worker = true; })
+      ->group("");
 }
 
 void add_run_options(CLI::App& app, RunOptions& options) {
@@ -77,10 +81,6 @@ void add_run_options(CLI::App& app, RunOptions& options) {
   app.add_flag("--resume", options.resumes,
                "Measure only what an interrupted run to this --benchmark_out lacks");
   add_word(app, "--shard", options.shard, "I/N", "Only shard I of N, from 0; merge joins them");
-  app.add_flag(kWorkerFlag, options.is_worker)->group("");
-  app.add_option(kOwnWorkerFlag, options.own_worker_device)
-      ->each([&options](const std::string& /*device*/) { options.is_worker = true; })
-      ->group("");
 }
 
 void add_benchmark_flags(CLI::App& app, RunOptions& options) {

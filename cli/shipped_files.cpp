@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "layers/gpu_file.h"
+#include "layers/modules.h"
 #include "layers/text.h"
 
 namespace layer_bench {
@@ -10,17 +11,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
-fs::path shipped_folder(const std::string& kind) {
-  const fs::path program = fs::read_symlink("/proc/self/exe");
-  return fs::weakly_canonical(program.parent_path().parent_path() / "share/layer_bench" /
-                              (kind + "s"));
-}
+fs::path folder_of(const std::string& kind) { return shipped_folder() / (kind + "s"); }
 
 }  // namespace
 
 std::vector<std::string> shipped_names(const std::string& kind) {
   std::vector<std::string> names;
-  for (const auto& entry : fs::directory_iterator(shipped_folder(kind))) {
+  for (const auto& entry : fs::directory_iterator(folder_of(kind))) {
     if (entry.path().extension() == ".yaml") names.push_back(entry.path().stem());
   }
   std::ranges::sort(names);
@@ -29,7 +26,7 @@ std::vector<std::string> shipped_names(const std::string& kind) {
 
 fs::path find_file(const std::string& kind, const std::string& word, const fs::path& folder) {
   const std::vector<std::string> names = shipped_names(kind);
-  if (std::ranges::count(names, word) != 0) return shipped_folder(kind) / (word + ".yaml");
+  if (std::ranges::count(names, word) != 0) return folder_of(kind) / (word + ".yaml");
   std::error_code ignored;
   if (!fs::exists(folder / word, ignored) && !fs::path(word).has_parent_path() &&
       !word.ends_with("ml") && !word.ends_with(".onnx")) {

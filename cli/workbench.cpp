@@ -69,9 +69,10 @@ const PluginSet& Workbench::plugins_for(int threads) {
 }
 
 Sampler& Workbench::sampler_for(int threads, std::span<const Case> cases) {
-  const PluginSet& plugins = plugins_for(threads);
-  if (!sampler_) return sampler_.emplace(*device_, cases, plugins);
-  return *sampler_;
+  Device& device = device_for(threads);
+  if (sampler_) return *sampler_;
+  return sampler_.emplace(device, cases,
+                          PluginSource(std::bind_front(&Workbench::plugins_for, this, threads)));
 }
 
 }  // namespace layer_bench

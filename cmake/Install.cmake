@@ -50,7 +50,7 @@ install(PROGRAMS scripts/slurm DESTINATION bin RENAME layer_bench_slurm)
 install(DIRECTORY configs/ DESTINATION share/layer_bench)
 install(FILES scripts/completion.bash DESTINATION share/bash-completion/completions
   RENAME layer_bench)
-install(FILES LICENSE README.md DESTINATION share/doc/layer_bench)
+install(FILES CHANGELOG.md LICENSE README.md DESTINATION share/doc/layer_bench)
 install(DIRECTORY docs DESTINATION share/doc/layer_bench)
 install(DIRECTORY counters/examples DESTINATION share/doc/layer_bench/counters PATTERN .* EXCLUDE)
 

@@ -2,8 +2,8 @@ file(GLOB ops CONFIGURE_DEPENDS ops/*.cpp)
 
 # Shared, so that the program and the backends' modules agree on the ops' types.
 add_library(layer_bench_layers SHARED
-  device_loader.cpp dtype.cpp fusion.cpp gpu_file.cpp modules.cpp network.cpp output_file.cpp
-  planner.cpp shape.cpp spellings.cpp statistics.cpp text.cpp value.cpp
+  device_loader.cpp dtype.cpp fusion.cpp gpu_file.cpp machine.cpp modules.cpp network.cpp
+  output_file.cpp planner.cpp shape.cpp spellings.cpp statistics.cpp text.cpp value.cpp
   kernels/conv_as_gemm.cpp kernels/followed_by.cpp kernels/general_kernels.cpp
   kernels/jobs.cpp kernels/unfused_attention.cpp ${ops}
   yaml/document.cpp yaml/expression.cpp yaml/fields.cpp yaml/limits.cpp yaml/loop.cpp

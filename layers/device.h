@@ -70,7 +70,7 @@ class Buffer {
 // A GPU's events can read 0, which has no logarithm.
 constexpr double kShortestSeconds = 1e-9;
 
-// Totals over all the launches of one sample.
+// Totals over all the launches of one reading of the clock.
 struct Timing {
   double device_seconds = 0;
   double host_seconds = 0;         // spent in the calls that launch
@@ -78,10 +78,13 @@ struct Timing {
   std::optional<double> clock_hz;  // of a GPU's multiprocessors, as the launches ended
 };
 
-// Launches its kernel that many times in a row, and waits for the last.
-using Stopwatch = std::function<Timing(std::int64_t launches)>;
-// Launches each of its kernels once, in order, and times each.
-using LapTimer = std::function<std::vector<Timing>()>;
+// A stopwatch launches its kernel that many times in a row, and waits for the last. `phase`, from 0
+// up to 1, is how far into a tick of the device's clock the first launch starts. One reading may be
+// off by a tick, and so even below 0, but the sum of readings at evenly spread phases is off by no
+// more than that.
+using Stopwatch = std::function<Timing(std::int64_t launches, double phase)>;
+// A lap timer launches each of its kernels once, in order, and times each.
+using LapTimer = std::function<std::vector<Timing>(double phase)>;
 
 struct InspectedLaunch {
   KernelLaunch launch;
@@ -102,6 +105,8 @@ class Device {
   virtual void evict(std::span<const Buffer* const> buffers) = 0;
   virtual void synchronize() = 0;
 
+  // The step in which the stopwatch's readings move; 0 if it is too small to matter.
+  virtual double tick_seconds() const { return 0; }
   // The kernel must have run once already, and must outlive the stopwatch.
   virtual Stopwatch stopwatch(const Kernel& kernel) = 0;
   // From before the launch until the host knows that it is done, as a caller would wait for it.

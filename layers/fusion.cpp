@@ -38,6 +38,8 @@ bool runs_alike(const Layer& head, const Layer& next) {
   const Op& op = *next.op;
   // In 8 bits, the libraries take only these two before the output saturates.
   const bool keeps_meaning = !is_8_bit(op.dtype()) || op.name() == "bias" || op.name() == "relu";
+  const ProductForm& form = dynamic_cast<const WeightedOp&>(*head.op).form();
+  if (form.output_dtype() != head.op->dtype() || form.scales() == Scales::kRow) return false;
   return keeps_meaning && op.why_missing().empty() && op.stays_in_range() &&
          op.dtype() == head.op->dtype() && op.output().shape == head.op->output().shape &&
          next.calls == head.calls && next.layout == head.layout;

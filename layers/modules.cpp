@@ -38,6 +38,11 @@ fs::path module_path(std::string_view name) {
       .replace_filename(fmt::format("liblayer_bench_{}.so", name));
 }
 
+fs::path shipped_folder() {
+  const fs::path program = fs::read_symlink("/proc/self/exe");
+  return fs::weakly_canonical(program.parent_path().parent_path() / "share/layer_bench");
+}
+
 void* load_symbol(const fs::path& library, const char* symbol) {
   void* address = dlsym(load(library), symbol);
   if (address == nullptr) throw std::runtime_error(dlerror());
@@ -57,6 +62,7 @@ void preload_cudnn(const fs::path& folder) {
                                            "_engines_tensor_ir",
                                            "_heuristic",
                                            "_ext",
+                                           "_ops",
                                            ""};
   try {
     const fs::path found = find_cudnn(folder);

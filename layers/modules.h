@@ -10,6 +10,9 @@ namespace layer_bench {
 // Where the program's module of that name would be: "cpu", "cuda", "cupti" or "onnx".
 std::filesystem::path module_path(std::string_view name);
 
+// Where configs/ is installed.
+std::filesystem::path shipped_folder();
+
 void* load_symbol(const std::filesystem::path& library, const char* symbol);
 
 template <class Function>

@@ -1,5 +1,8 @@
 #include "layers/planner.h"
 
+#include <algorithm>
+#include <numeric>
+
 #include "layers/kernels/conv_as_gemm.h"
 
 namespace layer_bench {
@@ -15,6 +18,29 @@ Layout image_layout(const TensorSpec& tensor, bool channels_last) {
           .bytes = tensor.bytes(),
           .is_row_major = !channels_last || same_placement(shape, row_major_strides(shape),
                                                            channels_last_strides(shape))};
+}
+
+Layout transposed_layout(const TensorSpec& tensor) {
+  const Shape& shape = tensor.shape;
+  return {.name = "transposed",
+          .bytes = tensor.bytes(),
+          .is_row_major = shape.rbegin()[0] == 1 || shape.rbegin()[1] == 1};
+}
+
+std::vector<std::size_t> memory_order(const Layout& layout, std::size_t rank) {
+  std::vector<std::size_t> axes(rank);
+  std::iota(axes.begin(), axes.end(), 0);
+  if (layout.is_row_major) return axes;
+  const auto moved = layout.name == "transposed" ? axes.end() - 2 : axes.begin() + 1;
+  std::rotate(moved, moved + 1, axes.end());
+  return axes;
+}
+
+std::vector<Candidate> as_fallbacks(std::vector<Candidate> candidates, const std::string& reason) {
+  for (Candidate& candidate : candidates) {
+    candidate.fallback = candidate.fallback.empty() ? reason : reason + "; " + candidate.fallback;
+  }
+  return candidates;
 }
 
 Plan Planner::plan(const PlanRequest& request) const {

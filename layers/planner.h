@@ -31,6 +31,11 @@ Layout plain_layout(const TensorSpec& tensor);
 // "nchw" or "nhwc", with any number of spatial dimensions; plain with none.
 Layout image_layout(const TensorSpec& tensor, bool channels_last);
 
+// With the last two dimensions swapped in memory.
+Layout transposed_layout(const TensorSpec& tensor);
+// The tensor's dimensions from the outermost in memory to the innermost, in one of those three.
+std::vector<std::size_t> memory_order(const Layout& layout, std::size_t rank);
+
 // Of each tensor in a binding: as cudaMalloc gives, and cuBLASLt is promised.
 constexpr std::int64_t kBufferAlignment = 256;
 
@@ -46,9 +51,12 @@ using Kernel = std::function<void()>;
 
 // One way to run a layer.
 struct Candidate {
-  std::vector<std::string> kernels;  // the engine's name, then any that run after it
+  std::vector<std::string> kernels;  // the engine's name, then any that run with it
   bool is_reference = false;         // the library's slow, portable code
   bool is_transform = false;         // Winograd or FFT: fewer flops, and more rounding error
+  bool is_own = false;               // the layer's work is done by our kernels, not a library's
+  std::int64_t roundings = 1;        // how often a sum is rounded to the output's dtype
+  std::string fallback;              // why the usual kernel does not run, if this stands in for it
   std::vector<Layout> inputs;
   std::vector<Layout> outputs;
   std::int64_t workspace_bytes = 0;
@@ -57,6 +65,9 @@ struct Candidate {
 
   std::string engine() const { return join(kernels, "+"); }
 };
+
+// The candidates, each with that reason to be there before any that it has already.
+std::vector<Candidate> as_fallbacks(std::vector<Candidate> candidates, const std::string& reason);
 
 struct PlanRequest {
   const Op* op = nullptr;

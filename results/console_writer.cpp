@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <utility>
 
 #include "layers/text.h"
@@ -75,6 +76,7 @@ std::string engine_text(const Record& engine) {
 bool is_disturbed(const Row& row) { return field_text(row.layer, "disturbed") == "true"; }
 bool is_throttled(const Row& row) { return field_text(row.layer, "throttled") == "true"; }
 bool is_reference(const Row& row) { return field_text(row.layer, "reference_kernel") == "true"; }
+bool is_slow_own(const Row& row) { return field_text(row.layer, "slow_own_kernel") == "true"; }
 
 }  // namespace
 
@@ -95,6 +97,7 @@ ConsoleWriter::ConsoleWriter(std::ostream& out, const RunHeader& header, Console
 void ConsoleWriter::add(const Row& row) {
   totals_.add(row);
   end_to_ends_.add(row);
+  has_slow_own_kernel_ |= is_slow_own(row);
   std::string name = field_text(row.layer, "case");
   if (!row.aggregate.empty()) name += "_" + row.aggregate;
   if (row.outcome == Outcome::kFailed) return print_line(name, "ERROR: " + row.message, kRed);
@@ -103,10 +106,14 @@ void ConsoleWriter::add(const Row& row) {
   if (row.aggregate == "stddev") {
     return print_line(name, aligned({time_text(row.seconds(), style_.time_unit)}));
   }
-  print_line(name, figures_of(row),
-             is_reference(row) || is_disturbed(row) || is_throttled(row) ? kYellow : nullptr);
+  const bool is_doubtful =
+      is_reference(row) || is_slow_own(row) || is_disturbed(row) || is_throttled(row);
+  print_line(name, figures_of(row), is_doubtful ? kYellow : nullptr);
   print_other_counters(row);
-  if (row.aggregate.empty() && row.repetition_index == 0) print_engines(row);
+  if (row.aggregate.empty() && row.repetition_index == 0) {
+    print_fallback(row);
+    print_engines(row);
+  }
 }
 
 void ConsoleWriter::finish(const std::vector<Record>& views) {
@@ -114,6 +121,9 @@ void ConsoleWriter::finish(const std::vector<Record>& views) {
   out_ << std::string(kLineWidth, '-') << '\n'
        << "~ modelled   = shared samples   ? disturbed or throttled   ! reference kernel   "
           "Occ: occupancy   Roof: floor / time\n";
+  if (has_slow_own_kernel_) {
+    out_ << "* our own kernel, far above the floor: the time may be ours and not the layer's\n";
+  }
   const std::vector<Total> totals = totals_.by_variant();
   if (totals.empty()) return;
   out_ << '\n';
@@ -149,6 +159,7 @@ std::string ConsoleWriter::figures_of(const Row& row) const {
                               Figure::counter(row, "roofline_percent").as_percent()});
   text += field_text(row.layer, "shared_with").empty() ? "  " : " =";
   if (is_reference(row)) text += '!';
+  if (is_slow_own(row)) text += '*';
   if (is_disturbed(row) || is_throttled(row)) text += '?';
   text += kernels_text(row);
   return text.size() > room() ? text.substr(0, room() - 2) + ".." : text;
@@ -182,6 +193,13 @@ void ConsoleWriter::print_other_counters(const Row& row) {
   if (!line.empty()) out_ << line << '\n';
 }
 
+// Rows that share their samples have the same reason.
+void ConsoleWriter::print_fallback(const Row& row) {
+  const std::string reason = field_text(row.layer, "fallback");
+  if (reason.empty() || !field_text(row.layer, "shared_with").empty()) return;
+  for (const std::string& line : wrap("  fallback: " + reason, kLineWidth)) out_ << line << '\n';
+}
+
 // Under `--algo best`: the heuristic's choice, and the winner if that is another.
 void ConsoleWriter::print_engines(const Row& row) {
   const List& engines = value_of(row.layer, "engines").items();
@@ -211,6 +229,12 @@ void ConsoleWriter::print_total(const Total& total) {
   text += fmt::format("; slowest {}, {:.0f}%", total.slowest_layer,
                       100 * total.slowest_seconds / total.seconds);
   print_line(total.variant, text);
+  if (total.slow_own_seconds > 0) {
+    print_line("",
+               fmt::format("{:.0f}% of that is in rows marked *, and may be our kernels' time",
+                           std::ceil(100 * total.slow_own_seconds / total.seconds)),
+               kYellow);
+  }
 }
 
 void ConsoleWriter::print_end_to_end(const std::string& variant, const Value& figures) {

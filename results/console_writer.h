@@ -30,6 +30,7 @@ class ConsoleWriter final : public RunWriter {
   std::size_t room() const;  // right of the names
   void print_line(const std::string& name, const std::string& rest, const char* colour = nullptr);
   void print_other_counters(const Row& row);
+  void print_fallback(const Row& row);
   void print_engines(const Row& row);
   void print_total(const Total& total);
   void print_end_to_end(const std::string& variant, const Value& figures);
@@ -39,6 +40,7 @@ class ConsoleWriter final : public RunWriter {
   std::size_t name_width_;
   std::vector<CounterColumn> other_counters_;  // that plugins of one's own declare
   Totals totals_;
+  bool has_slow_own_kernel_ = false;
   EndToEnds end_to_ends_;
 };
 

@@ -7,6 +7,7 @@ void Total::add(const Total& other) {
   left_out += other.left_out;
   disturbed += other.disturbed;
   seconds += other.seconds;
+  slow_own_seconds += other.slow_own_seconds;
   flops = flops + other.flops;
   dram_bytes = dram_bytes + other.dram_bytes;
   if (other.slowest_seconds > slowest_seconds) {
@@ -24,9 +25,11 @@ void Totals::add(const Row& row) {
     one.total = {.left_out = 1};
   } else if (row.aggregate.empty() || row.aggregate == "median") {  // the median comes later
     const auto calls = static_cast<double>(row.calls());
+    const bool is_slow_own = field_text(row.layer, "slow_own_kernel") == "true";
     one.total = {.measured = 1,
                  .disturbed = field_text(row.layer, "disturbed") == "true" ? 1 : 0,
                  .seconds = calls * row.seconds(),
+                 .slow_own_seconds = is_slow_own ? calls * row.seconds() : 0,
                  .flops = Figure{calls} * Figure::counter(row, "flops"),
                  .dram_bytes = Figure{calls} * Figure::dram_bytes(row),
                  .slowest_layer = field_text(row.layer, "name"),

@@ -16,6 +16,7 @@ struct Total {
   int left_out = 0;  // skipped or failed
   int disturbed = 0;
   double seconds = 0;
+  double slow_own_seconds = 0;  // the part in rows whose `slow_own_kernel` is set
   Figure flops{.value = 0};
   Figure dram_bytes{.value = 0};
   std::string slowest_layer;

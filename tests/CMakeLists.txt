@@ -12,7 +12,8 @@ target_link_libraries(layer_bench_test_support
   PUBLIC layer_bench_benchmarks GTest::gtest_main PRIVATE nlohmann_json::nlohmann_json)
 # Only one file gets these paths, so the others compile alike in every checkout.
 set_property(SOURCE support/scratch.cpp PROPERTY COMPILE_DEFINITIONS
-  LAYER_BENCH_SOURCE_DIR="${PROJECT_SOURCE_DIR}" LAYER_BENCH_BINARY_DIR="${PROJECT_BINARY_DIR}")
+  LAYER_BENCH_SOURCE_DIR="${PROJECT_SOURCE_DIR}" LAYER_BENCH_BINARY_DIR="${PROJECT_BINARY_DIR}"
+  LAYER_BENCH_CMAKE="${CMAKE_COMMAND}")
 
 # add_tests(NAME SOURCES file... [LIBRARIES target...] [DISCOVERY options of gtest_discover_tests...])
 function(add_tests name)
@@ -34,10 +35,10 @@ add_tests(core_tests
     cli/lists_test.cpp cli/sweep_file_test.cpp cli/usage_test.cpp
     counters/plugin_set_test.cpp counters/roofline_test.cpp counters/team_activity_test.cpp
     layers/dtype_test.cpp layers/gpu_file_test.cpp layers/layout_test.cpp
-    layers/output_file_test.cpp
+    layers/machine_test.cpp layers/output_file_test.cpp
     layers/shipped_networks_test.cpp layers/statistics_test.cpp layers/text_test.cpp
     layers/ops/cost_test.cpp layers/ops/general_ops_test.cpp layers/ops/model_ops_test.cpp
-    layers/ops/reference_test.cpp
+    layers/ops/product_form_test.cpp layers/ops/reference_test.cpp
     layers/yaml/expression_test.cpp layers/yaml/mistakes_test.cpp layers/yaml/network_reader_test.cpp
     layers/yaml/spellings_test.cpp results/table_test.cpp results/writers_test.cpp
     benchmarks/batches_test.cpp cli/help_test.cpp fuzz/samples_test.cpp
@@ -71,7 +72,7 @@ if(LAYER_BENCH_CPU)
       benchmarks/graph/checked_pass_test.cpp cli/profile_test.cpp
       cli/counter_options_test.cpp cli/hard_cases_test.cpp cli/report_test.cpp cli/run_test.cpp
       cli/workers_test.cpp counters/cpu_counters_test.cpp
-      layers/cpu/cpu_device_test.cpp layers/cpu/machine_test.cpp
+      layers/cpu/cpu_device_test.cpp
       cli/faults_test.cpp cli/limits_test.cpp cli/resume_test.cpp cli/shards_test.cpp
       scripts/install_test.cpp scripts/slurm_test.cpp
     LIBRARIES layer_bench_host)

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "benchmarks/output_check.h"
+#include "benchmarks/sampling.h"
 #include "layers/statistics.h"
 
 namespace layer_bench {
@@ -73,8 +74,9 @@ std::map<std::string, double> Contender::layer_shares() const {
 std::map<std::string, double> Contender::time_layers() const {
   prepare();
   std::map<std::string, double> seconds;
-  for (std::size_t i = 0; const Timing& lap : network_.time_each()) {
-    seconds[schedule().layer(network_.running_steps()[i++]).name] = lap.device_seconds;
+  for (std::size_t i = 0; const Timing& lap : network_.time_each(phase_of(passes_timed_++))) {
+    seconds[schedule().layer(network_.running_steps()[i++]).name] =
+        std::max(0.0, lap.device_seconds);
   }
   return seconds;
 }

@@ -45,6 +45,7 @@ class Contender {
   BoundNetwork network_;
   std::map<std::string, HostTensor> tensors_;
   double first_seconds_ = 0;
+  mutable std::int64_t passes_timed_ = 0;
 };
 
 }  // namespace layer_bench

@@ -82,6 +82,10 @@ class Examiner {
 
   std::vector<Finding> findings() const {
     return {
+        {"own_kernel",
+         "layer_bench's own kernels ran far above the floor, so these times may be ours and not "
+         "the layers'; time them in your framework before you act on them",
+         slow_own_kernels()},
         {"weight_shuffle",
          "The weights are reshuffled on every run; store them in the kernel's order",
          kernels(shuffles_weights)},
@@ -140,6 +144,16 @@ class Examiner {
         item.figure = function_name(kernel.name);
       }
       if (item.seconds > 0) items.push_back(item);
+    }
+    return items;
+  }
+
+  Items slow_own_kernels() const {
+    Items items;
+    for (const ReportedLayer* layer : layers_) {
+      if (layer->field("slow_own_kernel") != true) continue;
+      items.push_back(
+          item_of(*layer, layer->counter("roofline_percent").as_percent() + " of its roofline"));
     }
     return items;
   }

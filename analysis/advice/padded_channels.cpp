@@ -50,10 +50,7 @@ BoundLayer bound(Device& device, const Op& op, LayoutChoice layout) {
 }
 
 Runner cold_runner(const BoundLayer& layer) {
-  return [kernel = layer.sampled(true)] {
-    kernel.evict();
-    return std::vector{kernel.stopwatch(1).device_seconds};
-  };
+  return [kernel = layer.sampled(true)] { return take_fixed_samples(kernel, 1, 1).device_seconds; };
 }
 
 // Those that are alike together.

@@ -89,8 +89,8 @@ BoundNetwork::BoundNetwork(Device& device, std::shared_ptr<const Schedule> sched
   time_calls_ = device.lap_timer(all_calls_);
 }
 
-std::vector<Timing> BoundNetwork::time_each() const {
-  const std::vector<Timing> of_calls = time_calls_();
+std::vector<Timing> BoundNetwork::time_each(double phase) const {
+  const std::vector<Timing> of_calls = time_calls_(phase);
   std::vector<Timing> laps;
   for (auto call = of_calls.begin(); const std::size_t step : running_steps_) {
     Timing& lap = laps.emplace_back(*call++);

@@ -30,7 +30,7 @@ class BoundNetwork {
   // Every layer, as often as its `calls` says.
   const Kernel& whole() const { return whole_; }
   // The same with a time for each of `running_steps`, which is that of all its calls.
-  std::vector<Timing> time_each() const;
+  std::vector<Timing> time_each(double phase) const;
 
   // Make the next launch fetch its operands from DRAM.
   void evict() const;

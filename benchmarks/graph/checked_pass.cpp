@@ -110,8 +110,12 @@ class CheckedPass {
     for (const std::size_t slot : step.outputs) {
       network_.buffer(slot).fill(poison_for(schedule_.slots[slot].tensor.dtype));
     }
-    network_.kernel(index)();
-    network_.device().synchronize();
+    try {
+      network_.kernel(index)();
+      network_.device().synchronize();
+    } catch (const std::runtime_error& error) {
+      throw LaunchFailure(index, error.what());
+    }
 
     LayerCheck check;
     for (std::size_t output = 0; output < step.outputs.size(); ++output) {
@@ -133,7 +137,7 @@ class CheckedPass {
       read_from_layout(network_.device(), held.tensor, held.layout, network_.buffer(slot),
                        [&](const Buffer& plain) {
                          on_host_.try_emplace(slot, held.tensor, plain);
-                         check_output(op, output, inputs, plain, candidate.is_transform);
+                         check_output(op, output, inputs, plain, candidate);
                        });
     } catch (const WrongOutput&) {
       if (!has_no_finite_answer(op, output, inputs, on_host_.at(slot))) throw;

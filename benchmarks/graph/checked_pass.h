@@ -12,6 +12,17 @@
 
 namespace layer_bench {
 
+// The kernel of one of a network's steps did not run.
+class LaunchFailure : public std::runtime_error {
+ public:
+  LaunchFailure(std::size_t step, const std::string& cause)
+      : std::runtime_error(cause), step_(step) {}
+  std::size_t step() const { return step_; }
+
+ private:
+  std::size_t step_;
+};
+
 struct LayerCheck {
   std::string error;  // empty unless its output is wrong
   std::string warning;

@@ -28,6 +28,20 @@ StoppingRule rule_for(const BoundNetwork& network, StoppingRule rule) {
   return rule;
 }
 
+// One layer's laps, of `calls` launches each, in samples of as many as the clock's tick calls for.
+Samples samples_of_laps(std::span<const Timing> laps, std::int64_t calls, double tick_seconds) {
+  const double lap_tick = tick_seconds * static_cast<double>(calls);
+  const auto readings = static_cast<std::size_t>(
+      readings_per_sample(std::ranges::min(laps, {}, &Timing::device_seconds), lap_tick,
+                          std::ssize(laps) / StoppingRule().fewest_samples));
+  Samples samples;
+  for (std::size_t first = 0; first < laps.size(); first += readings) {
+    const auto some = laps.subspan(first, std::min(readings, laps.size() - first));
+    samples.add(some, calls * std::ssize(some), lap_tick);
+  }
+  return samples;
+}
+
 // Each round times the network in each way, so that a change in the machine's speed hits all alike.
 NetworkSamples take_rounds(const BoundNetwork& network, const Kernel& graph, bool is_cold,
                            const StoppingRule& rule) {
@@ -40,21 +54,25 @@ NetworkSamples take_rounds(const BoundNetwork& network, const Kernel& graph, boo
   };
   std::vector<std::vector<Timing>> laps;
   std::vector<Timing> as_graph;
-  const auto round = [&](std::int64_t /*launches*/) {
+  const auto round = [&](std::int64_t /*launches*/, double phase) {
     prepare();
-    laps.push_back(network.time_each());
+    laps.push_back(network.time_each(phase));
     if (graph) as_graph.push_back(time_whole(graph));
     return time_whole(network.whole());
   };
   NetworkSamples samples{.end_to_end = take_samples({.stopwatch = round}, rule_for(network, rule)),
                          .layers = std::vector<Samples>(network.schedule().steps.size())};
   // The rounds before these were to warm up.
-  for (std::size_t i = laps.size() - samples.end_to_end.device_seconds.size(); i < laps.size();
-       ++i) {
-    if (graph) samples.as_graph.add(as_graph[i], 1);
-    for (auto lap = laps[i].begin(); const std::size_t step : network.running_steps()) {
-      samples.layers[step].add(*lap++, network.schedule().layer(step).calls);
-    }
+  const std::size_t first_round = laps.size() - samples.end_to_end.device_seconds.size();
+  for (std::size_t i = first_round; i < as_graph.size(); ++i) {
+    samples.as_graph.add({&as_graph[i], 1}, 1);
+  }
+  for (std::size_t place = 0; const std::size_t step : network.running_steps()) {
+    std::vector<Timing> own;
+    for (std::size_t i = first_round; i < laps.size(); ++i) own.push_back(laps[i][place]);
+    samples.layers[step] =
+        samples_of_laps(own, network.schedule().layer(step).calls, network.device().tick_seconds());
+    ++place;
   }
   return samples;
 }
@@ -140,23 +158,50 @@ Answer NetworkSampler::answer(const Case& wanted, const Request& request, Machin
   return std::move(progress.measurements[given++][step]);
 }
 
-// The engines on trial need the same conversions, so the steps stay the same.
 void NetworkSampler::choose_engines(const Case& wanted, const StoppingRule& rule,
                                     Progress& progress) {
+  progress.engines = wanted.variant->engines;
   progress.schedule = wanted.variant->schedule;
   if (wanted.variant->algo != Algo::kBest) return;
-  Variant tuned = *wanted.variant;
-  tuned.network = progress.schedule->source;
   for (std::size_t step = 0; step < progress.layers.size(); ++step) {
     const Layer& layer = progress.schedule->layer(step);
-    if (tuned.engines.contains(layer.name) || layer.op->is_view()) continue;
+    if (progress.engines.contains(layer.name) || layer.op->is_view()) continue;
     const std::vector<Trial>& trials = progress.layers[step].trials =
         trials_->of({wanted.variant, layer}, rule);
     const Trial* winner = winner_of(trials);
-    if (winner != nullptr && winner != trials.data()) tuned.engines[layer.name] = winner->engine;
+    if (winner != nullptr && winner != trials.data()) progress.engines[layer.name] = winner->engine;
   }
+  reschedule(*wanted.variant, progress);
+}
+
+// The engines on trial need the same conversions, so the steps stay the same.
+void NetworkSampler::reschedule(const Variant& variant, Progress& progress) {
   trials_->release();
+  Variant tuned = variant;
+  tuned.network = progress.schedule->source;
+  tuned.engines = progress.engines;
   progress.schedule = schedule_of(tuned, device_->planner());
+}
+
+// A layer whose launch fails gets its next engine, unless the user has named that one.
+void NetworkSampler::bind(const Case& wanted, Progress& progress) {
+  while (bound_ == nullptr) {
+    try {
+      bound_ = std::make_unique<Bound>(*device_, *wanted.variant, progress.schedule);
+    } catch (const LaunchFailure& failure) {
+      const Layer& layer = progress.schedule->layer(failure.step());
+      const auto& failed = progress.schedule->steps[failure.step()].candidate;
+      if (!failed || wanted.variant->engines.contains(layer.name) || !still_works(*device_)) throw;
+      LayerProgress& found = progress.layers[failure.step()];
+      if (found.fallback.empty()) found.fallback = could_not_run(failed->engine(), failure.what());
+      found.failed_engines.push_back(failed->engine());
+      const std::string next =
+          trials_->first_that_runs({wanted.variant, layer}, found.failed_engines);
+      if (next.empty()) throw;
+      progress.engines[layer.name] = next;
+      reschedule(*wanted.variant, progress);
+    }
+  }
 }
 
 // In order, so that each layer is launched again on its real inputs, before their memory is reused.
@@ -190,7 +235,7 @@ void NetworkSampler::look_at_each_layer(const StoppingRule& rule, Progress& prog
       wait();
     };
     progress.layers[step].readings =
-        plugins_->collect(*layer.op, {case_names[step], prepare, kernel, wait});
+        plugins_().collect(*layer.op, {case_names[step], prepare, kernel, wait});
   }
   progress.has_counters = true;
 }
@@ -202,7 +247,7 @@ std::vector<Answer> NetworkSampler::measure(const Case& wanted, const Request& r
   if (bound_ == nullptr || bound_->variant != &variant) {
     bound_.reset();
     if (progress.schedule == nullptr) choose_engines(wanted, request.rule, progress);
-    bound_ = std::make_unique<Bound>(*device_, variant, progress.schedule);
+    bind(wanted, progress);
   }
   const BoundNetwork& network = bound_->network;
   const CrowdingWatch watch;
@@ -221,6 +266,7 @@ std::vector<Answer> NetworkSampler::measure(const Case& wanted, const Request& r
     const LayerCheck& check = bound_->check.layers[step];
     if (!check.error.empty()) answer = {.outcome = Outcome::kFailed, .message = check.error};
     answer.trials = found.trials;
+    if (!found.fallback.empty()) answer.fallback = found.fallback;
     answer.samples = samples.layers[step];
     answer.was_crowded = was_crowded;
     if (probed) {

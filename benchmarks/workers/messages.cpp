@@ -54,7 +54,8 @@ Value as_message(const RowsRequest& request) {
                 {"counters", request.wants_counters},
                 {"brief", request.is_brief},
                 {"launches", request.launches},
-                {"digest", request.digest}};
+                {"digest", request.digest},
+                {"faulty_engines", request.faulty_engines}};
 }
 
 RowsRequest rows_request_from(const Value& message) {
@@ -63,7 +64,8 @@ RowsRequest rows_request_from(const Value& message) {
           .wants_counters = message["counters"] == true,
           .is_brief = message["brief"] != false,
           .launches = static_cast<std::int64_t>(number_from(message["launches"])),
-          .digest = message["digest"].text()};
+          .digest = message["digest"].text(),
+          .faulty_engines = message["faulty_engines"].fields()};
 }
 
 // The counters' sources and samples travel in `layer`.
@@ -72,6 +74,7 @@ Value as_message(const CaseResult& result) {
   for (const auto& [name, reading] : result.counters) counters.emplace_back(name, reading.value);
   return Record{{"outcome", name_of(result.outcome)},
                 {"message", result.message},
+                {"faulty_engines", result.faulty_engines.empty() ? Value() : result.faulty_engines},
                 {"launches", result.launches},
                 {"seconds", result.seconds},
                 {"host_seconds", result.host_seconds},
@@ -82,6 +85,7 @@ Value as_message(const CaseResult& result) {
 CaseResult result_from(const Value& message) {
   CaseResult result{.outcome = parse_enum<Outcome>(message["outcome"].text()),
                     .message = message["message"].text(),
+                    .faulty_engines = message["faulty_engines"].fields(),
                     .launches = static_cast<std::int64_t>(number_from(message["launches"])),
                     .seconds = number_from(message["seconds"]),
                     .host_seconds = number_from(message["host_seconds"]),

@@ -44,6 +44,7 @@ struct RowsRequest {
   bool is_brief = true;       // if not, the command line says how long a visit is
   std::int64_t launches = 0;  // to match an earlier repetition
   std::string digest;         // if given, the worker refuses unless its cases have this one
+  Record faulty_engines;      // that broke the device in earlier processes; see EngineTrials
 };
 
 // The best of a few launches.

@@ -91,7 +91,9 @@ StoppingRule RowMaker::first_rule(std::size_t index, StoppingRule brief) {
 }
 
 Request RowMaker::first_visit(std::size_t index, const RowsRequest& request) {
-  Request visit{.case_index = index, .wants_counters = request.wants_counters};
+  Request visit{.case_index = index,
+                .wants_counters = request.wants_counters,
+                .faulty_engines = request.faulty_engines};
   visit.rule = keeps_rule(request) ? options_.rule : first_rule(index, kBriefVisit);
   visit.wants_probes = keeps_rule(request) && options_.wants_probes;
   if (request.launches > 0) visit.rule.launches = request.launches;

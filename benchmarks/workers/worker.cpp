@@ -46,13 +46,16 @@ Identity Worker::identify(const std::vector<std::string>& further_variables) {
 
 std::vector<CaseResult> Worker::rows(const RowsRequest& request) {
   const bool is_fresh = !has_measured_;
-  SomeResults first_try = try_rows(request);
+  const std::size_t known_faults = faulty_engines_.size();
   RowsRequest rest = request;
+  rest.faulty_engines = faulty_engines_;
+  SomeResults first_try = try_rows(rest);
   rest.cases.clear();
   for (std::size_t i = 0; i < first_try.size(); ++i) {
     if (!first_try[i]) rest.cases.push_back(request.cases[i]);
   }
-  if (is_fresh && rest.cases.size() == request.cases.size()) {
+  if (is_fresh && rest.cases.size() == request.cases.size() &&
+      faulty_engines_.size() == known_faults) {
     fail("its process ran none of its cases");
   }
 
@@ -79,6 +82,7 @@ Worker::SomeResults Worker::try_rows(const RowsRequest& request) {
   SomeResults results;
   for (const Value& row : reply->items()) {
     CaseResult result = result_from(row);
+    append(faulty_engines_, result.faulty_engines);
     results.emplace_back();
     if (result.message.starts_with(kNotRun)) {
       stop();

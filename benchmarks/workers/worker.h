@@ -64,6 +64,7 @@ class Worker {
   LineReader replies_{-1};
   std::vector<std::size_t> at_work_;  // the places in the request that it last said it was at
   std::string loss_;
+  Record faulty_engines_;      // see EngineTrials
   bool has_measured_ = false;  // the present process
   double start_seconds_ = 0;
 };

@@ -18,11 +18,23 @@ KernelLaunch launch_of(const KernelRecord& record) {
 // A record whose times are 0 was handed over before its work had ended.
 Operation& add(const auto& record, Activity& activity) {
   if (record.start == 0 || record.end < record.start) ++activity.lost_records;
-  return activity.operations.emplace_back(
-      std::nullopt, static_cast<double>(record.end - record.start) / 1e9, record.correlationId);
+  return activity.operations.emplace_back(std::nullopt, record.start, record.end,
+                                          record.correlationId);
 }
 
 }  // namespace
+
+double busy_seconds(std::vector<Operation> operations) {
+  std::ranges::sort(operations, {}, &Operation::start);
+  std::uint64_t nanoseconds = 0;
+  std::uint64_t counted_until = 0;
+  for (const Operation& operation : operations) {
+    if (operation.end <= counted_until) continue;
+    nanoseconds += operation.end - std::max(operation.start, counted_until);
+    counted_until = operation.end;
+  }
+  return static_cast<double>(nanoseconds) / 1e9;
+}
 
 void read_records(std::span<std::uint8_t> buffer, Activity& activity) {
   for_each_record(buffer, [&](const CUpti_Activity& record) {

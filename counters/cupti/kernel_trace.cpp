@@ -83,12 +83,6 @@ std::size_t count_kernels(const std::vector<Operation>& operations) {
                                [](const Operation& each) { return each.kernel.has_value(); });
 }
 
-double gpu_seconds_of(const TracedRun& run) {
-  double seconds = 0;
-  for (const Operation& operation : run.operations) seconds += operation.seconds;
-  return seconds;
-}
-
 }  // namespace
 
 void start_tracing() {
@@ -136,9 +130,10 @@ void record_trace(const LbHost& host, const Trace& trace) {
     if (!kernel) continue;
     describe_kernel(host, ++number, *kernel);
     record(number, metrics::kGpuSeconds,
-           [&](const TracedRun& run) { return run.operations[i].seconds; });
+           [&](const TracedRun& run) { return run.operations[i].seconds(); });
   }
-  record(LB_WHOLE_LAYER, metrics::kGpuSeconds, gpu_seconds_of);
+  record(LB_WHOLE_LAYER, metrics::kGpuSeconds,
+         [](const TracedRun& run) { return busy_seconds(run.operations); });
   record(LB_WHOLE_LAYER, metrics::kHostSeconds, &TracedRun::host_seconds);
 }
 

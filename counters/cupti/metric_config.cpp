@@ -15,12 +15,13 @@ namespace {
 
 HostObject open_host(const Chip& chip) {
   const auto opened = LB_CUPTI_CALL(
-      cuptiProfilerHostInitialize, CUpti_Profiler_Host_Initialize_Params,
+      cuptiProfilerHostInitialize, CUpti_Profiler_Host_Initialize_Params, pHostObject,
       .profilerType = CUPTI_PROFILER_TYPE_RANGE_PROFILER, .pChipName = chip.name.c_str(),
       .pCounterAvailabilityImage = chip.availability.empty() ? nullptr : chip.availability.data());
   return {opened.pHostObject, [](CUpti_Profiler_Host_Object* host) {
             CUpti_Profiler_Host_Deinitialize_Params params{
-                .structSize = CUpti_Profiler_Host_Deinitialize_Params_STRUCT_SIZE,
+                .structSize = CUPTI_PROFILER_STRUCT_SIZE(CUpti_Profiler_Host_Deinitialize_Params,
+                                                         pHostObject),
                 .pHostObject = host};
             cuptiProfilerHostDeinitialize(&params);
           }};
@@ -47,7 +48,7 @@ MetricCatalogue::MetricCatalogue(const Chip& chip) : chip_name_(chip.name), host
        {CUPTI_METRIC_TYPE_COUNTER, CUPTI_METRIC_TYPE_RATIO, CUPTI_METRIC_TYPE_THROUGHPUT}) {
     const auto listed =
         LB_CUPTI_CALL(cuptiProfilerHostGetBaseMetrics, CUpti_Profiler_Host_GetBaseMetrics_Params,
-                      .pHostObject = host_.get(), .metricType = type);
+                      numMetrics, .pHostObject = host_.get(), .metricType = type);
     base_names_.insert(listed.ppMetricNames, listed.ppMetricNames + listed.numMetrics);
   }
 }
@@ -63,10 +64,10 @@ std::string MetricCatalogue::unit_of(const std::string& name) const {
                                  near.empty() ? "; ncu --query-metrics lists its metrics" : near));
   }
   const auto properties = LB_CUPTI_CALL(cuptiProfilerHostGetMetricProperties,
-                                        CUpti_Profiler_Host_GetMetricProperties_Params,
+                                        CUpti_Profiler_Host_GetMetricProperties_Params, metricType,
                                         .pHostObject = host_.get(), .pMetricName = base.c_str());
   const auto listed = LB_CUPTI_CALL(
-      cuptiProfilerHostGetSubMetrics, CUpti_Profiler_Host_GetSubMetrics_Params,
+      cuptiProfilerHostGetSubMetrics, CUpti_Profiler_Host_GetSubMetrics_Params, ppSubMetrics,
       .pHostObject = host_.get(), .metricType = properties.metricType, .pMetricName = base.c_str());
   const std::vector<std::string> suffixes(listed.ppSubMetrics,
                                           listed.ppSubMetrics + listed.numOfSubmetrics);
@@ -84,18 +85,18 @@ MetricConfig::MetricConfig(const Chip& chip, std::vector<std::string> names)
     : host_(open_host(chip)), names_(std::move(names)) {
   std::vector<const char*> pointers = name_pointers();
   LB_CUPTI_CALL(cuptiProfilerHostConfigAddMetrics, CUpti_Profiler_Host_ConfigAddMetrics_Params,
-                .pHostObject = host_.get(), .ppMetricNames = pointers.data(),
+                numMetrics, .pHostObject = host_.get(), .ppMetricNames = pointers.data(),
                 .numMetrics = pointers.size());
   image_.resize(LB_CUPTI_CALL(cuptiProfilerHostGetConfigImageSize,
-                              CUpti_Profiler_Host_GetConfigImageSize_Params,
+                              CUpti_Profiler_Host_GetConfigImageSize_Params, configImageSize,
                               .pHostObject = host_.get())
                     .configImageSize);
   LB_CUPTI_CALL(cuptiProfilerHostGetConfigImage, CUpti_Profiler_Host_GetConfigImage_Params,
-                .pHostObject = host_.get(), .configImageSize = image_.size(),
+                pConfigImage, .pHostObject = host_.get(), .configImageSize = image_.size(),
                 .pConfigImage = image_.data());
   passes_ = static_cast<int>(
       LB_CUPTI_CALL(cuptiProfilerHostGetNumOfPasses, CUpti_Profiler_Host_GetNumOfPasses_Params,
-                    .configImageSize = image_.size(), .pConfigImage = image_.data())
+                    numOfPasses, .configImageSize = image_.size(), .pConfigImage = image_.data())
           .numOfPasses);
 }
 
@@ -110,8 +111,8 @@ MetricValues MetricConfig::evaluate(std::span<const std::uint8_t> counter_image,
   std::vector<const char*> pointers = name_pointers();
   std::vector<double> values(names_.size());
   LB_CUPTI_CALL(cuptiProfilerHostEvaluateToGpuValues,
-                CUpti_Profiler_Host_EvaluateToGpuValues_Params, .pHostObject = host_.get(),
-                .pCounterDataImage = counter_image.data(),
+                CUpti_Profiler_Host_EvaluateToGpuValues_Params, pMetricValues,
+                .pHostObject = host_.get(), .pCounterDataImage = counter_image.data(),
                 .counterDataImageSize = counter_image.size(), .rangeIndex = range,
                 .ppMetricNames = pointers.data(), .numMetrics = pointers.size(),
                 .pMetricValues = values.data());

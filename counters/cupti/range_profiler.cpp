@@ -13,7 +13,7 @@ namespace {
 
 void expect_support(int gpu_ordinal) {
   const auto support =
-      LB_CUPTI_CALL(cuptiProfilerDeviceSupported, CUpti_Profiler_DeviceSupported_Params,
+      LB_CUPTI_CALL(cuptiProfilerDeviceSupported, CUpti_Profiler_DeviceSupported_Params, api,
                     .cuDevice = gpu_ordinal, .api = CUPTI_PROFILER_RANGE_PROFILING);
   if (support.isSupported == CUPTI_PROFILER_CONFIGURATION_SUPPORTED) return;
   const std::array causes{
@@ -33,17 +33,19 @@ void expect_support(int gpu_ordinal) {
 
 std::vector<std::uint8_t> available_counters() {
   std::vector<std::uint8_t> image(LB_CUPTI_CALL(cuptiProfilerGetCounterAvailability,
-                                                CUpti_Profiler_GetCounterAvailability_Params)
+                                                CUpti_Profiler_GetCounterAvailability_Params,
+                                                pCounterAvailabilityImage)
                                       .counterAvailabilityImageSize);
   LB_CUPTI_CALL(cuptiProfilerGetCounterAvailability, CUpti_Profiler_GetCounterAvailability_Params,
-                .counterAvailabilityImageSize = image.size(),
+                pCounterAvailabilityImage, .counterAvailabilityImageSize = image.size(),
                 .pCounterAvailabilityImage = image.data());
   return image;
 }
 
 void disable(CUpti_RangeProfiler_Object* profiler) {
   CUpti_RangeProfiler_Disable_Params params{
-      .structSize = CUpti_RangeProfiler_Disable_Params_STRUCT_SIZE,
+      .structSize =
+          CUPTI_PROFILER_STRUCT_SIZE(CUpti_RangeProfiler_Disable_Params, pRangeProfilerObject),
       .pRangeProfilerObject = profiler};
   cuptiRangeProfilerDisable(&params);
 }
@@ -51,16 +53,17 @@ void disable(CUpti_RangeProfiler_Object* profiler) {
 }  // namespace
 
 Chip start_profiling(int gpu_ordinal) {
-  LB_CUPTI_CALL(cuptiProfilerInitialize, CUpti_Profiler_Initialize_Params);
+  LB_CUPTI_CALL(cuptiProfilerInitialize, CUpti_Profiler_Initialize_Params, pPriv);
   expect_support(gpu_ordinal);
-  return {.name = LB_CUPTI_CALL(cuptiDeviceGetChipName, CUpti_Device_GetChipName_Params,
+  return {.name = LB_CUPTI_CALL(cuptiDeviceGetChipName, CUpti_Device_GetChipName_Params, pChipName,
                                 .deviceIndex = static_cast<std::size_t>(gpu_ordinal))
                       .pChipName,
           .availability = available_counters()};
 }
 
 RangeProfiler::RangeProfiler()
-    : profiler_(LB_CUPTI_CALL(cuptiRangeProfilerEnable, CUpti_RangeProfiler_Enable_Params)
+    : profiler_(LB_CUPTI_CALL(cuptiRangeProfilerEnable, CUpti_RangeProfiler_Enable_Params,
+                              pRangeProfilerObject)
                     .pRangeProfilerObject,
                 disable) {}
 
@@ -72,10 +75,11 @@ std::vector<std::uint8_t> RangeProfiler::count(const MetricConfig& config, std::
   }
   const auto decoded =
       LB_CUPTI_CALL(cuptiRangeProfilerDecodeData, CUpti_RangeProfiler_DecodeData_Params,
-                    .pRangeProfilerObject = profiler_.get());
-  const auto found = LB_CUPTI_CALL(
-      cuptiRangeProfilerGetCounterDataInfo, CUpti_RangeProfiler_GetCounterDataInfo_Params,
-      .pCounterDataImage = counter_image_.data(), .counterDataImageSize = counter_image_.size());
+                    numOfRangeDropped, .pRangeProfilerObject = profiler_.get());
+  const auto found = LB_CUPTI_CALL(cuptiRangeProfilerGetCounterDataInfo,
+                                   CUpti_RangeProfiler_GetCounterDataInfo_Params, numTotalRanges,
+                                   .pCounterDataImage = counter_image_.data(),
+                                   .counterDataImageSize = counter_image_.size());
   if (decoded.numOfRangeDropped > 0 || found.numTotalRanges != kernels) {
     throw Failure(
         "CUPTI's counters do not cover the layer's kernels one for one; see that no other program "
@@ -90,19 +94,20 @@ void RangeProfiler::configure(const MetricConfig& config, std::size_t ranges) {
   std::vector<const char*> names = config.name_pointers();
   counter_image_.assign(
       LB_CUPTI_CALL(cuptiRangeProfilerGetCounterDataSize,
-                    CUpti_RangeProfiler_GetCounterDataSize_Params,
+                    CUpti_RangeProfiler_GetCounterDataSize_Params, counterDataSize,
                     .pRangeProfilerObject = profiler_.get(), .pMetricNames = names.data(),
                     .numMetrics = names.size(), .maxNumOfRanges = ranges,
                     .maxNumRangeTreeNodes = static_cast<std::uint32_t>(ranges))
           .counterDataSize,
       0);
   LB_CUPTI_CALL(cuptiRangeProfilerCounterDataImageInitialize,
-                CUpti_RangeProfiler_CounterDataImage_Initialize_Params,
+                CUpti_RangeProfiler_CounterDataImage_Initialize_Params, pCounterData,
                 .pRangeProfilerObject = profiler_.get(), .counterDataSize = counter_image_.size(),
                 .pCounterData = counter_image_.data());
   LB_CUPTI_CALL(cuptiRangeProfilerSetConfig, CUpti_RangeProfiler_SetConfig_Params,
-                .pRangeProfilerObject = profiler_.get(), .configSize = config.image().size(),
-                .pConfig = config.image().data(), .counterDataImageSize = counter_image_.size(),
+                targetNestingLevel, .pRangeProfilerObject = profiler_.get(),
+                .configSize = config.image().size(), .pConfig = config.image().data(),
+                .counterDataImageSize = counter_image_.size(),
                 .pCounterDataImage = counter_image_.data(), .range = CUPTI_AutoRange,
                 .replayMode = CUPTI_UserReplay, .maxRangesPerPass = ranges, .numNestingLevels = 1,
                 .minNestingLevel = 1, .passIndex = 0, .targetNestingLevel = 1);
@@ -112,9 +117,9 @@ void RangeProfiler::configure(const MetricConfig& config, std::size_t ranges) {
 bool RangeProfiler::run_pass(const std::function<void()>& work) {
   const auto stop = [&] {
     return LB_CUPTI_CALL(cuptiRangeProfilerStop, CUpti_RangeProfiler_Stop_Params,
-                         .pRangeProfilerObject = profiler_.get());
+                         isAllPassSubmitted, .pRangeProfilerObject = profiler_.get());
   };
-  LB_CUPTI_CALL(cuptiRangeProfilerStart, CUpti_RangeProfiler_Start_Params,
+  LB_CUPTI_CALL(cuptiRangeProfilerStart, CUpti_RangeProfiler_Start_Params, pRangeProfilerObject,
                 .pRangeProfilerObject = profiler_.get());
   try {
     work();

@@ -4,7 +4,7 @@ if(NOT dnnl_FOUND)
 endif()
 
 # What needs no oneDNN is a library of its own, which tests link.
-add_library(layer_bench_host STATIC cache_evictor.cpp host_buffer.cpp machine.cpp thread_team.cpp
+add_library(layer_bench_host STATIC cache_evictor.cpp host_buffer.cpp thread_team.cpp
   kernels/convert.cpp kernels/copies.cpp kernels/fold.cpp kernels/map.cpp kernels/masking.cpp
   kernels/nms.cpp kernels/reduce.cpp kernels/resample.cpp kernels/transpose.cpp)
 # Without these, comparisons and roots do not vectorise.

@@ -7,7 +7,7 @@
 #include <algorithm>
 
 #include "layers/cpu/host_buffer.h"
-#include "layers/cpu/machine.h"
+#include "layers/machine.h"
 
 namespace layer_bench::cpu {
 namespace {

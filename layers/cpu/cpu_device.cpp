@@ -3,9 +3,9 @@
 #include "layers/cpu/cache_evictor.h"
 #include "layers/cpu/cpu_planner.h"
 #include "layers/cpu/host_buffer.h"
-#include "layers/cpu/machine.h"
 #include "layers/cpu/thread_team.h"
 #include "layers/device.h"
+#include "layers/machine.h"
 #include "layers/wall_clock.h"
 
 static_assert(DNNL_CPU_THREADING_RUNTIME == DNNL_RUNTIME_OMP,
@@ -44,7 +44,7 @@ class CpuDevice final : public Device {
   void synchronize() override {}  // a launch returns when its work is done
 
   Stopwatch stopwatch(const Kernel& kernel) override {
-    return [&kernel](std::int64_t launches) {
+    return [&kernel](std::int64_t launches, double /*phase*/) {
       const WallClock clock;
       for (std::int64_t i = 0; i < launches; ++i) kernel();
       const double seconds = clock.seconds();
@@ -53,7 +53,7 @@ class CpuDevice final : public Device {
   }
 
   LapTimer lap_timer(std::span<const Kernel> kernels) override {
-    return [kernels] {
+    return [kernels](double /*phase*/) {
       std::vector<Timing> laps;
       laps.reserve(kernels.size());
       const WallClock clock;

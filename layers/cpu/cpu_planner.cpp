@@ -168,14 +168,18 @@ std::vector<Candidate> CpuPlanner::find_candidates(const Op& op, const PlanReque
   if (op.dtype() == DType::kTf32) throw Unsupported("a CPU has no tf32");
   const auto kernels = std::make_shared<CpuKernels>();
   if (const auto* attention = dynamic_cast<const Attention*>(&op)) {
-    return {plan_unfused_attention(*attention, *this, kernels)};
+    const auto softmax = [&](const Op& step) { return favourite(step, LayoutChoice::kNchw); };
+    return as_fallbacks({plan_unfused_attention(*attention, *this, kernels, softmax)},
+                        "oneDNN has no primitive for attention");
   }
   // oneDNN's convolutions would add an NCHW residual hundreds of times slower than they convolve.
   const auto* fused = dynamic_cast<const Fused*>(&op);
   if (fused != nullptr && fused->has_residual() && op.name() == "conv" &&
       request.layout == LayoutChoice::kNchw) {
-    return with_steps_apart(*fused, find_candidates(fused->head(), request),
-                            [&](const Op& step) { return find_candidates(step, {}).front(); });
+    return as_fallbacks(
+        with_steps_apart(*fused, find_candidates(fused->head(), request),
+                         [&](const Op& step) { return find_candidates(step, {}).front(); }),
+        "oneDNN is very slow to add a residual to an NCHW convolution");
   }
   const auto own = [&] { return plan_general(op, request.layout != LayoutChoice::kNchw, kernels); };
   if (!has_own_kernel_too(op)) {

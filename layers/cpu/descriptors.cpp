@@ -18,9 +18,10 @@ dnnl::memory::data_type data_type_of(DType dtype) {
       return dnnl::memory::data_type::s8;
     case DType::kFp8:
       return dnnl::memory::data_type::f8_e4m3;
+    case DType::kInt32:
+      return dnnl::memory::data_type::s32;
     case DType::kTf32:
     case DType::kFp64:
-    case DType::kInt32:
     case DType::kInt64:
       break;
   }

@@ -1,6 +1,7 @@
 #include "layers/cpu/primitives.h"
 
 #include <numeric>
+#include <utility>
 
 #include "layers/cpu/eltwise.h"
 #include "layers/ops/activation.h"
@@ -40,21 +41,42 @@ Shape gaps(const Window& window) {
   return window.each([](const WindowAxis& axis) { return axis.dilation - 1; });
 }
 
-// Completes the primitive that `describe(bias, attributes)` gives. `channel_mask` has a bit for
-// each dimension of the weights that the output's channels span.
-Primitive with_weights(const WeightedOp& op, const dnnl::post_ops& then, int channel_mask,
+// Gives the primitive the op's scales. `channel_mask` has a bit for each dimension of the weights
+// that the output's channels span. The rows' scales are a post-op, since few of oneDNN's kernels
+// take them as the source's.
+void add_scales(const Op& op, const ProductForm& form, int channel_mask, const Shape& output_shape,
+                dnnl::primitive_attr& settings, dnnl::post_ops& steps, Primitive& primitive) {
+  if (form.scales() == Scales::kRow) {
+    TensorSpec by_row{.shape = output_shape};
+    by_row.shape.back() = 1;
+    primitive.inputs.push_back(DNNL_ARG_ATTR_MULTIPLE_POST_OP(steps.len()) | DNNL_ARG_SRC_1);
+    steps.append_binary(dnnl::algorithm::binary_mul, row_major(by_row));
+  }
+  if (!form.scales()) return;
+  settings.set_scales_mask(DNNL_ARG_WEIGHTS, form.scales() == Scales::kTensor ? 0 : channel_mask);
+  primitive.inputs.push_back(DNNL_ARG_ATTR_SCALES | DNNL_ARG_WEIGHTS);
+  primitive.scales = row_major(op.inputs().back());
+}
+
+// Completes the primitive that `describe(bias, attributes)` gives.
+Primitive with_weights(const WeightedOp& op, dnnl::post_ops steps, int channel_mask,
                        const auto& describe) {
   Primitive primitive{.inputs = {DNNL_ARG_SRC, DNNL_ARG_WEIGHTS}};
   dnnl::primitive_attr settings = attributes();
-  settings.set_post_ops(then);
   if (op.has_bias()) primitive.inputs.push_back(DNNL_ARG_BIAS);
-  if (op.has_scale()) {
-    settings.set_scales_mask(DNNL_ARG_WEIGHTS, channel_mask);
-    primitive.inputs.push_back(DNNL_ARG_ATTR_SCALES | DNNL_ARG_WEIGHTS);
-    primitive.scales = row_major(op.inputs().back());
+  const std::int64_t channels = op.output().shape[op.channel_axis()];
+  add_scales(op, op.form(), channel_mask, {op.output().elements() / channels, channels}, settings,
+             steps, primitive);
+  Descriptor bias = op.has_bias() ? row_major(op.inputs()[WeightedOp::kBias]) : Descriptor();
+  // oneDNN's own bias would come before the rows' scales.
+  if (op.has_bias() && op.form().scales() == Scales::kRow) {
+    primitive.inputs[WeightedOp::kBias] =
+        DNNL_ARG_ATTR_MULTIPLE_POST_OP(steps.len()) | DNNL_ARG_SRC_1;
+    steps.append_binary(dnnl::algorithm::binary_add,
+                        std::exchange(bias, Descriptor()).reshape({1, channels}));
   }
-  primitive.descriptor =
-      describe(op.has_bias() ? row_major(op.inputs()[2]) : Descriptor(), settings);
+  settings.set_post_ops(steps);
+  primitive.descriptor = describe(bias, settings);
   return primitive;
 }
 
@@ -139,13 +161,13 @@ struct Mapping {
   Choice operator()(const DenseGradient& gradient) const { return (*this)(gradient.product()); }
 
   Primitive operator()(const Dense& dense) const {
-    const auto matrix = [&](std::int64_t columns) {
-      return row_major({.shape = {dense.rows(), columns}, .dtype = dense.dtype()});
+    const auto matrix = [&](const TensorSpec& tensor) {
+      return row_major({.shape = {dense.rows(), tensor.shape.back()}, .dtype = tensor.dtype});
     };
     return with_weights(dense, then, 1, [&](const Descriptor& bias, const auto& settings) {
-      return dnnl::inner_product_forward::primitive_desc(
-          engine, kInference, matrix(dense.in_channels()), any_layout(dense.weights()), bias,
-          matrix(dense.channels()), settings);
+      return dnnl::inner_product_forward::primitive_desc(engine, kInference, matrix(dense.input()),
+                                                         any_layout(dense.weights()), bias,
+                                                         matrix(dense.output()), settings);
     });
   }
 
@@ -174,10 +196,15 @@ struct Mapping {
       const Matmul::View view = matmul.view_of(input);
       return with_strides({.shape = view.shape, .dtype = matmul.dtype()}, view.strides);
     };
-    return Primitive{.descriptor = dnnl::matmul::primitive_desc(
-                         engine, operand(0), operand(1), row_major(matmul.output()), attributes()),
-                     .inputs = {DNNL_ARG_SRC, DNNL_ARG_WEIGHTS},
-                     .is_plain = true};
+    Primitive primitive{.inputs = {DNNL_ARG_SRC, DNNL_ARG_WEIGHTS}, .is_plain = true};
+    dnnl::primitive_attr settings = attributes();
+    dnnl::post_ops steps;
+    const Shape& shape = matmul.output().shape;
+    add_scales(matmul, matmul.form(), 1 << (shape.size() - 1), shape, settings, steps, primitive);
+    settings.set_post_ops(steps);
+    primitive.descriptor = dnnl::matmul::primitive_desc(engine, operand(0), operand(1),
+                                                        row_major(matmul.output()), settings);
+    return primitive;
   }
 
   Choice operator()(const Pool& pool) const {

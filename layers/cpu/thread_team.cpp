@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <vector>
 
-#include "layers/cpu/machine.h"
+#include "layers/machine.h"
 
 namespace layer_bench::cpu {
 

@@ -11,6 +11,7 @@
 #include "layers/cuda/stream_capture.h"
 #include "layers/cuda/versions.h"
 #include "layers/device.h"
+#include "layers/machine.h"
 
 namespace layer_bench {
 namespace cuda {
@@ -24,16 +25,18 @@ Record versions_with_driver() {
   return versions;
 }
 
+int device_attribute(cudaDeviceAttr attribute, int ordinal) {
+  int value = 0;
+  check(cudaDeviceGetAttribute(&value, attribute, ordinal), "cudaDeviceGetAttribute");
+  return value;
+}
+
 // Makes the GPU current, which all later calls rely on.
 DeviceDescription select_gpu(int ordinal) {
   check(cudaSetDevice(ordinal), "cudaSetDevice");
   cudaDeviceProp properties{};
   check(cudaGetDeviceProperties(&properties, ordinal), "cudaGetDeviceProperties");
-  const auto hertz = [&](cudaDeviceAttr clock) {
-    int kilohertz = 0;
-    check(cudaDeviceGetAttribute(&kilohertz, clock, ordinal), "cudaDeviceGetAttribute");
-    return kilohertz * 1e3;
-  };
+  const auto hertz = [&](cudaDeviceAttr clock) { return 1e3 * device_attribute(clock, ordinal); };
   return {.kind = DeviceKind::kCuda,
           .name = properties.name,
           .last_level_cache_bytes = properties.l2CacheSize,
@@ -57,18 +60,21 @@ class CudaDevice final : public Device {
  public:
   explicit CudaDevice(int ordinal)
       : description_(select_gpu(ordinal)),
+        shares_host_memory_(device_attribute(cudaDevAttrIntegrated, ordinal) != 0),
+        has_persisting_lines_(device_attribute(cudaDevAttrMaxPersistingL2CacheSize, ordinal) > 0),
         stream_(own<decltype(stream_)>(
             [](auto* stream) { check(cudaStreamCreate(stream), "cudaStreamCreate"); })),
         cudnn_(
             own<decltype(cudnn_)>([](auto* handle) { check(cudnnCreate(handle), "cudnnCreate"); })),
         cublas_(own<decltype(cublas_)>(
             [](auto* handle) { check(cublasLtCreate(handle), "cublasLtCreate"); })),
+        cache_filler_(2 * description_.last_level_cache_bytes, stream_.get()),
         planner_({.compute_capability = description_.gpu.compute_capability,
                   .stream = stream_.get(),
                   .cudnn = cudnn_.get(),
-                  .cublas = cublas_.get()}),
-        timer_(stream_.get()),
-        cache_filler_(2 * description_.last_level_cache_bytes, stream_.get()) {
+                  .cublas = cublas_.get(),
+                  .zeros = cache_filler_.data()}),
+        timer_(stream_.get()) {
     check(cudnnSetStream(cudnn_.get(), stream_.get()), "cudnnSetStream");
     cache_filler_.fill(std::byte{0});
   }
@@ -80,22 +86,31 @@ class CudaDevice final : public Device {
     std::size_t free = 0;
     std::size_t total = 0;
     check(cudaMemGetInfo(&free, &total), "cudaMemGetInfo");
-    constexpr std::size_t kReserve = std::size_t{256} << 20U;  // for code that loads on first use
-    return static_cast<std::int64_t>(free - std::min(free, kReserve));
+    constexpr std::int64_t kReserve = 256 << 20;  // for code that loads on first use
+    // A GPU that shares the host's memory counts Linux's page cache as used, though it gives way.
+    const std::int64_t bytes =
+        shares_host_memory_ ? available_memory() : static_cast<std::int64_t>(free);
+    return std::max<std::int64_t>(0, bytes - kReserve);
   }
   std::unique_ptr<Buffer> allocate(std::int64_t bytes) override {
     return std::make_unique<DeviceBuffer>(bytes, stream_.get());
   }
 
   // Reading twice what L2 holds pushes out everything else. Writing would leave dirty lines, and
-  // the layer would pay for their way back to DRAM.
+  // the layer would pay for their way back to DRAM. Lines that a library has marked as persisting
+  // would outlast the read; under MIG and MPS none can be marked, and the reset may be refused.
   void evict(std::span<const Buffer* const> /*buffers*/) override {
+    if (has_persisting_lines_ && cudaCtxResetPersistingL2Cache() != cudaSuccess) {
+      has_persisting_lines_ = false;
+      cudaGetLastError();
+    }
     launch_read_zeros(cache_filler_.data(), cache_filler_.bytes(), stream_.get());
   }
   void synchronize() override {
     check(cudaStreamSynchronize(stream_.get()), "cudaStreamSynchronize");
   }
 
+  double tick_seconds() const override { return timer_.tick_seconds(); }
   Stopwatch stopwatch(const Kernel& kernel) override { return timer_.stopwatch(kernel); }
   LapTimer lap_timer(std::span<const Kernel> kernels) override { return timer_.lap_timer(kernels); }
 
@@ -119,12 +134,14 @@ class CudaDevice final : public Device {
 
  private:
   DeviceDescription description_;
+  bool shares_host_memory_;
+  bool has_persisting_lines_;
   Owned<cudaStream_t, cudaStreamDestroy> stream_;
   Owned<cudnnHandle_t, cudnnDestroy> cudnn_;
   Owned<cublasLtHandle_t, cublasLtDestroy> cublas_;
+  DeviceBuffer cache_filler_;  // all zeros
   CudaPlanner planner_;
   EventTimer timer_;
-  DeviceBuffer cache_filler_;
 };
 
 }  // namespace

@@ -7,8 +7,10 @@
 #include "layers/cuda/cublas_gemm.h"
 #include "layers/cuda/cudnn_attention.h"
 #include "layers/cuda/cudnn_engines.h"
+#include "layers/cuda/cudnn_norms.h"
 #include "layers/cuda/own_kernels.h"
 #include "layers/kernels/followed_by.h"
+#include "layers/kernels/general_kernels.h"
 #include "layers/ops/visit.h"
 
 namespace layer_bench::cuda {
@@ -27,18 +29,33 @@ int oldest_with(DType dtype) {
   return dtype == DType::kTf32 || dtype == DType::kBf16 ? 80 : 0;
 }
 
-// None if the library refuses, with whatever status.
-Candidates if_any(const auto& find) {
+// What a library offers, or why it offers nothing.
+struct Offer {
+  Candidates candidates;
+  std::string refusal;
+
+  // Engine 0 takes any convolution, and is far slower than one made for the shape.
+  bool has_special_engine() const {
+    return !candidates.empty() && !candidates.front().kernels.front().ends_with(":eng0");
+  }
+};
+
+// A library may refuse with any status.
+Offer ask(const auto& find) {
   try {
-    return find();
-  } catch (const std::runtime_error&) {
-    return {};
+    return {.candidates = find()};
+  } catch (const std::runtime_error& error) {
+    return {.refusal = error.what()};
   }
 }
 
-// Engine 0 takes any convolution, and is far slower than one made for the shape.
-bool has_special_engine(const Candidates& candidates) {
-  return !candidates.empty() && !candidates.front().kernels.front().ends_with(":eng0");
+// The kernels in one, unless that leaves only a slow engine where the kernels apart get a good one.
+Candidates fused_or_apart(const Offer& fused, const auto& find_apart) {
+  if (fused.has_special_engine()) return fused.candidates;
+  if (fused.candidates.empty()) return as_fallbacks(find_apart(), "not fused: " + fused.refusal);
+  const Offer apart = ask(find_apart);
+  if (!apart.has_special_engine()) return fused.candidates;
+  return as_fallbacks(apart.candidates, "not fused: cuDNN would use its slow, generic engine");
 }
 
 struct Mapping {
@@ -48,83 +65,120 @@ struct Mapping {
   std::size_t wanted;
   OwnKernels own{target.stream, channels_last};
 
+  Candidates by_cudnn(const Graph& graph) const { return cudnn_candidates(graph, target, wanted); }
+
+  // The first way's candidates, and then the second's. If the first has none, the second's say why.
+  Candidates first_then(const auto& find_first, const auto& find_second) const {
+    auto [candidates, refusal] = ask(find_first);
+    if (candidates.size() >= wanted) return candidates;
+    const Offer second = ask(find_second);
+    if (candidates.empty()) {
+      if (second.candidates.empty()) throw Unsupported(refusal + "; " + second.refusal);
+      return as_fallbacks(second.candidates, refusal);
+    }
+    candidates.insert(candidates.end(), second.candidates.begin(), second.candidates.end());
+    candidates.resize(std::min(candidates.size(), wanted));
+    return candidates;
+  }
+
+  Candidates library_then_own(const auto& op, const auto& find_in_library) const {
+    return first_then(find_in_library, [&] { return Candidates{own(op)}; });
+  }
+
   Candidates operator()(const Conv& conv) const {
     const auto find = [&](bool with_bias) {
-      return cudnn_candidates(conv_graph(conv, channels_last, with_bias), target, wanted);
+      return by_cudnn(conv_graph(conv, channels_last, with_bias));
     };
     if (!conv.has_bias() || conv.has_scale()) return find(conv.has_bias());
-    Candidates fused = if_any([&] { return find(true); });
-    if (has_special_engine(fused)) return fused;
-    const Candidates apart = followed_by(own(Bias(conv.output())), find(false));
-    return fused.empty() || has_special_engine(apart) ? apart : fused;
+    return fused_or_apart(ask([&] { return find(true); }),
+                          [&] { return followed_by(own(Bias(conv.output())), find(false)); });
   }
 
   Candidates operator()(const ConvTranspose& conv) const {
-    const Candidates plain =
-        cudnn_candidates(conv_transpose_graph(conv, channels_last), target, wanted);
+    const Candidates plain = by_cudnn(conv_transpose_graph(conv, channels_last));
     return conv.has_bias() ? followed_by(own(Bias(conv.output())), plain) : plain;
   }
 
   Candidates operator()(const ConvGradient& gradient) const {
-    return cudnn_candidates(conv_gradient_graph(gradient, channels_last), target, wanted);
+    return by_cudnn(conv_gradient_graph(gradient, channels_last));
   }
 
-  // The four kernels come last, for where cuDNN has no fused engine.
   Candidates operator()(const Attention& attention) const {
-    Candidates candidates;
-    if (may_fuse(attention, target.compute_capability)) {
-      candidates =
-          if_any([&] { return cudnn_candidates(attention_graph(attention), target, wanted); });
-    }
-    if (candidates.size() < wanted) candidates.push_back(own.unfused(attention, planner));
-    return candidates;
-  }
-
-  // cuBLASLt cannot scale by channel in every version, but cuDNN's 1x1 convolution is the same sum.
-  Candidates as_conv(const Dense& dense) const {
-    const Conv conv(
-        {.shape = {dense.rows(), dense.in_channels(), 1, 1}, .dtype = dense.dtype()},
-        Attributes({{"channels", dense.channels()}, {"kernel", 1}, {"bias", dense.has_bias()}}));
-    Graph graph = conv_graph(conv, true, conv.has_bias());
-    // The caller's tensors are the dense layer's, which are row-major.
-    std::ranges::transform(dense.inputs(), graph.inputs.begin(), plain_layout);
-    graph.output = plain_layout(dense.output());
-    return cudnn_candidates(graph, target, wanted);
+    return first_then(
+        [&] {
+          expect_fusable(attention, target.compute_capability, cudnnGetVersion());
+          return by_cudnn(attention_graph(attention));
+        },
+        [&] { return Candidates{own.unfused(attention, planner)}; });
   }
 
   Candidates operator()(const Pool& pool) const {
-    // The engine that cuDNN 9.19 compiles for this gives wrong values on an H100.
-    if (pool.dtype() == DType::kBf16 && channels_last) return {own(pool)};
-    if (pool.is_dilated() || pool.counts_pad_unevenly()) return {own(pool)};
-    try {
-      return cudnn_candidates(pool_graph(pool, channels_last), target, wanted);
-    } catch (const Unsupported&) {
-      return {own(pool)};
-    }
+    return library_then_own(pool, [&] {
+      // As cuDNN 9.19 does on an H100.
+      if (pool.dtype() == DType::kBf16 && channels_last) {
+        throw Unsupported("cuDNN's pooling gives wrong values in bf16 with channels last");
+      }
+      if (pool.is_dilated()) throw Unsupported("cuDNN's pooling has no dilation");
+      if (pool.counts_pad_unevenly()) {
+        throw Unsupported("cuDNN would count the part of a window that 'ceil' adds as padding");
+      }
+      return by_cudnn(pool_graph(pool, channels_last));
+    });
   }
 
-  Candidates by_cublas(const auto& op) const {
-    return gemm_candidates(op, GemmProblem::of(op), target, wanted);
+  Candidates operator()(const RowNorm& norm) const {
+    return library_then_own(norm, [&] { return by_cudnn(row_norm_graph(norm)); });
   }
 
-  Candidates operator()(const Matmul& matmul) const { return by_cublas(matmul); }
-  Candidates operator()(const DenseGradient& gradient) const {
-    return by_cublas(gradient.product());
+  Candidates operator()(const GroupNorm& norm) const {
+    return library_then_own(norm, [&] { return by_cudnn(group_norm_graph(norm, channels_last)); });
   }
+
+  Candidates operator()(const Normalize& op) const {
+    const Candidate ours = own(op);
+    if (!op.is_softmax()) return {ours};
+    return library_then_own(op, [&] {
+      Candidate softmax = cudnn_softmax(reduction_of(op, channels_last), target);
+      softmax.inputs = ours.inputs;
+      softmax.outputs = ours.outputs;
+      return Candidates{softmax};
+    });
+  }
+
+  Candidates operator()(const Reduce& op) const {
+    return library_then_own(op, [&] {
+      const Fold job = fold_of(op, channels_last);
+      const Candidate ours = own(op);
+      Graph graph = reduction_graph(job);
+      graph.inputs = ours.inputs;
+      graph.output = ours.outputs.front();
+      return own.after_identity(job, by_cudnn(graph));
+    });
+  }
+
+  // In 8 bits, cuDNN's 1x1 convolution is the same sum, and takes what cuBLASLt does not.
+  Candidates product(const Op& op, const GemmProblem& problem) const {
+    const auto by_cublas = [&] { return gemm_candidates(op, problem, target, wanted); };
+    if (!is_8_bit(problem.dtype)) return by_cublas();
+    return first_then(by_cublas, [&] { return by_cudnn(product_graph(op, problem)); });
+  }
+
+  Candidates operator()(const Matmul& op) const { return product(op, GemmProblem::of(op)); }
+  Candidates operator()(const DenseGradient& gradient) const { return (*this)(gradient.product()); }
 
   // Some versions of cuBLASLt refuse to add a bias to a single row or column.
   Candidates operator()(const Dense& dense) const {
-    if (dense.has_scale()) return as_conv(dense);
-    if (!dense.has_bias()) return by_cublas(dense);
-    Candidates fused = if_any([&] { return by_cublas(dense); });
-    if (!fused.empty()) return fused;
-    const Dense product(dense.input(), Attributes({{"channels", dense.channels()}}));
-    const Bias bias({.shape = {dense.rows(), dense.channels()}, .dtype = dense.dtype()});
-    return followed_by(own(bias), by_cublas(product));
+    const auto find = [&](const Dense& op) { return product(op, GemmProblem::of(op)); };
+    if (!dense.has_bias() || dense.has_scale()) return find(dense);
+    const Bias bias({.shape = {dense.rows(), dense.channels()}, .dtype = dense.output().dtype});
+    const auto bare = remade(dense, dense.input(), {{"bias", false}});
+    return fused_or_apart(ask([&] { return find(dense); }), [&] {
+      return followed_by(own(bias), find(dynamic_cast<const Dense&>(*bare)));
+    });
   }
 
   Candidates in_one_kernel(const Conv& conv, const Fused& fused) const {
-    return cudnn_candidates(fused_conv_graph(conv, fused.steps(), channels_last), target, wanted);
+    return by_cudnn(fused_conv_graph(conv, fused.steps(), channels_last));
   }
 
   Candidates in_one_kernel(const Dense& dense, const Fused& fused) const {
@@ -134,15 +188,10 @@ struct Mapping {
   // Where no library fuses the steps, they follow the head as kernels of their own.
   Candidates operator()(const Fused& fused) const {
     return visit_op<Conv, Dense>(fused.head(), [&](const auto& head) {
-      Candidates whole = if_any([&] { return in_one_kernel(head, fused); });
-      if (has_special_engine(whole)) return whole;
-      const auto apart = [&] {
+      return fused_or_apart(ask([&] { return in_one_kernel(head, fused); }), [&] {
         return with_steps_apart(fused, (*this)(head),
                                 [&](const Op& step) { return visit_op<Relu, Op>(step, own); });
-      };
-      if (whole.empty()) return apart();
-      const Candidates others = if_any(apart);
-      return has_special_engine(others) ? others : whole;
+      });
     });
   }
 
@@ -159,7 +208,7 @@ std::vector<Candidate> CudaPlanner::find_candidates(const Op& op,
                                   name_of(dtype), oldest_with(dtype), target_.compute_capability));
   }
   return visit_op<Fused, Conv, ConvTranspose, ConvGradient, Attention, Dense, DenseGradient, Matmul,
-                  Pool, BatchNorm, Bias, Relu, RowNorm, GroupNorm, Lrn, Op>(
+                  Pool, BatchNorm, Bias, Relu, RowNorm, GroupNorm, Normalize, Reduce, Lrn, Op>(
       op, Mapping{.planner = *this,
                   .target = target_,
                   .channels_last = wants_channels_last(request.layout, dtype),

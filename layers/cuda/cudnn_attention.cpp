@@ -1,7 +1,10 @@
 #include "layers/cuda/cudnn_attention.h"
 
+#include <algorithm>
 #include <limits>
 #include <utility>
+
+#include "layers/errors.h"
 
 // cuDNN fuses attention where it finds this very pattern of operations. Its single operation for
 // attention takes no causal mask before version 9.21.
@@ -113,15 +116,7 @@ class AttentionGraph {
 
   Descriptor reduce_rows(cudnnReduceTensorOp_t how, const Descriptor& values) {
     Descriptor result = for_each_row();
-    const Descriptor reduction = Descriptor(CUDNN_BACKEND_REDUCTION_DESCRIPTOR)
-                                     .set(CUDNN_ATTR_REDUCTION_OPERATOR, how)
-                                     .set(CUDNN_ATTR_REDUCTION_COMP_TYPE, kFloat)
-                                     .finalize();
-    graph_.operations.push_back(Descriptor(CUDNN_BACKEND_OPERATION_REDUCTION_DESCRIPTOR)
-                                    .set(CUDNN_ATTR_OPERATION_REDUCTION_DESC, reduction)
-                                    .set(CUDNN_ATTR_OPERATION_REDUCTION_XDESC, values)
-                                    .set(CUDNN_ATTR_OPERATION_REDUCTION_YDESC, result)
-                                    .finalize());
+    graph_.operations.push_back(reduction_operation(how, values, result));
     return result;
   }
 
@@ -146,19 +141,29 @@ class AttentionGraph {
 
 }  // namespace
 
-bool may_fuse(const Attention& attention, int compute_capability) {
+void expect_fusable(const Attention& attention, int compute_capability, std::size_t version) {
+  constexpr std::int64_t kLargestGridSide = 65'535;
+  const auto expect = [](bool holds, const std::string& what_it_lacks) {
+    if (!holds) throw Unsupported("cuDNN's fused attention " + what_it_lacks);
+  };
   const Shape scores = attention.scores_shape();
-  const bool is_half = attention.dtype() == DType::kFp16 || attention.dtype() == DType::kBf16;
-  const bool has_whole_vectors =
-      attention.input().shape[3] % 8 == 0 && attention.output().shape[3] % 8 == 0;
-  const bool has_mask_for_each_key =
-      !attention.has_mask() || attention.shape_of(kMask).back() == scores[3];
+  const bool has_one_query = scores[2] == 1;
+  expect(bytes_per_element(attention.dtype()) == 2, "takes only fp16 and bf16");
+  expect(compute_capability >= 80, "needs a GPU of sm_80 or later");
+  expect(attention.input().shape[3] % 8 == 0 && attention.output().shape[3] % 8 == 0,
+         "takes only depths in eights");
+  expect(!attention.has_mask() || attention.shape_of(kMask).back() == scores[3],
+         "needs a mask with a value for each key");
+  expect(scores[3] > 1, "needs more than one key");
+  // It plans larger ones, and then fails to launch them.
+  expect(std::max(scores[0], scores[1]) <= kLargestGridSide,
+         "takes a batch and heads of at most 65,535");
   // As cuDNN's own frontend has them. The notes of 9.18.1 still warn of a causal lone query.
-  const std::size_t version = cudnnGetVersion();
-  const bool has_known_fault =
-      version == 91000 || version == 91001 || (attention.is_causal() && scores[2] == 1);
-  return !has_known_fault && compute_capability >= 80 && is_half && has_whole_vectors &&
-         has_mask_for_each_key && scores[3] > 1;
+  expect(version != 91000 && version != 91001, "is faulty in cuDNN 9.10.0 and 9.10.1");
+  expect(!attention.is_causal() || !has_one_query, "is faulty for a single causal query");
+  // As PyTorch has it, after its report 193893.
+  expect(!has_one_query || compute_capability / 10 != 10 || version < 91900 || version > 92500,
+         "gives wrong values for a single query on sm_10x, from cuDNN 9.19 to 9.25.0");
 }
 
 Graph attention_graph(const Attention& attention) { return AttentionGraph(attention).build(); }

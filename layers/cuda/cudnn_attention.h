@@ -5,8 +5,9 @@
 
 namespace layer_bench::cuda {
 
-// Whether the layer is within what cuDNN documents for its fused attention.
-bool may_fuse(const Attention& attention, int compute_capability);
+// Throws Unsupported, with the reason, unless cuDNN of that version is known to run the layer right
+// in its fused attention.
+void expect_fusable(const Attention& attention, int compute_capability, std::size_t version);
 
 Graph attention_graph(const Attention& attention);
 

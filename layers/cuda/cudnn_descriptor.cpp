@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 
 #include "layers/cuda/owned.h"
 #include "layers/errors.h"
@@ -25,7 +26,10 @@ void check(cudnnStatus_t status, const char* call) {
   std::array<char, 512> detail{};
   cudnnGetLastErrorString(detail.data(), detail.size());
   std::string message = fmt::format("{}: {}", call, cudnnGetErrorString(status));
-  if (detail[0] != '\0') message += fmt::format(" ({})", detail.data());
+  // Its further lines are a trace of cuDNN's own code.
+  if (detail[0] != '\0')
+    message +=
+        fmt::format(" ({})", std::string_view(detail.data(), std::strcspn(detail.data(), "\n")));
   if (CUDNN_STATUS_CATEGORY(status) == CUDNN_STATUS_NOT_SUPPORTED) throw Unsupported(message);
   throw std::runtime_error(message);
 }

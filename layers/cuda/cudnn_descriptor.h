@@ -29,6 +29,8 @@ constexpr auto tag_of(cudnnPaddingMode_t /*type*/) { return CUDNN_TYPE_PADDING_M
 constexpr auto tag_of(cudnnBackendHeurMode_t /*type*/) { return CUDNN_TYPE_HEUR_MODE; }
 constexpr auto tag_of(cudnnBackendKnobType_t /*type*/) { return CUDNN_TYPE_KNOB_TYPE; }
 constexpr auto tag_of(cudnnBackendNumericalNote_t /*type*/) { return CUDNN_TYPE_NUMERICAL_NOTE; }
+constexpr auto tag_of(cudnnBackendNormMode_t /*type*/) { return CUDNN_TYPE_NORM_MODE; }
+constexpr auto tag_of(cudnnBackendNormFwdPhase_t /*type*/) { return CUDNN_TYPE_NORM_FWD_PHASE; }
 void tag_of(auto /*type*/) = delete;  // no silent conversion to one of the above
 
 // A descriptor of cuDNN's backend API. Copies share it, and it keeps alive the descriptors that it

@@ -109,8 +109,9 @@ class EngineSearch {
       }
     }
     if (!candidates.empty()) return candidates;
+    const std::string mismatch = cudnn_mismatch();
     throw Unsupported("cuDNN has no engine for this layer in this dtype and layout" +
-                      first_failure_);
+                      (mismatch.empty() ? first_failure_ : ": " + mismatch));
   }
 
  private:

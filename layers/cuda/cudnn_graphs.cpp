@@ -146,15 +146,14 @@ std::vector<Pointwise> own_steps(const Conv& conv, bool channels_last, bool with
   return steps;
 }
 
-// `inputs` counts those of the convolution that the graph reads.
-Graph convolve_and_then(const Conv& conv, std::size_t inputs, std::vector<Pointwise> steps,
+Graph convolve_and_then(const Conv& conv, std::vector<Pointwise> steps, DType output_dtype,
                         bool channels_last) {
   std::vector<Descriptor> results;
   while (results.size() < steps.size()) {
     results.push_back(tensor({.shape = conv.output().shape, .dtype = accumulator_of(conv.dtype())},
                              kFirstVirtualUid + std::ssize(results), channels_last));
   }
-  results.push_back(tensor(conv.output(), kOutputUid, channels_last));
+  results.push_back(tensor({conv.output().shape, output_dtype}, kOutputUid, channels_last));
 
   Graph graph = convolve(kForward, conv, conv.window(), channels_last, results.front());
   for (std::size_t i = 0; i < steps.size(); ++i) {
@@ -168,6 +167,13 @@ Graph convolve_and_then(const Conv& conv, std::size_t inputs, std::vector<Pointw
     graph.operations.push_back(operation.finalize());
     graph.name += "_" + steps[i].name;
   }
+  return graph;
+}
+
+// `inputs` counts those of the convolution that the graph reads.
+Graph conv_with_steps(const Conv& conv, std::size_t inputs, std::vector<Pointwise> steps,
+                      bool channels_last) {
+  Graph graph = convolve_and_then(conv, std::move(steps), conv.dtype(), channels_last);
   for (std::size_t i = 2; i < inputs; ++i) graph.inputs.push_back(plain_layout(conv.inputs()[i]));
   return graph;
 }
@@ -217,9 +223,22 @@ Descriptor tensor_descriptor(std::int64_t uid, cudnnDataType_t type, const Shape
   return tensor.finalize();
 }
 
+Descriptor reduction_operation(cudnnReduceTensorOp_t how, const Descriptor& values,
+                               const Descriptor& result) {
+  const Descriptor reduction = Descriptor(CUDNN_BACKEND_REDUCTION_DESCRIPTOR)
+                                   .set(CUDNN_ATTR_REDUCTION_OPERATOR, how)
+                                   .set(CUDNN_ATTR_REDUCTION_COMP_TYPE, CUDNN_DATA_FLOAT)
+                                   .finalize();
+  return Descriptor(CUDNN_BACKEND_OPERATION_REDUCTION_DESCRIPTOR)
+      .set(CUDNN_ATTR_OPERATION_REDUCTION_DESC, reduction)
+      .set(CUDNN_ATTR_OPERATION_REDUCTION_XDESC, values)
+      .set(CUDNN_ATTR_OPERATION_REDUCTION_YDESC, result)
+      .finalize();
+}
+
 Graph conv_graph(const Conv& conv, bool channels_last, bool with_bias) {
   const std::vector<Pointwise> steps = own_steps(conv, channels_last, with_bias);
-  return convolve_and_then(conv, 2 + steps.size(), steps, channels_last);
+  return conv_with_steps(conv, 2 + steps.size(), steps, channels_last);
 }
 
 Graph fused_conv_graph(const Conv& conv, const Fused::Steps& then, bool channels_last) {
@@ -235,8 +254,31 @@ Graph fused_conv_graph(const Conv& conv, const Fused::Steps& then, bool channels
   if (steps.size() > 1 && steps[0].name == "bias" && steps[1].name == "add") {
     std::swap(steps[0], steps[1]);
   }
-  Graph graph = convolve_and_then(conv, inputs, steps, channels_last);
+  Graph graph = conv_with_steps(conv, inputs, steps, channels_last);
   if (std::ranges::count(steps, "add", &Pointwise::name) != 0) graph.inputs.push_back(graph.output);
+  return graph;
+}
+
+Graph product_graph(const Op& op, const GemmProblem& product) {
+  if (product.calls * product.matrices_a_call > 1) {
+    throw Unsupported("a convolution cannot stand in for a batch of products");
+  }
+  const Conv conv({.shape = {product.rows, product.depth, 1, 1}, .dtype = product.dtype},
+                  Attributes({{"channels", product.columns}, {"kernel", 1}}));
+  std::vector<Pointwise> steps;
+  const auto add_step = [&](const char* name, cudnnPointwiseMode_t mode, std::size_t input,
+                            std::size_t axis) {
+    TensorSpec values{.shape = {1, 1, 1, 1}, .dtype = op.inputs()[input].dtype};
+    values.shape[axis] = op.inputs()[input].elements();
+    steps.push_back({name, function_of(mode, conv), tensor(values, input_uid(input), true)});
+  };
+  const std::size_t last = op.inputs().size() - 1;
+  if (product.scales) add_step("scale", CUDNN_POINTWISE_MUL, last, 1);
+  if (product.scales == Scales::kRow) add_step("scale", CUDNN_POINTWISE_MUL, last - 1, 0);
+  if (product.has_bias) add_step("bias", CUDNN_POINTWISE_ADD, WeightedOp::kBias, 1);
+  Graph graph = convolve_and_then(conv, steps, product.output_dtype, true);
+  graph.inputs = product.layouts_for(op);
+  graph.output = plain_layout(op.output());
   return graph;
 }
 

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "layers/cuda/cudnn_descriptor.h"
+#include "layers/cuda/gemm_problem.h"
 #include "layers/ops/conv.h"
 #include "layers/ops/conv_transpose.h"
 #include "layers/ops/fused.h"
@@ -31,9 +32,14 @@ struct Graph {
 cudnnDataType_t data_type_of(DType dtype);
 Descriptor tensor_descriptor(std::int64_t uid, cudnnDataType_t type, const Shape& shape,
                              const Shape& strides);
+// Over each dimension that is 1 in the result, in fp32.
+Descriptor reduction_operation(cudnnReduceTensorOp_t how, const Descriptor& values,
+                               const Descriptor& result);
 
 Graph conv_graph(const Conv& conv, bool channels_last, bool with_bias);
 Graph fused_conv_graph(const Conv& conv, const Fused::Steps& then, bool channels_last);
+// A product of two 8-bit matrices as a 1x1 convolution, which takes any of their scales.
+Graph product_graph(const Op& op, const GemmProblem& product);
 Graph conv_transpose_graph(const ConvTranspose& conv, bool channels_last);  // without its bias
 Graph conv_gradient_graph(const ConvGradient& gradient, bool channels_last);
 Graph pool_graph(const Pool& pool, bool channels_last);

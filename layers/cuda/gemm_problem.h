@@ -3,10 +3,14 @@
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <optional>
+#include <string>
+#include <vector>
 
 #include "layers/ops/dense.h"
 #include "layers/ops/fused.h"
 #include "layers/ops/matmul.h"
+#include "layers/planner.h"
 
 namespace layer_bench::cuda {
 
@@ -19,12 +23,19 @@ struct GemmProblem {
   static GemmProblem of(const Dense& dense, const Fused::Steps& then);
   static GemmProblem of(const Matmul& matmul);
 
+  // Of the op's inputs. In 8 bits both factors have their depth innermost, whatever the op says.
+  std::vector<Layout> layouts_for(const Op& op) const;
+
   DType dtype = DType::kFp32;
+  DType output_dtype = DType::kFp32;
+  DType bias_dtype = DType::kFp32;
   std::int64_t rows = 0;
   std::int64_t columns = 0;
   std::int64_t depth = 0;
   std::array<bool, 2> is_transposed{};
+  std::array<bool, 2> is_relaid{};  // the input lies in memory as the op's transpose
   // What is done to the product, in this order.
+  std::optional<Scales> scales;
   bool has_residual = false;  // the last input
   bool has_bias = false;      // for each column
   std::string activation;     // "relu", "gelu_tanh" or none
@@ -37,5 +48,9 @@ struct GemmProblem {
     return Offsets{};
   };
 };
+
+// Throws Unsupported, with the reason, unless cuBLAS's documentation lists the problem's types,
+// scales and sizes for that GPU. The version is as cublasLtGetVersion gives it.
+void expect_cublas_support(const GemmProblem& problem, int compute_capability, std::size_t version);
 
 }  // namespace layer_bench::cuda

@@ -32,7 +32,10 @@ void layer_bench_open_planner(const DeviceDescription& target, OfflinePlanner& o
   }
   const cuda::Target described = cuda::described_target(target);
   opened.planner = std::make_unique<cuda::CudaPlanner>(described);
-  if (!compiles_engines(target)) {
+  if (compiles_engines(target)) return;
+  if (const std::string mismatch = cuda::cudnn_mismatch(); !mismatch.empty()) {
+    opened.shortfall = "cuDNN leaves out the engines that it compiles at run time: " + mismatch;
+  } else {
     opened.shortfall =
         "cuDNN leaves out the engines that it compiles at run time, so a GPU may get others; they "
         "need NVRTC and a driver's libcuda.so.1 on LD_LIBRARY_PATH. A checkout's ./layer_bench "

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "layers/cuda/kernels/kernels.h"
+#include "layers/kernels/portable.h"
 #include "layers/kernels/unfused_attention.h"
 
 namespace layer_bench::cuda {
@@ -11,6 +12,7 @@ namespace {
 Candidate candidate_of(const std::string& name, const Layout& input, const Layout& output,
                        std::function<void(const Binding&)> launch) {
   return {.kernels = {"layer_bench:" + name},
+          .is_own = true,
           .inputs = {input},
           .outputs = {output},
           .bind = [launch = std::move(launch)](const Binding& binding) -> Kernel {
@@ -27,6 +29,20 @@ ChannelMap channel_map(const TensorSpec& tensor, bool channels_last) {
           .elements = tensor.elements(),
           .channels = tensor.shape[1],
           .channel_stride = strides_of(tensor.shape, channels_last)[1]};
+}
+
+std::function<void(const Binding&)> launcher_of(const LineNormalization& job, cudaStream_t stream) {
+  return [job, stream](const Binding& binding) { launch_normalization(job, binding, stream); };
+}
+
+Fold global_pool_of(const Pool& pool, bool channels_last) {
+  const Shape& shape = pool.input().shape;
+  const Shape strides = strides_of(shape, channels_last);
+  return {.dtype = pool.dtype(),
+          .function = pool.is_max() ? FoldFunction::kMax : FoldFunction::kMean,
+          .kept = gather_of(pool.dtype(), {shape[0], shape[1]}, {strides[0], strides[1]}),
+          .folded = gather_of(pool.dtype(), {shape.begin() + 2, shape.end()},
+                              {strides.begin() + 2, strides.end()})};
 }
 
 }  // namespace
@@ -67,32 +83,35 @@ Candidate OwnKernels::operator()(const BatchNorm& norm) const {
 }
 
 Candidate OwnKernels::operator()(const RowNorm& norm) const {
-  const RowNormalization sizes{.dtype = norm.dtype(),
-                               .subtracts_mean = norm.subtracts_mean(),
-                               .rows = norm.rows(),
-                               .length = norm.length(),
-                               .epsilon = norm.epsilon()};
+  const LineNormalization job{
+      .dtype = norm.dtype(),
+      .statistic = norm.subtracts_mean() ? LineStatistic::kVariance : LineStatistic::kMeanSquare,
+      .epsilon = norm.epsilon(),
+      .outer = norm.rows(),
+      .length = norm.length(),
+      .affine = AffineStep::kByColumn};
   const Layout plain = plain_layout(norm.input());
-  Candidate candidate =
-      candidate_of(norm.name(), plain, plain, [sizes, stream = stream_](const Binding& binding) {
-        RowNormalization job = sizes;
-        job.scale = binding.inputs[1];
-        if (binding.inputs.size() > 2) job.shift = binding.inputs[2];
-        launch_row_norm(job, binding.inputs[0], binding.outputs[0], stream);
-      });
+  Candidate candidate = candidate_of(norm.name(), plain, plain, launcher_of(job, stream_));
   candidate.inputs.resize(norm.inputs().size(), plain_layout(norm.inputs()[1]));
+  candidate.workspace_bytes = workspace_bytes_of(job);
   return candidate;
 }
 
+// A line is one channel of one image.
 Candidate OwnKernels::operator()(const GroupNorm& norm) const {
-  const GroupNormalization job{.map = channel_map(norm.input(), channels_last_),
-                               .images = norm.input().shape[0],
-                               .groups = norm.groups(),
-                               .epsilon = norm.epsilon()};
-  Candidate candidate = over_images(norm, [job, stream = stream_](const Binding& binding) {
-    launch_group_norm(job, binding, stream);
-  });
-  candidate.workspace_bytes = job.workspace_bytes();
+  const std::int64_t images = norm.input().shape[0];
+  const std::int64_t channels = norm.input().shape[1];
+  const LineNormalization job{.dtype = norm.dtype(),
+                              .statistic = LineStatistic::kVariance,
+                              .epsilon = norm.epsilon(),
+                              .outer = channels_last_ ? images : images * channels,
+                              .length = norm.input().elements() / images / channels,
+                              .inner = channels_last_ ? channels : 1,
+                              .lines_of_a_group = channels / norm.groups(),
+                              .affine = AffineStep::kByChannel,
+                              .channels = channels};
+  Candidate candidate = over_images(norm, launcher_of(job, stream_));
+  candidate.workspace_bytes = workspace_bytes_of(job);
   return candidate;
 }
 
@@ -108,6 +127,14 @@ Candidate OwnKernels::operator()(const Lrn& lrn) const {
 }
 
 Candidate OwnKernels::operator()(const Pool& pool) const {
+  // The pooling kernel gives each window one thread, and a global pool has few windows.
+  if (pool.is_global()) {
+    Candidate candidate = over_images(
+        pool, [job = global_pool_of(pool, channels_last_), stream = stream_](
+                  const Binding& binding) { CudaKernels(stream).launch(job, binding); });
+    candidate.workspace_bytes = Fold::kWorkspaceBytes;
+    return candidate;
+  }
   const Shape& shape = pool.input().shape;
   Pooling pooling{.dtype = pool.dtype(),
                   .is_max = pool.is_max(),
@@ -133,7 +160,27 @@ Candidate OwnKernels::operator()(const Op& op) const {
 }
 
 Candidate OwnKernels::unfused(const Attention& attention, const Planner& planner) const {
-  return plan_unfused_attention(attention, planner, std::make_shared<CudaKernels>(stream_));
+  // With our own softmax, since no next engine is tried for a part of a layer.
+  return plan_unfused_attention(attention, planner, std::make_shared<CudaKernels>(stream_),
+                                [this](const Op& softmax) { return (*this)(softmax); });
+}
+
+std::vector<Candidate> OwnKernels::after_identity(const Fold& job,
+                                                  std::vector<Candidate> candidates) const {
+  const Map fill{.dtype = job.dtype,
+                 .function = MapFunction::kFill,
+                 .scalars = {fold_start<double>(job.function), 0},
+                 .elements = job.kept.elements()};
+  for (Candidate& candidate : candidates) {
+    candidate.kernels.emplace_back("layer_bench:map");
+    candidate.bind = [fill, stream = stream_, bind = candidate.bind](const Binding& binding) {
+      return Kernel([=, reduce = bind(binding)] {
+        CudaKernels(stream).launch(fill, binding);
+        reduce();
+      });
+    };
+  }
+  return candidates;
 }
 
 Candidate OwnKernels::reorder(const TensorSpec& tensor, const Layout& from,

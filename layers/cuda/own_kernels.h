@@ -2,6 +2,7 @@
 
 #include <cuda_runtime_api.h>
 
+#include "layers/kernels/jobs.h"
 #include "layers/ops/activation.h"
 #include "layers/ops/attention.h"
 #include "layers/ops/channelwise.h"
@@ -13,7 +14,7 @@
 
 namespace layer_bench::cuda {
 
-// Candidates that run the kernels in kernels/, for what cuDNN has no engine for in some layout.
+// Candidates that run the kernels in kernels/, for what no library has, and beside those that do.
 class OwnKernels {
  public:
   OwnKernels(cudaStream_t stream, bool channels_last)
@@ -31,7 +32,9 @@ class OwnKernels {
   // Around the planner's products.
   Candidate unfused(const Attention& attention, const Planner& planner) const;
 
-  // Between row-major and channels-last, in either direction.
+  // Those of a library, each after a kernel that fills the output with the reduction's identity.
+  std::vector<Candidate> after_identity(const Fold& job, std::vector<Candidate> candidates) const;
+
   Candidate reorder(const TensorSpec& tensor, const Layout& from, const Layout& to) const;
 
  private:

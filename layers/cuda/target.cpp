@@ -6,6 +6,13 @@
 
 namespace layer_bench::cuda {
 
+std::string cudnn_mismatch() {
+  const std::size_t theirs = cudnnGetCudartVersion() / 1000;
+  if (theirs == CUDART_VERSION / 1000) return "";
+  return fmt::format("this cuDNN was built for CUDA {}, but layer_bench for CUDA {}", theirs,
+                     CUDART_VERSION / 1000);
+}
+
 // cuDNN wants every key. Those with a number here are the same on every GPU since Volta.
 Target described_target(const DeviceDescription& device) {
   const GpuDescription& gpu = device.gpu;

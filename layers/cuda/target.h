@@ -20,7 +20,11 @@ struct Target {
   cudaStream_t stream = nullptr;
   cudnnHandle_t cudnn = nullptr;
   cublasLtHandle_t cublas = nullptr;
+  const void* zeros = nullptr;  // on the GPU, for a factor that cuBLASLt reads there
 };
+
+// Why cuDNN cannot compile engines, if it was built for another CUDA than this; else empty.
+std::string cudnn_mismatch();
 
 Target described_target(const DeviceDescription& device);
 

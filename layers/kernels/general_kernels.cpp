@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <ranges>
 #include <variant>
 
 #include "layers/ops/activation.h"
@@ -198,7 +199,14 @@ struct JobOf {
   }
 };
 
-std::int64_t workspace_bytes_of(const Job& job) {
+bool has_images(const Op& op) {
+  const bool changes_axes =
+      dynamic_cast<const Transpose*>(&op) != nullptr || dynamic_cast<const Lookup*>(&op) != nullptr;
+  return op.output().shape.size() == kImageRank && !changes_axes;
+}
+
+std::int64_t workspace_bytes_of(const Job& job, const GeneralKernels& kernels) {
+  if (const auto* lines = std::get_if<Reduction>(&job)) return kernels.workspace_bytes(*lines);
   if (const auto* nms = std::get_if<Suppression>(&job)) return 8 * nms->workspace_words();
   return std::holds_alternative<Fold>(job) ? Fold::kWorkspaceBytes : 0;
 }
@@ -208,7 +216,8 @@ Candidate candidate_of(const Job& job, std::shared_ptr<const GeneralKernels> ker
                               "convert", "fold",       "pick", "resample"};
   return {
       .kernels = {std::string("layer_bench:") + kNames.at(job.index())},
-      .workspace_bytes = workspace_bytes_of(job),
+      .is_own = true,
+      .workspace_bytes = workspace_bytes_of(job, *kernels),
       .bind = [job, kernels = std::move(kernels)](const Binding& binding) {
         return std::visit(
             [&](const auto& known) -> Kernel { return [=] { kernels->launch(known, binding); }; },
@@ -218,19 +227,24 @@ Candidate candidate_of(const Job& job, std::shared_ptr<const GeneralKernels> ker
 
 }  // namespace
 
+Fold fold_of(const Reduce& op, bool channels_last) {
+  return std::get<Fold>(JobOf{channels_last && has_images(op)}(op));
+}
+
+Reduction reduction_of(const Normalize& op, bool channels_last) {
+  return std::get<Reduction>(JobOf{channels_last && has_images(op)}(op));
+}
+
 Candidate plan_general(const Op& op, bool channels_last,
                        std::shared_ptr<const GeneralKernels> kernels) {
-  const bool changes_axes =
-      dynamic_cast<const Transpose*>(&op) != nullptr || dynamic_cast<const Lookup*>(&op) != nullptr;
-  const bool has_images = op.output().shape.size() == kImageRank && !changes_axes;
   Candidate candidate =
       candidate_of(visit_op<Transpose, Slice, Upsample, Expand, Lookup, Pad, Resize, Reduce, Cast,
                             Concat, Split, Elementwise, Bias, Activation, Normalize, Nms>(
-                       op, JobOf{channels_last && has_images}),
+                       op, JobOf{channels_last && has_images(op)}),
                    std::move(kernels));
   const auto layout_of = [&](const TensorSpec& tensor) {
-    return has_images && tensor.shape.size() == kImageRank ? image_layout(tensor, channels_last)
-                                                           : plain_layout(tensor);
+    return has_images(op) && tensor.shape.size() == kImageRank ? image_layout(tensor, channels_last)
+                                                               : plain_layout(tensor);
   };
   std::ranges::transform(op.inputs(), std::back_inserter(candidate.inputs), layout_of);
   std::ranges::transform(op.outputs(), std::back_inserter(candidate.outputs), layout_of);
@@ -240,11 +254,20 @@ Candidate plan_general(const Op& op, bool channels_last,
 Candidate plan_general_reorder(const TensorSpec& tensor, const Layout& from, const Layout& to,
                                std::shared_ptr<const GeneralKernels> kernels) {
   const Shape& shape = tensor.shape;
-  const Gather gather = from.is_row_major
-                            ? gather_of(tensor.dtype, with_channels_last(shape),
-                                        with_channels_last(row_major_strides(shape)))
-                            : gather_of(tensor.dtype, shape, channels_last_strides(shape));
-  Candidate candidate = candidate_of(widened(gather), std::move(kernels));
+  Shape source_strides(shape.size());
+  std::int64_t stride = 1;
+  for (const std::size_t axis : memory_order(from, shape.size()) | std::views::reverse) {
+    source_strides[axis] = stride;
+    stride *= shape[axis];
+  }
+  Shape sizes;
+  Shape strides;
+  for (const std::size_t axis : memory_order(to, shape.size())) {
+    sizes.push_back(shape[axis]);
+    strides.push_back(source_strides[axis]);
+  }
+  Candidate candidate =
+      candidate_of(widened(gather_of(tensor.dtype, sizes, strides)), std::move(kernels));
   candidate.inputs = {from};
   candidate.outputs = {to};
   return candidate;

@@ -4,6 +4,8 @@
 #include <optional>
 
 #include "layers/kernels/jobs.h"
+#include "layers/ops/normalize.h"
+#include "layers/ops/reduce.h"
 #include "layers/planner.h"
 
 namespace layer_bench {
@@ -24,6 +26,8 @@ class GeneralKernels {
   virtual void launch(const Pick& job, const Binding& binding) const = 0;
   virtual void launch(const Resample& job, const Binding& binding) const = 0;
   virtual void launch(const Suppression& job, const Binding& binding) const = 0;
+
+  virtual std::int64_t workspace_bytes(const Reduction& /*job*/) const { return 0; }
 };
 
 // Throws Unsupported for an op that none of them runs. Only tensors of four dimensions count as
@@ -31,7 +35,11 @@ class GeneralKernels {
 Candidate plan_general(const Op& op, bool channels_last,
                        std::shared_ptr<const GeneralKernels> kernels);
 
-// Between row-major and channels-last, in either direction.
+// The jobs that `plan_general` makes of these ops, for a library that takes the same layouts.
+Fold fold_of(const Reduce& op, bool channels_last);
+Reduction reduction_of(const Normalize& op, bool channels_last);
+
+// Between any two layouts that have a memory_order.
 Candidate plan_general_reorder(const TensorSpec& tensor, const Layout& from, const Layout& to,
                                std::shared_ptr<const GeneralKernels> kernels);
 

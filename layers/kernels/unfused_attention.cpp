@@ -27,7 +27,8 @@ Masking masking_of(const Attention& op) {
 }  // namespace
 
 Candidate plan_unfused_attention(const Attention& op, const Planner& planner,
-                                 const std::shared_ptr<const GeneralKernels>& kernels) {
+                                 const std::shared_ptr<const GeneralKernels>& kernels,
+                                 const std::function<Candidate(const Op&)>& plan_softmax) {
   // The queries of the heads that share their keys are the rows of one matrix.
   const Shape& keys = op.shape_of(kKeys);
   const std::int64_t rows = op.input().shape[1] / keys[1] * op.input().shape[2];
@@ -37,14 +38,15 @@ Candidate plan_unfused_attention(const Attention& op, const Planner& planner,
   const Normalize softmax({{scores.elements() / keys[2], keys[2]}, op.dtype()}, Attributes({}),
                           Normalize::Kind::kSoftmax);
   const Matmul mixing({{scores}, op.inputs()[kValues]}, Attributes({}));
-  const std::array steps{planner.favourite(products, LayoutChoice::kNchw),
-                         planner.favourite(softmax, LayoutChoice::kNchw),
+  const std::array steps{planner.favourite(products, LayoutChoice::kNchw), plan_softmax(softmax),
                          planner.favourite(mixing, LayoutChoice::kNchw)};
 
   const std::int64_t room = divide_rounding_up(scores.bytes(), kBufferAlignment) * kBufferAlignment;
   Candidate candidate{
       .kernels = {steps[0].engine(), "layer_bench:mask", steps[1].engine(), steps[2].engine()},
       .is_reference = std::ranges::any_of(steps, &Candidate::is_reference),
+      .is_own = true,
+      .roundings = steps[2].roundings,
       .outputs = {plain_layout(op.output())},
       .workspace_bytes =
           checked_add(checked_multiply(2, room),

@@ -11,7 +11,7 @@ class Dense final : public WeightedOp {
   Dense(const TensorSpec& data, const Attributes& given);
 
   std::string name() const override { return "dense"; }
-  Record attributes() const override { return {{"channels", channels()}, {"bias", has_bias()}}; }
+  Record attributes() const override;
   Cost cost() const override;
   Expected reference(const InputValues& values, std::size_t output,
                      const Index& index) const override;

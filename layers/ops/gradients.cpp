@@ -106,6 +106,10 @@ std::shared_ptr<const Op> op_of_pass(std::shared_ptr<const Op> forward, Pass pas
     return std::make_shared<ConvGradient>(*conv, pass);
   }
   if (const auto* dense = dynamic_cast<const Dense*>(forward.get())) {
+    if (dense->output().dtype != dense->dtype()) {
+      return std::make_shared<MissingOp>(
+          *forward, "a dense layer with an 'output_dtype' has no " + name_of(pass) + " pass");
+    }
     return std::make_shared<DenseGradient>(*dense, pass);
   }
   return std::make_shared<MissingOp>(*forward,

@@ -2,14 +2,15 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
-
 #include "layers/ops/broadcast.h"
 
 namespace layer_bench {
 namespace {
 
-// The second's values keep the sums near 1.
+ProductForm matmul_form(DType dtype, const Attributes& given) {
+  return {dtype, given, Scales::kTensor};
+}
+
 std::vector<Operand> matmul_operands(std::vector<Operand> data, const Attributes& given) {
   expect_tensors(data, 2);
   for (const Operand& operand : data) {
@@ -18,8 +19,7 @@ std::vector<Operand> matmul_operands(std::vector<Operand> data, const Attributes
                      shape_text(operand.shape));
   }
   const std::int64_t depth = data[1].shape.rbegin()[given.flag("transpose_b") ? 0 : 1];
-  data[1].high = std::sqrt(3.0 / static_cast<double>(depth));
-  data[1].low = -data[1].high;
+  data[1] = matmul_form(data[1].dtype, given).second_factor(data[1].shape, depth, data[1].role);
   return data;
 }
 
@@ -29,7 +29,8 @@ Shape batch_of(const Shape& shape) { return {shape.begin(), shape.end() - 2}; }
 
 Matmul::Matmul(const std::vector<Operand>& data, const Attributes& given)
     : Op(matmul_operands(data, given)),
-      is_transposed_{given.flag("transpose_a"), given.flag("transpose_b")} {
+      is_transposed_{given.flag("transpose_a"), given.flag("transpose_b")},
+      form_(matmul_form(dtype(), given)) {
   const Shape& first = data[0].shape;
   const Shape& second = data[1].shape;
   const std::int64_t second_depth = second.rbegin()[is_transposed(1) ? 0 : 1];
@@ -40,11 +41,17 @@ Matmul::Matmul(const std::vector<Operand>& data, const Attributes& given)
   Shape result = broadcast_shape(batch_of(first), batch_of(second));
   result.push_back(first.rbegin()[is_transposed(0) ? 0 : 1]);
   result.push_back(second.rbegin()[is_transposed(1) ? 1 : 0]);
-  add_output(result);
+  add_output(result, form_.output_dtype());
+  const std::int64_t all_rows = output().elements() / columns();
+  for (const Operand& scales : form_.scale_operands(all_rows, columns(), depth())) {
+    add_input(scales);
+  }
 }
 
 Record Matmul::attributes() const {
-  return {{"transpose_a", is_transposed(0)}, {"transpose_b", is_transposed(1)}};
+  Record attributes{{"transpose_a", is_transposed(0)}, {"transpose_b", is_transposed(1)}};
+  append(attributes, form_.attributes());
+  return attributes;
 }
 
 Cost Matmul::cost() const {
@@ -67,7 +74,7 @@ Expected Matmul::reference(const InputValues& values, std::size_t /*output*/,
             values.at(1, second + (is_transposed(1) ? (column * depth()) + i
                                                     : (i * columns()) + column)));
   }
-  return sum;
+  return form_.scaled(sum, *this, values, (matrix * rows()) + row, column);
 }
 
 Matmul::View Matmul::view_of(std::size_t input) const {

@@ -4,11 +4,12 @@
 
 #include "layers/ops/attributes.h"
 #include "layers/ops/op.h"
+#include "layers/ops/product_form.h"
 
 namespace layer_bench {
 
 // The product of two matrices in the last two dimensions, for each index of those before, which
-// broadcast. Either input may be stored transposed.
+// broadcast. Either input may be stored transposed. In an 8-bit dtype its scales follow them.
 class Matmul final : public Op {
  public:
   Matmul(const std::vector<Operand>& data, const Attributes& given);
@@ -18,8 +19,8 @@ class Matmul final : public Op {
   Cost cost() const override;
   Expected reference(const InputValues& values, std::size_t output,
                      const Index& index) const override;
-  bool has_8_bit_form() const override { return false; }
 
+  const ProductForm& form() const { return form_; }
   bool is_transposed(std::size_t input) const { return is_transposed_.at(input); }
   std::int64_t rows() const { return output().shape.rbegin()[1]; }
   std::int64_t columns() const { return output().shape.back(); }
@@ -37,6 +38,7 @@ class Matmul final : public Op {
 
  private:
   std::array<bool, 2> is_transposed_;
+  ProductForm form_;
 };
 
 }  // namespace layer_bench

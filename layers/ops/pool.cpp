@@ -56,6 +56,13 @@ bool Pool::is_dilated() const {
   return std::ranges::any_of(window_.axes(), [](const auto& axis) { return axis.dilation > 1; });
 }
 
+bool Pool::is_global() const {
+  return std::ranges::all_of(window_.axes(), [](const WindowAxis& axis) {
+    return axis.output == 1 && axis.kernel == axis.input && axis.pad_before + axis.pad_after == 0 &&
+           axis.extent() == axis.input;
+  });
+}
+
 bool Pool::counts_pad_unevenly() const {
   return counts_pad_ && std::ranges::any_of(window_.axes(), [](const WindowAxis& axis) {
            return axis.pad_after_rounding_down() > axis.pad_after;

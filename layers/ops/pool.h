@@ -22,6 +22,7 @@ class Pool final : public Op {
   const Window& window() const { return window_; }
   bool is_max() const { return kind_ == Kind::kMax; }
   bool is_dilated() const;
+  bool is_global() const;  // its one window is the whole image
   bool counts_pad() const { return counts_pad_; }
   // `ceil` added windows that reach past the padding, and so divide by less than the others.
   bool counts_pad_unevenly() const;

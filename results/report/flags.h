@@ -18,6 +18,10 @@ constexpr Flag kFailed{"failed", "it failed or its output was wrong, so no sum h
 constexpr Flag kDisturbed{"disturbed", "its time is noisy, or other work got in its way"};
 constexpr Flag kThrottled{"throttled", "the GPU ran at under 90% of its full clock"};
 constexpr Flag kReferenceKernel{"reference_kernel", "the library fell back to its slow code"};
+constexpr Flag kSlowOwnKernel{"slow_own_kernel",
+                              "layer_bench's own kernel ran far above the floor, so the time may "
+                              "be that kernel's and not the layer's"};
+constexpr Flag kFallback{"fallback", "the usual kernel did not run; the row's `fallback` says why"};
 
 // Of imported rows.
 constexpr Flag kNegativeHostTime{"negative_host_time", "no time can be below 0"};
@@ -33,9 +37,11 @@ constexpr Flag kSwappedSamples{"samples_swapped",
                                "right here"};
 constexpr Flag kStraySamples{"samples_disagree", "a figure lies outside its own raw samples"};
 
-constexpr std::array kAll{kView,           kSkipped,         kFailed,           kDisturbed,
-                          kThrottled,      kReferenceKernel, kNegativeHostTime, kTimeOnView,
-                          kUndefinedBound, kTooMuchTraffic,  kSwappedSamples,   kStraySamples};
+constexpr std::array kAll{kView,           kSkipped,        kFailed,
+                          kDisturbed,      kThrottled,      kReferenceKernel,
+                          kSlowOwnKernel,  kFallback,       kNegativeHostTime,
+                          kTimeOnView,     kUndefinedBound, kTooMuchTraffic,
+                          kSwappedSamples, kStraySamples};
 
 }  // namespace flags
 }  // namespace layer_bench

@@ -37,9 +37,11 @@ std::optional<Row> typical_row(const std::vector<const Row*>& rows) {
 std::vector<std::string> flags_of(const ReportedLayer& layer) {
   std::vector<std::string> flags = texts_of(layer.field("flags"));
   if (layer.row->outcome != Outcome::kMeasured) flags.push_back(name_of(layer.row->outcome));
-  for (const Flag& flag : {flags::kDisturbed, flags::kThrottled, flags::kReferenceKernel}) {
+  for (const Flag& flag :
+       {flags::kDisturbed, flags::kThrottled, flags::kReferenceKernel, flags::kSlowOwnKernel}) {
     if (layer.field(flag.name) == true) flags.emplace_back(flag.name);
   }
+  if (!layer.field(flags::kFallback.name).is_unknown()) flags.emplace_back(flags::kFallback.name);
   return flags;
 }
 

@@ -8,7 +8,8 @@
 namespace layer_bench::testing {
 namespace {
 
-// Each engine is the fake device's, but with a time of its own; one that takes 0 is wrong.
+// Each engine is the fake device's, but with a time of its own; one that takes 0 is wrong, and
+// one that takes less fails to launch.
 class Engines final : public HeapDevice, private Planner {
  public:
   explicit Engines(std::vector<double> seconds) : seconds_(std::move(seconds)) {}
@@ -16,13 +17,13 @@ class Engines final : public HeapDevice, private Planner {
   const Planner& planner() const override { return *this; }
   Stopwatch stopwatch(const Kernel& kernel) override {
     kernel();
-    const double slowdown = stopwatches_++ == disturbed_trial ? 1.5 : 1;
-    return [seconds = slowdown * seconds_[last_run_]](std::int64_t /*launches*/) {
-      return Timing{.device_seconds = seconds};
+    return [this, engine = last_run_](std::int64_t /*launches*/, double /*phase*/) {
+      if (std::exchange(last_timed_, engine) != engine) ++trial_;
+      return Timing{.device_seconds = (trial_ == disturbed_trial ? 1.5 : 1) * seconds_[engine]};
     };
   }
 
-  int disturbed_trial = -1;
+  int disturbed_trial = -2;
 
  private:
   std::vector<Candidate> find_candidates(const Op& op, const PlanRequest& request) const override {
@@ -33,6 +34,7 @@ class Engines final : public HeapDevice, private Planner {
       engines[i].bind = [this, i, bind = engines[i].bind](const Binding& binding) -> Kernel {
         return [this, i, compute = bind(binding)] {
           last_run_ = i;
+          if (seconds_[i] < 0) throw std::runtime_error("no launch");
           if (seconds_[i] > 0) compute();
         };
       };
@@ -47,11 +49,12 @@ class Engines final : public HeapDevice, private Planner {
   FakeDevice right_;
   std::vector<double> seconds_;
   mutable std::size_t last_run_ = 0;
-  int stopwatches_ = 0;
+  std::size_t last_timed_ = SIZE_MAX;
+  int trial_ = -1;
 };
 
 CaseResult measured(const std::vector<double>& seconds, const std::string& algo,
-                    const std::string& engine = "", int disturbed_trial = -1) {
+                    const std::string& engine = "", int disturbed_trial = -2) {
   Sweep sweep = sweep_of("layers: [{op: relu, input: [1, 8]}]");
   sweep.set("algo", {algo});
   const std::vector<Case> cases{cases_of(variants_of(sweep)).at(0).with_engine(engine)};
@@ -90,6 +93,15 @@ TEST(Algo, AWrongEngineNeverWins) {
   EXPECT_EQ(best.seconds, 5);
   EXPECT_TRUE(contains(best.warnings.at(0), "e0 was passed over: wrong output"));
   EXPECT_EQ(measured({0, 0}, "best").outcome, Outcome::kFailed);
+}
+
+TEST(Algo, AFailedLaunchLeadsToTheNextEngineButAWrongOutputDoesNot) {
+  const CaseResult third = measured({-1, -1, 7}, "heuristic");
+  EXPECT_EQ(third.seconds, 7);
+  EXPECT_EQ(at(third.layer, "fallback"), "e0 could not run: no launch");
+  EXPECT_EQ(measured({-1, -1}, "heuristic").message, "no launch");
+  EXPECT_TRUE(contains(measured({0, 7}, "heuristic").message, "wrong output"));
+  EXPECT_TRUE(contains(measured({-1, 0, 7}, "heuristic").message, "wrong output"));
 }
 
 TEST(Algo, AFilterIsAppliedAsFarAsItCanBeBeforeEnginesAreKnown) {

@@ -1,6 +1,7 @@
 #include "benchmarks/sampling.h"
 
 #include <chrono>
+#include <cmath>
 #include <thread>
 
 #include "layers/statistics.h"
@@ -12,7 +13,7 @@ namespace {
 constexpr StoppingRule kUnhurried{.slice_seconds = 60, .warm_up_seconds = 0};
 
 SampledKernel scripted(std::function<double()> seconds) {
-  return {.stopwatch = [seconds = std::move(seconds)](std::int64_t launches) {
+  return {.stopwatch = [seconds = std::move(seconds)](std::int64_t launches, double /*phase*/) {
     return Timing{.device_seconds = seconds() * static_cast<double>(launches)};
   }};
 }
@@ -68,10 +69,44 @@ TEST(Sampling, AnExactCountIsMetWhateverTheBurst) {
   }
 }
 
+constexpr double kTick = 1.024e-6;
+
+// Its first event falls `offset` ticks after the chosen phase.
+SampledKernel on_a_ticking_clock(double seconds, double offset) {
+  return {.stopwatch =
+              [=](std::int64_t /*launches*/, double phase) {
+                const double start = phase + offset;
+                const double ticks = std::floor(start + (seconds / kTick)) - std::floor(start);
+                return Timing{.device_seconds = ticks * kTick};
+              },
+          .tick_seconds = kTick};
+}
+
+TEST(Sampling, TheTrueTimeLiesWithinTheNoiseOfATickingClock) {
+  Dice dice(12);
+  for (int trial = 0; trial < 300; ++trial) {
+    const double seconds = 2e-6 * std::pow(100, dice.fraction());
+    StoppingRule rule = kUnhurried;
+    rule.launches = trial % 2 == 0 ? 0 : dice.between(5, 400);
+    const Samples samples = take_samples(on_a_ticking_clock(seconds, dice.fraction()), rule);
+    const double found = median(samples.device_seconds);
+    EXPECT_LE(std::abs(seconds / found - 1), samples.noise()) << seconds << " " << rule.launches;
+    if (rule.launches > 0) {
+      EXPECT_EQ(samples.launches, rule.launches);
+    } else {
+      EXPECT_LT(samples.noise(), 0.0125) << seconds;
+    }
+  }
+}
+
+TEST(Sampling, ALongKernelNeedsOneReadingASample) {
+  EXPECT_EQ(take_samples(on_a_ticking_clock(200 * kTick, 0), kUnhurried).launches, 5);
+}
+
 TEST(Sampling, EveryColdLaunchFollowsAnEviction) {
   std::string calls;
   const SampledKernel kernel{.stopwatch =
-                                 [&](std::int64_t launches) {
+                                 [&](std::int64_t launches, double /*phase*/) {
                                    calls += std::to_string(launches);
                                    return Timing{.device_seconds = 1e-6};
                                  },

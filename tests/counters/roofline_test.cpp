@@ -85,7 +85,32 @@ TEST(GpuPeaks, AgreeWithTheDataSheets) {
 TEST(GpuPeaks, AreNotGuessed) {
   EXPECT_TRUE(peaks_of("NVIDIA Future", 150, 200, 2000).flops_per_second.empty());
   EXPECT_FALSE(peaks_of("Tesla T4", 75, 40, 1590).flops_per_second.contains(DType::kBf16));
-  EXPECT_FALSE(peaks_of("NVIDIA H20-3e", 90, 78, 1980).flops_per_second.contains(DType::kFp16));
+}
+
+TEST(GpuPeaks, CoverCutDownAndIntegratedGpus) {
+  const auto teraflops = [](const Peaks& peaks, DType dtype) {
+    return peaks.flops_per_second.at(dtype) / 1e12;
+  };
+  EXPECT_NEAR(teraflops(peaks_of("NVIDIA H20-3e", 90, 78, 1830), DType::kBf16), 148, 2);
+  EXPECT_NEAR(teraflops(peaks_of("Orin", 87, 16, 1300), DType::kInt8), 85, 1);
+  EXPECT_NEAR(teraflops(peaks_of("NVIDIA Thor", 110, 20, 1575), DType::kFp8), 517, 2);
+  EXPECT_EQ(peaks_of("NVIDIA GB10", 121, 48, 2418).bytes_per_second, 273e9);
+  EXPECT_EQ(peaks_of("Orin", 87, 16, 1300).bytes_per_second, 204.8e9);
+  EXPECT_EQ(peaks_of("Orin", 87, 8, 918).bytes_per_second, 102.4e9);
+}
+
+TEST(GpuPeaks, NameTheLineOfAMistakeInTheirTable) {
+  const auto error_in = [](const std::string& entry) {
+    return input_error([&] { gpu_peaks({}, yaml::parse("gpus:\n  - {" + entry + "}", "t.yaml")); });
+  };
+  EXPECT_EQ(error_in("compute_capability: 89, per_cycle: {fp32: 1}, source: s"), "no error");
+  EXPECT_TRUE(contains(error_in("compute_capability: 89, per_cycle: {}"), "t.yaml:2: 'source'"));
+  EXPECT_TRUE(
+      contains(error_in("compute_capability: 8.9, per_cycle: {}, source: s"), "89 for 8.9"));
+  EXPECT_TRUE(
+      contains(error_in("compute_capability: 89, per_cycle: {fp61: 1}, source: s"), "fp61"));
+  EXPECT_TRUE(
+      contains(error_in("compute_capability: 89, per_cycle: {fp16: 0}, source: s"), "above 0"));
 }
 
 TEST(PeaksCache, ReadsTheFrozenFileOfFormat1AndWhatItWrites) {

@@ -74,7 +74,7 @@ class Commands : public ::testing::TestWithParam<std::string> {
       scratch.write(shipped / "networks" / network.path().filename(), kMiniature);
     }
     const fs::path& here = scratch.path();
-    for (const char* kind : {"devices", "sweeps"}) {
+    for (const char* kind : {"devices", "gpu_peaks.yaml", "sweeps"}) {
       fs::create_symlink(source_file("configs") / kind, here / shipped / kind);
     }
     for (const char* folder : {"tree/bin", "main"}) fs::create_directory(here / folder);

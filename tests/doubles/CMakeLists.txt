@@ -19,12 +19,15 @@ set_target_properties(nvml_double PROPERTIES OUTPUT_NAME nvidia-ml SOVERSION 1)
 
 # Preloaded, it takes the place of NVIDIA's functions, and of the CUDA module's kernel launches.
 add_library(gpu_double SHARED
-  gpu/cublaslt_model.cpp gpu/cudnn_model.cpp gpu/cudnn_recorder.cpp gpu/kernels_on_cpu.cpp
-  gpu/runtime.cpp gpu/state.cpp gpu/stream_capture.cpp)
+  gpu/cublaslt_calls.cpp gpu/cublaslt_model.cpp gpu/cudnn_model.cpp gpu/cudnn_recorder.cpp
+  gpu/cudnn_softmax.cpp gpu/kernels_on_cpu.cpp gpu/runtime.cpp gpu/state.cpp gpu/stream.cpp gpu/stream_capture.cpp gpu/timing_on_cpu.cpp)
 target_include_directories(gpu_double BEFORE PRIVATE on_cpu)
 target_compile_options(gpu_double PRIVATE -O1 -Wno-unknown-pragmas)
+# Whole networks' convolutions run through it.
+set_property(SOURCE gpu/cudnn_model.cpp PROPERTY COMPILE_OPTIONS -O3)
 target_link_libraries(gpu_double PRIVATE layer_bench_cuda_planner)
-target_link_options(gpu_double PRIVATE LINKER:--no-as-needed)
+# Its own copy of the planner must not take the place of the one that is tested.
+target_link_options(gpu_double PRIVATE LINKER:--no-as-needed LINKER:--exclude-libs,ALL)
 add_dependencies(gpu_double driver_double nvml_double)
 if(TARGET CUDA::cupti)
   target_sources(gpu_double PRIVATE gpu/cupti_activity.cpp gpu/cupti_profiler.cpp)

@@ -1,6 +1,10 @@
 #include "layers/gpu_file.h"
 
+#include "counters/plugin_adapter.h"
+#include "counters/plugin_set.h"
 #include "counters/roofline/gpu_peaks.h"
+#include "counters/roofline/roofline_plugin.h"
+#include "layers/ops/dense.h"
 #include "tests/support/checks.h"
 #include "tests/support/networks.h"
 #include "tests/support/scratch.h"
@@ -49,8 +53,8 @@ TEST(GpuFile, NamesTheLineOfAMistake) {
   EXPECT_TRUE(contains(error_with("format: 1", "format: 2"), "gpu.yaml:1"));
 }
 
-// TFLOP/s in fp32 and fp16, and GB/s, as published. The tensor rates published for the H100, H200
-// and B200 assume a lower clock than the highest.
+// TFLOP/s in fp32 and fp16, and GB/s, as published. The tensor rates published for the H100, H200,
+// B200 and B300 assume a lower clock than the highest.
 TEST(ShippedGpus, HaveThePublishedPeaks) {
   struct Published {
     const char* name;
@@ -60,12 +64,41 @@ TEST(ShippedGpus, HaveThePublishedPeaks) {
        {Published{"v100", 15.7, 125, 900}, Published{"t4", 8.1, 65, 320},
         Published{"a100", 19.5, 312, 1555}, Published{"l4", 30.3, 121, 300},
         Published{"rtx4090", 82.6, 165, 1008}, Published{"h100", 66.9, 989 * 1980 / 1830.0, 3352},
-        Published{"h200", 66.9, 989 * 1980 / 1830.0, 4800},
+        Published{"h200", 66.9, 989 * 1980 / 1830.0, 4800}, Published{"a100_80gb", 19.5, 312, 2039},
+        Published{"l40s", 91.6, 366, 864}, Published{"rtx5090", 104.8, 209.5, 1792},
+        Published{"b300", 77, 2300 * 2032 / 1898.0, 7672},
         Published{"b200", 74, 2225 * 1965 / 1830.0, 7672}}) {
     const Peaks peaks = gpu_peaks(shipped_gpu(name));
     EXPECT_NEAR(peaks.flops_per_second.at(DType::kFp32) / 1e12, fp32, fp32 / 100) << name;
     EXPECT_NEAR(peaks.flops_per_second.at(DType::kFp16) / 1e12, fp16, fp16 / 100) << name;
     EXPECT_NEAR(peaks.bytes_per_second.value_or(0) / 1e9, bandwidth, bandwidth / 100) << name;
+  }
+}
+
+// They were timed with warm caches, so those that fit L2 may beat a floor that counts DRAM.
+TEST(ShippedGpus, HaveFloorsThatNoMeasuredBf16ProductBeats) {
+  const char* corpus = std::getenv("LAYER_BENCH_CORPUS");
+  if (corpus == nullptr) GTEST_SKIP() << "LAYER_BENCH_CORPUS is not set";
+  const std::string file = std::string(corpus) + "/corpus/gpu_times/gemm.csv.gz";
+  for (const char* target : {"a100_80gb", "l40s", "h100", "b200"}) {
+    const DeviceDescription gpu = shipped_gpu(target);
+    PluginSet roofline;
+    roofline.add(as_plugin(std::make_unique<RooflinePlugin>(gpu_peaks(gpu))));
+    const Finished rows =
+        Scratch().run(shell_command({"zgrep", "^" + gpu.name + ",bfloat16,", file}));
+    int compared = 0;
+    for (const std::string& line : split(rows.out)) {
+      const Strings cells = split(line, ',');  // device, dtype, m, n, k, milliseconds
+      const Dense dense({{std::stoll(cells.at(2)), std::stoll(cells.at(4))}, DType::kBf16},
+                        Attributes({{"channels", std::int64_t{std::stoll(cells.at(3))}}}));
+      if (dense.cost().bytes() <= gpu.last_level_cache_bytes) continue;
+      ++compared;
+      EXPECT_GE(std::stod(cells.at(5)) / 1e3,
+                roofline.collect(dense, {}).layer.at("roofline_floor_seconds").value)
+          << line;
+    }
+    EXPECT_GT(compared, 1000) << target;
+    RecordProperty(target, compared);
   }
 }
 

@@ -70,14 +70,14 @@ void HeapDevice::evict(std::span<const Buffer* const> buffers) {
 
 // A launch takes the device 1 ms and the host 2 us.
 Stopwatch HeapDevice::stopwatch(const Kernel& /*kernel*/) {
-  return [](std::int64_t launches) {
+  return [](std::int64_t launches, double /*phase*/) {
     const auto count = static_cast<double>(launches);
     return Timing{.device_seconds = count * 1e-3, .host_seconds = count * 2e-6};
   };
 }
 
 LapTimer HeapDevice::lap_timer(std::span<const Kernel> kernels) {
-  return [this, kernels] {
+  return [this, kernels](double /*phase*/) {
     std::vector<Timing> laps;
     for (const Kernel& kernel : kernels) laps.push_back(time_to_finish(kernel));
     return laps;

@@ -15,10 +15,14 @@ std::string with_gpu_double(const std::string& fault) {
 }
 
 DoubleRun run_on_double(const std::string& options, const std::string& fault) {
-  DoubleRun run{Scratch().run(with_gpu_double(fault) +
-                              "layer_bench --device cuda --benchmark_dry_run "
-                              "--benchmark_format=json " +
-                              options)};
+  return time_on_double("--benchmark_dry_run " + options, "GPU_DOUBLE_FAULT=" + fault);
+}
+
+DoubleRun time_on_double(const std::string& arguments, const std::string& variables) {
+  const bool is_profile = arguments.starts_with("profile ");
+  const std::string options = "--device cuda --benchmark_format=json ";
+  DoubleRun run{Scratch().run(with_gpu_double() + variables + " layer_bench " +
+                              (is_profile ? arguments + " " + options : options + arguments))};
   if (run.status == 0 || run.status == 1) run.file = parse_json(run.out);
   run.row = at(run.file, "benchmarks.0");
   return run;

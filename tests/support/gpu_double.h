@@ -19,5 +19,7 @@ struct DoubleRun : Finished {
 
 // One launch of each case.
 DoubleRun run_on_double(const std::string& options, const std::string& fault = "");
+// With each case sampled as usual. `variables` set the double up, as "GPU_DOUBLE_SM=80" does.
+DoubleRun time_on_double(const std::string& arguments, const std::string& variables = "");
 
 }  // namespace layer_bench::testing

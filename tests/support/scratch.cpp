@@ -59,7 +59,11 @@ std::string read_file(const fs::path& path) {
 
 fs::path source_file(const std::string& path) { return fs::path(LAYER_BENCH_SOURCE_DIR) / path; }
 fs::path built_file(const std::string& path) { return fs::path(LAYER_BENCH_BINARY_DIR) / path; }
-fs::path fixture(const std::string& name) { return source_file("tests/fixtures") / name; }
+std::filesystem::path cmake_program() { return LAYER_BENCH_CMAKE; }
+
+std::filesystem::path fixture(const std::string& name) {
+  return source_file("tests/fixtures") / name;
+}
 
 std::vector<std::string> split(const std::string& text, char separator) {
   std::vector<std::string> parts;

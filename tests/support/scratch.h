@@ -36,6 +36,7 @@ class Scratch {
 std::string read_file(const std::filesystem::path& path);
 std::filesystem::path source_file(const std::string& path);
 std::filesystem::path built_file(const std::string& path);
+std::filesystem::path cmake_program();
 std::filesystem::path fixture(const std::string& name);
 
 // A separator at the very end adds no empty part.

@@ -3,8 +3,8 @@
 #include "layers/cpu/kernels/loops.h"
 #include "layers/cpu/kernels/strided.h"
 #include "layers/cpu/kernels/transpose.h"
-#include "layers/cpu/machine.h"
 #include "layers/kernels/portable.h"
+#include "layers/machine.h"
 
 namespace layer_bench::cpu {
 namespace {

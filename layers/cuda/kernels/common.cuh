@@ -15,16 +15,10 @@
 namespace layer_bench::cuda {
 
 constexpr int kBlockThreads = 256;
-constexpr int kVectorBytes = 16;  // the widest load or store of one thread
-
-inline unsigned limited_blocks(std::int64_t wanted) {
-  return static_cast<unsigned>(std::clamp<std::int64_t>(wanted, 1, kMaxBlocks));
-}
 
 // Launches enough threads for `items`, which the kernel visits with `for_each_item`.
 void launch_over(std::int64_t items, auto kernel, cudaStream_t stream, const auto&... arguments) {
-  launch(kernel, limited_blocks(divide_rounding_up(items, kBlockThreads)), kBlockThreads, stream,
-         arguments...);
+  launch(kernel, divide_rounding_up(items, kBlockThreads), kBlockThreads, stream, arguments...);
 }
 
 template <class Visit>
@@ -34,25 +28,6 @@ __device__ void for_each_item(std::int64_t items, const Visit& visit) {
        item += threads) {
     visit(item);
   }
-}
-
-// Elements that move together, in accesses of up to 16 bytes.
-template <class T, int kCount>
-struct alignas(sizeof(T) * kCount < kVectorBytes ? sizeof(T) * kCount : kVectorBytes) Pack {
-  T lanes[kCount];
-};
-
-template <class T>
-constexpr int kLanes = kVectorBytes / sizeof(T);
-
-template <int kCount, class T>
-__device__ Pack<T, kCount> load(const T* first) {
-  return *reinterpret_cast<const Pack<T, kCount>*>(first);
-}
-
-template <class T, int kCount>
-__device__ void store(const Pack<T, kCount>& pack, T* first) {
-  *reinterpret_cast<Pack<T, kCount>*>(first) = pack;
 }
 
 template <class T>

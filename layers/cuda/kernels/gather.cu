@@ -128,7 +128,7 @@ void launch_words(const Gather& gather, const void* from, void* to, cudaStream_t
   if (row_axis < last &&
       std::min(gather.sizes[row_axis], gather.sizes[last]) >= kShortestTiledSide) {
     const Transposition job = transposition_of(gather, row_axis, kTile<Word>);
-    launch(transpose_tiles<Word>, limited_blocks(job.tiles), kBlockThreads, stream,
+    launch(transpose_tiles<Word>, job.tiles, kBlockThreads, stream,
            static_cast<const Word*>(from) + gather.offset, output, job);
     return;
   }

@@ -38,35 +38,31 @@ struct Normalization {
 void launch_batchnorm(const ChannelMap& map, const void* input, const Normalization& values,
                       void* output, cudaStream_t stream);
 
-// The scale and the shift have a value for each column, in the dtype's accumulator.
-struct RowNormalization {
+// What a line's elements are divided by: the sum of their exponentials, or the root of one of the
+// others. With the variance, the mean is taken off first.
+enum class LineStatistic : std::uint8_t { kSoftmax, kSumOfSquares, kMeanSquare, kVariance };
+
+// Whether a scale and a shift follow: for each place along a line, or for each of `channels` lines.
+enum class AffineStep : std::uint8_t { kNone, kByColumn, kByChannel };
+
+// Along the middle dimension of outer × length × inner.
+struct LineNormalization {
   DType dtype = DType::kFp32;
-  bool subtracts_mean = true;
-  std::int64_t rows = 0;
-  std::int64_t length = 0;
+  LineStatistic statistic = LineStatistic::kSoftmax;
   double epsilon = 0;
-  const void* scale = nullptr;
-  const void* shift = nullptr;  // may be null
+  std::int64_t outer = 1;
+  std::int64_t length = 1;
+  std::int64_t inner = 1;
+  std::int64_t lines_of_a_group = 1;  // neighbours that share their statistic
+  AffineStep affine = AffineStep::kNone;
+  std::int64_t channels = 1;
 };
 
-void launch_row_norm(const RowNormalization& job, const void* input, void* output,
-                     cudaStream_t stream);
+std::int64_t workspace_bytes_of(const LineNormalization& job);
 
-// The scale and the shift have a value for each channel, in the dtype's accumulator.
-struct GroupNormalization {
-  ChannelMap map;
-  std::int64_t images = 0;
-  std::int64_t groups = 0;
-  double epsilon = 0;
-
-  // A mean and a factor for each group of each image.
-  std::int64_t workspace_bytes() const {
-    return images * groups * 2 * std::int64_t{sizeof(double)};
-  }
-};
-
-// Takes the data, the scale and the shift.
-void launch_group_norm(const GroupNormalization& job, const Binding& binding, cudaStream_t stream);
+// Takes the data, and then any scale and any shift, in the dtype's accumulator.
+void launch_normalization(const LineNormalization& job, const Binding& binding,
+                          cudaStream_t stream);
 
 // See Lrn.
 struct LocalResponse {
@@ -116,6 +112,8 @@ class CudaKernels final : public GeneralKernels {
   void launch(const Pick& job, const Binding& binding) const override;
   void launch(const Resample& job, const Binding& binding) const override;
   void launch(const Suppression& job, const Binding& binding) const override;
+
+  std::int64_t workspace_bytes(const Reduction& job) const override;
 
  private:
   cudaStream_t stream_;

@@ -86,7 +86,7 @@ void CudaKernels::launch(const Suppression& job, const Binding& binding) const {
     launch_over(job.images, clear_counts, stream_, job, workspace);
     launch_over(boxes, find_valid<T>, stream_, job, input, workspace);
     launch_over(boxes, rank_valid, stream_, job, workspace);
-    cuda::launch(suppress<T>, limited_blocks(job.images), kBlockThreads, stream_, job, input,
+    cuda::launch(suppress<T>, job.images, kBlockThreads, stream_, job, input,
                  static_cast<Box<T>*>(binding.outputs[0]), workspace);
   });
 }

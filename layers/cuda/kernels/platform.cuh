@@ -2,25 +2,37 @@
 
 #include <cuda_runtime.h>
 
+#include <algorithm>
 #include <cstdint>
 
 #include "layers/cuda/check.h"
+#include "layers/cuda/kernels/pack.cuh"
 
 // All that the kernels need from a real GPU. Tests put another file in this one's place, and so run
 // the kernels' own source on the CPU.
 namespace layer_bench::cuda {
 
-// The kernels stride over their work, so a grid need not cover it.
-constexpr std::int64_t kMaxBlocks = 1 << 20;
-
+// The kernels stride over their work, so a grid need not have all the blocks that are asked for.
 template <class... Parameters>
-void launch(void (*kernel)(Parameters...), unsigned blocks, unsigned threads, cudaStream_t stream,
-            const auto&... arguments) {
+void launch(void (*kernel)(Parameters...), std::int64_t blocks, unsigned threads,
+            cudaStream_t stream, const auto&... arguments) {
+  constexpr std::int64_t kMostBlocks = 1 << 20;
   cudaLaunchConfig_t config{};
-  config.gridDim = dim3(blocks);
+  config.gridDim = dim3(static_cast<unsigned>(std::clamp<std::int64_t>(blocks, 1, kMostBlocks)));
   config.blockDim = dim3(threads);
   config.stream = stream;
   check(cudaLaunchKernelEx(&config, kernel, arguments...), "cudaLaunchKernelEx");
+}
+
+// The address must be aligned as the pack is.
+template <int kCount, class T>
+__device__ Pack<T, kCount> load(const T* first) {
+  return *reinterpret_cast<const Pack<T, kCount>*>(first);
+}
+
+template <class T, int kCount>
+__device__ void store(const Pack<T, kCount>& pack, T* first) {
+  *reinterpret_cast<Pack<T, kCount>*>(first) = pack;
 }
 
 __device__ inline float reciprocal_root(float value) { return rsqrtf(value); }
@@ -50,5 +62,7 @@ __device__ inline std::uint64_t device_nanoseconds() {
   asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
   return now;
 }
+
+__device__ inline std::int64_t device_cycles() { return clock64(); }
 
 }  // namespace layer_bench::cuda

@@ -4,77 +4,54 @@
 namespace layer_bench::cuda {
 namespace {
 
-constexpr int kSweepThreads = 512;
-
-__global__ void block_stream(volatile TimerSignals* signals, std::uint64_t timeout_nanoseconds) {
-  const std::uint64_t start = device_nanoseconds();
-  while (signals->released == 0) {
-    if (device_nanoseconds() - start > timeout_nanoseconds) {
-      signals->timed_out = 1;
-      return;
-    }
-  }
-}
-
-// Some GPUs' timers tick only once a microsecond, so both ends of a measurement wait for a tick.
+// Some GPUs' timers tick only once a microsecond, so only a change tells the exact time.
 __device__ std::uint64_t first_tick_after(std::uint64_t nanoseconds) {
   std::uint64_t now = device_nanoseconds();
   while (now <= nanoseconds) now = device_nanoseconds();
   return now;
 }
 
+__device__ void wait_cycles(std::int64_t cycles) {
+  const std::int64_t end = device_cycles() + cycles;
+  while (device_cycles() < end) {
+  }
+}
+
+__global__ void spin(std::int64_t cycles) { wait_cycles(cycles); }
+
+__global__ void block_stream(volatile TimerSignals* signals, Blocking blocking) {
+  const std::uint64_t start = device_nanoseconds();
+  while (signals->released == 0) {
+    if (device_nanoseconds() - start > blocking.timeout_nanoseconds) {
+      signals->timed_out = 1;
+      return;
+    }
+  }
+  // The tick after next, since the division may take until the next one has begun.
+  const std::uint64_t tick = (device_nanoseconds() / blocking.tick_nanoseconds) + 2;
+  first_tick_after((tick * blocking.tick_nanoseconds) - 1);
+  wait_cycles(blocking.delay_cycles);
+}
+
 __global__ void probe_clock(TimerSignals* signals) {
   constexpr std::uint64_t kNanoseconds = 10'000;
   const std::uint64_t start = first_tick_after(device_nanoseconds());
-  const std::int64_t first_cycle = clock64();
+  const std::int64_t first_cycle = device_cycles();
   const std::uint64_t end = first_tick_after(start + kNanoseconds);
   signals->cycles_per_nanosecond =
-      static_cast<float>(clock64() - first_cycle) / static_cast<float>(end - start);
+      static_cast<float>(device_cycles() - first_cycle) / static_cast<float>(end - start);
 }
-
-// The write never happens, but the compiler cannot know that, and so keeps the read.
-__global__ void read_zeros(uint4* zeros, std::int64_t count) {
-  const std::int64_t item = (std::int64_t{blockIdx.x} * kSweepThreads) + threadIdx.x;
-  if (item >= count) return;
-  const uint4 value = zeros[item];
-  if ((value.x | value.y | value.z | value.w) != 0) zeros[item] = {};
-}
-
-// The sums are never negative, but the compiler cannot know that, and so keeps the arithmetic.
-__global__ void multiply_add(float factor, float* never_written) {
-  constexpr int kSteps = 4096;
-  auto first = static_cast<float>(threadIdx.x);
-  float second = first + 1;
-  for (int step = 0; step < kSteps; ++step) {
-    first = fmaf(first, factor, factor);
-    second = fmaf(second, factor, factor);
-  }
-  if (first + second < 0) *never_written = first;
-}
-
-__global__ void do_nothing() {}
 
 }  // namespace
 
-void launch_blocker(TimerSignals* signals, std::uint64_t timeout_nanoseconds, cudaStream_t stream) {
-  launch(block_stream, 1, 1, stream, signals, timeout_nanoseconds);
+void launch_blocker(TimerSignals* signals, const Blocking& blocking, cudaStream_t stream) {
+  launch(block_stream, 1, 1, stream, signals, blocking);
 }
+
+void launch_spin(std::int64_t cycles, cudaStream_t stream) { launch(spin, 1, 1, stream, cycles); }
 
 void launch_clock_probe(TimerSignals* signals, cudaStream_t stream) {
   launch(probe_clock, 1, 1, stream, signals);
 }
-
-void launch_read_zeros(void* zeros, std::int64_t bytes, cudaStream_t stream) {
-  const std::int64_t count = bytes / std::int64_t{sizeof(uint4)};
-  launch(read_zeros, static_cast<unsigned>(count / kSweepThreads) + 1, kSweepThreads, stream,
-         static_cast<uint4*>(zeros), count);
-}
-
-void launch_multiply_adds(int multiprocessors, cudaStream_t stream) {
-  constexpr unsigned kThreads = 1024;
-  launch(multiply_add, multiprocessors, kThreads, stream, 0.5F, static_cast<float*>(nullptr));
-}
-
-void launch_nothing(cudaStream_t stream) { launch(do_nothing, 1, 1, stream); }
 
 }  // namespace layer_bench::cuda

@@ -14,8 +14,18 @@ struct TimerSignals {
   float cycles_per_nanosecond;
 };
 
-// Keeps the stream busy until the host sets `released`, or until the timeout.
-void launch_blocker(TimerSignals* signals, std::uint64_t timeout_nanoseconds, cudaStream_t stream);
+struct Blocking {
+  std::uint64_t timeout_nanoseconds;
+  std::uint64_t tick_nanoseconds;  // of the events' clock
+  std::int64_t delay_cycles;       // from the start of a tick
+};
+
+// Keeps the stream busy until the host sets `released`, or until the timeout. It then waits for the
+// next tick and for the delay, so that what follows starts at a known place within a tick.
+void launch_blocker(TimerSignals* signals, const Blocking& blocking, cudaStream_t stream);
+
+// Keeps the stream busy for that many cycles of a multiprocessor.
+void launch_spin(std::int64_t cycles, cudaStream_t stream);
 
 // Counts a multiprocessor's cycles for some microseconds, and sets `cycles_per_nanosecond`.
 void launch_clock_probe(TimerSignals* signals, cudaStream_t stream);

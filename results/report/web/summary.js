@@ -154,11 +154,14 @@ function layerBar(row, view) {
 function warningsAbout(rows) {
   const leftOut = rows.filter((row) => row.get("message") !== null);
   const noisy = rows.filter((row) => /disturbed|throttled/.test(row.get("flags")));
+  const ours = rows.filter((row) => /slow_own_kernel/.test(row.get("flags")));
   const warnings = [
     leftOut.length > 0 &&
       `Sums leave out ${countText(leftOut.length, "layer")}. ${leftOut[0].get("name")}: ${leftOut[0].get("message")}.`,
     noisy.length > 0 &&
       `Disturbed or throttled: ${countText(noisy.length, "layer")}, such as ${noisy[0].get("name")}.`,
+    ours.length > 0 &&
+      `The time may be that of layer_bench's own kernel, and not the layer's: ${countText(ours.length, "layer")}, such as ${ours[0].get("name")}.`,
   ];
   return warnings.filter(Boolean).map((text) => html("p", { class: "warning" }, text));
 }

@@ -20,7 +20,9 @@ class ScriptedDevice final : public HeapDevice, private Planner {
     return {.device_seconds = clock_};
   }
   Stopwatch stopwatch(const Kernel& kernel) override {
-    return [this, &kernel](std::int64_t /*launches*/) { return time_to_finish(kernel); };
+    return [this, &kernel](std::int64_t /*launches*/, double /*phase*/) {
+      return time_to_finish(kernel);
+    };
   }
 
   std::function<double(const Op&, const std::string& engine)> seconds_of;

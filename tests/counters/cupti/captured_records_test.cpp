@@ -27,7 +27,7 @@ TEST(CapturedRecords, TheTraceGivesTheKernelAndItsTime) {
   ASSERT_EQ(activity.operations.size(), 1U);
   const KernelLaunch expected{name, {15, 8, 1}, {384, 1, 1}, 168, 231424};
   EXPECT_EQ(activity.operations[0].kernel, expected);
-  EXPECT_DOUBLE_EQ(activity.operations[0].seconds, 18.112e-6);
+  EXPECT_DOUBLE_EQ(activity.operations[0].seconds(), 18.112e-6);
   EXPECT_EQ(activity.lost_records, 0);
 
   record.start = record.end = 0;

@@ -28,6 +28,51 @@ TEST(CuptiPlugin, TracesEachKernelInLaunchOrder) {
   EXPECT_GT(number_at(run.row, "host_seconds"), 0);
 }
 
+// A memset of 1 µs, two kernels of 1.28 µs of which one starts 0.1 µs later, and a copy of 1 µs.
+TEST(CuptiPlugin, CountsOverlappingKernelsOnceAndCopiesToo) {
+  const DoubleRun run = run_on_double(
+      "--layer '{op: conv, input: [1, 4, 4, 4], channels: 4, kernel: 1}'", "side_streams");
+  ASSERT_EQ(list_at(run.row, "layer.kernels").size(), 2U) << run.err;
+  EXPECT_DOUBLE_EQ(number_at(run.row, "layer.kernels.1.gpu_seconds"), 1280e-9);
+  EXPECT_DOUBLE_EQ(number_at(run.row, "gpu_seconds"), 3380e-9);
+  EXPECT_EQ(at(run.row, "layer.sources.dram_read_bytes"), "measured");
+}
+
+// The double takes the place of the calls that need a GPU, as CUDA 13.0's, and the others go to the
+// real host library. "" stands for the toolkit of this build, since conda-forge's 13.0 is not
+// whole.
+TEST(SlowCuptiVersions, APluginOfOneMinorVersionCountsWithTheOthersLibraries) {
+  const Scratch scratch;
+  const Finished built = scratch.run(shell_command(
+      {source_file("tests/scripts/build_with_cupti.sh"), scratch.path(), "13.1", "13.2"}));
+  ASSERT_EQ(built.status, 0) << built.err;
+  for (const std::string headers : {"", "13.1", "13.2"}) {
+    // 13.2's library overflows its stack on a machine with no real driver.
+    for (const std::string library : {"", "13.1"}) {
+      SCOPED_TRACE("built with '" + headers + "', run with '" + library + "'");
+      const std::string folder = headers.empty() ? built_file(".") : scratch.path() / headers;
+      // Preloaded, since the build's RPATH comes before LD_LIBRARY_PATH.
+      const std::string cupti =
+          library.empty() ? "" : (scratch.path() / library / "cupti/libcupti.so.13").string();
+      const Finished run = scratch.run(
+          shell_command({"env", "LD_PRELOAD=libgpu_double.so " + cupti,
+                         "LD_LIBRARY_PATH=" + built_file("tests/doubles").string(), "LD_DEBUG=libs",
+                         "LD_DEBUG_OUTPUT=loader", folder + "/bin/layer_bench"}) +
+          " --device cuda --counters require --metric lts__t_bytes.sum --benchmark_dry_run "
+          "--benchmark_format=json " +
+          kTwoKernels);
+      ASSERT_EQ(run.status, 0) << run.err;
+      EXPECT_GT(number_at(parse_json(run.out)["benchmarks"].items().at(0), "executed_flops"), 0);
+
+      const std::string loaded = scratch.run("grep -h 'calling init' loader.*; rm loader.*").out;
+      EXPECT_TRUE(contains(
+          loaded, library.empty() ? "/libnvperf_host.so" : library + "/cupti/libnvperf_host.so"));
+      EXPECT_TRUE(contains(loaded, headers + "/lib/liblayer_bench_cupti.so") ||
+                  contains(loaded, headers + "/bin/../lib/liblayer_bench_cupti.so"));
+    }
+  }
+}
+
 TEST(CuptiPlugin, FillsThePublishedTables) {
   const Scratch scratch;
   scratch.write("run.json", run_on_double(kTwoKernels).out);

@@ -61,7 +61,7 @@ INSTANTIATE_TEST_SUITE_P(Usual, EachChip,
 
 TEST(SlowMetricRecipe, EveryChipThatCuptiKnowsAcceptsItsMetrics) {
   const auto listed = LB_CUPTI_CALL(cuptiProfilerHostGetSupportedChips,
-                                    CUpti_Profiler_Host_GetSupportedChips_Params);
+                                    CUpti_Profiler_Host_GetSupportedChips_Params, ppChipNames);
   EXPECT_GE(listed.numChips, 20U);
   for (const char* name : std::span(listed.ppChipNames, listed.numChips)) {
     if (name == std::string_view("GV11B")) continue;  // listed, but CUPTI refuses it

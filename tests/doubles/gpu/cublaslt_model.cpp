@@ -1,202 +1,221 @@
-// Takes the place of the cuBLASLt calls that need a GPU. It computes what the real library's
-// descriptors say, so a wrong transpose, leading dimension or type gives a wrong answer.
-#include <cublasLt.h>
+#include "tests/doubles/gpu/cublaslt_model.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
 #include <numbers>
-#include <stdexcept>
+#include <numeric>
+#include <set>
+#include <tuple>
 
-#include "layers/cuda/cublas_check.h"
-#include "layers/dtype.h"
 #include "tests/doubles/gpu/state.h"
 
-namespace layer_bench::cuda {
+namespace layer_bench::gpu_double {
 namespace {
 
-constexpr std::size_t kWorkspaceBytes = 1000;
+using enum DType;
 
-template <class T, class Descriptor, class Attribute>
-T attribute_of(const auto& get, Descriptor descriptor, Attribute attribute) {
-  T value{};
-  std::size_t written = 0;
-  check(get(descriptor, attribute, static_cast<void*>(&value), sizeof(T), &written),
-        "reading an attribute");
-  return value;
+constexpr std::int32_t kScalarScale = 0;
+constexpr std::int32_t kOuterVectorScale = 3;
+
+DType dtype_of(cudaDataType_t type) {
+  return std::map<cudaDataType_t, DType>{
+      {CUDA_R_16F, kFp16}, {CUDA_R_16BF, kBf16},   {CUDA_R_32F, kFp32}, {CUDA_R_64F, kFp64},
+      {CUDA_R_8I, kInt8},  {CUDA_R_8F_E4M3, kFp8}, {CUDA_R_32I, kInt32}}
+      .at(type);
 }
 
-// An epilogue's number is the sum of its parts'.
-bool has_epilogue(cublasLtMatmulDesc_t matmul, cublasLtEpilogue_t part) {
-  return (attribute_of<std::uint32_t>(cublasLtMatmulDescGetAttribute, matmul,
-                                      CUBLASLT_MATMUL_DESC_EPILOGUE) &
-          part) != 0;
+template <class T>
+T setting_of(cublasLtMatmulDesc_t matmul, cublasLtMatmulDescAttributes_t attribute) {
+  return attribute_of<T>(cublasLtMatmulDescGetAttribute, matmul, attribute);
 }
 
-bool has_bias(cublasLtMatmulDesc_t matmul) { return has_epilogue(matmul, CUBLASLT_EPILOGUE_BIAS); }
+// By default the output's, but fp32 for int8; fp8 with an 8-bit or fp32 output has bf16.
+DType bias_type_of(cublasLtMatmulDesc_t matmul, DType factors, DType output) {
+  const auto given = setting_of<std::int32_t>(matmul, CUBLASLT_MATMUL_DESC_BIAS_DATA_TYPE);
+  if (given >= 0) return dtype_of(static_cast<cudaDataType_t>(given));
+  if (factors == kFp8 && output != kFp16) return kBf16;
+  return factors == kInt8 ? kFp32 : output;
+}
 
-double activated(cublasLtMatmulDesc_t matmul, double x) {
-  if (has_epilogue(matmul, CUBLASLT_EPILOGUE_RELU)) return std::max(x, 0.0);
-  if (!has_epilogue(matmul, CUBLASLT_EPILOGUE_GELU)) return x;
+// The tables under "Datatypes Supported". int8 has only the rows of its tensor cores.
+bool has_listed_types(const Product& product) {
+  using Row = std::tuple<cublasComputeType_t, DType, DType, DType, DType, DType>;
+  // clang-format off
+  static const std::set<Row> kRows{
+      // compute                     scale   A, B   C       D       bias
+      {CUBLAS_COMPUTE_32F,           kFp32,  kBf16, kBf16,  kBf16,  kBf16},
+      {CUBLAS_COMPUTE_32F,           kFp32,  kFp16, kFp16,  kFp16,  kFp16},
+      {CUBLAS_COMPUTE_32F,           kFp32,  kBf16, kFp32,  kFp32,  kFp32},
+      {CUBLAS_COMPUTE_32F,           kFp32,  kFp16, kFp32,  kFp32,  kFp32},
+      {CUBLAS_COMPUTE_32F,           kFp32,  kFp32, kFp32,  kFp32,  kFp32},
+      {CUBLAS_COMPUTE_32F_FAST_TF32, kFp32,  kFp32, kFp32,  kFp32,  kFp32},
+      {CUBLAS_COMPUTE_64F,           kFp64,  kFp64, kFp64,  kFp64,  kFp64},
+      {CUBLAS_COMPUTE_32I,           kInt32, kInt8, kInt32, kInt32, kFp32},
+      {CUBLAS_COMPUTE_32I,           kFp32,  kInt8, kInt8,  kInt8,  kFp32},
+      {CUBLAS_COMPUTE_32F,           kFp32,  kFp8,  kBf16,  kBf16,  kBf16},
+      {CUBLAS_COMPUTE_32F,           kFp32,  kFp8,  kBf16,  kFp8,   kBf16},
+      {CUBLAS_COMPUTE_32F,           kFp32,  kFp8,  kFp16,  kFp16,  kFp16},
+      {CUBLAS_COMPUTE_32F,           kFp32,  kFp8,  kFp16,  kFp8,   kFp16},
+      {CUBLAS_COMPUTE_32F,           kFp32,  kFp8,  kFp32,  kFp32,  kBf16}};
+  // clang-format on
+  return product.a.dtype == product.b.dtype &&
+         kRows.contains({product.compute_type, product.scale_type, product.a.dtype, product.c.dtype,
+                         product.d.dtype, product.bias_type});
+}
+
+bool is_tn(const Product& product) { return product.a.is_transposed && !product.b.is_transposed; }
+
+// "To use IMMA kernels", with the regular order of data.
+bool suits_int8(const Product& product) {
+  const std::array sizes{product.a.leading, product.b.leading, product.c.leading, product.a.rows,
+                         product.a.columns};
+  return is_tn(product) && std::ranges::all_of(sizes, [](auto size) { return size % 4 == 0; }) &&
+         product.pointer_mode != CUBLASLT_POINTER_MODE_DEVICE_VECTOR &&
+         product.pointer_mode != CUBLASLT_POINTER_MODE_ALPHA_DEVICE_VECTOR_BETA_ZERO &&
+         (product.d.dtype == kInt8 || product.epilogue == CUBLASLT_EPILOGUE_DEFAULT);
+}
+
+// "To use tensor- or block-scaled FP8 kernels", and "Scaling Mode Support Overview".
+bool suits_fp8(const Product& product) {
+  const int capability = description().gpu.compute_capability;
+  const bool is_aligned =
+      std::ranges::all_of(std::array{product.a, product.b, product.c, product.d},
+                          [](const Matrix& matrix) { return matrix.stride_alignment() == 16; });
+  const bool has_outer_vectors = product.a_scale_mode == kOuterVectorScale && capability == 90 &&
+                                 product.d.dtype != kFp8 && product.d.count == 1 &&
+                                 product.a_scale != nullptr && product.b_scale != nullptr;
+  return capability >= 89 && is_aligned && (is_tn(product) || capability == 100) &&
+         product.pointer_mode <= CUBLASLT_POINTER_MODE_DEVICE &&
+         product.a_scale_mode == product.b_scale_mode &&
+         (product.a_scale_mode == kScalarScale || has_outer_vectors);
+}
+
+double activated(std::uint32_t epilogue, double x) {
+  if ((epilogue & CUBLASLT_EPILOGUE_RELU) != 0) return std::max(x, 0.0);
+  if ((epilogue & CUBLASLT_EPILOGUE_GELU) == 0) return x;
   return 0.5 * x *
          (1 + std::tanh(std::sqrt(2 / std::numbers::pi) * (x + (0.044715 * std::pow(x, 3)))));
 }
 
-// Under that fault, only an algorithm that splits its sums can read C and write D apart.
-bool works_out_of_place(const cublasLtMatmulAlgo_t* algorithm) {
-  return !gpu_double::has_fault("gemm_in_place") ||
-         attribute_of<std::int32_t>(cublasLtMatmulAlgoConfigGetAttribute, algorithm,
-                                    CUBLASLT_ALGO_CONFIG_SPLITK_NUM) > 1;
+std::byte* address_of(const Matrix& matrix, std::int64_t number, std::int64_t row,
+                      std::int64_t column) {
+  if (matrix.is_transposed) std::swap(row, column);
+  const std::int64_t offset = (number * matrix.batch_stride) + row + (column * matrix.leading);
+  return static_cast<std::byte*>(const_cast<void*>(matrix.data)) +
+         (offset * bytes_per_element(matrix.dtype));
 }
 
-DType dtype_of(cudaDataType_t type) {
-  return std::map<cudaDataType_t, DType>{{CUDA_R_16F, DType::kFp16},
-                                         {CUDA_R_16BF, DType::kBf16},
-                                         {CUDA_R_32F, DType::kFp32},
-                                         {CUDA_R_64F, DType::kFp64}}
-      .at(type);
-}
-
-double element(DType dtype, const void* data, std::int64_t offset) {
+double element_at(DType dtype, const void* data, std::int64_t offset = 0) {
   double value = 0;
   decode(dtype, static_cast<const std::byte*>(data) + (offset * bytes_per_element(dtype)),
          {&value, 1});
   return value;
 }
 
-// Column-major, as seen after its transpose if it has one.
-struct Matrix {
-  Matrix(const void* start, cublasLtMatrixLayout_t layout, cublasOperation_t operation)
-      : data(start) {
-    const auto number = [&](cublasLtMatrixLayoutAttribute_t attribute) {
-      return attribute_of<std::int64_t>(cublasLtMatrixLayoutGetAttribute, layout, attribute);
-    };
-    dtype = dtype_of(attribute_of<cudaDataType_t>(cublasLtMatrixLayoutGetAttribute, layout,
-                                                  CUBLASLT_MATRIX_LAYOUT_TYPE));
-    rows = number(CUBLASLT_MATRIX_LAYOUT_ROWS);
-    columns = number(CUBLASLT_MATRIX_LAYOUT_COLS);
-    column_stride = number(CUBLASLT_MATRIX_LAYOUT_LD);
-    count = attribute_of<std::int32_t>(cublasLtMatrixLayoutGetAttribute, layout,
-                                       CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT);
-    batch_stride = number(CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET);
-    if (column_stride < rows) throw std::invalid_argument("the leading dimension is too small");
-    if (operation == CUBLAS_OP_N) return;
-    std::swap(rows, columns);
-    std::swap(row_stride, column_stride);
+// One of its rows, or one of its columns, as a factor of a product.
+std::vector<double> line_of(const Matrix& matrix, std::int64_t number, std::int64_t index,
+                            bool is_row, bool is_tf32) {
+  std::vector<double> line(is_row ? matrix.columns : matrix.rows);
+  for (std::int64_t i = 0; i < std::ssize(line); ++i) {
+    line[i] = element_at(matrix.dtype,
+                         address_of(matrix, number, is_row ? index : i, is_row ? i : index));
+    if (is_tf32) line[i] = round_to(kFp16, line[i]);  // which has as many digits
   }
+  return line;
+}
 
-  std::int64_t offset(std::int64_t matrix, std::int64_t row, std::int64_t column) const {
-    return (matrix * batch_stride) + (row * row_stride) + (column * column_stride);
+double sum_of_products(const std::vector<double>& row, const std::vector<double>& column,
+                       std::int64_t splits, DType output) {
+  double sum = 0;
+  for (std::int64_t part = 0; part < splits; ++part) {
+    const std::int64_t first = std::ssize(row) * part / splits;
+    const std::int64_t end = std::ssize(row) * (part + 1) / splits;
+    sum = std::inner_product(row.begin() + first, row.begin() + end, column.begin() + first, sum);
+    if (splits > 1) sum = round_to(output, sum);
   }
-  double at(std::int64_t matrix, std::int64_t row, std::int64_t column) const {
-    return element(dtype, data, offset(matrix, row, column));
-  }
+  return sum;
+}
 
-  const void* data;
-  DType dtype = DType::kFp32;
-  std::int64_t rows = 0;
-  std::int64_t columns = 0;
-  std::int64_t count = 1;
-  std::int64_t batch_stride = 0;
-  std::int64_t row_stride = 1;
-  std::int64_t column_stride = 0;
-};
+double scale_at(const float* scales, std::int32_t mode, std::int64_t index) {
+  return scales == nullptr ? 1 : scales[mode == kOuterVectorScale ? index : 0];
+}
 
 }  // namespace
 
-extern "C" cublasStatus_t cublasLtCreate(cublasLtHandle_t* handle) {
-  static int placeholder = 0;
-  *handle = reinterpret_cast<cublasLtHandle_t>(&placeholder);
-  return CUBLAS_STATUS_SUCCESS;
-}
-
-extern "C" cublasStatus_t cublasLtDestroy(cublasLtHandle_t /*handle*/) {
-  return CUBLAS_STATUS_SUCCESS;
-}
-
-// Offers one algorithm, and for a deep product the same with its sums split, twice. Like some real
-// versions, it has none for a bias on a single row or column.
-extern "C" cublasStatus_t cublasLtMatmulAlgoGetHeuristic(
-    cublasLtHandle_t /*handle*/, cublasLtMatmulDesc_t matmul, cublasLtMatrixLayout_t a_layout,
-    cublasLtMatrixLayout_t /*b*/, cublasLtMatrixLayout_t /*c*/, cublasLtMatrixLayout_t d_layout,
-    cublasLtMatmulPreference_t /*preference*/, int wanted, cublasLtMatmulHeuristicResult_t* results,
-    int* found) {
-  constexpr std::int64_t kDeep = 1024;
-  const Matrix a(nullptr, a_layout,
-                 attribute_of<cublasOperation_t>(cublasLtMatmulDescGetAttribute, matmul,
-                                                 CUBLASLT_MATMUL_DESC_TRANSA));
-  const Matrix d(nullptr, d_layout, CUBLAS_OP_N);
-  if (has_bias(matmul) && (d.rows == 1 || d.columns == 1)) return CUBLAS_STATUS_INVALID_VALUE;
-  *found = std::min(wanted, a.columns >= kDeep ? 3 : 1);
-  for (int i = 0; i < *found; ++i) {
-    const std::int32_t splits = i == 0 ? 1 : 4;
-    results[i] = {.workspaceSize = kWorkspaceBytes, .state = CUBLAS_STATUS_SUCCESS};
-    check(cublasLtMatmulAlgoConfigSetAttribute(&results[i].algo, CUBLASLT_ALGO_CONFIG_SPLITK_NUM,
-                                               &splits, sizeof splits),
-          "splitting the sums");
-  }
-  return CUBLAS_STATUS_SUCCESS;
-}
-
-extern "C" cublasStatus_t cublasLtMatmulAlgoCapGetAttribute(
-    const cublasLtMatmulAlgo_t* algorithm, cublasLtMatmulAlgoCapAttributes_t attribute, void* value,
-    std::size_t bytes, std::size_t* written) {
-  if (attribute != CUBLASLT_ALGO_CAP_OUT_OF_PLACE_RESULT_SUPPORT || bytes != sizeof(std::int32_t)) {
-    return CUBLAS_STATUS_INVALID_VALUE;
-  }
-  *static_cast<std::int32_t*>(value) = works_out_of_place(algorithm) ? 1 : 0;
-  *written = bytes;
-  return CUBLAS_STATUS_SUCCESS;
-}
-
-extern "C" cublasStatus_t cublasLtMatmul(cublasLtHandle_t /*handle*/, cublasLtMatmulDesc_t matmul,
-                                         const void* alpha, const void* a_data,
-                                         cublasLtMatrixLayout_t a_layout, const void* b_data,
-                                         cublasLtMatrixLayout_t b_layout, const void* beta,
-                                         const void* c_data, cublasLtMatrixLayout_t c_layout,
-                                         void* d_data, cublasLtMatrixLayout_t d_layout,
-                                         const cublasLtMatmulAlgo_t* algorithm, void* workspace,
-                                         std::size_t workspace_bytes, cudaStream_t /*stream*/) {
-  const auto setting = [&]<class T>(cublasLtMatmulDescAttributes_t attribute, T /*type*/) {
-    return attribute_of<T>(cublasLtMatmulDescGetAttribute, matmul, attribute);
+Matrix::Matrix(const void* start, cublasLtMatrixLayout_t layout, cublasOperation_t operation)
+    : data(start), is_transposed(operation != CUBLAS_OP_N) {
+  const auto number = [&](cublasLtMatrixLayoutAttribute_t attribute) {
+    return attribute_of<std::int64_t>(cublasLtMatrixLayoutGetAttribute, layout, attribute);
   };
-  const Matrix a(a_data, a_layout, setting(CUBLASLT_MATMUL_DESC_TRANSA, CUBLAS_OP_N));
-  const Matrix b(b_data, b_layout, setting(CUBLASLT_MATMUL_DESC_TRANSB, CUBLAS_OP_N));
-  const Matrix c(c_data, c_layout, CUBLAS_OP_N);
-  const Matrix d(d_data, d_layout, CUBLAS_OP_N);
-  const DType scale = dtype_of(setting(CUBLASLT_MATMUL_DESC_SCALE_TYPE, CUDA_R_32F));
-  const auto compute = setting(CUBLASLT_MATMUL_DESC_COMPUTE_TYPE, CUBLAS_COMPUTE_32F);
+  dtype = dtype_of(attribute_of<cudaDataType_t>(cublasLtMatrixLayoutGetAttribute, layout,
+                                                CUBLASLT_MATRIX_LAYOUT_TYPE));
+  rows = number(CUBLASLT_MATRIX_LAYOUT_ROWS);
+  columns = number(CUBLASLT_MATRIX_LAYOUT_COLS);
+  leading = number(CUBLASLT_MATRIX_LAYOUT_LD);
+  count = attribute_of<std::int32_t>(cublasLtMatrixLayoutGetAttribute, layout,
+                                     CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT);
+  batch_stride = number(CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET);
+  require(leading >= rows, "a leading dimension is too small");
+  if (is_transposed) std::swap(rows, columns);
+}
+
+std::int64_t Matrix::stride_alignment() const {
+  return std::gcd(16, std::gcd(leading, batch_stride) * bytes_per_element(dtype));
+}
+
+std::int64_t Matrix::alignment() const {
+  return std::gcd(stride_alignment(), reinterpret_cast<std::intptr_t>(data));
+}
+
+Product::Product(cublasLtMatmulDesc_t matmul, Matrix first, Matrix second, Matrix addend,
+                 Matrix output)
+    : a(first),
+      b(second),
+      c(addend),
+      d(output),
+      compute_type(setting_of<cublasComputeType_t>(matmul, CUBLASLT_MATMUL_DESC_COMPUTE_TYPE)),
+      scale_type(dtype_of(setting_of<cudaDataType_t>(matmul, CUBLASLT_MATMUL_DESC_SCALE_TYPE))),
+      pointer_mode(setting_of<cublasLtPointerMode_t>(matmul, CUBLASLT_MATMUL_DESC_POINTER_MODE)),
+      epilogue(setting_of<std::uint32_t>(matmul, CUBLASLT_MATMUL_DESC_EPILOGUE)),
+      bias(setting_of<const void*>(matmul, CUBLASLT_MATMUL_DESC_BIAS_POINTER)),
+      bias_type(bias_type_of(matmul, a.dtype, d.dtype)),
+      a_scale(setting_of<const float*>(matmul, CUBLASLT_MATMUL_DESC_A_SCALE_POINTER)),
+      b_scale(setting_of<const float*>(matmul, CUBLASLT_MATMUL_DESC_B_SCALE_POINTER)),
+      a_scale_mode(setting_of<std::int32_t>(matmul, CUBLASLT_MATMUL_DESC_A_SCALE_MODE)),
+      b_scale_mode(setting_of<std::int32_t>(matmul, CUBLASLT_MATMUL_DESC_B_SCALE_MODE)) {}
+
+cublasStatus_t Product::support() const {
+  const bool has_scales = a_scale != nullptr || b_scale != nullptr;
   if (a.rows != d.rows || b.columns != d.columns || a.columns != b.rows || a.count != d.count ||
-      b.count != d.count || (compute == CUBLAS_COMPUTE_64F) != (scale == DType::kFp64)) {
+      b.count != d.count || c.count != d.count || (has_scales && a.dtype != kFp8)) {
     return CUBLAS_STATUS_INVALID_VALUE;
   }
-  if (workspace_bytes < kWorkspaceBytes) return CUBLAS_STATUS_INVALID_VALUE;
-  if (c_data != d_data && !works_out_of_place(algorithm)) return CUBLAS_STATUS_NOT_SUPPORTED;
-  const void* bias = setting(CUBLASLT_MATMUL_DESC_BIAS_POINTER, a_data);
-  const auto factor = [=](double value) {  // fp16 has as many digits as TF32
-    return compute == CUBLAS_COMPUTE_32F_FAST_TF32 ? round_to(DType::kFp16, value) : value;
-  };
-  gpu_double::launch("gemm", 2, 64,
-                     [=, of_product = element(scale, alpha, 0), of_c = element(scale, beta, 0)] {
-                       static_cast<char*>(workspace)[workspace_bytes - 1] = 0;
-                       for (std::int64_t i = 0; i < d.count * d.rows * d.columns; ++i) {
-                         const std::int64_t matrix = i / d.rows / d.columns;
-                         const std::int64_t row = i % d.rows;
-                         const std::int64_t column = i / d.rows % d.columns;
-                         double sum = 0;
-                         for (std::int64_t k = 0; k < a.columns; ++k) {
-                           sum += factor(a.at(matrix, row, k)) * factor(b.at(matrix, k, column));
-                         }
-                         sum *= of_product;
-                         if (of_c != 0) sum += of_c * c.at(matrix, row, column);
-                         if (has_bias(matmul)) sum += element(d.dtype, bias, row);
-                         sum = activated(matmul, sum);
-                         encode(d.dtype, {&sum, 1},
-                                static_cast<std::byte*>(d_data) +
-                                    (d.offset(matrix, row, column) * bytes_per_element(d.dtype)));
-                       }
-                     });
-  return CUBLAS_STATUS_SUCCESS;
+  // TensorFlow found that larger batches fail with some kernels.
+  const bool is_listed = has_listed_types(*this) && d.count <= 65'535 &&
+                         (a.dtype != kInt8 || suits_int8(*this)) &&
+                         (a.dtype != kFp8 || suits_fp8(*this));
+  return is_listed ? CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_NOT_SUPPORTED;
 }
 
-}  // namespace layer_bench::cuda
+void Product::compute(const std::vector<double>& alphas, double beta, int splits) const {
+  const bool is_tf32 = compute_type == CUBLAS_COMPUTE_32F_FAST_TF32;
+  for (std::int64_t number = 0; number < d.count; ++number) {
+    std::vector<std::vector<double>> columns(d.columns);
+    for (std::int64_t j = 0; j < d.columns; ++j) columns[j] = line_of(b, number, j, false, is_tf32);
+    for (std::int64_t i = 0; i < d.rows; ++i) {
+      const std::vector row = line_of(a, number, i, true, is_tf32);
+      for (std::int64_t j = 0; j < d.columns; ++j) {
+        double sum = sum_of_products(row, columns[j], splits, d.dtype) * alphas[i % alphas.size()] *
+                     scale_at(a_scale, a_scale_mode, i) * scale_at(b_scale, b_scale_mode, j);
+        if (beta != 0) sum += beta * element_at(c.dtype, address_of(c, number, i, j));
+        if (has_bias()) sum += element_at(bias_type, bias, i);
+        sum = activated(epilogue, sum);
+        encode(d.dtype, {&sum, 1}, address_of(d, number, i, j));
+      }
+    }
+  }
+}
+
+}  // namespace layer_bench::gpu_double

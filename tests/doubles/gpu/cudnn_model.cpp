@@ -1,6 +1,7 @@
 // cuDNN's operations as its manual defines them. It shares no code with the ops' references.
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <limits>
 #include <map>
 #include <numbers>
@@ -17,13 +18,40 @@ void for_each_index(const Shape& dims, const auto& visit) {
   for (std::int64_t i = 0; i < product(dims); ++i) visit(index_at(i, dims));
 }
 
+// Calls `visit(i, offset)` for each row-major place i, with its offset under those strides.
+void for_each_offset(const Shape& dims, const Shape& strides, const auto& visit) {
+  Index index(dims.size());
+  std::int64_t offset = 0;
+  for (std::int64_t i = 0, count = product(dims); i < count; ++i) {
+    visit(i, offset);
+    for (std::size_t axis = dims.size(); axis-- > 0;) {
+      offset += strides[axis];
+      if (++index[axis] < dims[axis]) break;
+      offset -= strides[axis] * std::exchange(index[axis], 0);
+    }
+  }
+}
+
+// Of a tensor whose dimensions of 1 are repeated.
+Shape broadcast_strides(const Shape& dims) {
+  Shape strides = row_major_strides(dims);
+  for (std::size_t axis = 0; axis < dims.size(); ++axis) strides[axis] *= dims[axis] > 1 ? 1 : 0;
+  return strides;
+}
+
 struct Tensor {
   explicit Tensor(Shape sizes) : dims(std::move(sizes)), values(product(dims)) {}
 
   double& operator[](const Index& index) { return values[offset_of(index, dims)]; }
-  double& broadcast_at(Index index) {
-    std::ranges::transform(index, dims, index.begin(), std::modulus());
-    return (*this)[index];
+  // Its values, repeated to fill those dimensions.
+  std::vector<double> broadcast_to(const Shape& whole) const {
+    require(
+        std::ranges::equal(dims, whole, [](auto own, auto all) { return own == 1 || own == all; }),
+        "a tensor cannot be broadcast to its operation's output");
+    std::vector<double> all(product(whole));
+    for_each_offset(whole, broadcast_strides(dims),
+                    [&](std::int64_t i, std::int64_t own) { all[i] = values[own]; });
+    return all;
   }
 
   Shape dims;
@@ -51,8 +79,11 @@ class Memory {
       decode(DType::kFp32, pointers_.at(uid_of(tensor)), loaded.values);
       return loaded;
     }
-    for_each_element(tensor, [&](DType dtype, std::byte* element, const Index& index) {
-      decode(dtype, element, {&loaded[index], 1});
+    std::vector<double> stored = room_for(tensor);
+    if (stored.empty()) return loaded;
+    decode(type_of(tensor), pointers_.at(uid_of(tensor)), stored);
+    for_each_offset(loaded.dims, strides_of(tensor), [&](std::int64_t i, std::int64_t offset) {
+      loaded.values[i] = stored[offset];
     });
     return loaded;
   }
@@ -62,9 +93,12 @@ class Memory {
       virtual_.emplace(uid_of(tensor), std::move(result));
       return;
     }
-    for_each_element(tensor, [&](DType dtype, std::byte* element, const Index& index) {
-      encode(dtype, {&result[index], 1}, element);
+    std::vector<double> stored = room_for(tensor);
+    if (stored.empty()) return;
+    for_each_offset(result.dims, strides_of(tensor), [&](std::int64_t i, std::int64_t offset) {
+      stored[offset] = result.values[i];
     });
+    encode(type_of(tensor), stored, pointers_.at(uid_of(tensor)));
   }
 
  private:
@@ -72,21 +106,27 @@ class Memory {
     return tensor.value<std::int64_t>(CUDNN_ATTR_TENSOR_UNIQUE_ID);
   }
 
-  void for_each_element(const Recorded& tensor, const auto& visit) {
-    const DType dtype =
-        std::map<cudnnDataType_t, DType>{
-            {CUDNN_DATA_FLOAT, DType::kFp32},    {CUDNN_DATA_HALF, DType::kFp16},
-            {CUDNN_DATA_BFLOAT16, DType::kBf16}, {CUDNN_DATA_DOUBLE, DType::kFp64},
-            {CUDNN_DATA_INT8, DType::kInt8},     {CUDNN_DATA_FP8_E4M3, DType::kFp8}}
-            .at(tensor.value<cudnnDataType_t>(CUDNN_ATTR_TENSOR_DATA_TYPE));
-    const Shape strides = tensor.values<std::int64_t>(CUDNN_ATTR_TENSOR_STRIDES);
-    const std::int64_t width = bytes_per_element(dtype);
-    std::byte* data = pointers_.at(uid_of(tensor));
-    for_each_index(dims_of(tensor), [&](const Index& index) {
-      std::int64_t offset = 0;
-      for (std::size_t i = 0; i < index.size(); ++i) offset += index[i] * strides[i] * width;
-      if (can_touch(data, offset + width)) visit(dtype, data + offset, index);
-    });
+  static DType type_of(const Recorded& tensor) {
+    return dtype_of(tensor.value<cudnnDataType_t>(CUDNN_ATTR_TENSOR_DATA_TYPE));
+  }
+  static Shape strides_of(const Recorded& tensor) {
+    return tensor.values<std::int64_t>(CUDNN_ATTR_TENSOR_STRIDES);
+  }
+
+  // For every element from the tensor's first to its last; none if they are not all allocated.
+  std::vector<double> room_for(const Recorded& tensor) {
+    const Shape dims = dims_of(tensor);
+    const Shape strides = strides_of(tensor);
+    std::int64_t count = 1;
+    for (std::size_t axis = 0; axis < dims.size(); ++axis)
+      count += (dims[axis] - 1) * strides[axis];
+    const std::byte* data = pointers_.at(uid_of(tensor));
+    require(reinterpret_cast<std::intptr_t>(data) %
+                    tensor.value<std::int64_t>(CUDNN_ATTR_TENSOR_BYTE_ALIGNMENT) ==
+                0,
+            "a tensor is less aligned than cuDNN was told");
+    return std::vector<double>(can_touch(data, count * bytes_per_element(type_of(tensor))) ? count
+                                                                                           : 0);
   }
 
   std::map<std::int64_t, std::byte*> pointers_;
@@ -108,7 +148,30 @@ struct Window {
   }
 };
 
-// Calls `visit(x, w, y)` for each three elements that a product joins.
+// Exchanges the order of a tensor's values in memory for that of the strides, or back.
+void relay(Tensor& tensor, const Shape& strides, bool back) {
+  std::vector<double> moved(tensor.values.size());
+  for_each_offset(tensor.dims, strides, [&](std::int64_t i, std::int64_t offset) {
+    moved[back ? i : offset] = tensor.values[back ? offset : i];
+  });
+  tensor.values = std::move(moved);
+}
+
+// The pixels of x and of y, counted over all images, that one tap of the weights joins.
+std::vector<std::pair<std::int64_t, std::int64_t>> pixels_under(const Window& window,
+                                                                const Index& tap, Shape x,
+                                                                Shape y) {
+  x[1] = y[1] = 1;
+  std::vector<std::pair<std::int64_t, std::int64_t>> pairs;
+  for (std::int64_t pixel = 0; pixel < product(y); ++pixel) {
+    Index source = index_at(pixel, y);
+    if (window.reach(source, tap, x)) pairs.emplace_back(offset_of(source, x), pixel);
+  }
+  return pairs;
+}
+
+// Calls `visit(x, w, y)` for each three elements that a product joins. Meanwhile the tensors have
+// their output channels innermost, which makes whole networks affordable.
 void for_each_product(const Recorded& geometry, Tensor& x, Tensor& w, Tensor& y,
                       const auto& visit) {
   require(geometry.value<cudnnConvolutionMode_t>(CUDNN_ATTR_CONVOLUTION_CONV_MODE) ==
@@ -117,20 +180,36 @@ void for_each_product(const Recorded& geometry, Tensor& x, Tensor& w, Tensor& y,
   const Window window{geometry.values<std::int64_t>(CUDNN_ATTR_CONVOLUTION_FILTER_STRIDES),
                       geometry.values<std::int64_t>(CUDNN_ATTR_CONVOLUTION_PRE_PADDINGS),
                       geometry.values<std::int64_t>(CUDNN_ATTR_CONVOLUTION_DILATIONS)};
-  const std::int64_t outputs_per_group = y.dims[1] / (x.dims[1] / w.dims[1]);
-  Shape pixels = y.dims;
-  pixels[1] = 1;
-  std::vector<Index> places;
-  for_each_index(pixels, [&](const Index& place) { places.push_back(place); });
-  Index source;
-  for_each_index(w.dims, [&](const Index& tap) {
-    for (Index& place : places) {
-      place[1] = tap[0];
-      source = place;
-      source[1] = (tap[0] / outputs_per_group * w.dims[1]) + tap[1];
-      if (window.reach(source, tap, x.dims)) visit(x[source], w[tap], y[place]);
+  const std::int64_t inputs = x.dims[1];
+  const std::int64_t outputs = y.dims[1];
+  const std::int64_t group_inputs = w.dims[1];
+  const std::int64_t group_outputs = outputs / (inputs / group_inputs);
+  Shape taps = w.dims;
+  taps[0] = taps[1] = 1;
+  Shape weight_strides = row_major_strides(taps);
+  for (std::int64_t& stride : weight_strides) stride *= group_inputs * outputs;
+  weight_strides[0] = 1;
+  weight_strides[1] = outputs;
+  const auto relay_all = [&](bool back) {
+    relay(x, channels_last_strides(x.dims), back);
+    relay(w, weight_strides, back);
+    relay(y, channels_last_strides(y.dims), back);
+  };
+  relay_all(false);
+  for_each_index(taps, [&](const Index& tap) {
+    double* of_tap = &w.values[offset_of(tap, taps) * group_inputs * outputs];
+    for (const auto& [from, to] : pixels_under(window, tap, x.dims, y.dims)) {
+      for (std::int64_t input = 0; input < inputs; ++input) {
+        const std::int64_t first = input / group_inputs * group_outputs;
+        double* weights = of_tap + (input % group_inputs * outputs) + first;
+        double* sums = &y.values[(to * outputs) + first];
+        double value = x.values[(from * inputs) + input];
+        for (std::int64_t i = 0; i < group_outputs; ++i) visit(value, weights[i], sums[i]);
+        x.values[(from * inputs) + input] = value;
+      }
     }
   });
+  relay_all(true);
 }
 
 void expect_overwrite(const Recorded& operation, Recorded::Attribute alpha,
@@ -178,41 +257,37 @@ void convolve_for_weights(const Recorded& operation, Memory& memory) {
   memory.store(output, dw);
 }
 
-double clipped(const Recorded& function, double x) {
+using PointwiseFunction = std::function<double(double x, double b, double t)>;
+
+PointwiseFunction clipping(const Recorded& function) {
   const auto setting = [&](Recorded::Attribute attribute, double fallback) {
     return function.has(attribute) ? function.value<double>(attribute) : fallback;
   };
-  const double lower = setting(CUDNN_ATTR_POINTWISE_RELU_LOWER_CLIP, 0);
-  if (x <= lower) {
-    return lower + (setting(CUDNN_ATTR_POINTWISE_RELU_LOWER_CLIP_SLOPE, 0) * (x - lower));
-  }
-  return std::min(x, setting(CUDNN_ATTR_POINTWISE_RELU_UPPER_CLIP, x));
+  return
+      [lower = setting(CUDNN_ATTR_POINTWISE_RELU_LOWER_CLIP, 0),
+       slope = setting(CUDNN_ATTR_POINTWISE_RELU_LOWER_CLIP_SLOPE, 0),
+       upper = setting(CUDNN_ATTR_POINTWISE_RELU_UPPER_CLIP, INFINITY)](double x, double, double) {
+        return x <= lower ? lower + (slope * (x - lower)) : std::min(x, upper);
+      };
 }
 
-// `operand(attribute)` gives the element of that input.
-double pointwise_result(const Recorded& function, const Index& index, const auto& operand) {
-  const double x = operand(CUDNN_ATTR_OPERATION_POINTWISE_XDESC);
-  const auto b = [&] { return operand(CUDNN_ATTR_OPERATION_POINTWISE_BDESC); };
+double pointwise_result(cudnnPointwiseMode_t mode, double x, double b, double t) {
   // clang-format off
-  switch (function.value<cudnnPointwiseMode_t>(CUDNN_ATTR_POINTWISE_MODE)) {
-    case CUDNN_POINTWISE_ADD: return x + b();
-    case CUDNN_POINTWISE_SUB: return x - b();
-    case CUDNN_POINTWISE_MUL: return x * b();
-    case CUDNN_POINTWISE_DIV: return x / b();
+  switch (mode) {
+    case CUDNN_POINTWISE_ADD: return x + b;
+    case CUDNN_POINTWISE_SUB: return x - b;
+    case CUDNN_POINTWISE_MUL: return x * b;
+    case CUDNN_POINTWISE_DIV: return x / b;
     case CUDNN_POINTWISE_EXP: return std::exp(x);
     case CUDNN_POINTWISE_LOG: return std::log(x);
-    case CUDNN_POINTWISE_RELU_FWD: return clipped(function, x);
     case CUDNN_POINTWISE_TANH_FWD: return std::tanh(x);
     case CUDNN_POINTWISE_SIGMOID_FWD: return 1 / (1 + std::exp(-x));
     case CUDNN_POINTWISE_SWISH_FWD: return x / (1 + std::exp(-x));
     case CUDNN_POINTWISE_GELU_FWD: return x * (1 + std::erf(x / std::numbers::sqrt2)) / 2;
     case CUDNN_POINTWISE_GELU_APPROX_TANH_FWD:
       return x / (1 + std::exp(-std::sqrt(8 / std::numbers::pi) * (x + (0.044715 * x * x * x))));
-    case CUDNN_POINTWISE_CMP_GE: return x >= b() ? 1 : 0;
-    case CUDNN_POINTWISE_BINARY_SELECT:
-      return operand(CUDNN_ATTR_OPERATION_POINTWISE_TDESC) != 0 ? x : b();
-    case CUDNN_POINTWISE_GEN_INDEX: 
-      return static_cast<double>(index.at(function.value<std::int64_t>(CUDNN_ATTR_POINTWISE_AXIS)));
+    case CUDNN_POINTWISE_CMP_GE: return x >= b ? 1 : 0;
+    case CUDNN_POINTWISE_BINARY_SELECT: return t != 0 ? x : b;
     default: throw std::logic_error("an unknown pointwise mode");
   }
   // clang-format on
@@ -220,33 +295,85 @@ double pointwise_result(const Recorded& function, const Index& index, const auto
 
 void pointwise(const Recorded& operation, Memory& memory) {
   const Recorded function = operation.part(CUDNN_ATTR_OPERATION_POINTWISE_PW_DESCRIPTOR);
+  const auto mode = function.value<cudnnPointwiseMode_t>(CUDNN_ATTR_POINTWISE_MODE);
   const Recorded output = operation.part(CUDNN_ATTR_OPERATION_POINTWISE_YDESC);
-  std::map<Recorded::Attribute, Tensor> operands;
   Tensor y(dims_of(output));
-  for_each_index(y.dims, [&](const Index& index) {
-    y[index] = pointwise_result(function, index, [&](Recorded::Attribute which) {
-      if (!operands.contains(which)) operands.emplace(which, memory.load(operation.part(which)));
-      return operands.at(which).broadcast_at(index);
-    });
+  if (mode == CUDNN_POINTWISE_GEN_INDEX) {
+    const auto axis = function.value<std::int64_t>(CUDNN_ATTR_POINTWISE_AXIS);
+    for_each_index(y.dims, [&](const Index& at) { y[at] = static_cast<double>(at.at(axis)); });
+    return memory.store(output, y);
+  }
+  const auto operand = [&](Recorded::Attribute which) {
+    return operation.has(which) ? memory.load(operation.part(which)).broadcast_to(y.dims)
+                                : y.values;
+  };
+  const std::vector x = operand(CUDNN_ATTR_OPERATION_POINTWISE_XDESC);
+  const std::vector b = operand(CUDNN_ATTR_OPERATION_POINTWISE_BDESC);
+  const std::vector t = operand(CUDNN_ATTR_OPERATION_POINTWISE_TDESC);
+  const PointwiseFunction result = mode == CUDNN_POINTWISE_RELU_FWD
+                                       ? clipping(function)
+                                       : std::bind_front(pointwise_result, mode);
+  for (std::size_t i = 0; i < x.size(); ++i) y.values[i] = result(x[i], b[i], t[i]);
+  memory.store(output, y);
+}
+
+// Nothing promises that an engine clears an output in memory, so here it does not.
+void reduce(const Recorded& operation, Memory& memory) {
+  const auto how = operation.part(CUDNN_ATTR_OPERATION_REDUCTION_DESC)
+                       .value<cudnnReduceTensorOp_t>(CUDNN_ATTR_REDUCTION_OPERATOR);
+  const bool is_max = how == CUDNN_REDUCE_TENSOR_MAX;
+  require(how == CUDNN_REDUCE_TENSOR_ADD || is_max || how == CUDNN_REDUCE_TENSOR_MIN,
+          "an unknown reduction");
+  const Recorded output = operation.part(CUDNN_ATTR_OPERATION_REDUCTION_YDESC);
+  const Tensor x = memory.load(operation.part(CUDNN_ATTR_OPERATION_REDUCTION_XDESC));
+  Tensor y(dims_of(output));
+  if (output.value<char>(CUDNN_ATTR_TENSOR_IS_VIRTUAL) == 0) {
+    y = memory.load(output);
+  } else if (is_max) {
+    std::ranges::fill(y.values, -std::numeric_limits<double>::infinity());
+  }
+  for_each_offset(x.dims, broadcast_strides(y.dims), [&](std::int64_t i, std::int64_t place) {
+    double& result = y.values[place];
+    const double extreme = is_max ? std::max(result, x.values[i]) : std::min(result, x.values[i]);
+    result = how == CUDNN_REDUCE_TENSOR_ADD ? result + x.values[i] : extreme;
   });
   memory.store(output, y);
 }
 
-void reduce(const Recorded& operation, Memory& memory) {
-  const auto how = operation.part(CUDNN_ATTR_OPERATION_REDUCTION_DESC)
-                       .value<cudnnReduceTensorOp_t>(CUDNN_ATTR_REDUCTION_OPERATOR);
-  require(how == CUDNN_REDUCE_TENSOR_ADD || how == CUDNN_REDUCE_TENSOR_MAX, "an unknown reduction");
-  const Recorded output = operation.part(CUDNN_ATTR_OPERATION_REDUCTION_YDESC);
-  Tensor x = memory.load(operation.part(CUDNN_ATTR_OPERATION_REDUCTION_XDESC));
-  Tensor y(dims_of(output));
-  if (how == CUDNN_REDUCE_TENSOR_MAX) {
-    std::ranges::fill(y.values, -std::numeric_limits<double>::infinity());
+// An instance norm has statistics for each image and channel. The others have them for each index
+// of the dimensions that the scale lacks.
+void normalize(const Recorded& operation, Memory& memory) {
+  const auto mode = operation.value<cudnnBackendNormMode_t>(CUDNN_ATTR_OPERATION_NORM_FWD_MODE);
+  Tensor x = memory.load(operation.part(CUDNN_ATTR_OPERATION_NORM_FWD_XDESC));
+  const Tensor scale = memory.load(operation.part(CUDNN_ATTR_OPERATION_NORM_FWD_SCALE_DESC));
+  const double epsilon =
+      memory.load(operation.part(CUDNN_ATTR_OPERATION_NORM_FWD_EPSILON_DESC)).values.at(0);
+  Shape kept = x.dims;
+  for (std::size_t axis = 0; axis < kept.size(); ++axis) {
+    if (mode == CUDNN_INSTANCE_NORM ? axis > 1 : scale.dims[axis] > 1) kept[axis] = 1;
   }
-  for_each_index(x.dims, [&](const Index& index) {
-    double& result = y.broadcast_at(index);
-    result = how == CUDNN_REDUCE_TENSOR_ADD ? result + x[index] : std::max(result, x[index]);
-  });
-  memory.store(output, y);
+  const auto mean_of = [&](const auto& term) {
+    Tensor means(kept);
+    const auto count = static_cast<double>(x.values.size()) / static_cast<double>(product(kept));
+    for_each_offset(x.dims, broadcast_strides(kept), [&](std::int64_t i, std::int64_t place) {
+      means.values[place] += term(x.values[i]) / count;
+    });
+    return means.broadcast_to(x.dims);
+  };
+  if (mode != CUDNN_RMS_NORM) {
+    std::ranges::transform(x.values, mean_of(std::identity()), x.values.begin(), std::minus());
+  }
+  const std::vector squares = mean_of([](double value) { return value * value; });
+  const std::vector scales = scale.broadcast_to(x.dims);
+  const std::vector shifts =
+      operation.has(CUDNN_ATTR_OPERATION_NORM_FWD_BIAS_DESC)
+          ? memory.load(operation.part(CUDNN_ATTR_OPERATION_NORM_FWD_BIAS_DESC))
+                .broadcast_to(x.dims)
+          : std::vector<double>(x.values.size());
+  for (std::size_t i = 0; i < x.values.size(); ++i) {
+    x.values[i] = (x.values[i] / std::sqrt(squares[i] + epsilon) * scales[i]) + shifts[i];
+  }
+  memory.store(operation.part(CUDNN_ATTR_OPERATION_NORM_FWD_YDESC), x);
 }
 
 // Of attention's four dimensions. Neighbouring heads share one of B's, if it has fewer.
@@ -301,12 +428,22 @@ void pool(const Recorded& operation, Memory& memory) {
 
 }  // namespace
 
+DType dtype_of(cudnnDataType_t type) {
+  return std::map<cudnnDataType_t, DType>{
+      {CUDNN_DATA_FLOAT, DType::kFp32},    {CUDNN_DATA_HALF, DType::kFp16},
+      {CUDNN_DATA_BFLOAT16, DType::kBf16}, {CUDNN_DATA_DOUBLE, DType::kFp64},
+      {CUDNN_DATA_INT8, DType::kInt8},     {CUDNN_DATA_FP8_E4M3, DType::kFp8},
+      {CUDNN_DATA_INT32, DType::kInt32}}
+      .at(type);
+}
+
 void compute(const Recorded& graph, const Recorded& variant_pack) {
   const std::map<cudnnBackendDescriptorType_t, void (*)(const Recorded&, Memory&)> models{
       {CUDNN_BACKEND_OPERATION_CONVOLUTION_FORWARD_DESCRIPTOR, convolve},
       {CUDNN_BACKEND_OPERATION_CONVOLUTION_BACKWARD_DATA_DESCRIPTOR, convolve_backward},
       {CUDNN_BACKEND_OPERATION_CONVOLUTION_BACKWARD_FILTER_DESCRIPTOR, convolve_for_weights},
       {CUDNN_BACKEND_OPERATION_MATMUL_DESCRIPTOR, matmul},
+      {CUDNN_BACKEND_OPERATION_NORM_FORWARD_DESCRIPTOR, normalize},
       {CUDNN_BACKEND_OPERATION_REDUCTION_DESCRIPTOR, reduce},
       {CUDNN_BACKEND_OPERATION_POINTWISE_DESCRIPTOR, pointwise},
       {CUDNN_BACKEND_OPERATION_RESAMPLE_FWD_DESCRIPTOR, pool}};

@@ -5,6 +5,12 @@
 #include <cstring>
 #include <vector>
 
+#include "layers/dtype.h"
+
+struct cudnnContext {
+  cudaStream_t stream = nullptr;
+};
+
 namespace layer_bench::gpu_double {
 
 // What the program set in one of cuDNN's descriptors.
@@ -36,6 +42,8 @@ class Recorded {
  private:
   cudnnBackendDescriptor_t handle_;
 };
+
+DType dtype_of(cudnnDataType_t type);
 
 // Computes what the graph's descriptors say, on the memory that the variant pack names.
 void compute(const Recorded& graph, const Recorded& variant_pack);

@@ -2,7 +2,9 @@
 #include <cupti_activity.h>
 
 #include <cstring>
+#include <set>
 #include <utility>
+#include <variant>
 
 #include "tests/doubles/gpu/state.h"
 
@@ -17,26 +19,37 @@ using KernelRecord = CUpti_ActivityKernel9;
 
 CUpti_BuffersCallbackRequestFunc request_buffer = nullptr;
 CUpti_BuffersCallbackCompleteFunc return_buffer = nullptr;
-std::vector<KernelRecord> records;
+std::vector<std::variant<KernelRecord, CUpti_ActivityMemset4, CUpti_ActivityMemcpy6>> records;
+std::set<CUpti_ActivityKind> enabled;
 std::size_t dropped = 0;
 
-// A kernel takes 10 ns for each thread of a block.
+template <class Record>
+void add_record(CUpti_ActivityKind kind, const Launch& launch, Record record = {}) {
+  if (!enabled.contains(kind)) return;
+  record.kind = kind;
+  record.correlationId = records.size() + 1;
+  record.start = launch.start;
+  record.end = launch.end;
+  records.emplace_back(record);
+}
+
 void trace(const Launch& launch) {
   if (has_fault("dropped_records")) {
     ++dropped;
-    return;
+  } else if (launch.kind == Launch::Kind::kMemset) {
+    add_record<CUpti_ActivityMemset4>(CUPTI_ACTIVITY_KIND_MEMSET, launch);
+  } else if (launch.kind == Launch::Kind::kCopy) {
+    add_record<CUpti_ActivityMemcpy6>(CUPTI_ACTIVITY_KIND_MEMCPY, launch);
+  } else {
+    KernelRecord record{};
+    record.name = launch.name;
+    record.gridX = static_cast<int>(launch.blocks);
+    record.blockX = static_cast<int>(launch.threads);
+    record.gridY = record.gridZ = record.blockY = record.blockZ = 1;
+    record.registersPerThread = 40;
+    record.staticSharedMemory = 512;
+    add_record(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, launch, record);
   }
-  KernelRecord& record = records.emplace_back();
-  record.kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL;
-  record.name = launch.name;
-  record.correlationId = records.size();
-  record.start = 1;
-  record.end = 1 + (10 * launch.threads);
-  record.gridX = static_cast<int>(launch.blocks);
-  record.blockX = static_cast<int>(launch.threads);
-  record.gridY = record.gridZ = record.blockY = record.blockZ = 1;
-  record.registersPerThread = 40;
-  record.staticSharedMemory = 512;
 }
 
 }  // namespace
@@ -46,6 +59,7 @@ extern "C" {
 CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc request,
                                            CUpti_BuffersCallbackCompleteFunc complete) {
   if (has_fault("attached_profiler")) return CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED;
+  state().is_cupti_attached = true;
   request_buffer = request;
   return_buffer = complete;
   return CUPTI_SUCCESS;
@@ -55,12 +69,14 @@ CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind) {
   require(request_buffer != nullptr, "tracing began before its callbacks were registered");
   require(!state().profiler, "traced while the Range Profiler was enabled");
   require(kind != CUPTI_ACTIVITY_KIND_KERNEL, "this kind of tracing serialises kernels");
-  if (kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) state().tracer = trace;
+  enabled.insert(kind);
+  state().tracer = trace;
   return CUPTI_SUCCESS;
 }
 
 CUptiResult cuptiActivityDisable(CUpti_ActivityKind kind) {
-  if (kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) state().tracer = nullptr;
+  enabled.erase(kind);
+  if (enabled.empty()) state().tracer = nullptr;
   return CUPTI_SUCCESS;
 }
 
@@ -73,8 +89,12 @@ CUptiResult cuptiActivityFlushAll(std::uint32_t /*flags*/) {
     std::size_t most_records = 0;
     request_buffer(&buffer, &size, &most_records);
     require(reinterpret_cast<std::uintptr_t>(buffer) % 8 == 0, "a trace buffer is misaligned");
-    std::memcpy(buffer, &records.back(), sizeof(KernelRecord));
-    return_buffer(nullptr, 0, buffer, size, sizeof(KernelRecord));
+    std::visit(
+        [&](const auto& record) {
+          std::memcpy(buffer, &record, sizeof record);
+          return_buffer(nullptr, 0, buffer, size, sizeof record);
+        },
+        records.back());
   }
   return CUPTI_SUCCESS;
 }

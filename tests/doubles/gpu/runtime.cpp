@@ -1,21 +1,20 @@
-// The CUDA runtime's devices, memory, streams and events, and the kernels that timing needs.
+// The CUDA runtime's devices, memory, streams and events, and the kernels of the probes.
 #include <cuda_runtime_api.h>
 
 #include <cstring>
-#include <thread>
 
 #include "layers/cuda/kernels/timing.h"
-#include "layers/wall_clock.h"
-#include "tests/doubles/gpu/state.h"
+#include "tests/doubles/gpu/stream.h"
 
 struct CUstream_st {};
 struct CUevent_st {
-  double seconds = 0;
+  std::uint64_t nanoseconds = 0;
 };
 
 namespace layer_bench {
 
 using gpu_double::has_fault;
+using gpu_double::Launch;
 using gpu_double::require;
 using gpu_double::state;
 
@@ -36,36 +35,20 @@ cudaError_t destroy(auto* handle) {
   return cudaSuccess;
 }
 
-// A time under the events' own would read as none.
-void launch_idle(const char* name, int blocks) {
-  constexpr double kSeconds = 1e-6;
-  gpu_double::launch(name, blocks, 1, [] {});
-  const WallClock clock;
-  while (clock.seconds() < kSeconds) std::this_thread::yield();
-}
-
 }  // namespace
 
-void cuda::launch_blocker(TimerSignals* signals, std::uint64_t /*timeout_nanoseconds*/,
-                          cudaStream_t /*stream*/) {
-  signals->timed_out = has_fault("synchronous_launches") ? 1 : 0;
-}
-
-void cuda::launch_clock_probe(TimerSignals* signals, cudaStream_t /*stream*/) {
-  signals->cycles_per_nanosecond =
-      has_fault("throttled") ? 1.25F : static_cast<float>(gpu().clock_hz / 1e9);
-}
-
+// Lines that persist outlast it.
 void cuda::launch_read_zeros(void* zeros, std::int64_t bytes, cudaStream_t /*stream*/) {
-  gpu_double::launch("read_zeros", 1, 1, [] {});
-  state().is_cache_empty = gpu_double::can_touch(zeros, bytes);
+  gpu_double::launch("read_zeros", 1, 1, [=] {
+    state().is_cache_empty = gpu_double::can_touch(zeros, bytes) && !state().has_persisting_lines;
+  });
 }
 
 void cuda::launch_multiply_adds(int multiprocessors, cudaStream_t /*stream*/) {
-  launch_idle("multiply_add", multiprocessors);
+  gpu_double::launch("multiply_add", multiprocessors, 1024, nullptr);
 }
 
-void cuda::launch_nothing(cudaStream_t /*stream*/) { launch_idle("nothing", 1); }
+void cuda::launch_nothing(cudaStream_t /*stream*/) { gpu_double::launch("nothing", 1, 1, nullptr); }
 
 extern "C" {
 
@@ -84,6 +67,7 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int ordinal) {
   *properties = {.name = "Test double"};
   if (ordinal > 0 && has_fault("unlike_gpus")) *properties = {.name = "Another test double"};
   properties->major = gpu().compute_capability / 10;
+  properties->minor = gpu().compute_capability % 10;
   properties->multiProcessorCount = gpu().multiprocessors;
   properties->memoryBusWidth = gpu().memory_bus_bits;
   properties->totalGlobalMem = gpu().memory_bytes;
@@ -96,13 +80,33 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int ordinal) {
 }
 
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int /*ordinal*/) {
-  *value = static_cast<int>(
-      (attribute == cudaDevAttrClockRate ? gpu().clock_hz : gpu().memory_clock_hz) / 1e3);
-  return cudaSuccess;
+  switch (attribute) {
+    case cudaDevAttrClockRate:
+      *value = static_cast<int>(gpu().clock_hz / 1e3);
+      return cudaSuccess;
+    case cudaDevAttrMemoryClockRate:
+      *value = static_cast<int>(gpu().memory_clock_hz / 1e3);
+      return cudaSuccess;
+    case cudaDevAttrIntegrated:
+      *value = has_fault("full_page_cache") ? 1 : 0;
+      return cudaSuccess;
+    case cudaDevAttrMaxPersistingL2CacheSize:
+      *value = gpu().compute_capability >= 80 ? 1 << 15 : 0;
+      return cudaSuccess;
+    default:
+      return cudaErrorInvalidValue;
+  }
+}
+
+cudaError_t cudaCtxResetPersistingL2Cache() {
+  require(gpu().compute_capability >= 80, "this GPU has no persisting lines to reset");
+  state().has_persisting_lines = false;
+  return status();
 }
 
 cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total) {
-  *free = *total = gpu().memory_bytes;
+  *total = gpu().memory_bytes;
+  *free = has_fault("full_page_cache") ? 1 << 20 : *total;
   return status();
 }
 
@@ -113,6 +117,7 @@ cudaError_t cudaMalloc(void** memory, std::size_t bytes) {
   return status();
 }
 cudaError_t cudaFree(void* memory) {
+  gpu_double::wait_for_stream();
   gpu_double::release(memory);
   return status();
 }
@@ -126,18 +131,23 @@ cudaError_t cudaHostGetDevicePointer(void** device, void* host, unsigned /*flags
 }
 
 cudaError_t cudaMemsetAsync(void* memory, int value, std::size_t bytes, cudaStream_t /*stream*/) {
-  if (gpu_double::can_touch(memory, static_cast<std::int64_t>(bytes))) {
+  const auto fill = [=] {
+    if (!gpu_double::can_touch(memory, static_cast<std::int64_t>(bytes))) return;
     std::memset(memory, value, bytes);
-  }
+  };
+  gpu_double::enqueue({.kind = Launch::Kind::kMemset, .work = fill});
   return status();
 }
 
 cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaMemcpyKind direction,
                             cudaStream_t /*stream*/) {
   const void* on_device = direction == cudaMemcpyDeviceToHost ? from : to;
-  if (gpu_double::can_touch(on_device, static_cast<std::int64_t>(bytes))) {
+  const auto copy = [=] {
+    if (!gpu_double::can_touch(on_device, static_cast<std::int64_t>(bytes))) return;
     std::memcpy(to, from, bytes);
-  }
+  };
+  gpu_double::enqueue({.kind = Launch::Kind::kCopy, .work = copy});
+  if (direction != cudaMemcpyDeviceToDevice) gpu_double::wait_for_stream();  // pageable memory
   return status();
 }
 
@@ -145,6 +155,7 @@ cudaError_t cudaStreamCreate(cudaStream_t* stream) { return create(stream); }
 cudaError_t cudaStreamDestroy(cudaStream_t stream) { return destroy(stream); }
 cudaError_t cudaStreamSynchronize(cudaStream_t /*stream*/) {
   require(!state().captured, "a stream was synchronised during its capture");
+  gpu_double::wait_for_stream();
   state().has_pending_work = false;
   return status();
 }
@@ -152,14 +163,14 @@ cudaError_t cudaStreamSynchronize(cudaStream_t /*stream*/) {
 cudaError_t cudaEventCreate(cudaEvent_t* event) { return create(event); }
 cudaError_t cudaEventDestroy(cudaEvent_t event) { return destroy(event); }
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t /*stream*/) {
-  static const WallClock kSinceStart;
   require(!state().tracer && !state().profiler, "timed while CUPTI was at work");
-  event->seconds = kSinceStart.seconds();
-  state().has_pending_work = true;
+  gpu_double::enqueue({.kind = Launch::Kind::kEvent,
+                       .work = [event] { event->nanoseconds = gpu_double::ticked_nanoseconds(); }});
   return status();
 }
 cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end) {
-  *milliseconds = static_cast<float>(1e3 * (end->seconds - start->seconds));
+  *milliseconds =
+      static_cast<float>(static_cast<double>(end->nanoseconds - start->nanoseconds) / 1e6);
   return state().has_pending_work ? cudaErrorNotReady : status();
 }
 

@@ -13,19 +13,49 @@ std::map<const std::byte*, std::size_t>& allocations() {
   return sizes;
 }
 
+struct Model {
+  const char* chip;
+  GpuDescription gpu;
+};
+
+const Model& model() {
+  const auto gpu = [](int capability, int multiprocessors, double mhz, double memory_mhz, int bus,
+                      int threads, int shared_bytes) {
+    return GpuDescription{.compute_capability = capability,
+                          .multiprocessors = multiprocessors,
+                          .clock_hz = mhz * 1e6,
+                          .memory_clock_hz = memory_mhz * 1e6,
+                          .memory_bus_bits = bus,
+                          .memory_bytes = std::int64_t{4} << 30U,
+                          .threads_per_multiprocessor = threads,
+                          .blocks_per_multiprocessor = threads / 64,
+                          .shared_bytes_per_block = shared_bytes};
+  };
+  static const Model kChosen =
+      std::map<std::int64_t, Model>{{75, {"TU104", gpu(75, 40, 1590, 5001, 256, 1024, 65536)}},
+                                    {80, {"GA100", gpu(80, 108, 1410, 1215, 5120, 2048, 166912)}},
+                                    {90, {"GH100", gpu(90, 132, 1980, 2619, 5120, 2048, 232448)}},
+                                    {100, {"GB100", gpu(100, 148, 1965, 3996, 7680, 2048, 232448)}}}
+          .at(setting("GPU_DOUBLE_SM").value_or(90));
+  return kChosen;
+}
+
+bool is_allocated(const void* first, std::int64_t bytes) {
+  const auto* start = static_cast<const std::byte*>(first);
+  const auto next = allocations().upper_bound(start);
+  return next != allocations().begin() &&
+         start + bytes <= std::prev(next)->first + std::prev(next)->second;
+}
+
 }  // namespace
 
-DeviceDescription description() {
-  return {.last_level_cache_bytes = 1 << 16,
-          .gpu = {.compute_capability = 90,
-                  .multiprocessors = 132,
-                  .clock_hz = 1980e6,
-                  .memory_clock_hz = 2619e6,
-                  .memory_bus_bits = 5120,
-                  .memory_bytes = std::int64_t{4} << 30U,
-                  .threads_per_multiprocessor = 2048,
-                  .blocks_per_multiprocessor = 32,
-                  .shared_bytes_per_block = 232448}};
+DeviceDescription description() { return {.last_level_cache_bytes = 1 << 16, .gpu = model().gpu}; }
+const char* chip_name() { return model().chip; }
+
+std::optional<std::int64_t> setting(const char* variable) {
+  const char* text = std::getenv(variable);
+  if (text == nullptr) return std::nullopt;
+  return std::stoll(text);
 }
 
 bool has_fault(std::string_view fault) {
@@ -44,18 +74,6 @@ State& state() {
   return one;
 }
 
-void launch(const char* name, unsigned blocks, unsigned threads,
-            const std::function<void()>& work) {
-  State& gpu = state();
-  const Launch launch{name, blocks, threads, gpu.is_cache_empty, work};
-  if (gpu.captured) return gpu.captured->push_back(launch);
-  if (gpu.tracer) gpu.tracer(launch);
-  if (gpu.profiler) gpu.profiler(launch);
-  gpu.has_pending_work = true;
-  gpu.is_cache_empty = false;
-  if (!gpu.is_poisoned) work();
-}
-
 // New memory holds NaN, as far as the dtype has one.
 void* allocate(std::size_t bytes) {
   constexpr std::size_t kAlignment = 256;
@@ -70,12 +88,12 @@ void release(void* memory) {
   std::free(memory);
 }
 
+bool is_device_memory(const void* address) {
+  return address != nullptr && (allocations().empty() || is_allocated(address, 1));
+}
+
 bool can_touch(const void* first, std::int64_t bytes) {
-  const auto* start = static_cast<const std::byte*>(first);
-  const auto next = allocations().upper_bound(start);
-  const bool is_inside = next != allocations().begin() &&
-                         start + bytes <= std::prev(next)->first + std::prev(next)->second;
-  state().is_poisoned |= bytes > 0 && !is_inside;
+  state().is_poisoned |= bytes > 0 && !is_allocated(first, bytes);
   return !state().is_poisoned;
 }
 

@@ -5,7 +5,7 @@
 #include <map>
 #include <utility>
 
-#include "tests/doubles/gpu/state.h"
+#include "tests/doubles/gpu/stream.h"
 
 struct CUgraph_st {
   std::vector<layer_bench::gpu_double::Launch> launches;
@@ -83,9 +83,9 @@ cudaError_t cudaGraphExecDestroy(cudaGraphExec_t executable) {
 
 cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t /*stream*/) {
   if (has_fault("idle_graph")) return cudaSuccess;
-  for (const Launch& each : executable->graph.launches) {
-    launch(each.name, each.blocks, each.threads, each.work);
-  }
+  require(!has_fault("slow_when_attached") || !state().is_cupti_attached,
+          "a network was timed after CUPTI had been attached");
+  for (const Launch& each : executable->graph.launches) enqueue(each);
   return cudaSuccess;
 }
 
@@ -97,8 +97,11 @@ cudaError_t cudaGraphGetNodes(cudaGraph_t graph, cudaGraphNode_t* nodes, std::si
   return cudaSuccess;
 }
 
-cudaError_t cudaGraphNodeGetType(cudaGraphNode_t /*node*/, cudaGraphNodeType* type) {
-  *type = cudaGraphNodeTypeKernel;
+cudaError_t cudaGraphNodeGetType(cudaGraphNode_t node, cudaGraphNodeType* type) {
+  const Launch::Kind kind = launch_of(node).kind;
+  const auto transfer =
+      kind == Launch::Kind::kMemset ? cudaGraphNodeTypeMemset : cudaGraphNodeTypeMemcpy;
+  *type = kind == Launch::Kind::kKernel ? cudaGraphNodeTypeKernel : transfer;
   return cudaSuccess;
 }
 

@@ -7,6 +7,7 @@
 #include "layers/cpu/host_buffer.h"
 #include "layers/device_loader.h"
 #include "layers/kernels/jobs.h"
+#include "layers/ops/product_form.h"
 #include "layers/ops/rearrange.h"
 #include "tests/support/checks.h"
 #include "tests/support/networks.h"
@@ -38,6 +39,22 @@ TEST(CpuDevice, GetsOtherTypesRightOrRefusesThem) {
           << fields << ": " << fault;
     }
   }
+}
+
+TEST(CpuDevice, GetsInt8ProductsRightWithEachKindOfScales) {
+  const auto cpu = open_device("cpu", 0);
+  for (const std::string product : {"op: dense, input: [2, 3, 40], channels: 9, bias: true",
+                                    "op: matmul, input: [[2, 3, 40], [2, 40, 9]]"}) {
+    for (const char* scales : EnumNames<Scales>::kNames) {
+      for (const char* output : {"int8", "fp32"}) {
+        const std::string fields = product + ", scales: " + scales + ", output_dtype: " + output;
+        EXPECT_EQ(try_op(*cpu, *op_from(fields, DType::kInt8), LayoutChoice::kAuto), "") << fields;
+      }
+    }
+  }
+  const auto sums =
+      op_from("op: matmul, input: [[3, 40], [40, 9]], output_dtype: int32", DType::kInt8);
+  EXPECT_EQ(try_op(*cpu, *sums, LayoutChoice::kAuto), "");
 }
 
 TEST(CpuDevice, GetsRandomMatmulsRight) {

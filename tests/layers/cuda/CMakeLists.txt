@@ -2,10 +2,11 @@ set(doubles ${PROJECT_SOURCE_DIR}/tests/doubles)
 
 add_tests(cuda_program_tests
   SOURCES
-    gpu_double_test.cpp real_gpu_test.cpp regressions_test.cpp whole_network_test.cpp
+    fallbacks_test.cpp gpu_double_test.cpp real_gpu_test.cpp regressions_test.cpp timing_test.cpp
+    whole_network_test.cpp
     ../../analysis/checkup_test.cpp
     ../../analysis/plan_test.cpp ../../counters/nvml_energy_test.cpp ../../scripts/bundle_test.cpp
-    ../../scripts/cuda12_test.cpp)
+    ../../scripts/cuda12_test.cpp ../../scripts/gpu_check_test.cpp)
 add_dependencies(cuda_program_tests gpu_double copy_times)
 
 add_tests(cuda_planning_tests SOURCES plan_matrix_test.cpp planning_test.cpp
@@ -17,8 +18,8 @@ target_link_options(cuda_planning_tests PRIVATE LINKER:--no-as-needed LINKER:--d
 function(add_kernel_tests name sanitizers)
   add_tests(${name}
     SOURCES
-      own_kernels_test.cpp ${doubles}/gpu/cublaslt_model.cpp ${doubles}/gpu/kernels_on_cpu.cpp
-      ${doubles}/gpu/state.cpp ${ARGN}
+      own_kernels_test.cpp ${doubles}/gpu/cublaslt_calls.cpp ${doubles}/gpu/cublaslt_model.cpp
+      ${doubles}/gpu/kernels_on_cpu.cpp ${doubles}/gpu/state.cpp ${doubles}/gpu/stream.cpp ${ARGN}
     LIBRARIES layer_bench_cuda_planner)
   set_property(TARGET ${name} PROPERTY UNITY_BUILD OFF)  # as for the doubles
   target_include_directories(${name} BEFORE PRIVATE ${doubles}/on_cpu)

@@ -1,6 +1,7 @@
 #include "layers/cuda/event_timer.h"
 
 #include "tests/support/checks.h"
+#include "tests/support/dice.h"
 
 namespace layer_bench::cuda {
 namespace {
@@ -24,12 +25,13 @@ Runtime runtime;
 
 }  // namespace
 
-void launch_blocker(TimerSignals* signals, std::uint64_t /*timeout_nanoseconds*/,
-                    cudaStream_t /*stream*/) {
+void launch_blocker(TimerSignals* signals, const Blocking& /*blocking*/, cudaStream_t /*stream*/) {
   runtime.is_blocking = true;
   signals->timed_out = runtime.blocker_times_out ? 1 : 0;
   runtime.note("block");
 }
+
+void launch_spin(std::int64_t /*cycles*/, cudaStream_t /*stream*/) { runtime.note("spin"); }
 
 void launch_clock_probe(TimerSignals* signals, cudaStream_t /*stream*/) {
   signals->cycles_per_nanosecond = 1.5;
@@ -65,10 +67,27 @@ cudaError_t cudaGetLastError() { return cudaSuccess; }
 
 namespace {
 
+TEST(Tick, IsFoundThoughSomeReadingsLieBetweenTicks) {
+  testing::Dice dice(5);
+  for (int trial = 0; trial < 60; ++trial) {
+    const std::int64_t tick = std::array{32, 1000, 1024}.at(trial % 3);
+    const std::int64_t start = dice.between(1500, 4000);
+    const std::int64_t apart = dice.between(240, 460);  // nanoseconds, from 2.5 down to 1.3 GHz
+    std::vector<std::int64_t> readings;
+    for (std::int64_t i = 0; i < 64; ++i) {
+      const std::int64_t step = dice.between(0, 7) == 0 ? 32 : tick;
+      readings.push_back((start + (i * apart) + dice.between(0, 60)) / step * step);
+    }
+    // A multiple of a fine tick only makes the samples longer.
+    EXPECT_EQ(tick_of(readings) % tick, 0) << trial;
+    EXPECT_LE(tick_of(readings), std::max<std::int64_t>(tick, 64)) << trial;
+  }
+}
+
 class EventTiming : public ::testing::Test {
  protected:
   EventTiming() {
-    EXPECT_TRUE(runtime.calls.starts_with("block clock sync "))
+    EXPECT_TRUE(runtime.calls.starts_with("block spin clock sync "))
         << "kernels must be loaded without blocking";
     runtime.calls.clear();
   }
@@ -79,7 +98,7 @@ class EventTiming : public ::testing::Test {
 };
 
 TEST_F(EventTiming, QueuesEverythingBeforeItLetsTheStreamGo) {
-  const Timing timing = timer.stopwatch(kernel)(2);
+  const Timing timing = timer.stopwatch(kernel)(2, 0);
   EXPECT_EQ(runtime.calls, "sync block* event* kernel* kernel* event* clock sync ");
   EXPECT_EQ(timing.device_seconds, 0.25) << "without what the events themselves take";
   EXPECT_FALSE(timing.includes_host);
@@ -87,7 +106,7 @@ TEST_F(EventTiming, QueuesEverythingBeforeItLetsTheStreamGo) {
 }
 
 TEST_F(EventTiming, TimesLayersInTurnInGroupsThatFitTheQueue) {
-  const std::vector<Timing> laps = timer.lap_timer(std::vector(34, kernel))();
+  const std::vector<Timing> laps = timer.lap_timer(std::vector(34, kernel))(0);
   EXPECT_EQ(laps.size(), 34);
   EXPECT_TRUE(runtime.calls.ends_with(
       "event* clock sync sync block* event* kernel* event* kernel* event* clock sync "));
@@ -99,33 +118,33 @@ TEST_F(EventTiming, EachNetworkRemembersItsOwnTimeOut) {
   const std::vector networks{timer.lap_timer(kernels), timer.lap_timer(kernels)};
   runtime.blocker_times_out = true;
   for (const LapTimer& network : networks) {
-    EXPECT_TRUE(network().front().includes_host);
+    EXPECT_TRUE(network(0).front().includes_host);
     EXPECT_TRUE(runtime.calls.ends_with("sync sync event kernel event kernel event clock sync "));
   }
 
   runtime.blocker_times_out = false;
-  EXPECT_FALSE(timer.lap_timer(kernels)().front().includes_host);
-  for (const LapTimer& network : networks) EXPECT_TRUE(network().front().includes_host);
+  EXPECT_FALSE(timer.lap_timer(kernels)(0).front().includes_host);
+  for (const LapTimer& network : networks) EXPECT_TRUE(network(0).front().includes_host);
 }
 
 TEST_F(EventTiming, AfterATimeOutItDoesWithoutTheBlockerAndSaysSo) {
   runtime.blocker_times_out = true;
   const Stopwatch stopwatch = timer.stopwatch(kernel);
-  EXPECT_TRUE(stopwatch(1).includes_host);
+  EXPECT_TRUE(stopwatch(1, 0).includes_host);
   runtime.calls.clear();
-  EXPECT_TRUE(stopwatch(1).includes_host);
+  EXPECT_TRUE(stopwatch(1, 0).includes_host);
   EXPECT_EQ(runtime.calls, "sync event kernel event clock sync ");
 }
 
 TEST_F(EventTiming, ALaunchThatThrowsStillLetsTheStreamGo) {
   kernel = [] { throw std::runtime_error("no"); };
-  EXPECT_THROW(timer.stopwatch(kernel)(1), std::runtime_error);
+  EXPECT_THROW(timer.stopwatch(kernel)(1, 0), std::runtime_error);
   EXPECT_EQ(runtime.flags.released, 1);
 }
 
 TEST_F(EventTiming, AFaultOnTheGpuIsAnErrorAndNotATime) {
   runtime.wait_status = cudaErrorIllegalAddress;
-  EXPECT_THROW(timer.stopwatch(kernel)(1), std::runtime_error);
+  EXPECT_THROW(timer.stopwatch(kernel)(1, 0), std::runtime_error);
 }
 
 }  // namespace

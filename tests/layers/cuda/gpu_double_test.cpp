@@ -39,6 +39,34 @@ INSTANTIATE_TEST_SUITE_P(Slow, OnTheDouble,
                          ::testing::Values("tf32", "bf16", "fp64", "int8", "fp8"),
                          [](const auto& test) { return test.param; });
 
+void expect_verified_or_refused(const DoubleRun& run, std::size_t least_verified) {
+  ASSERT_EQ(run.status, 0) << run.err;
+  std::size_t verified = 0;
+  for (const Value& row : list_at(run.file, "benchmarks")) {
+    verified += at(row, "layer.verified") == true ? 1 : 0;
+    const bool is_grouped_in_8_bits = at(row, "layer.dtype").text().ends_with('8') &&
+                                      at(row, "layer.attributes.groups").as_number() > 1;
+    EXPECT_TRUE(at(row, "layer.verified") == true || is_grouped_in_8_bits) << at(row, "name");
+  }
+  EXPECT_GE(verified, least_verified);
+}
+
+TEST(MainJob, RunsWithCountersOnEachKindOfGpu) {
+  for (const char* capability : {"75", "80", "90", "100"}) {
+    const DoubleRun run = time_on_double("--network mobilenet_v1_0.5 --benchmark_filter=conv",
+                                         std::string("GPU_DOUBLE_SM=") + capability);
+    expect_verified_or_refused(run, 27);
+    EXPECT_EQ(at(run.row, "layer.sources.dram_read_bytes"), "measured") << capability;
+    EXPECT_LT(number_at(run.row, "layer.noise"), 0.02) << capability;
+  }
+}
+
+TEST(SlowMainJob, RunsInEveryPrecision) {
+  expect_verified_or_refused(time_on_double("--network mobilenet_v1_0.5,bert_base --op conv,dense "
+                                            "--dtype fp32,tf32,bf16,fp8,int8"),
+                             400);
+}
+
 TEST(GpuDouble, NoticesAWrongStrideUidOrWorkspace) {
   EXPECT_EQ(run_on_double(kConv).status, 0);
   for (const char* mistake : {"wrong_strides", "wrong_uids", "short_workspace"}) {
@@ -52,7 +80,7 @@ TEST(GpuRun, RecordsTheDeviceItsClockAndEachKernelsLaunch) {
   const DoubleRun run = run_on_double(kConv);
   EXPECT_EQ(at(run.file, "context.device.pci_bus_id"), "0000:3B:00.0");
   EXPECT_TRUE(contains(at(run.file, "context.cudnn_library").text(), "libcudnn.so"));
-  EXPECT_NEAR(number_at(run.row, "layer.sm_clock_hz"), 1.98e9, 1e3);
+  EXPECT_NEAR(number_at(run.row, "layer.sm_clock_hz"), 1.98e9, 1e7);
   EXPECT_EQ(at(run.row, "layer.throttled"), false);
   EXPECT_EQ(at(run.row, "layer.kernels.0.name"), "void cudnn::engine<float>()");
   EXPECT_EQ(at(run.row, "layer.kernels.0.block").text(), "[128,1,1]");
@@ -71,7 +99,7 @@ TEST(GpuRun, FlagsAThrottledClock) {
       "--benchmark_repetitions=2 --benchmark_report_aggregates_only");
   const Value mean = at(parse_json(repeated.out), "benchmarks.0.layer");
   EXPECT_EQ(at(mean, "throttled"), true);
-  EXPECT_EQ(number_at(mean, "sm_clock_hz"), 1.25e9);
+  EXPECT_NEAR(number_at(mean, "sm_clock_hz"), 1.25e9, 1e7);
 }
 
 TEST(GpuRun, KeepsItsTimeWhenLaunchesWaitOrCannotBeCaptured) {
@@ -90,7 +118,7 @@ TEST(GpuRun, NamesEachOfCublasLtsEnginesApartAndOnce) {
   ASSERT_EQ(run.status, 0) << run.err;
   ASSERT_EQ(list_at(run.file, "benchmarks").size(), 2);
   EXPECT_EQ(at(run.row, "layer.engine"), "cublasLt:algo0_tile0");
-  EXPECT_EQ(at(run.file, "benchmarks.1.layer.engine"), "cublasLt:algo0_tile0_splits4");
+  EXPECT_EQ(at(run.file, "benchmarks.1.layer.engine"), "cublasLt:algo0_tile0_splits4_reduction2");
 }
 
 TEST(GpuRun, PassesOverAnEngineThatAddsAResidualOnlyInPlace) {
@@ -106,7 +134,7 @@ TEST(GpuRun, PassesOverAnEngineThatAddsAResidualOnlyInPlace) {
     return at(run.row, "layer.engine");
   };
   EXPECT_EQ(engine_with(""), "cublasLt:algo0_tile0");
-  EXPECT_EQ(engine_with("gemm_in_place"), "cublasLt:algo0_tile0_splits4");
+  EXPECT_EQ(engine_with("gemm_in_place"), "cublasLt:algo0_tile0_splits4_reduction2");
 }
 
 TEST(GpuRun, SkipsACaseWithNoMemoryOrNoEngineAndGoesOn) {

@@ -1,4 +1,5 @@
 #include "layers/cuda/cuda_planner.h"
+#include "layers/cuda/cudnn_attention.h"
 #include "layers/fusion.h"
 #include "layers/gpu_file.h"
 #include "tests/support/checks.h"
@@ -86,11 +87,60 @@ TEST(Planning, DescribesAnH100ToCudnnAsCudnnItselfDoes) {
   }
 }
 
-TEST(Planning, An8BitDenseLayerIsCudnns) {
+TEST(Planning, An8BitDenseLayerIsCublasLtsAndThenCudnns) {
   for (const DType dtype : {DType::kInt8, DType::kFp8}) {
-    EXPECT_EQ(library_of(*op_from("op: dense, input: [4, 512], channels: 256, bias: true", dtype)),
-              "cudnn");
+    const auto dense = op_from("op: dense, input: [4, 512], channels: 256, bias: true", dtype);
+    const Plan plan = plan_for_h100(*dense, LayoutChoice::kAuto, 2);
+    EXPECT_EQ(plan.candidates.at(0).engine(), "cublasLt");
+    EXPECT_TRUE(plan.candidates.at(1).engine().starts_with("cudnn:conv_scale_bias:"));
   }
+}
+
+std::string refusal_of(const std::function<void()>& expect_support) {
+  try {
+    expect_support();
+    return "";
+  } catch (const Unsupported& reason) {
+    return reason.what();
+  }
+}
+
+TEST(Planning, ScalesByRowNeedHopperAndCuda12Point9) {
+  const auto dense = op_from(
+      "op: dense, input: [4, 64], channels: 32, scales: row, output_dtype: bf16", DType::kFp8);
+  const auto problem = cuda::GemmProblem::of(dynamic_cast<const Dense&>(*dense));
+  const auto refusal = [&](int capability, std::size_t version) {
+    return refusal_of([&] { cuda::expect_cublas_support(problem, capability, version); });
+  };
+  EXPECT_EQ(refusal(90, 120900), "");
+  EXPECT_TRUE(contains(refusal(90, 120805), "CUDA 12.9"));
+  for (const int other : {89, 100, 120}) EXPECT_TRUE(contains(refusal(other, 130100), "sm_90"));
+}
+
+std::string fusing_refusal(const std::string& queries, int capability, std::size_t version) {
+  const auto op = op_from("op: attention, input: [" + queries + ", [1, 1, 16, 8], [1, 1, 16, 8]]",
+                          DType::kBf16);
+  return refusal_of(
+      [&] { cuda::expect_fusable(dynamic_cast<const Attention&>(*op), capability, version); });
+}
+
+TEST(Attention, OfOneQueryIsNotFusedWhereCudnnGetsItWrong) {
+  for (const int capability : {90, 100, 103, 120}) {
+    for (const std::size_t version : {91801, 91900, 92500, 92501}) {
+      const bool is_wrong = capability / 10 == 10 && (version == 91900 || version == 92500);
+      EXPECT_EQ(!fusing_refusal("[1, 4, 1, 8]", capability, version).empty(), is_wrong)
+          << capability << " " << version;
+      EXPECT_EQ(fusing_refusal("[1, 4, 2, 8]", capability, version), "");
+    }
+  }
+}
+
+TEST(Attention, WithMoreImagesOrHeadsThanAGridHoldsIsNotFused) {
+  EXPECT_EQ(fusing_refusal("[1, 65535, 2, 8]", 90, 91900), "");
+  EXPECT_TRUE(contains(fusing_refusal("[1, 65536, 2, 8]", 90, 91900), "65,535"));
+  const auto large = op_from(
+      "op: attention, input: [[65536, 1, 2, 8], [65536, 1, 2, 8], [65536, 1, 2, 8]]", DType::kFp16);
+  EXPECT_TRUE(contains(plan_for_h100(*large).candidates.at(0).fallback, "65,535"));
 }
 
 constexpr auto kConv = "op: conv, input: [8, 256, 56, 56], channels: 256, kernel: 3, pad: 1";

@@ -3,7 +3,7 @@
 #include "tests/support/gpu_double.h"
 #include "tests/support/json.h"
 
-// The CUDA module under --runs, `ab` and `compare`. The double's times mean nothing.
+// The CUDA module under --runs, `ab` and `compare`. The double's times are made up.
 namespace layer_bench::testing {
 namespace {
 

@@ -2,12 +2,14 @@
 
 #include <cuda_runtime_api.h>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cmath>
 #include <cstdint>
 
-#include "tests/doubles/gpu/state.h"
+#include "layers/cuda/kernels/pack.cuh"
+#include "tests/doubles/gpu/stream.h"
 #include "tests/doubles/gpu/team.h"
 
 // Takes the place of the file of this name, so that a C++ compiler builds the CUDA kernels and they
@@ -21,8 +23,6 @@
 #define __launch_bounds__(...)
 
 namespace layer_bench::cuda {
-
-constexpr std::int64_t kMaxBlocks = 3;  // so that small tensors need the kernels' striding
 
 inline thread_local uint3 threadIdx;
 inline uint3 blockIdx;
@@ -58,9 +58,11 @@ void run_block(unsigned threads, const auto& run_thread) {
 }
 
 template <class... Parameters>
-void launch(void (*kernel)(Parameters...), unsigned blocks, unsigned threads,
+void launch(void (*kernel)(Parameters...), std::int64_t wanted_blocks, unsigned threads,
             cudaStream_t /*stream*/, const auto&... arguments) {
-  gpu_double::launch("own_kernel", blocks, threads, [=] {
+  // Few blocks run, so that small tensors need the kernels' striding.
+  const auto blocks = static_cast<unsigned>(std::clamp<std::int64_t>(wanted_blocks, 1, 3));
+  gpu_double::launch("own_kernel", static_cast<unsigned>(wanted_blocks), threads, [=] {
     gridDim.x = blocks;
     blockDim.x = threads;
     for (blockIdx.x = 0; blockIdx.x < blocks; ++blockIdx.x) {
@@ -71,6 +73,33 @@ void launch(void (*kernel)(Parameters...), unsigned blocks, unsigned threads,
     }
   });
 }
+
+template <class Packed>
+void note_access(const Packed* address) {
+  gpu_double::require(reinterpret_cast<std::uintptr_t>(address) % alignof(Packed) == 0,
+                      "a kernel's access is misaligned");
+  if (alignof(Packed) == kVectorBytes) {
+    std::atomic_ref(gpu_double::state().bytes_in_vectors)
+        .fetch_add(sizeof(Packed), std::memory_order_relaxed);
+  }
+}
+
+template <int kCount, class T>
+Pack<T, kCount> load(const T* first) {
+  const auto* pack = reinterpret_cast<const Pack<T, kCount>*>(first);
+  note_access(pack);
+  return *pack;
+}
+
+template <class T, int kCount>
+void store(const Pack<T, kCount>& pack, T* first) {
+  auto* place = reinterpret_cast<Pack<T, kCount>*>(first);
+  note_access(place);
+  *place = pack;
+}
+
+inline std::uint64_t device_nanoseconds() { return gpu_double::read_timer(); }
+inline std::int64_t device_cycles() { return gpu_double::read_cycles(); }
 
 template <class Real>
 Real from_other_lane(Real value, int lane_bit) {

@@ -1,4 +1,4 @@
-#include "layers/cpu/machine.h"
+#include "layers/machine.h"
 
 #include "tests/support/checks.h"
 #include "tests/support/scratch.h"
@@ -8,9 +8,9 @@ namespace {
 
 TEST(Machine, ReadsTheProcessorsName) {
   const Scratch root;
-  EXPECT_EQ(cpu::processor_name(root.path()), "unknown CPU");
+  EXPECT_EQ(processor_name(root.path()), "unknown CPU");
   root.write("proc/cpuinfo", "processor\t: 0\nmodel\t\t: 85\nmodel name\t: Some CPU @ 2GHz\n");
-  EXPECT_EQ(cpu::processor_name(root.path()), "Some CPU @ 2GHz");
+  EXPECT_EQ(processor_name(root.path()), "Some CPU @ 2GHz");
 }
 
 TEST(Machine, CountsEachLastLevelCacheOnce) {
@@ -23,22 +23,22 @@ TEST(Machine, CountsEachLastLevelCacheOnce) {
     root.write(caches + "index1/size", "1024K\n");
     root.write(caches + "index1/shared_cpu_list", core < 2 ? "0-1\n" : "2-3\n");
   }
-  EXPECT_EQ(cpu::last_level_cache_bytes(root.path()), 2 * 1024 * 1024);
+  EXPECT_EQ(last_level_cache_bytes(root.path()), 2 * 1024 * 1024);
 }
 
 TEST(Machine, TheTightestControlGroupLimitsCoresAndMemory) {
   const Scratch root;
   root.write("proc/meminfo", "MemTotal: 9000 kB\nMemAvailable:    8000 kB\n");
-  EXPECT_EQ(cpu::core_quota(root.path()), std::nullopt);
-  EXPECT_EQ(cpu::available_memory(root.path()), 8000 * 1024);
+  EXPECT_EQ(core_quota(root.path()), std::nullopt);
+  EXPECT_EQ(available_memory(root.path()), 8000 * 1024);
 
   root.write("proc/self/cgroup", "0::/outer/inner\n");
   root.write("sys/fs/cgroup/outer/cpu.max", "350000 100000\n");
   root.write("sys/fs/cgroup/outer/inner/cpu.max", "max 100000\n");
   root.write("sys/fs/cgroup/outer/inner/memory.max", "5000\n");
   root.write("sys/fs/cgroup/outer/inner/memory.stat", "anon 1000\nfile 3000\n");
-  EXPECT_EQ(cpu::core_quota(root.path()), 3);
-  EXPECT_EQ(cpu::available_memory(root.path()), 4000);
+  EXPECT_EQ(core_quota(root.path()), 3);
+  EXPECT_EQ(available_memory(root.path()), 4000);
 }
 
 }  // namespace

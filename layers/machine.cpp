@@ -1,4 +1,4 @@
-#include "layers/cpu/machine.h"
+#include "layers/machine.h"
 
 #include <algorithm>
 #include <fstream>
@@ -7,7 +7,7 @@
 #include <sstream>
 #include <vector>
 
-namespace layer_bench::cpu {
+namespace layer_bench {
 namespace {
 
 using std::filesystem::path;
@@ -97,4 +97,4 @@ std::int64_t available_memory(const path& root) {
   return available;
 }
 
-}  // namespace layer_bench::cpu
+}  // namespace layer_bench

@@ -6,7 +6,7 @@
 #include <string>
 
 // What Linux says about this machine. Tests give another `root` to read from.
-namespace layer_bench::cpu {
+namespace layer_bench {
 
 constexpr std::int64_t kCacheLine = 64;
 
@@ -21,4 +21,4 @@ std::optional<int> core_quota(const std::filesystem::path& root = "/");
 // What the process can still allocate without swapping or being killed.
 std::int64_t available_memory(const std::filesystem::path& root = "/");
 
-}  // namespace layer_bench::cpu
+}  // namespace layer_bench

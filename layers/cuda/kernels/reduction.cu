@@ -1,0 +1,74 @@
+#include "layers/cuda/kernels/lines.cuh"
+
+namespace layer_bench::cuda {
+namespace {
+
+template <class Out, class Real>
+struct Results {
+  Out* output;
+  Real factor;     // of each output
+  Real* partials;  // if lines have several parts: part p of line i goes to p * lines + i
+};
+
+template <class In, class Out, Walk kWalk>
+__global__ void __launch_bounds__(kBlockThreads)
+    reduce_lines(const In* __restrict__ input, Results<Out, Accumulator<In>> results,
+                 FoldFunction function, const __grid_constant__ Lines lines) {
+  using Real = Accumulator<In>;
+  constexpr int kLines = kLinesOfATeam<In, kWalk>;
+  const auto combine = [function](Real a, Real b) { return fold_step(function, a, b); };
+  for_each_seat(lines.teams, [&](const Seat& seat) {
+    Pack<Real, kLines> sums{};
+    for (Real& sum : sums.lanes) sum = fold_start<Real>(function);
+    for_each_pack<kWalk>(input, lines, seat, [&](const auto& pack, const PackPlace& place) {
+#pragma unroll
+      for (int lane = 0; lane < kPackLanes<In, kWalk>; ++lane) {
+        Real& sum = sums.lanes[lane % kLines];
+        if (place.holds(lane)) sum = combine(sum, static_cast<Real>(pack.lanes[lane]));
+      }
+    });
+    across_team(sums.lanes, lines.teams.size(), lines.teams.spacing(), combine);
+    if (!seat.has_piece || seat.member != 0) return;
+    const std::int64_t line = seat.piece * kLines;
+    if (lines.teams.parts > 1) {
+      return store(sums, results.partials + (seat.part * lines.count) + line);
+    }
+    Pack<Out, kLines> pack{};
+#pragma unroll
+    for (int i = 0; i < kLines; ++i) pack.lanes[i] = narrow<Out>(sums.lanes[i] * results.factor);
+    store(pack, results.output + line);
+  });
+}
+
+template <class In, class Out>
+void launch_pass(const In* input, const Results<Out, Accumulator<In>>& results,
+                 FoldFunction function, const Lines& lines, cudaStream_t stream) {
+  lines.visit_walk([&](auto walk) {
+    launch(reduce_lines<In, Out, walk()>, lines.teams.blocks(), kBlockThreads, stream, input,
+           results, function, lines);
+  });
+}
+
+}  // namespace
+
+void CudaKernels::launch(const Fold& job, const Binding& binding) const {
+  const std::int64_t outputs = job.kept.elements();
+  const auto count = static_cast<double>(job.folded.elements());
+  visit_element_type(job.dtype, [&]<class T>(T /*type*/) {
+    using Real = Accumulator<T>;
+    const Results<T, Real> results{
+        .output = static_cast<T*>(binding.outputs[0]),
+        .factor = static_cast<Real>(job.function == FoldFunction::kMean ? 1 / count : 1),
+        .partials = static_cast<Real*>(binding.workspace)};
+    // Only up to 256 blocks are split, whose 32,768 lines at most leave room for two parts.
+    const std::int64_t most_parts = Fold::kWorkspaceBytes / std::int64_t{sizeof(Real)} / outputs;
+    const Lines lines = Lines::of<T>(job.kept, job.folded, std::max<std::int64_t>(2, most_parts));
+    launch_pass(static_cast<const T*>(binding.inputs[0]), results, job.function, lines, stream_);
+    if (lines.teams.parts == 1) return;
+    const Lines parts = Lines::of<Real>(gather_of(job.dtype, {outputs}, {1}),
+                                        gather_of(job.dtype, {lines.teams.parts}, {outputs}), 1);
+    launch_pass<Real>(results.partials, results, job.function, parts, stream_);
+  });
+}
+
+}  // namespace layer_bench::cuda
