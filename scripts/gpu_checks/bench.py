@@ -37,6 +37,10 @@ class MissingToolError(CheckError):
     """The check needs something that this machine does not have."""
 
 
+class OutOfTimeError(CheckError):
+    """The deadline came first."""
+
+
 def find_tool(name: str) -> str:
     folders = [os.environ.get("CUDA_HOME", ""), "/usr/local/cuda"]
     path = os.pathsep.join([os.environ["PATH"], *(f"{folder}/bin" for folder in folders if folder)])
@@ -58,6 +62,10 @@ def is_measured(row: Row) -> bool:
     return bool(row["layer"]["verified"])
 
 
+def is_counted(row: Row) -> bool:
+    return "executed_flops" in row
+
+
 def distinct(rows: list[Row]) -> list[Row]:
     return [row for row in rows if is_measured(row) and "shared_with" not in row["layer"]]
 
@@ -73,7 +81,7 @@ class Bench:
         """Leaves NAME.log. At the deadline the command dies with all that it started."""
         out, log = self.folder / f"{name}.out", self.folder / f"{name}.log"
         if time.monotonic() >= self.deadline:
-            raise CheckError("no time was left")
+            raise OutOfTimeError(f"{name} could not start")
         with out.open("w") as stdout, log.open("w") as stderr:
             print(shlex.join(command), file=stderr, flush=True)
             process = subprocess.Popen(
@@ -85,9 +93,9 @@ class Bench:
                 start_new_session=True,
             )
             try:
-                status = process.wait(self.deadline - time.monotonic())
+                status = process.wait(min(self.deadline - time.monotonic(), 1e6))
             except subprocess.TimeoutExpired:
-                raise CheckError(f"out of time; see {log.name}") from None
+                raise OutOfTimeError(f"see {log.name}") from None
             finally:
                 if process.poll() is None:
                     os.killpg(process.pid, signal.SIGKILL)
@@ -105,7 +113,8 @@ class Bench:
     def rows(self, name: str, options: list[str], env: dict[str, str] | None = None) -> list[Row]:
         """The rows of a run on the GPU, error rows included. Leaves NAME.json."""
         file = self.folder / f"{name}.json"
-        file.unlink(missing_ok=True)
+        if "--resume" not in options:
+            file.unlink(missing_ok=True)
         command = [LAUNCHER, *options, "--device=cuda", f"--benchmark_out={file}"]
         finished = self.run(name, command, env)
         if finished.returncode not in (0, 1) or not file.exists():

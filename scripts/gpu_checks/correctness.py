@@ -18,6 +18,7 @@ from .bench import (
     distinct,
     failure_of,
     find_tool,
+    is_counted,
     is_measured,
     own_file,
 )
@@ -63,7 +64,7 @@ def default_run(bench: Bench) -> Iterator[Result]:
     rows = bench.rows("default", [])
     seconds = time.monotonic() - start
     yield verdict_on("networks in fp32", rows)
-    counted = sum("executed_flops" in row for row in rows)
+    counted = sum(map(is_counted, rows))
     yield Result(
         "default run",
         "ok" if seconds <= 120 and counted == len(rows) else "missed",
@@ -95,8 +96,12 @@ def models(bench: Bench) -> Iterator[Result]:
 def sanitizer(bench: Bench) -> Iterator[Result]:
     command = [find_tool("compute-sanitizer"), "--target-processes=all", "--error-exitcode=9"]
     command += ["--kernel-name=kns=layer_bench", "--kernel-name-exclude=kns=read_zeros"]
+    command += ["--kernel-name-exclude=kns=block_stream", "--kernel-name-exclude=kns=spin"]
     run = [LAUNCHER, "--device=cuda", *SAMPLES, "--dtype=fp32,fp16", *VERIFY_ONLY]
-    run += ["--benchmark_filter=-^(conv|dense|matmul)", "--benchmark_format=csv"]
+    ops = set(re.findall(r"op: (\w+)", (HERE / "sample_layers.yaml").read_text()))
+    run += ["--op", ",".join(sorted(ops - {"conv", "conv_transpose", "dense", "matmul"}))]
+    # Where cuDNN has an engine, ours is a further candidate.
+    run += ["--algo=all", "--benchmark_filter=-algo:cudnn", "--benchmark_format=csv"]
 
     def check_with(tool: str) -> Result:
         finished = bench.run(tool, [*command, "--tool", tool, *run])
@@ -114,7 +119,9 @@ def sanitizer(bench: Bench) -> Iterator[Result]:
 
 def plan(bench: Bench) -> Iterator[Result]:
     options = ["--network=vgg19", "--op=conv,max_pool", "--dtype=fp16"]
-    command = [LAUNCHER, "plan", *options, "--target", str(bench.folder / "device.yaml")]
+    device = str(bench.folder / "device.yaml")
+    bench.run("plan_device", [LAUNCHER, "doctor", "--save-device", device])
+    command = [LAUNCHER, "plan", *options, "--target", device]
     planned = json.loads(bench.output_of("plan", [*command, "--format=json"]))["rows"]
     rows = bench.rows("planned", [*options, *VERIFY_ONLY])
     same = sum(
@@ -122,6 +129,22 @@ def plan(bench: Bench) -> Iterator[Result]:
     )
     found = f"{same} of {len(rows)} layers get the engine that was planned"
     yield Result("plan", "ok" if same == len(rows) else "missed", found, "all")
+
+
+def engines(bench: Bench) -> Iterator[Result]:
+    layers = [
+        CONV,
+        "{op: dense, input: [16, 4096], channels: 4096}",
+        "{op: layer_norm, input: [512, 768]}",
+    ]
+    options = [f"--layer={layer}" for layer in layers]
+    options += ["--algo=best", "--cache=cold,warm", "--dtype=fp16", "--counters=off"]
+    rows = bench.rows("engines", options)
+    yield verdict_on("--algo best, cold and warm", rows)
+    trials = [trial for row in rows for trial in row["layer"].get("engines", [])]
+    unfit = sorted({trial["name"] for trial in trials if "seconds" not in trial})
+    found = f"{len(trials)} trials; {', '.join(unfit) or 'no engine'} failed or was wrong"
+    yield Result("engines on trial", "noted", found)
 
 
 def gate(bench: Bench) -> Iterator[Result]:

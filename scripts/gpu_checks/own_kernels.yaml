@@ -1,4 +1,5 @@
-# One large case of each of the project's own kernels that only streams memory.
+# Cases of over 1 MB for each of the project's own kernels that has a twin in PyTorch, with the shapes
+# on which a kernel most easily leaves a GPU idle.
 layers:
   - {name: relu, op: relu, input: [16, 128, 112, 112]}
   - {name: bias, op: bias, input: [16, 128, 112, 112]}
@@ -17,3 +18,19 @@ layers:
   - {name: pool, op: max_pool, input: [16, 128, 112, 112], kernel: 2, dtype: bf16}
   - {name: softmax, op: softmax, input: [32, 8732, 81]}
   - {name: l2_normalize, op: l2_normalize, input: [32, 512, 38, 38]}
+  - {name: long_softmax, op: softmax, input: [8192, 2048]}
+  - {name: vocabulary_softmax, op: softmax, input: [32, 50257]}
+  - {name: short_rows, op: rms_norm, input: [262144, 64]}
+  - {name: group_norm, op: group_norm, input: [2, 320, 64, 64], groups: 32}
+  - {name: one_group, op: group_norm, input: [1, 64, 256, 256], groups: 1}
+  - {name: instance_norm, op: instance_norm, input: [1, 64, 256, 256]}
+  - {name: global_pool, op: avg_pool, input: [8, 96, 56, 56], global: true}
+  - {name: row_sums, op: reduce_sum, input: [8192, 2048], axis: 1}
+  - {name: column_means, op: reduce_mean, input: [8192, 2048], axis: 0}
+  - {name: maximum, op: reduce_max, input: [8192, 2048]}
+  - {name: lrn, op: lrn, input: [16, 96, 55, 55], size: 5}
+  - {name: embedding, op: gather, input: [[32000, 512], [16, 1024]]}
+  - {name: pad, op: pad, input: [16, 64, 112, 112], axis: [2, 3], before: 1, after: 1}
+  - {name: resize, op: resize, input: [16, 64, 56, 56], scale: 2, mode: linear}
+  - {name: expand, op: expand, input: [16, 1, 1024, 128], shape: [16, 8, 1024, 128]}
+  - {name: cast, op: cast, input: [8192, 2048], to: bf16}

@@ -16,6 +16,9 @@ layers:
   - {op: dense, input: [6, 16], channels: 1, bias: true}
   - {op: dense, input: [5, 64], channels: 24, bias: true}
   - {op: dense, input: [2, 3, 16], channels: 7, bias: true}
+  - {op: dense, input: [5, 64], channels: 32, bias: true, scales: tensor}
+  - {op: matmul, input: [[2, 5, 32], [2, 32, 16]]}
+  - {op: matmul, input: [[2, 32, 5], [16, 32]], transpose_a: true, transpose_b: true, scales: channel}
   - {op: matmul, input: [[5, 7], [7, 3]]}
   - {op: matmul, input: [[7, 1], [9, 7]], transpose_a: true, transpose_b: true}
   - {op: matmul, input: [[2, 3, 16, 8], [2, 3, 24, 8]], transpose_b: true}
@@ -149,6 +152,12 @@ layers:
   - {op: reduce_max, input: [600, 70], axis: 0}
   - {op: reduce_min, input: [2, 3, 4, 5], axis: 1}
   - {op: reduce_max, input: [1, 9], axis: 0}
+  - {op: reduce_sum, input: [700, 16], axis: 0}
+  - {op: reduce_min, input: [2, 9001], axis: 1}
+  - {op: max_pool, input: [1, 16, 24, 24], global: true}
+  - {op: instance_norm, input: [1, 16, 24, 24]}
+  - {op: softmax, input: [2, 9001]}
+  - {op: layer_norm, input: [2, 9001]}
   - {op: gather, input: [[50, 24], [2, 7]]}
   - {op: gather, input: [[3, 9, 2, 5], [4]], axis: 1}
   - {op: gather, input: [[4, 11], [13]], axis: -1}

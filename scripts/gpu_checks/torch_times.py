@@ -10,23 +10,9 @@ from typing import Any
 
 import torch
 
+from .torch_layers import operation_for
+
 SAMPLES = 11
-
-
-def operation_for(layer: dict[str, Any]) -> Callable[[], object]:
-    dtype = {"fp32": torch.float32, "fp16": torch.float16}[layer["dtype"]]
-    layout = torch.channels_last if layer["layout"] == "nhwc" else torch.contiguous_format
-    data, *weights = (
-        torch.empty(shape, dtype=dtype, device="cuda", memory_format=layout).uniform_(-1, 1)
-        for shape in layer["input_shapes"]
-    )
-    if layer["op"] == "relu":
-        return lambda: torch.relu(data)
-    attributes = layer["attributes"]
-    stride, pad = attributes["stride"], attributes["pad"]
-    if layer["op"] == "conv":
-        return lambda: torch.nn.functional.conv2d(data, weights[0], None, stride, pad)
-    return lambda: torch.nn.functional.max_pool2d(data, attributes["kernel"], stride, pad)
 
 
 def trace_cold(operations: list[Callable[[], object]]) -> list[list[Any]]:
@@ -51,7 +37,7 @@ def main(run_file: Path) -> None:
     torch.backends.cudnn.allow_tf32 = False
     layers = [row["layer"] for row in json.loads(run_file.read_text())["benchmarks"]]
     layers = [layer for layer in layers if layer["verified"] and "shared_with" not in layer]
-    runs = trace_cold([operation_for(layer) for layer in layers])
+    runs = trace_cold([operation_for(layer, "cuda") for layer in layers])
     if len(runs) != SAMPLES * len(layers):
         sys.exit(f"PyTorch's trace has {len(runs)} runs, and not {SAMPLES * len(layers)}")
     times = {}
