@@ -101,7 +101,8 @@ class Device {
   virtual std::int64_t available_bytes() const = 0;
   virtual std::unique_ptr<Buffer> allocate(std::int64_t bytes) = 0;
 
-  // Makes the next kernel fetch these buffers from DRAM.
+  // Makes the next kernel fetch these buffers from DRAM. It may wait for the device, so only with
+  // no buffers, when a GPU just reads twice its L2, may it be timed as a kernel.
   virtual void evict(std::span<const Buffer* const> buffers) = 0;
   virtual void synchronize() = 0;
 

@@ -98,9 +98,6 @@ ensure_toolkit() {
   for capability; do
     if ((capability >= 70 && capability < 75)); then has_volta=true major=12; fi
   done
-  if [[ $# -gt 0 && ${*: -1} -lt 70 ]]; then
-    die "this GPU is of sm_${*: -1}, and the oldest that runs is sm_70. --device cpu runs without it"
-  fi
   if [[ ${LAYER_BENCH_CUDA:-} != conda ]] && find_installed_toolkit "$major" $has_volta; then
     return
   fi

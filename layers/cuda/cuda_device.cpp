@@ -36,6 +36,10 @@ DeviceDescription select_gpu(int ordinal) {
   check(cudaSetDevice(ordinal), "cudaSetDevice");
   cudaDeviceProp properties{};
   check(cudaGetDeviceProperties(&properties, ordinal), "cudaGetDeviceProperties");
+  if (properties.major < 7) {
+    throw std::runtime_error(fmt::format("the {} is of sm_{}{}, and the oldest that runs is sm_70",
+                                         properties.name, properties.major, properties.minor));
+  }
   const auto hertz = [&](cudaDeviceAttr clock) { return 1e3 * device_attribute(clock, ordinal); };
   return {.kind = DeviceKind::kCuda,
           .name = properties.name,
@@ -99,8 +103,9 @@ class CudaDevice final : public Device {
   // Reading twice what L2 holds pushes out everything else. Writing would leave dirty lines, and
   // the layer would pay for their way back to DRAM. Lines that a library has marked as persisting
   // would outlast the read; under MIG and MPS none can be marked, and the reset may be refused.
-  void evict(std::span<const Buffer* const> /*buffers*/) override {
-    if (has_persisting_lines_ && cudaCtxResetPersistingL2Cache() != cudaSuccess) {
+  void evict(std::span<const Buffer* const> buffers) override {
+    if (!buffers.empty() && has_persisting_lines_ &&
+        cudaCtxResetPersistingL2Cache() != cudaSuccess) {
       has_persisting_lines_ = false;
       cudaGetLastError();
     }

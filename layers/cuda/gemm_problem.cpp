@@ -35,6 +35,8 @@ void expect_int8_support(const GemmProblem& problem, int compute_capability) {
   expect(compute_capability >= 75, "has int8 tensor cores from sm_75 on");
   expect(is_integer(problem.output_dtype), "scales int8 products only into int8");
   expect(problem.scales != Scales::kRow, "has no scales for the rows of an int8 product");
+  expect(!problem.has_bias && problem.activation.empty(),
+         "has no bias or activation for an int8 product");
   expect(problem.depth % 4 == 0 && problem.columns % 4 == 0,
          "takes int8 products only with their depth and their channels in fours");
 }

@@ -47,7 +47,10 @@ DType ProductForm::bias_dtype() const {
 Record ProductForm::attributes() const {
   Record attributes;
   if (output_dtype_ != dtype_) attributes.emplace_back("output_dtype", name_of(output_dtype_));
-  if (scales_ && *scales_ != usual_) attributes.emplace_back("scales", name_of(*scales_));
+  // An fp8 row without them is of a release whose default was `channel`.
+  if (scales_ && (*scales_ != usual_ || dtype_ == DType::kFp8)) {
+    attributes.emplace_back("scales", name_of(*scales_));
+  }
   return attributes;
 }
 

@@ -74,6 +74,7 @@ def distinct(rows: list[Row]) -> list[Row]:
 class Bench:
     folder: Path
     deadline: float
+    sources: str = ""  # the digest of those that the check covers
 
     def run(
         self, name: str, command: list[str], env: dict[str, str] | None = None
@@ -113,8 +114,7 @@ class Bench:
     def rows(self, name: str, options: list[str], env: dict[str, str] | None = None) -> list[Row]:
         """The rows of a run on the GPU, error rows included. Leaves NAME.json."""
         file = self.folder / f"{name}.json"
-        if "--resume" not in options:
-            file.unlink(missing_ok=True)
+        file.unlink(missing_ok=True)
         command = [LAUNCHER, *options, "--device=cuda", f"--benchmark_out={file}"]
         finished = self.run(name, command, env)
         if finished.returncode not in (0, 1) or not file.exists():

@@ -63,6 +63,12 @@ CHECKS = {
         KERNELS,
         "Sets [large cases of our kernels](../scripts/gpu_checks/own_kernels.yaml) beside PyTorch's",
     ),
+    "sanitizer": Check(
+        correctness.sanitizer,
+        240,
+        KERNELS,
+        "Runs our kernels' samples under memcheck, racecheck and synccheck",
+    ),
     "gate": Check(
         correctness.gate,
         120,
@@ -111,24 +117,12 @@ CHECKS = {
         GRAPHS + ("analysis/advice/*",),
         "Sets the measured time of MobileNet, as advised, beside the predicted one",
     ),
-    "shapes": Check(
-        shapes.saved_run,
-        3600,
-        BACKEND + TIMER,
-        f"Saves the times of {shapes.COUNT} conv, dense and attention shapes in fp32 and bf16",
-    ),
     "nsight": Check(
         comparisons.nsight,
         180,
         TIMER + CUPTI,
         "Sets the times, DRAM bytes and occupancy of VGG-19's layers beside one cold sample of "
         "Nsight Compute's",
-    ),
-    "sanitizer": Check(
-        correctness.sanitizer,
-        240,
-        KERNELS,
-        "Runs our kernels' samples under memcheck, racecheck and synccheck",
     ),
     "copies": Check(
         comparisons.copies,
@@ -147,5 +141,11 @@ CHECKS = {
         60,
         CUPTI + ("counters/examples/*",),
         "Tries `--metric` and the energy plugin, and saves CUPTI's raw records",
+    ),
+    "shapes": Check(
+        shapes.saved_run,
+        3600,
+        BACKEND + TIMER,
+        f"Saves the times of {shapes.COUNT} conv, dense and attention shapes in fp32 and bf16",
     ),
 }

@@ -15,14 +15,14 @@ from .catalogue import CHECKS
 SPARE_SECONDS = 10  # for the table, and for a process that is slow to die
 
 
-def run_check(name: str, folder: Path, deadline: float) -> tuple[list[Result], bool]:
+def run_check(name: str, folder: Path, deadline: float, sources: str) -> tuple[list[Result], bool]:
     """Also says whether it came to its end, and so need not run again."""
     check = CHECKS[name]
     start = time.monotonic()
     own_deadline = start + check.most_seconds
     results: list[Result] = []
     try:
-        for result in check.run(Bench(folder, min(deadline, own_deadline))):
+        for result in check.run(Bench(folder, min(deadline, own_deadline), sources)):
             results.append(result)  # noqa: PERF402 - those before an error are kept
     except MissingToolError as error:
         return [*results, Result(name, "skipped", str(error))], False
@@ -79,7 +79,7 @@ def run_checks(wanted: list[str], folder: Path, minutes: float) -> list[Result]:
             if name in same and not wanted:
                 results += same[name].results
                 continue
-            found, has_ended = run_check(name, folder, deadline)
+            found, has_ended = run_check(name, folder, deadline, digests[name])
             results += found
             if has_ended:
                 now = datetime.now(timezone.utc).isoformat(timespec="seconds")

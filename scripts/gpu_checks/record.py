@@ -106,9 +106,10 @@ def standing(check: str, entries: list[Entry], digest: str, gpu: str | None) -> 
 
 
 def by_need(entries: list[Entry], digests: dict[str, str], gpu: str | None) -> list[str]:
-    """The main job, and then the checks about which the least is known."""
+    """The main job, and then the checks whose code has not run. Changed code is as unknown as new."""
     first, *rest = CHECKS
-    return [first, *sorted(rest, key=lambda name: standing(name, entries, digests[name], gpu))]
+    need = {name: max(1, standing(name, entries, digests[name], gpu)) for name in rest}
+    return [first, *sorted(rest, key=lambda name: need[name])]
 
 
 def table(*rows: tuple[str, ...]) -> str:

@@ -3,7 +3,7 @@ layers:
   - {name: usual, op: dense, input: [24, 256], channels: 128, bias: true}
   - {name: odd, op: dense, input: [3, 66], channels: 30, bias: true}
   - {name: one_row, op: dense, input: [1, 256], channels: 128}
-  - {name: tensor, op: dense, input: [24, 256], channels: 128, bias: true, scales: tensor}
+  - {name: tensor, op: dense, input: [24, 256], channels: 128, scales: tensor}
   - {name: channel, op: dense, input: [24, 256], channels: 128, bias: true, scales: channel}
   - {name: to_fp16, op: dense, input: [24, 256], channels: 128, bias: true, output_dtype: fp16}
   - {name: to_fp32, op: dense, input: [24, 256], channels: 128, bias: true, output_dtype: fp32}

@@ -53,7 +53,11 @@ def layers() -> list[Row]:
 
 
 def saved_run(bench: Bench) -> Iterator[Result]:
-    """Goes on from its journal if an earlier call had no time for all of it."""
+    """Goes on from its journal if an earlier call, with the same sources, had no time for all."""
+    sources = bench.folder / "shapes.sources"
+    if not sources.exists() or sources.read_text() != bench.sources:
+        (bench.folder / "shapes.json.journal").unlink(missing_ok=True)
+    sources.write_text(bench.sources)
     network = bench.folder / "shapes.yaml"
     network.write_text("layers:\n" + "".join(f"  - {json.dumps(each)}\n" for each in layers()))
     options = ["--network", str(network), "--dtype=fp32,bf16", "--counters=off", "--resume"]

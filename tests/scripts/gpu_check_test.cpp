@@ -48,7 +48,7 @@ TEST_F(GpuCheck, SkipsWhatHadNoTimeAndGoesOnWhereItStopped) {
   EXPECT_FALSE(contains(check("--minutes 0").out, "Test double")) << "and is then out of date";
 }
 
-TEST_F(GpuCheck, TakesWhatHasNeverRunBeforeWhatHasChangedAndThatBeforeTheRest) {
+TEST_F(GpuCheck, TakesWhatHasNeverRunOrHasChangedBeforeTheRest) {
   scratch.write("checkout/scripts/gpu_checks/record.json", "[]");
   ASSERT_EQ(check("doctor").status, 0);
   scratch.run("sed -i 's/Test double/NVIDIA L4/' gpu_check_results/record.json");
@@ -59,7 +59,7 @@ TEST_F(GpuCheck, TakesWhatHasNeverRunBeforeWhatHasChangedAndThatBeforeTheRest) {
   EXPECT_EQ(unchanged.back(), "doctor       is unchanged");
 
   scratch.write("checkout/counters/cupti/plugin.cpp", "second");
-  EXPECT_EQ(split(check("--list").out).back(), "doctor       has failed or changed");
+  EXPECT_EQ(split(check("--list").out).at(1), "doctor       has failed or changed");
 }
 
 TEST_F(GpuCheck, LeavesAFolderOfOtherFilesAlone) {

@@ -192,14 +192,17 @@ TEST_F(Launcher, CompilesForEveryArchitectureForABundleOrWithNoGpu) {
   EXPECT_FALSE(contains(configured_for("9.0"), "_ARCHITECTURES"));
   home.run("rm -r checkout/.build");
   EXPECT_TRUE(contains(configured_for("9.0"), "_ARCHITECTURES=90 "));
-  shell("LAYER_BENCH_CUDA=conda checkout/scripts/bundle");
+  shell("unset CUDAARCHS; LAYER_BENCH_CUDA=conda checkout/scripts/bundle");
   EXPECT_FALSE(contains(home.read("checkout/.build/release/configured"), "_ARCHITECTURES"));
 }
 
 TEST_F(Launcher, GivesAV100Cuda12UnderAnyDriver) {
   EXPECT_TRUE(contains(configured_for("7.0", "", "580.1", "13.0"), "/cuda12/bin/nvcc"));
-  home.write("bin/nvidia-smi", "#!/bin/bash\necho 6.1");
-  EXPECT_TRUE(contains(launch("rm -r checkout/.build; LAYER_BENCH_CUDA=1").err, "sm_61"));
+}
+
+// `plan` needs the backend, and no GPU.
+TEST_F(Launcher, BuildsTheBackendBesideAGpuThatIsTooOldToRun) {
+  EXPECT_FALSE(contains(configured_for("6.1", "", "580.1", "13.0"), "_ARCHITECTURES=6"));
 }
 
 TEST_F(Launcher, TakesTheNewerCudaOfAForwardCompatibleContainer) {

@@ -41,7 +41,8 @@ __device__ void store_own_lanes(const Accumulator<T> (&values)[kCount], const Pa
   Pack<T, kCount> pack{};
 #pragma unroll
   for (int i = 0; i < kCount; ++i) pack.lanes[i] = narrow<T>(values[i]);
-  if (place.first_lane == 0 && place.end_lane == kCount) return store(pack, output + place.offset);
+  if (place.first_lane == 0 && place.end_lane == kCount)
+    return store_unsplit(pack, output + place.offset);
 #pragma unroll
   for (int i = 0; i < kCount; ++i) {
     if (place.holds(i)) output[place.offset + i] = pack.lanes[i];
@@ -162,13 +163,17 @@ __global__ void merge_groups(const __grid_constant__ Groups<Real> groups, std::i
 
 constexpr int kStageBytes = 16 << 10;
 
-template <class T>
+template <bool kToGlobal, class T>
 __device__ void copy_in_block(const T* __restrict__ from, T* __restrict__ to, int elements) {
   const int thread = static_cast<int>(threadIdx.x);
   const int in_packs = elements / kLanes<T> * kLanes<T>;
 #pragma unroll 4
   for (int i = thread * kLanes<T>; i < in_packs; i += kBlockThreads * kLanes<T>) {
-    store(load<kLanes<T>>(from + i), to + i);
+    if constexpr (kToGlobal) {
+      store_unsplit(load<kLanes<T>>(from + i), to + i);
+    } else {
+      store(load<kLanes<T>>(from + i), to + i);
+    }
   }
   if (in_packs + thread < elements) to[in_packs + thread] = from[in_packs + thread];
 }
@@ -218,7 +223,7 @@ __global__ void normalize_short_rows(
        first += std::int64_t{gridDim.x} * rows.of_a_block) {
     const std::int64_t left = rows.count - first;
     const int here = left < rows.of_a_block ? static_cast<int>(left) : rows.of_a_block;
-    copy_in_block(input + (first * rows.length), staged, here * rows.length);
+    copy_in_block<false>(input + (first * rows.length), staged, here * rows.length);
     __syncthreads();
     for (int round = 0; round < here; round += kBlockThreads / rows.team_size) {
       const int row = round + (static_cast<int>(threadIdx.x) / rows.team_size);
@@ -226,7 +231,7 @@ __global__ void normalize_short_rows(
                          row < here ? rows.length : 0, rows.team_size, rule);
     }
     __syncthreads();
-    copy_in_block(staged, output + (first * rows.length), here * rows.length);
+    copy_in_block<true>(staged, output + (first * rows.length), here * rows.length);
     __syncthreads();
   }
 }

@@ -35,6 +35,19 @@ __device__ void store(const Pack<T, kCount>& pack, T* first) {
   *reinterpret_cast<Pack<T, kCount>*>(first) = pack;
 }
 
+// To global memory, in one instruction. nvcc splits a plain store for sm_90 where another branch
+// stores the same lanes singly, or where the pack comes from shared memory.
+template <class T, int kCount>
+__device__ void store_unsplit(const Pack<T, kCount>& pack, T* first) {
+  if constexpr (sizeof pack == sizeof(uint4)) {
+    uint4 bits;
+    memcpy(&bits, &pack, sizeof bits);
+    __stwb(reinterpret_cast<uint4*>(first), bits);
+  } else {
+    store(pack, first);
+  }
+}
+
 __device__ inline float reciprocal_root(float value) { return rsqrtf(value); }
 __device__ inline double reciprocal_root(double value) { return rsqrt(value); }
 

@@ -67,14 +67,14 @@ bool has_listed_types(const Product& product) {
 
 bool is_tn(const Product& product) { return product.a.is_transposed && !product.b.is_transposed; }
 
-// "To use IMMA kernels", with the regular order of data.
+// "To use IMMA kernels", with the regular order of data, for which "Epilogue is not supported".
 bool suits_int8(const Product& product) {
   const std::array sizes{product.a.leading, product.b.leading, product.c.leading, product.a.rows,
                          product.a.columns};
   return is_tn(product) && std::ranges::all_of(sizes, [](auto size) { return size % 4 == 0; }) &&
          product.pointer_mode != CUBLASLT_POINTER_MODE_DEVICE_VECTOR &&
          product.pointer_mode != CUBLASLT_POINTER_MODE_ALPHA_DEVICE_VECTOR_BETA_ZERO &&
-         (product.d.dtype == kInt8 || product.epilogue == CUBLASLT_EPILOGUE_DEFAULT);
+         product.epilogue == CUBLASLT_EPILOGUE_DEFAULT;
 }
 
 // "To use tensor- or block-scaled FP8 kernels", and "Scaling Mode Support Overview".

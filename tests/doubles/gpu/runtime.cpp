@@ -100,6 +100,8 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int /*o
 
 cudaError_t cudaCtxResetPersistingL2Cache() {
   require(gpu().compute_capability >= 80, "this GPU has no persisting lines to reset");
+  // It may wait: the header says only that it "takes effect on function return".
+  layer_bench::gpu_double::wait_for_stream();
   state().has_persisting_lines = false;
   return status();
 }

@@ -6,7 +6,8 @@ add_tests(cuda_program_tests
     whole_network_test.cpp
     ../../analysis/checkup_test.cpp
     ../../analysis/plan_test.cpp ../../counters/nvml_energy_test.cpp ../../scripts/bundle_test.cpp
-    ../../scripts/cuda12_test.cpp ../../scripts/gpu_check_test.cpp)
+    ../../scripts/cuda12_test.cpp ../../scripts/gpu_check_test.cpp
+    ../../scripts/kernel_report_test.cpp)
 add_dependencies(cuda_program_tests gpu_double copy_times)
 
 add_tests(cuda_planning_tests SOURCES plan_matrix_test.cpp planning_test.cpp

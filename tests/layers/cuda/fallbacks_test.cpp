@@ -147,10 +147,10 @@ TEST(EightBitProducts, InFp8AreCublasLtsWhereItsManualSays) {
 
 TEST(EightBitProducts, InInt8AreCublasLtsWhereItsManualSays) {
   const Value ampere = libraries_of_products("int8", "GPU_DOUBLE_SM=80");
-  for (const char* name : {"usual", "one_row", "tensor", "channel", "sums", "batched", "relaid"}) {
+  for (const char* name : {"one_row", "tensor", "sums", "batched", "relaid"}) {
     EXPECT_EQ(ampere[name], "cublasLt") << name;
   }
-  for (const char* name : {"odd", "to_fp16", "to_fp32", "row", "row_matmul"}) {
+  for (const char* name : {"usual", "channel", "odd", "to_fp16", "to_fp32", "row", "row_matmul"}) {
     EXPECT_EQ(ampere[name], "cudnn") << name;
   }
 }
@@ -160,7 +160,7 @@ TEST(SlowEightBitProducts, OnOtherGpusTakeOnlyWhatTheyHave) {
   EXPECT_EQ(blackwell["usual"], "cublasLt");
   EXPECT_EQ(blackwell["row"], "cudnn");
   EXPECT_TRUE(contains(libraries_of_products("fp8", "GPU_DOUBLE_SM=80")["usual"].text(), "sm_89"));
-  EXPECT_EQ(libraries_of_products("int8", "GPU_DOUBLE_SM=75")["usual"], "cublasLt");
+  EXPECT_EQ(libraries_of_products("int8", "GPU_DOUBLE_SM=75")["one_row"], "cublasLt");
 }
 
 TEST(EightBitProducts, KeepTheConvolutionAsAFurtherCandidate) {

@@ -27,6 +27,12 @@ TEST(ShortKernels, AreTimedWithinTheirNoiseOnAClockThatTicksEachMicrosecond) {
   }
 }
 
+TEST(Blocker, NeverWaitsForACallThatWaitsForIt) {
+  const DoubleRun run = time_on_double(kShortConv);
+  EXPECT_GT(number_at(run.row, "layer.visits.0.probes.memory"), 0);
+  EXPECT_FALSE(contains(run.err, "a blocker is timing out"));
+}
+
 TEST(ShortKernels, ClaimNoMoreThanATickFromSingleLaunches) {
   const DoubleRun run =
       time_on_double(std::string("--benchmark_min_time=5x") + kShortConv, with_coarse_ticks(5120));

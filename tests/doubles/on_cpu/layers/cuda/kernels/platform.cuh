@@ -98,6 +98,11 @@ void store(const Pack<T, kCount>& pack, T* first) {
   *place = pack;
 }
 
+template <class T, int kCount>
+void store_unsplit(const Pack<T, kCount>& pack, T* first) {
+  store(pack, first);
+}
+
 inline std::uint64_t device_nanoseconds() { return gpu_double::read_timer(); }
 inline std::int64_t device_cycles() { return gpu_double::read_cycles(); }
 
