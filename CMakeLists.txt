@@ -14,13 +14,14 @@ endif()
 find_package(benchmark 1.9.5 REQUIRED)
 find_package(CLI11 2.6 REQUIRED)
 find_package(fmt 10 REQUIRED)
+find_package(ICU 67 REQUIRED COMPONENTS uc)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(SQLite3 3.38 REQUIRED)
 find_package(yaml-cpp 0.8 REQUIRED)
 find_package(ZLIB REQUIRED)
 # Its headers are all that is used, and their package has no CMake files.
-find_path(BOOST_MATH_INCLUDE_DIR boost/math/distributions/students_t.hpp REQUIRED)
+find_path(BOOST_INCLUDE_DIR boost/math/distributions/students_t.hpp REQUIRED)
 
 # Each folder may use only those above it.
 add_subdirectory(layers)

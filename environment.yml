@@ -15,6 +15,7 @@ dependencies:
   - cli11=2.7.2
   - libsqlite=3.54
   - zlib=1.3
+  - icu=78
   - libboost-headers=1.91
   - libonnx=1.22
   - gtest=1.17.0

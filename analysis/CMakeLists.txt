@@ -9,5 +9,5 @@ add_library(layer_bench_analysis STATIC
   regressions/pairing.cpp regressions/removed_layers.cpp regressions/segments.cpp
   regressions/stored_noise.cpp regressions/thresholds.cpp regressions/trend.cpp
   regressions/verdict.cpp)
-target_include_directories(layer_bench_analysis SYSTEM PRIVATE ${BOOST_MATH_INCLUDE_DIR})
+target_include_directories(layer_bench_analysis SYSTEM PRIVATE ${BOOST_INCLUDE_DIR})
 target_link_libraries(layer_bench_analysis PUBLIC layer_bench_benchmarks PRIVATE OpenMP::OpenMP_CXX)

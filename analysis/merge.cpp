@@ -124,10 +124,11 @@ List rows_of(const ByIndex& shards) {
 // The first shard's, with what may differ between them under `shards`.
 Record merged_context(const ByIndex& shards, const std::vector<std::string>& gaps) {
   Record context;
-  for (const auto& [key, value] : context_of(*shards.begin()->second).fields()) {
+  const Value& first = context_of(*shards.begin()->second);
+  for (const auto& [key, value] : first.fields()) {
     if (key == "command") {
-      context.emplace_back(key, shell_command(repeatable_words(value.text(), "--shard")));
-    } else if (key != "shard" && key != "resumed_rows") {
+      append(context, command_fields(repeatable_words(stored_arguments(first), "--shard")));
+    } else if (key != "arguments" && key != "shard" && key != "resumed_rows") {
       context.emplace_back(key, value);
     }
   }

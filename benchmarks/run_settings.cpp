@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "results/stored_file.h"
+#include "results/compression.h"
 
 namespace layer_bench {
 
@@ -22,7 +22,8 @@ Record run_settings_of(const Record& context) {
   append(settings, {{"device", all["device"]["name"]},
                     {"instruction_set", all["device"]["instruction_set"]},
                     {"shards", all["shard"]["count"]}});
-  for (const char* key : {"threads", "dry_run", "counter_plugins", "layer_bench_version"}) {
+  for (const char* key :
+       {"threads", "dry_run", "counter_plugins", "layer_bench_version", "commit"}) {
     settings.emplace_back(key, all[key]);
   }
   append(settings, all["versions"].fields());

@@ -27,7 +27,7 @@ void show_differences(const std::vector<std::string>& lines) {
 }  // namespace
 
 ExitStatus ab_command(const AbOptions& options) {
-  const Gate gate(options.gate, {});
+  Gate gate(options.gate);
   ProgressBar progress = progress_on_stderr();
   const Comparison comparison =
       run_ab({.old_command = options.old_command,
@@ -35,6 +35,7 @@ ExitStatus ab_command(const AbOptions& options) {
               .rules = gate.rules(),
               .filter = gate.filter(),
               .max_seconds = max_seconds_of(options.max_time),
+              .take_inputs = std::bind_front(&Gate::claim_reports, &gate),
               .show_differences = show_differences,
               .show_progress = std::bind_front(&ProgressBar::show, &progress)});
   progress.clear();

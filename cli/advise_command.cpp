@@ -1,5 +1,3 @@
-#include <unistd.h>
-
 #include <algorithm>
 #include <cmath>
 #include <filesystem>
@@ -7,7 +5,6 @@
 #include <sstream>
 
 #include "analysis/advice/advice_text.h"
-#include "analysis/advice/advisor.h"
 #include "benchmarks/workers/campaign.h"
 #include "cli/commands.h"
 #include "cli/crew.h"
@@ -15,10 +12,7 @@
 #include "cli/lists.h"
 #include "cli/outputs.h"
 #include "cli/report_findings.h"
-#include "cli/run_context.h"
 #include "cli/stored_inputs.h"
-#include "cli/terminal.h"
-#include "cli/workbench.h"
 #include "importers/file_kind.h"
 #include "results/json_writer.h"
 #include "results/report/run_page.h"
@@ -58,10 +52,9 @@ StoredRun stored_run(const AdviseOptions& options) {
   return load_run(sweep.networks[0], {});
 }
 
-// Throws unless every layer that ran was right. A worker measures, so that CUPTI is never attached
-// to the process in which the advice is timed.
-StoredRun profile_quietly(Crew& crew, const std::string& name) {
-  const Offer offer = crew.offer();
+// Throws unless every layer that ran was right. Its worker then ends, so that CUPTI is never
+// attached to the process in which the advice is timed.
+StoredRun profile_quietly(Crew& crew, const Offer& offer, const std::string& name) {
   std::cerr << offer.banner;
   StoredRun run{.origin = name, .context = offer.header.context};
   for (const auto& [name, unit] : offer.header.counters) run.units.emplace_back(name, unit);
@@ -80,7 +73,22 @@ StoredRun profile_quietly(Crew& crew, const std::string& name) {
   return run;
 }
 
-StoredRun advised_run(const AdviseOptions& options) {
+// A trial that crashes the worker is left out of the next attempt.
+Value advice_from(Worker& worker, double largest_error) {
+  Record crashed;
+  while (true) {
+    const Record request{{"largest_error", largest_error}, {"crashed_trials", crashed}};
+    if (std::optional<Value> advice = worker.ask("advice", request, 0)) return *advice;
+    const std::string trial = worker.at_work().empty() ? "" : std::to_string(worker.at_work()[0]);
+    if (trial.empty() || find_field(crashed, trial) != nullptr) {
+      throw std::runtime_error("there is no advice, since " + worker.loss());
+    }
+    crashed.emplace_back(trial, worker.loss());
+  }
+}
+
+// `claim_outputs` gets the files that the worker has read, before anything is measured.
+StoredRun advised_run(const AdviseOptions& options, const auto& claim_outputs) {
   const RunOptions& given = options.run;
   if (!options.shapes_from.empty()) {
     throw InputError("--shapes-from is for an imported profile, and not for a network");
@@ -88,20 +96,10 @@ StoredRun advised_run(const AdviseOptions& options) {
   if (devices_of(given).size() > 1) throw InputError("advise takes one --device");
   Crew crew(given);
   const auto [variant, network] = load_one_variant("advise", given.sweep);
-  StoredRun run = profile_quietly(crew, network.name);
-
-  Workbench workbench(given);
-  Device& device = workbench.device_for(variant.threads);
-  const bool has_terminal = is_capable_terminal(STDERR_FILENO);
-  const AdviceList list =
-      advise(device, {.sweep = load_selection(given).sweep,
-                      .command_start = command_start(given, device.description()),
-                      .largest_error = options.largest_error,
-                      .show_progress = [&](const std::string& activity) {
-                        if (has_terminal) std::cerr << "\r\033[Ktrying " << shortened(activity, 70);
-                      }});
-  if (has_terminal) std::cerr << "\r\033[K";
-  run.context.emplace_back("advice", list.as_record());
+  const Offer offer = crew.offer();
+  claim_outputs(offer.inputs);
+  StoredRun run = profile_quietly(crew, offer, network.name);
+  run.context.emplace_back("advice", advice_from(crew.first_worker(), options.largest_error));
   return run;
 }
 
@@ -113,17 +111,23 @@ ExitStatus advise_command(AdviseOptions options) {
   options.run.profile.is_on = true;
   options.run.case_timeout = "0";  // `advise` has no flag that would allow more
   if (options.run.is_worker) return worker_command(options.run);
-  const std::vector<std::string>& words = options.run.sweep.networks;
-  const auto file = output_for("--benchmark_out", options.run.output.file, words);
-  const auto page = output_for("--html", options.run.output.html_file, words);
-  expect_apart(file, page);
+  const OutputOptions& output = options.run.output;
+  std::optional<OutputFile> file;
+  std::optional<OutputFile> page;
+  const auto claim_outputs = [&](const std::vector<std::string>& inputs_of_workers) {
+    Outputs outputs(output.forces, inputs_of_workers);
+    file = outputs.claim_if_given("--benchmark_out", output.file, run_kind());
+    page = outputs.claim_if_given("--html", output.html_file, page_kind());
+    format_by_extension("advise's --benchmark_out", output.file, {"json"});
+  };
 
-  const StoredRun run =
-      std::ranges::any_of(words, names_a_profile) ? stored_run(options) : advised_run(options);
+  const bool is_of_a_profile = std::ranges::any_of(options.run.sweep.networks, names_a_profile);
+  const StoredRun run = is_of_a_profile ? stored_run(options) : advised_run(options, claim_outputs);
   SweepOptions shapes = options.run.sweep;
   shapes.networks.clear();
   if (!options.shapes_from.empty()) shapes.networks = {options.shapes_from};
   const Report report = report_with_findings({&run, 1}, shapes);
+  if (is_of_a_profile) claim_outputs({});
   if (file) {
     std::ostringstream contents;
     JsonWriter::write(contents, run);

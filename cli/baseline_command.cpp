@@ -6,24 +6,19 @@
 #include <set>
 
 #include "cli/commands.h"
+#include "cli/outputs.h"
 #include "cli/stored_inputs.h"
-#include "layers/output_file.h"
+#include "layers/text_file.h"
 #include "results/baseline.h"
-#include "results/stored_file.h"
 
 namespace layer_bench {
 namespace {
 
 constexpr auto kUsualFile = "layer_bench.baseline";
 
-bool has_contents(const std::string& file) {
-  std::error_code ignored;
-  return std::filesystem::is_regular_file(file, ignored) &&
-         std::filesystem::file_size(file, ignored) > 0;
-}
-
 bool holds_baseline(const std::string& file) {
-  return has_contents(file) && is_baseline(read_stored_file(file));
+  std::error_code ignored;
+  return std::filesystem::is_regular_file(file, ignored) && baseline_kind().recognises(file);
 }
 
 // The cases of the runs that the filter selects.
@@ -127,15 +122,12 @@ InputError no_match(const BaselineOptions& options, const Summary& runs) {
 
 ExitStatus baseline_save_command(const BaselineOptions& options) {
   const std::string file = options.file.empty() ? kUsualFile : options.file;
-  if (has_contents(file) && !holds_baseline(file)) {
-    throw InputError(file + " is not a baseline, so it is left as it is");
-  }
-  if (has_contents(file) && !options.filter.empty()) {
+  Summary runs = load_runs(options.runs, options.filter);
+  const OutputFile output = Outputs(options.forces).claim("--baseline", file, baseline_kind());
+  if (!options.filter.empty() && holds_baseline(file)) {
     throw InputError("with --filter, " + file +
                      " would lose its other cases; use `baseline update`");
   }
-  const OutputFile output(file);
-  Summary runs = load_runs(options.runs, options.filter);
   if (runs.cases.empty()) throw no_match(options, runs);
   const bool has_failures = drop_failures(runs);
   if (runs.cases.empty()) return kFailure;
@@ -154,8 +146,8 @@ ExitStatus baseline_update_command(BaselineOptions options) {
   }
   const std::string file = options.file.empty() ? kUsualFile : options.file;
   if (!holds_baseline(file)) throw InputError(file + " is no baseline; `baseline save` makes one");
-  const OutputFile output(file);
-  Summary baseline = read_baseline(read_stored_file(file), file);
+  const OutputFile output(file);  // the one output that is an input too
+  Summary baseline = read_baseline(read_text_file(file), file);
   Summary runs = load_runs(options.runs, options.filter);
   const Platform& ours = baseline.platform;
   if (ours.device != runs.platform.device || ours.has_other_threads_than(runs.platform)) {

@@ -9,6 +9,7 @@
 #include "cli/shard.h"
 #include "cli/stopping_flags.h"
 #include "counters/derive.h"
+#include "layers/input_files.h"
 
 namespace layer_bench {
 
@@ -42,7 +43,9 @@ Offer Bench::offer() {
   std::vector<Capacity> capacities;
   open();
   for (const int threads : thread_counts_) capacities.push_back(workbench_.capacity_for(threads));
-  Offer offer{.header = header(capacities), .banner = banner(capacities, all, shard_)};
+  Offer offer{.header = header(capacities),
+              .banner = banner(capacities, all, shard_),
+              .inputs = input_files()};
   for (const Case& view : all.subspan(cases().size())) {
     offer.views.push_back(describe_case(view, facts_for(view)));
   }

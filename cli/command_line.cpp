@@ -64,6 +64,7 @@ CLI::App& add_plan(CLI::App& app, PlanOptions& options) {
   add_word(command, "--target", options.target, "NAME|FILE",
            "A shipped GPU, such as h100, or a file");
   add_cudnn(command, options.cudnn);
+  add_own_worker_flag(command, options.is_worker);
   command.footer(R"(Each option takes one value here: nothing is swept.
 Examples:
   layer_bench plan vgg19 --target h100 --dtype fp16
@@ -95,8 +96,10 @@ CLI::App& add_doctor(CLI::App& app, DoctorOptions& options) {
       add_command(app, "doctor", "Say what works here, and how to mend the rest", options.format);
   command.add_option("--device", options.device, "The GPU to examine: cuda or cuda:N [cuda]");
   add_cudnn(command, options.cudnn);
+  add_own_worker_flag(command, options.is_worker);
   add_word(command, "--save-device", options.device_file, "FILE",
            "Describe that GPU, for plan --target");
+  add_force(command, options.forces);
   command.footer(R"(Examples:
   layer_bench doctor
   layer_bench doctor --device cuda:1 --save-device my_gpu.yaml)");
@@ -189,13 +192,14 @@ ExitStatus run_command_line(const std::vector<std::string>& words) {
 
   RunOptions run{.command = words};
   add_list(app, "--network", run.sweep.networks, "NAME|FILE,...",
-           "YAML, ONNX, a PyTorch trace or benchdnn's shapes [four of the shipped networks]");
+           "YAML, ONNX, a PyTorch trace, or shapes in CSV or benchdnn's form [four of the shipped "
+           "networks]");
   add_run_options(app, run);
   add_benchmark_flags(app, run);
   DescribeOptions description;
-  PlanOptions plan;
-  VerifyOptions verification;
-  DoctorOptions doctor;
+  PlanOptions plan{.command = words};
+  VerifyOptions verification{.run = {.command = words}};
+  DoctorOptions doctor{.command = words};
   CommandTable commands{
       {&app, [&] { return run.is_worker ? worker_command(run) : run_command(run); }},
       {&add_describe(app, description), [&] { return describe_command(description); }},

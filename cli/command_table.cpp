@@ -13,6 +13,11 @@ void add_list(CLI::App& app, const std::string& flag, std::vector<std::string>& 
       ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
 }
 
+void add_force(CLI::App& command, bool& forces) {
+  command.add_flag("--force", forces,
+                   "Let an output replace a file of another kind, or an edited one");
+}
+
 void add_sizes(CLI::App& app, SweepOptions& options) {
   add_list(app, "--batch", options.values["batch"], "N,...",
            "The value of $batch [the file's own, else 1]");

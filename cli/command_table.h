@@ -36,6 +36,9 @@ CLI::Option* add_files(CLI::App& command, const std::string& flag, std::vector<s
 void add_list(CLI::App& app, const std::string& flag, std::vector<std::string>& values,
               const std::string& form, const std::string& help);
 
+// See Outputs.
+void add_force(CLI::App& command, bool& forces);
+
 // --batch, --set and --input
 void add_sizes(CLI::App& app, SweepOptions& options);
 

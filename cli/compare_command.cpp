@@ -28,12 +28,11 @@ Sides sides_of(const CompareOptions& options) {
 
 ExitStatus compare_command(const CompareOptions& options) {
   const auto [old_files, new_files] = sides_of(options);
-  std::vector<std::string> inputs = old_files;
-  inputs.insert(inputs.end(), new_files.begin(), new_files.end());
-  const Gate gate(options.gate, inputs);
+  Gate gate(options.gate);
 
   const StoredSide old_side = load_side(old_files);
   const StoredSide new_side = new_files.empty() ? StoredSide() : load_side(new_files);
+  gate.claim_reports();
   if (old_side.plan && new_side.plan) {
     return gate.report(compare_plans(*old_side.plan, *new_side.plan, gate.rules(), gate.filter()));
   }

@@ -74,7 +74,7 @@ Offer Crew::offer() {
 
 // The process ends, so that the network's memory is free for measuring.
 void Crew::save_tensors() {
-  workers_.front().save_tensors();
+  workers_.front().must_answer("tensors", {});
   workers_.front().stop();
 }
 

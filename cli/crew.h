@@ -23,6 +23,7 @@ class Crew {
   Offer offer();
   void save_tensors();
   std::vector<Campaign::Station> stations();
+  Worker& first_worker() { return workers_.front(); }
 
  private:
   Offer offer_of(Worker& worker);

@@ -1,37 +1,49 @@
 #include <algorithm>
-#include <iostream>
 
 #include "analysis/checkup.h"
 #include "cli/commands.h"
+#include "cli/outputs.h"
+#include "cli/serving.h"
 #include "cli/shipped_files.h"
 #include "layers/device_loader.h"
 #include "layers/gpu_file.h"
 #include "layers/modules.h"
-#include "layers/output_file.h"
 #include "results/table.h"
 
 namespace layer_bench {
+namespace {
 
-ExitStatus doctor_command(const DoctorOptions& options) {
+ExitStatus print_checkup(const DoctorOptions& options, std::ostream& out) {
   const auto format = parse_enum<TableFormat>(options.format);
   if (!gpu_ordinal(options.device)) {
     throw InputError("doctor's --device must be cuda or cuda:N, not '" + options.device + "'");
   }
-  std::optional<OutputFile> device_file;
-  if (!options.device_file.empty()) device_file.emplace(options.device_file);
+  const DeviceDescription planning_target = load_gpu("h100");
+  const auto device_file =
+      Outputs(options.forces).claim_if_given("--save-device", options.device_file, device_kind());
   if (!options.cudnn.empty()) preload_cudnn(options.cudnn);
 
-  const auto [diagnoses, gpu] = check_machine(options.device, load_gpu("h100"));
+  const auto [diagnoses, gpu] = check_machine(options.device, planning_target);
   Table table{.columns = {"part", "status", "detail"}};
   for (const auto& [part, health, detail] : diagnoses) {
     table.rows.push_back({{"part", part}, {"status", name_of(health)}, {"detail", detail}});
   }
-  print_table(std::cout, table, format);
+  print_table(out, table, format);
   if (device_file) {
-    if (!gpu) throw InputError("--save-device: there is no GPU to describe");
+    if (!gpu) {
+      say("--save-device: there is no GPU to describe");
+      return kBadInput;
+    }
     device_file->write(gpu_yaml(*gpu, "Read from the card by layer_bench doctor."));
   }
   return std::ranges::count(diagnoses, Health::kBroken, &Diagnosis::health) == 0 ? kFine : kFailure;
+}
+
+}  // namespace
+
+ExitStatus doctor_command(const DoctorOptions& options) {
+  return run_in_worker(options.command, options.is_worker,
+                       [&](std::ostream& out) { return print_checkup(options, out); });
 }
 
 }  // namespace layer_bench

@@ -7,6 +7,7 @@
 #include "analysis/regressions/junit.h"
 #include "cli/lists.h"
 #include "cli/outputs.h"
+#include "importers/foreign_files.h"
 
 namespace layer_bench {
 
@@ -26,10 +27,15 @@ std::vector<std::string> arguments_of(const GateOptions& options) {
 
 }  // namespace
 
-Gate::Gate(const GateOptions& options, std::vector<std::string> inputs)
-    : format_(parse_enum<TableFormat>(options.format)),
-      shows_all_(options.shows_all),
-      rules_{.thresholds = {options.thresholds.usual, options.thresholds.file},
+Thresholds load_thresholds(const ThresholdOptions& options) {
+  return explaining_foreign_file(options.file,
+                                 [&] { return Thresholds(options.usual, options.file); });
+}
+
+Gate::Gate(const GateOptions& options)
+    : options_(options),
+      format_(parse_enum<TableFormat>(options.format)),
+      rules_{.thresholds = load_thresholds(options.thresholds),
              .across = Across::parse(split_lists("--across", options.across)),
              .arguments = arguments_of(options)},
       filter_(options.filter, "--filter") {
@@ -43,22 +49,29 @@ Gate::Gate(const GateOptions& options, std::vector<std::string> inputs)
     }
     rules_.failing.insert(parse_enum<Verdict>(word));
   }
-  inputs.push_back(options.thresholds.file);
-  markdown_ = output_for("--markdown", options.markdown_file, inputs);
-  junit_ = output_for("--junit", options.junit_file, inputs);
-  html_ = output_for("--html", options.html_file, inputs);
+  // A side of `ab` may build for minutes before it names its inputs.
+  for (const std::string& path : {options.markdown_file, options.junit_file, options.html_file}) {
+    if (!path.empty()) const OutputFile writable(path);
+  }
+}
+
+void Gate::claim_reports(const std::vector<std::string>& inputs_of_workers) {
+  Outputs outputs(options_.forces, inputs_of_workers);
+  markdown_ = outputs.claim_if_given("--markdown", options_.markdown_file, markdown_report_kind());
+  junit_ = outputs.claim_if_given("--junit", options_.junit_file, junit_kind());
+  html_ = outputs.claim_if_given("--html", options_.html_file, page_kind());
 }
 
 // The files come first, since a reader of stdout may leave early.
 ExitStatus Gate::report(const Comparison& comparison) const {
   if (markdown_) {
     std::ostringstream text;
-    print_comparison(text, comparison, TableFormat::kMarkdown, shows_all_);
+    print_comparison(text, comparison, TableFormat::kMarkdown, options_.shows_all);
     markdown_->write(text.view());
   }
   if (junit_) junit_->write(junit_xml(comparison));
   if (html_) html_->write(comparison_page(comparison).html());
-  print_comparison(std::cout, comparison, format_, shows_all_);
+  print_comparison(std::cout, comparison, format_, options_.shows_all);
   if (format_ == TableFormat::kCsv) {
     for (const std::string& note : comparison.notes) say(note);
     if (!comparison.has_common_case()) say("error: no case ran on both sides");

@@ -11,12 +11,16 @@
 
 namespace layer_bench {
 
+Thresholds load_thresholds(const ThresholdOptions& options);
+
 // What `compare` and `ab` share: the rules before, and the reports and exit status after.
 class Gate {
  public:
-  // Throws InputError for a bad option, or a report that cannot be written or would replace an
-  // input.
-  Gate(const GateOptions& options, std::vector<std::string> inputs);
+  // Throws InputError for a bad option.
+  explicit Gate(const GateOptions& options);
+
+  // Once the sides have been read, here or by their workers: see Outputs.
+  void claim_reports(const std::vector<std::string>& inputs_of_workers = {});
 
   const Rules& rules() const { return rules_; }
   const Filter& filter() const { return filter_; }
@@ -24,8 +28,8 @@ class Gate {
   ExitStatus report(const Comparison& comparison) const;
 
  private:
+  const GateOptions& options_;
   TableFormat format_;
-  bool shows_all_;
   Rules rules_;
   Filter filter_;
   std::optional<OutputFile> markdown_;

@@ -7,11 +7,12 @@
 #include "analysis/regressions/history_page.h"
 #include "analysis/regressions/history_tables.h"
 #include "cli/commands.h"
+#include "cli/gate.h"
 #include "cli/outputs.h"
 #include "cli/stored_inputs.h"
-#include "layers/output_file.h"
+#include "layers/text_file.h"
 #include "results/baseline.h"
-#include "results/stored_file.h"
+#include "results/csv_writer.h"
 
 namespace layer_bench {
 namespace {
@@ -29,15 +30,14 @@ struct OpenHistory {
 };
 
 void write_page(const HistoryOptions& options) {
-  const auto file =
-      output_for("--html", options.html_file, {options.database, options.thresholds.file});
-  if (!file) return;
-  const Thresholds thresholds(options.thresholds.usual, options.thresholds.file);
+  if (options.html_file.empty()) return;
+  const Thresholds thresholds = load_thresholds(options.thresholds);
   const OpenHistory open(options);
+  const OutputFile file = Outputs(options.forces).claim("--html", options.html_file, page_kind());
   const std::vector<Series> all = load_series(open.history, open.runs, options.pattern);
   const HistoryFindings findings = check_history(open.history, all, thresholds);
   open.history.commit();
-  file->write(history_page(options.database, open.runs, all, findings).html());
+  file.write(history_page(options.database, open.runs, all, findings).html());
 }
 
 }  // namespace
@@ -54,9 +54,12 @@ ExitStatus history_add_command(const HistoryOptions& options) {
   std::optional<History> history;
   std::vector<std::string> messages;
   for (const std::string& file : files_named(options.runs)) {
-    const std::string text = read_stored_file(file);
+    const std::string text = read_text_file(file);
     if (is_baseline(text)) throw InputError(file + " is a baseline; the history takes runs");
-    const StoredRun run = run_from(read_json(text, file), file);
+    const StoredRun run = run_from(
+        json_of(text, file,
+                "not a run; the history takes the JSON that --benchmark_out or `import` writes"),
+        file);
     if (!history) history.emplace(options.database, History::Access::kWrite);
     const auto [id, is_new] =
         history->add(text, run, {options.commit, options.machine, options.date});
@@ -99,7 +102,7 @@ ExitStatus history_show_command(const HistoryOptions& options) {
 
 ExitStatus history_check_command(const HistoryOptions& options) {
   write_page(options);
-  const Thresholds thresholds(options.thresholds.usual, options.thresholds.file);
+  const Thresholds thresholds = load_thresholds(options.thresholds);
   const OpenHistory open(options);
   const std::vector<Series> all = load_series(open.history, open.runs, options.pattern);
   const auto [table, fails] = check_history(open.history, all, thresholds);
@@ -114,15 +117,26 @@ ExitStatus history_check_command(const HistoryOptions& options) {
   return fails ? kFailure : kFine;
 }
 
-ExitStatus history_export_command(const HistoryOptions& options) {
-  const auto file = output_for("--output", options.file, {options.database});
+ExitStatus history_export_command(HistoryOptions options) {
+  const bool is_of_a_run = !options.run.empty();
+  const std::vector<std::string> formats =
+      is_of_a_run ? std::vector<std::string>{"json", "csv"}
+                  : std::vector<std::string>{"csv", "json", "markdown"};
+  if (options.format.empty())
+    options.format = format_by_extension("--output", options.file, formats);
   const OpenHistory open(options);
+  const auto file = Outputs(options.forces)
+                        .claim_if_given("--output", options.file,
+                                        is_of_a_run ? run_kind() : history_export_kind());
   std::ostringstream text;
-  if (options.run.empty()) {
+  if (!is_of_a_run) {
     print_points(text, open.history, load_series(open.history, open.runs, options.pattern),
                  open.format);
+  } else if (const std::string run = open.history.text_of(find_run(open.runs, options.run).id);
+             open.format == TableFormat::kCsv) {
+    CsvWriter::write_parsed(text, read_run_json(run, options.database).value);
   } else {
-    text << open.history.text_of(find_run(open.runs, options.run).id);
+    text << run;
   }
   open.history.commit();
   if (file) {

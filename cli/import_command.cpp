@@ -7,6 +7,7 @@
 #include "cli/inputs.h"
 #include "cli/network_sources.h"
 #include "cli/outputs.h"
+#include "cli/piped_inputs.h"
 #include "cli/stored_inputs.h"
 #include "importers/file_kind.h"
 #include "layers/yaml/network_reader.h"
@@ -33,7 +34,7 @@ std::string contents_of(const Network& network, const ImportedNetwork& imported,
     std::int64_t calls = 0;
     for (const Layer& layer : network.layers) calls += layer.calls;
     text += " with " + counted(calls, "call");
-  } else if (kind != FileKind::kOnnx) {
+  } else if (kind == FileKind::kShapeList) {
     text += " from " + counted(std::ssize(imported.entries), "problem");
   }
   const std::int64_t missing = count_missing(network.layers);
@@ -50,11 +51,12 @@ void check_settings_apply(const NetworkSettings& settings, const ImportedNetwork
   for (const auto& [name, value] : settings.params) check(name, "--set " + name);
 }
 
-void write_network(const ImportOptions& options, const OutputFile& output) {
+void write_network(const ImportOptions& options) {
   if (!options.published.target.empty()) throw InputError("--target is for a table, not a network");
+  keep_piped_input(options.file);
   const FileKind kind = kind_of_file(options.file);
   const NetworkSettings settings = load_settings(options.sizes);
-  if (!options.op.empty() && (kind == FileKind::kOnnx || kind == FileKind::kTrace)) {
+  if (!options.op.empty() && kind != FileKind::kShapeList) {
     throw InputError("--op is for a list of shapes");
   }
   ImportedNetwork imported =
@@ -62,12 +64,15 @@ void write_network(const ImportOptions& options, const OutputFile& output) {
   check_settings_apply(settings, imported);
   if (!options.published.name.empty()) imported.name = options.published.name;
   const Network network = read_network(imported.document(), imported.name, {});
-  output.write(imported.yaml_text());
+  const std::string text = imported.yaml_text();
+  Outputs(options.forces)
+      .claim("--output", options.output, unedited_network_kind(text))
+      .write(with_checksum_line(text));
   say(fmt::format("imported {}: {}", network.name, contents_of(network, imported, kind)));
   for (const std::string& note : imported.notes) say(on_one_line(note));
 }
 
-void write_run(const ImportOptions& options, const OutputFile& output) {
+void write_run(const ImportOptions& options) {
   if (!options.op.empty()) throw InputError("--op is for a list of shapes, with -o NETWORK.yaml");
   const NetworkSettings sizes = load_settings(options.sizes);
   if (sizes.batch || !sizes.params.empty() || !options.sizes.input_shapes.empty()) {
@@ -77,7 +82,7 @@ void write_run(const ImportOptions& options, const OutputFile& output) {
   if (!run.is_imported()) throw InputError(options.file + " is a run already");
   std::ostringstream text;
   JsonWriter::write(text, run);
-  output.write(text.view());
+  Outputs(options.forces).claim("--output", options.output, run_kind()).write(text.view());
 
   const Report report = report_of({&run, 1});
   for (const Section& section : report.sections) {
@@ -89,13 +94,14 @@ void write_run(const ImportOptions& options, const OutputFile& output) {
 }  // namespace
 
 ExitStatus import_command(const ImportOptions& options) {
-  const bool wants_network = options.output.ends_with(".yaml") || options.output.ends_with(".yml");
-  if (!wants_network && !options.output.ends_with(".json")) {
+  std::string name = lower_case(options.output);
+  if (name.ends_with(".gz")) name.resize(name.rfind('.'));
+  const bool wants_network = name.ends_with(".yaml") || name.ends_with(".yml");
+  if (!wants_network && !name.ends_with(".json")) {
     throw InputError(
         "import needs -o with a name that ends in .json, for a run, or in .yaml, for a network");
   }
-  protect_inputs("--output", options.output, {options.file});
-  (wants_network ? write_network : write_run)(options, OutputFile(options.output));
+  (wants_network ? write_network : write_run)(options);
   return kFine;
 }
 

@@ -10,6 +10,8 @@
 #include "cli/network_sources.h"
 #include "cli/shipped_files.h"
 #include "cli/sweep_file.h"
+#include "importers/file_kind.h"
+#include "importers/foreign_files.h"
 #include "layers/ops/op_table.h"
 
 namespace layer_bench {
@@ -64,8 +66,14 @@ std::vector<NetworkSource> load_networks(const SweepOptions& options,
 Selection load_sweep_file(const std::string& word, bool needs_networks,
                           const ReadingOptions& options) {
   const fs::path path = find_file("sweep", word, "");
-  yaml::Node root = yaml::parse_file(path);
-  SweepFile file = read_sweep_file(root);
+  yaml::Node root;
+  SweepFile file = explaining_foreign_file(path, [&] {
+    if (kind_of_file(path) != FileKind::kOther) {
+      throw InputError(path.string() + " is a network, which --network runs, and not a sweep");
+    }
+    root = yaml::parse_file(path);
+    return read_sweep_file(root);
+  });
   if (!options.ops.empty()) file.ops = options.ops;
   if (!needs_networks) return {.sweep = file.sweep, .ops = file.ops};
   for (const yaml::Node* network : file.networks) {

@@ -80,12 +80,15 @@ std::vector<std::string> split_lists(const std::string& flag,
 }
 
 List parse_values(const std::string& flag, const std::vector<std::string>& lists) {
+  const yaml::Node place{.place = flag};
+  for (const std::string& list : lists) place.blame([&] { yaml::refuse_grouped_digits(list); });
   List values;
   for (const std::string& item : split_lists(flag, lists)) {
     if (const std::optional<Range> range = read_range(flag, item)) {
       append_range(flag, *range, values);
     } else {
-      values.push_back(evaluate(yaml::parse(item, flag), yaml::no_variables));
+      values.push_back(
+          evaluate(yaml::parse(item, flag), yaml::no_variables, yaml::Division::kExact));
     }
   }
   return values;

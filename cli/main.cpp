@@ -1,3 +1,4 @@
+#include <csignal>
 #include <iostream>
 
 #include "cli/commands.h"
@@ -5,6 +6,7 @@
 
 int main(int argc, char** argv) {
   using namespace layer_bench;
+  std::signal(SIGXFSZ, SIG_IGN);  // a limit on the size of files is then an error like a full disk
   try {
     const ExitStatus status = run_command_line({argv, argv + argc});
     if (!std::cout.flush()) throw std::runtime_error("cannot write to the standard output");

@@ -6,20 +6,18 @@
 #include "cli/outputs.h"
 #include "cli/stored_inputs.h"
 #include "layers/text.h"
+#include "layers/text_file.h"
+#include "results/csv_writer.h"
 #include "results/journal.h"
 #include "results/json_writer.h"
 #include "results/run_reader.h"
-#include "results/stored_file.h"
 
 namespace layer_bench {
 namespace {
 
 ShardFile load_shard(const std::string& file) {
-  std::string text = read_stored_file(file);
-  if (!starts_as_json(text)) {
-    throw InputError(file + ": not a run; merge takes the JSON that --benchmark_out writes");
-  }
-  return {file, read_json(std::move(text), file)};
+  return {file, json_of(read_text_file(file), file,
+                        "not a run; merge takes the JSON that --benchmark_out writes")};
 }
 
 }  // namespace
@@ -29,8 +27,9 @@ ExitStatus merge_command(const MergeOptions& options) {
   if (names.empty() || options.output.empty()) {
     throw InputError("merge takes the runs of the shards, and -o FILE");
   }
-  protect_inputs("-o", options.output, names);
-  const OutputFile output(options.output);
+  std::ranges::for_each(names, note_input_file);
+  const OutputFile output = Outputs(options.forces).claim("-o", options.output, run_kind());
+  const bool wants_csv = format_by_extension("-o", options.output, {"json", "csv"}) == "csv";
 
   std::vector<ShardFile> files;
   for (const std::string& name : names) {
@@ -62,7 +61,7 @@ ExitStatus merge_command(const MergeOptions& options) {
   }
 
   std::ostringstream contents;
-  JsonWriter::write_parsed(contents, run.file);
+  (wants_csv ? CsvWriter::write_parsed : JsonWriter::write_parsed)(contents, run.file);
   output.write(contents.view());
   say(options.output + " has " + counted(std::ssize(rows), "row") + " from " +
       counted(std::ssize(files), "shard") + ", with " + counted(errors, "error"));

@@ -54,6 +54,7 @@ void add_advise(CLI::App& app, const std::vector<std::string>& words, CommandTab
   add_word(command, "--benchmark_out", run.output.file, "FILE",
            "The network's profile, with the advice");
   add_word(command, "--html", run.output.html_file, "FILE", "A page with both");
+  add_force(command, run.output.forces);
   command.footer(R"(Each option takes one value here: nothing is swept.
 Examples:
   layer_bench advise vgg19

@@ -7,14 +7,23 @@
 
 #include "benchmarks/workers/messages.h"
 #include "cli/commands.h"
+#include "cli/piped_inputs.h"
 #include "importers/file_kind.h"
+#include "importers/foreign_files.h"
 #include "importers/networks/shape_list.h"
+#include "importers/networks/shape_table.h"
 #include "importers/onnx/onnx_network.h"
 #include "importers/traces/trace_network.h"
-#include "results/stored_file.h"
+#include "layers/text_file.h"
 
 namespace layer_bench {
 namespace {
+
+constexpr auto kNetworksThatAreRead =
+    "Those that are read are YAML with a list of layers, an ONNX model, a PyTorch trace, "
+    "benchdnn's "
+    "problems, and CSV whose header has op and input, or M, N and K, or DeepBench's W, H, C, N, K, "
+    "S and R";
 
 FileKind checked_kind(const std::string& path, const ReadingOptions& options) {
   const FileKind kind = kind_of_file(path);
@@ -43,6 +52,43 @@ yaml::Node document_with_notes(const ImportedNetwork& network) {
   return network.document();
 }
 
+bool has_layers(const yaml::Node& root) {
+  return root.kind == yaml::Node::Kind::kMap &&
+         std::ranges::any_of(root.children,
+                             [](const auto& entry) { return lower_case(entry.key) == "layers"; });
+}
+
+// YAML's complaint would only mislead about a file that was never meant as YAML.
+void refuse_unless_meant_as_yaml(const std::string& path) {
+  refuse_foreign_file(path);
+  std::error_code ignored;
+  if (!std::filesystem::is_regular_file(path, ignored)) return;
+  const std::string head = lower_case(std::string(TextStream(path).next_piece()));
+  if (head.find('\0') != std::string::npos) {
+    throw InputError(path + " is binary, or UTF-16 with no byte order mark. " +
+                     kNetworksThatAreRead);
+  }
+  const std::string extension = lower_case(std::filesystem::path(path).extension());
+  if (extension == ".yaml" || extension == ".yml") return;
+  if (head.find("\"benchmarks\"") != std::string::npos) {
+    throw InputError(path + " is a run, which `report` and `compare` read, and no network");
+  }
+  if (head.find("layers:") != std::string::npos || head.find("\"layers\"") != std::string::npos)
+    return;
+  throw InputError(path + " is no network. " + kNetworksThatAreRead);
+}
+
+yaml::Node document_of_yaml(const std::string& path) {
+  try {
+    yaml::Node root = yaml::parse_file(path);
+    if (!has_layers(root)) refuse_unless_meant_as_yaml(path);
+    return root;
+  } catch (const InputError&) {
+    refuse_unless_meant_as_yaml(path);
+    throw;
+  }
+}
+
 NetworkSource source_of_model(const std::string& path,
                               const std::vector<std::string>& input_shapes) {
   const auto model = std::make_shared<const onnx::OnnxNetwork>(path, input_shapes);
@@ -60,19 +106,20 @@ NetworkSource source_of_model(const std::string& path,
     }
   };
   for (const std::string& shape : input_shapes) source.arguments.push_back("--input=" + shape);
-  if (!input_shapes.empty()) source.params = {{"input", join(input_shapes, ",")}};
+  if (!input_shapes.empty()) source.params = {{"input", decoded(join(input_shapes, ","))}};
   return source;
 }
 
 }  // namespace
 
 NetworkSource read_network_source(const std::string& path, const ReadingOptions& options) {
+  keep_piped_input(path);
   const FileKind kind = checked_kind(path, options);
   if (kind == FileKind::kOnnx) return source_of_model(path, options.input_shapes);
   NetworkSource source{.root = kind == FileKind::kOther
-                                   ? yaml::parse_file(path)
+                                   ? document_of_yaml(path)
                                    : document_with_notes(import_network(path, options, {})),
-                       .default_name = std::filesystem::path(path).stem()};
+                       .default_name = decoded(std::filesystem::path(path).stem().string())};
   if (kind == FileKind::kShapeList && wants_transposed(options.ops)) {
     source.arguments.push_back("--op=" + join(options.ops, ","));
   }
@@ -85,16 +132,22 @@ ImportedNetwork import_network(const std::string& path, const ReadingOptions& op
     case FileKind::kOnnx:
       return onnx::OnnxNetwork(path, options.input_shapes).generally_at(settings);
     case FileKind::kTrace:
-      return traces::read_network_of_trace(path);
+      return explaining_foreign_file(path, [&] { return traces::read_network_of_trace(path); });
     case FileKind::kShapeList:
+      return explaining_foreign_file(path, [&] {
+        return read_shape_list(read_text_file(path), path, wants_transposed(options.ops));
+      });
+    case FileKind::kShapeTable:
+      return read_shape_table(read_text_file(path), path);
     case FileKind::kOther:
       break;
   }
-  const std::string text = read_stored_file(path);
-  if (is_shape_list(text)) return read_shape_list(text, path, wants_transposed(options.ops));
-  throw InputError(path +
-                   " is no ONNX model, PyTorch trace or list of benchdnn's problems, and so " +
-                   "makes no network; a table of times makes a run, with -o RUN.json");
+  TextStream(path).next_piece();  // says why, if it cannot be read
+  refuse_foreign_file(path);
+  throw InputError(
+      path +
+      " is no ONNX model, PyTorch trace, table of shapes or list of benchdnn's problems, and so " +
+      "makes no network; a table of times makes a run, with -o RUN.json");
 }
 
 }  // namespace layer_bench

@@ -25,8 +25,9 @@ struct OutputOptions {
   std::string format = "console";
   std::string colour = "auto";
   std::string file;
-  std::string file_format = "json";
+  std::string file_format;  // empty if the file's name decides
   std::string html_file;
+  bool forces = false;
   std::vector<std::string> context;
 };
 
@@ -73,6 +74,8 @@ struct DescribeOptions {
 };
 
 struct PlanOptions {
+  std::vector<std::string> command;
+  bool is_worker = false;
   SweepOptions sweep;
   std::string target;
   std::string cudnn;
@@ -93,9 +96,12 @@ struct AdviseOptions {
 };
 
 struct DoctorOptions {
+  std::vector<std::string> command;
+  bool is_worker = false;
   std::string device = "cuda";
   std::string cudnn;
   std::string device_file;
+  bool forces = false;
   std::string format = "table";
 };
 
@@ -119,6 +125,7 @@ struct ReportOptions {
   std::string x;
   std::string y;
   std::string series;
+  bool forces = false;
 };
 
 struct ImportOptions {
@@ -126,6 +133,7 @@ struct ImportOptions {
   std::string output;
   std::string op;
   SweepOptions sizes;
+  bool forces = false;
   PublishedOptions published;
 };
 
@@ -133,6 +141,7 @@ struct MergeOptions {
   std::vector<std::string> runs;
   std::string output;
   bool allows_gaps = false;
+  bool forces = false;
 };
 
 struct ThresholdOptions {
@@ -150,6 +159,7 @@ struct GateOptions {
   std::string markdown_file;
   std::string junit_file;
   std::string html_file;
+  bool forces = false;
 };
 
 struct CompareOptions {
@@ -171,6 +181,7 @@ struct BaselineOptions {
   std::string file;
   std::string filter;
   bool prunes = false;
+  bool forces = false;
 };
 
 // Of all its commands.
@@ -190,6 +201,7 @@ struct HistoryOptions {
   std::string format = "table";
   std::string file;
   std::string html_file;
+  bool forces = false;
 };
 
 }  // namespace layer_bench

@@ -1,32 +1,53 @@
 #include "cli/outputs.h"
 
+#include <fmt/format.h>
+
 #include <filesystem>
 
 #include "layers/errors.h"
 
 namespace layer_bench {
+namespace {
 
-void protect_inputs(const std::string& flag, const std::string& output,
-                    const std::vector<std::string>& inputs) {
-  for (const std::string& input : inputs) {
+bool is_of_kind(const std::string& path, const OutputKind& kind) {
+  try {
+    return kind.recognises(path);
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+}  // namespace
+
+Outputs::Outputs(bool forces, const std::vector<std::string>& inputs_of_workers) : forces_(forces) {
+  inputs_.insert(inputs_.end(), inputs_of_workers.begin(), inputs_of_workers.end());
+}
+
+OutputFile Outputs::claim(const std::string& option, const std::string& path,
+                          const OutputKind& kind) {
+  for (const std::string& input : inputs_) {
     std::error_code ignored;
-    if (std::filesystem::equivalent(input, output, ignored)) {
-      throw InputError(flag + " would overwrite the input " + input);
+    if (std::filesystem::is_regular_file(path, ignored) &&
+        std::filesystem::equivalent(input, path, ignored)) {
+      throw InputError(option + " would overwrite the input " + path);
     }
   }
-}
-
-std::optional<OutputFile> output_for(const std::string& flag, const std::string& path,
-                                     const std::vector<std::string>& inputs) {
-  if (path.empty()) return std::nullopt;
-  protect_inputs(flag, path, inputs);
-  return OutputFile(path);
-}
-
-void expect_apart(const std::optional<OutputFile>& file, const std::optional<OutputFile>& page) {
-  if (file && page && file->is_same_as(*page)) {
-    throw InputError("--html and --benchmark_out name the same file");
+  const OutputFile file(path);
+  for (const auto& [other_option, other] : claimed_) {
+    if (!file.is_same_as(other)) continue;
+    throw InputError(fmt::format("{} and {} name the same file, {}", option, other_option, path));
   }
+  if (!forces_ && file.has_contents() && !is_of_kind(path, kind)) {
+    throw InputError(fmt::format("{}: {} is not {}, so it is left as it is; --force replaces it",
+                                 option, path, kind.name));
+  }
+  claimed_.emplace_back(option, file);
+  return file;
+}
+
+std::optional<OutputFile> Outputs::claim_if_given(const std::string& option,
+                                                  const std::string& path, const OutputKind& kind) {
+  return path.empty() ? std::nullopt : std::optional(claim(option, path, kind));
 }
 
 }  // namespace layer_bench

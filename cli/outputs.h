@@ -2,22 +2,35 @@
 
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
+#include "cli/output_kinds.h"
+#include "layers/input_files.h"
 #include "layers/output_file.h"
 
-// The files that a command writes, which must not be those that it reads.
 namespace layer_bench {
 
-// Throws InputError if `output` is one of the inputs.
-void protect_inputs(const std::string& flag, const std::string& output,
-                    const std::vector<std::string>& inputs);
+// Decides for every command which files it may write. A command makes one after it has read its
+// inputs, and claims all its outputs before it writes or measures anything:
+//
+//   Outputs outputs(options.forces);
+//   const auto page = outputs.claim_if_given("--html", options.html_file, page_kind());
+class Outputs {
+ public:
+  // The inputs are those that this process has read, and those of its workers.
+  explicit Outputs(bool forces, const std::vector<std::string>& inputs_of_workers = {});
 
-// None if no path is given. Throws InputError if it cannot be written, or is one of the inputs.
-std::optional<OutputFile> output_for(const std::string& flag, const std::string& path,
-                                     const std::vector<std::string>& inputs);
+  // Throws InputError if the file cannot be written, is an input or is claimed already; and without
+  // --force, if it holds something of another kind.
+  OutputFile claim(const std::string& option, const std::string& path, const OutputKind& kind);
+  std::optional<OutputFile> claim_if_given(const std::string& option, const std::string& path,
+                                           const OutputKind& kind);
 
-// Throws InputError if a run's file and its page are one.
-void expect_apart(const std::optional<OutputFile>& file, const std::optional<OutputFile>& page);
+ private:
+  bool forces_;
+  std::vector<std::string> inputs_ = input_files();
+  std::vector<std::pair<std::string, OutputFile>> claimed_;  // each with its option
+};
 
 }  // namespace layer_bench

@@ -1,14 +1,15 @@
 #include "cli/piped_inputs.h"
 
+#include <fmt/format.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include <filesystem>
 
 #include "cli/lists.h"
-#include "layers/output_file.h"
+#include "layers/errors.h"
 #include "layers/text.h"
-#include "layers/yaml/document.h"
+#include "layers/yaml/limits.h"
 
 namespace layer_bench {
 namespace {
@@ -19,28 +20,42 @@ std::optional<int> descriptor_behind(std::string_view path) {
   return number_in<int>(path.substr(path.rfind('/') + 1));
 }
 
-void keep(const std::string& path) {
-  std::error_code ignored;
-  const std::optional<int> descriptor = descriptor_behind(path);
-  if (!descriptor && std::filesystem::is_fifo(path, ignored)) {
-    throw InputError(path + " is a named pipe, which only one worker could read; give <(cat " +
-                     path + ") in its place");
-  }
-  if (!descriptor || !std::filesystem::is_other(path, ignored)) return;
-  const std::string contents = yaml::read_limited(path);
-  const int copy = memfd_create("input", MFD_CLOEXEC);
-  if (copy < 0 || dup2(copy, *descriptor) < 0) {
-    throw std::system_error(errno, std::generic_category(), "cannot keep " + path);
-  }
-  close(copy);
-  OutputFile(path).write(contents);
-}
-
 }  // namespace
 
+void keep_piped_input(const std::string& path) {
+  std::error_code ignored;
+  const std::optional<int> descriptor = descriptor_behind(path);
+  if (!descriptor || !std::filesystem::is_other(path, ignored)) return;
+  const auto check = [&](bool succeeded) {
+    if (!succeeded) throw std::system_error(errno, std::generic_category(), "cannot keep " + path);
+  };
+  const int copy = memfd_create("input", MFD_CLOEXEC);
+  check(copy >= 0);
+  std::string piece(std::size_t{1} << 16U, '\0');
+  std::size_t total = 0;
+  for (ssize_t count = 0; (count = read(*descriptor, piece.data(), piece.size())) != 0;) {
+    check(count > 0 && write(copy, piece.data(), count) == count);
+    total += count;
+    if (total > yaml::kMaxTextBytes) {
+      throw InputError(fmt::format("{}: larger than {} MiB", path, yaml::kMaxTextBytes >> 20U));
+    }
+  }
+  check(dup2(copy, *descriptor) >= 0);
+  close(copy);
+}
+
 void keep_piped_inputs(const SweepOptions& options) {
-  for (const std::string& path : split_lists("--network", options.networks)) keep(path);
-  keep(options.sweep);
+  std::vector<std::string> paths = split_lists("--network", options.networks);
+  paths.push_back(options.sweep);
+  for (const std::string& path : paths) {
+    if (std::error_code ignored;
+        !descriptor_behind(path) && std::filesystem::is_fifo(path, ignored)) {
+      throw InputError(fmt::format(
+          "{0} is a named pipe, which only one worker could read; give <(cat {0}) in its place",
+          path));
+    }
+    keep_piped_input(path);
+  }
 }
 
 }  // namespace layer_bench

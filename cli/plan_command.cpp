@@ -4,13 +4,15 @@
 #include "analysis/regressions/compare_plans.h"
 #include "cli/commands.h"
 #include "cli/inputs.h"
+#include "cli/serving.h"
 #include "cli/shipped_files.h"
 #include "layers/device_loader.h"
 #include "layers/modules.h"
 
 namespace layer_bench {
+namespace {
 
-ExitStatus plan_command(const PlanOptions& options) {
+ExitStatus print_plan(const PlanOptions& options, std::ostream& out) {
   const auto format = parse_enum<TableFormat>(options.format);
   const auto [variant, network] = load_one_variant("plan", options.sweep);
   if (options.target.empty()) {
@@ -26,10 +28,17 @@ ExitStatus plan_command(const PlanOptions& options) {
                        {"network", network.name},
                        {"dtype", name_of(network.dtype)},
                        {"layout", name_of(variant.layout)}});
-  print_table(std::cout, table, format);
+  print_table(out, table, format);
   const std::string shortfall = shortfall_of(target, libraries);
   if (!shortfall.empty()) say("warning: the plan is incomplete: " + shortfall);
   return kFine;
+}
+
+}  // namespace
+
+ExitStatus plan_command(const PlanOptions& options) {
+  return run_in_worker(options.command, options.is_worker,
+                       [&](std::ostream& out) { return print_plan(options, out); });
 }
 
 }  // namespace layer_bench

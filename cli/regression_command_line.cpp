@@ -35,6 +35,7 @@ CLI::App& add_gate(CLI::App& app, const std::string& name, const std::string& su
   add_word(command, "--markdown", options.markdown_file, "FILE", "A report for a pull request");
   add_word(command, "--junit", options.junit_file, "FILE", "JUnit XML");
   add_word(command, "--html", options.html_file, "FILE", "A page with every case");
+  add_force(command, options.forces);
   command.add_flag("--all", options.shows_all, "Every case, however long the table");
   return command;
 }
@@ -82,7 +83,8 @@ void add_baseline(CLI::App& app, CommandTable& commands) {
     add_word(command, "--filter", options.filter, "PATTERN", "Only these cases");
     return std::pair(&command, &options);
   };
-  add("save", "Write it afresh", baseline_save_command);
+  const auto [save, saving] = add("save", "Write it afresh", baseline_save_command);
+  add_force(*save, saving->forces);
   const auto [update, options] =
       add("update", "Accept the runs' cases, and keep the other lines", baseline_update_command);
   update->add_flag("--prune", options->prunes, "Drop the selected cases that the runs lack");
@@ -109,8 +111,9 @@ void add_history(CLI::App& app, CommandTable& commands) {
   };
   const auto add_reader = [&](const char* name, const char* summary, auto run) -> CLI::App& {
     CLI::App& command = add(name, summary, run);
-    command.add_option("--format", options->format,
-                       "table, csv, json or markdown [table; for export, csv]");
+    command.add_option(
+        "--format", options->format,
+        "table, csv, json or markdown [table; for export, by the file's extension, else csv]");
     add_word(command, "--machine", options->machine, "TEXT", "Only machines whose names hold it");
     add_word(command, "--since", options->since, "RUN|COMMIT", "From that run on");
     command.add_option("--last", options->last, "Only each machine's latest runs")
@@ -124,6 +127,7 @@ void add_history(CLI::App& app, CommandTable& commands) {
   };
   const auto with_page = [&](CLI::App& command) -> CLI::App& {
     add_word(command, "--html", options->html_file, "FILE", "A page of the trends and findings");
+    add_force(command, options->forces);
     return command;
   };
   add_database(group);
@@ -141,9 +145,10 @@ void add_history(CLI::App& app, CommandTable& commands) {
       options->thresholds);
   CLI::App& exporting = with_pattern(
       add_reader("export", "Print every time, or one run whole", history_export_command));
-  exporting.preparse_callback([options](std::size_t /*words*/) { options->format = "csv"; });
+  exporting.preparse_callback([options](std::size_t /*words*/) { options->format = ""; });
   add_word(exporting, "--run", options->run, "RUN|COMMIT", "That run's file, as it was added");
   add_word(exporting, "-o,--output", options->file, "FILE", "[stdout]");
+  add_force(exporting, options->forces);
   add("remove", "Forget one run", history_remove_command)
       .add_option("run", options->run_to_remove, "Its id")
       ->required();

@@ -80,9 +80,9 @@ ExitStatus report_command(const ReportOptions& options) {
   check_usage(options);
   const auto format = parse_enum<TableFormat>(options.format);
   const TableKind* kind = options.table.empty() ? nullptr : &table_kind(options.table);
-  const std::vector<std::string> files = files_named(options.runs);
-  const std::optional<OutputFile> page = output_for("--html", options.html_file, files);
-  const Report report = load_report(files, options.published);
+  const Report report = load_report(files_named(options.runs), options.published);
+  const auto page =
+      Outputs(options.forces).claim_if_given("--html", options.html_file, page_kind());
 
   // Printed last, since a reader of stdout may leave early.
   std::ostringstream text;

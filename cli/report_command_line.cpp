@@ -33,6 +33,7 @@ void add_report(CLI::App& app, CommandTable& commands) {
   add_list(command, "--columns", options->columns, "COLUMN,...", "Only these, in this order");
   add_word(command, "--html", options->html_file, "FILE",
            "A page with the roofline and every table");
+  add_force(command, options->forces);
   add_word(command, "--x", options->x, "SETTING", "Of the page's sweep curves: batch, dtype, ...");
   add_word(command, "--y", options->y, "MEASURE", "time, throughput, or a counter [time]");
   add_word(command, "--series", options->series, "SETTING",
@@ -53,6 +54,7 @@ void add_import(CLI::App& app, CommandTable& commands) {
   auto& options = bind_command<ImportOptions>(commands, command, import_command);
   command.add_option("file", options.file, "Its kind is detected")->option_text("FILE")->required();
   add_word(command, "-o,--output", options.output, "RUN.json|NETWORK.yaml", "What to write");
+  add_force(command, options.forces);
   command.add_option("--op", options.op, "What a list's convolutions are [conv]")
       ->check(CLI::IsMember({"conv", "conv_transpose"}));
   add_sizes(command, options.sizes);
@@ -69,7 +71,8 @@ void add_merge(CLI::App& app, CommandTable& commands) {
   CLI::App& command = *app.add_subcommand("merge", "Join the runs of --shard into one");
   auto& options = bind_command<MergeOptions>(commands, command, merge_command);
   add_files(command, "runs", options.runs, "One for each shard, or a folder of them");
-  add_word(command, "-o,--output", options.output, "RUN.json", "What to write");
+  add_word(command, "-o,--output", options.output, "RUN.json|RUN.csv", "What to write");
+  add_force(command, options.forces);
   command.add_flag("--partial", options.allows_gaps, "Even if shards or cases are missing");
   command.footer(R"(Examples:
   layer_bench --shard 0/2 --benchmark_out=shard0.json

@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "benchmarks/run_settings.h"
+#include "layers/text_file.h"
 #include "results/json_reader.h"
 #include "results/run_reader.h"
-#include "results/stored_file.h"
 
 namespace layer_bench {
 namespace {
@@ -19,28 +19,66 @@ Record settings_with_shard(const Record& context) {
   return settings;
 }
 
+// Any field of --benchmark_context may name the commit, so all count. A journal has them under
+// "context", and a run in its context, with their names under "user_fields".
+Record users_fields_of(const Record& context, const std::vector<std::string>& names) {
+  Record fields;
+  for (const std::string& name : names) {
+    if (const Value* value = find_field(context, name)) fields.emplace_back(name, *value);
+  }
+  return fields;
+}
+
+Record users_fields_of(const Record& context) {
+  return users_fields_of(context, texts_of(value_of(context, "user_fields")));
+}
+
+bool is_same_run(const Record& earlier, const Record& context) {
+  const Record fields = users_fields_of(context);
+  const std::vector<std::string> names = names_in_either(users_fields_of(earlier), fields);
+  return changed_fields(settings_with_shard(earlier), settings_with_shard(context)).empty() &&
+         changed_fields(users_fields_of(earlier, names), fields).empty();
+}
+
+std::vector<std::string> changes_since(const Journal& journal, const Record& context) {
+  Record earlier = journal.settings();
+  Record now = settings_with_shard(context);
+  const Value fields = value_of(earlier, "context");
+  for (Record* settings : {&earlier, &now}) {
+    std::erase_if(*settings, [](const auto& field) {
+      return field.first == "context" || field.first == "commit";
+    });
+  }
+  std::vector<std::string> changes = changed_fields(earlier, now);
+  if (fields.is_unknown()) return changes;  // the first release's journals do not have them
+  std::ranges::move(changed_fields(fields.fields(), users_fields_of(context)),
+                    std::back_inserter(changes));
+  return changes;
+}
+
 }  // namespace
 
-std::optional<ExitStatus> status_if_finished(const std::filesystem::path& file,
-                                             const Record& context) {
+std::optional<ParsedJson> finished_run(const std::filesystem::path& file, const Record& context) {
   ParsedJson run;
   try {
-    run = read_json(read_stored_file(file), file);
+    run = read_run_json(read_text_file(file), file);
   } catch (const InputError&) {
     return std::nullopt;
   }
   const Value& earlier = run.value["context"];
-  if (run.was_cut_off || !earlier["gaps"].is_unknown() ||
-      !changed_fields(settings_with_shard(earlier.fields()), settings_with_shard(context))
-           .empty()) {
+  if (run.was_cut_off || !earlier["gaps"].is_unknown() || !is_same_run(earlier.fields(), context)) {
     return std::nullopt;
   }
   say(fmt::format(
       "nothing is missing from {}, the run of {}; without --resume it is measured again",
       file.string(), earlier["date"].text()));
-  const List& rows = run.value["benchmarks"].items();
+  return run;
+}
+
+ExitStatus status_of_finished(const Value& run) {
+  const List& rows = run["benchmarks"].items();
   const bool has_enough =
-      count_rows(rows, Outcome::kMeasured) > 0 || !earlier["shard"].is_unknown();
+      count_rows(rows, Outcome::kMeasured) > 0 || !run["context"]["shard"].is_unknown();
   if (rows.empty() || (has_enough && count_rows(rows, Outcome::kFailed) == 0)) return kFine;
   say("error: that run has cases that failed, or none that was measured");
   return kFailure;
@@ -56,13 +94,14 @@ void begin_afresh(Journal& journal, const Record& context) {
         "stop this one and first run: " +
         shell_command({"mv", kept, journal.path()}));
   }
-  journal.begin(settings_with_shard(context), kept);
+  Record settings = settings_with_shard(context);
+  settings.emplace_back("context", users_fields_of(context));
+  journal.begin(settings, kept);
 }
 
 std::size_t resume(Journal& journal, const Record& context, Campaign& campaign) {
   const std::string path = journal.path();
-  const std::vector<std::string> changes =
-      changed_fields(journal.settings(), settings_with_shard(context));
+  const std::vector<std::string> changes = changes_since(journal, context);
   if (!changes.empty()) {
     throw InputError(fmt::format(
         "{} is the journal of a run with other settings:\n  {}\nGive the same ones to go on, or "

@@ -6,15 +6,16 @@
 #include "benchmarks/workers/campaign.h"
 #include "cli/commands.h"
 #include "results/journal.h"
+#include "results/json_reader.h"
 
 namespace layer_bench {
 
 // How a run to a file begins: afresh, or from the journal of one that was interrupted.
 
-// If that file is the whole of a run with the same settings, says so, and gives the status that the
-// run ended with.
-std::optional<ExitStatus> status_if_finished(const std::filesystem::path& file,
-                                             const Record& context);
+// The file's contents if it is the whole of a run with the same settings, which is then said.
+std::optional<ParsedJson> finished_run(const std::filesystem::path& file, const Record& context);
+// The status that it ended with.
+ExitStatus status_of_finished(const Value& run);
 
 // Each makes the journal ready for new entries.
 void begin_afresh(Journal& journal, const Record& context);

@@ -6,33 +6,41 @@
 #include "cli/interruption.h"
 #include "cli/resumption.h"
 #include "cli/run_output.h"
+#include "cli/serving.h"
 
 namespace layer_bench {
 namespace {
 
+// Under --algo all and `profile`, the backend has a say in what the cases are.
 ExitStatus list_cases(RunOptions options) {
-  options.device = devices_of(options).front();
-  const Bench bench(options);
-  for (const Case& each : bench.cases()) std::cout << each.name << kRowSuffix << '\n';
-  return kFine;
+  return run_in_worker(options.command, options.is_worker, [&](std::ostream& out) {
+    options.device = devices_of(options).front();
+    const Bench bench(options);
+    for (const Case& each : bench.cases()) out << each.name << kRowSuffix << '\n';
+    return kFine;
+  });
 }
 
 // One run, from its command line to its files.
 class Run {
  public:
-  explicit Run(const RunOptions& options) : options_(options), output_(options), crew_(options) {
+  explicit Run(const RunOptions& options)
+      : options_(options), crew_(options), offer_(crew_.offer()), output_(options, offer_.inputs) {
     const std::filesystem::path file = output_.replaceable_file();
     if (options.resumes && file.empty()) {
       throw InputError("--resume needs the --benchmark_out of the run, and that must be a file");
     }
     if (!file.empty()) journal_.emplace(Journal::path_for(file));
-    offer_ = crew_.offer();
   }
 
   ExitStatus carry_out() {
-    if (options_.resumes && journal_ && !journal_->is_begun() && could_be_finished()) {
-      const auto status = status_if_finished(output_.replaceable_file(), offer_.header.context);
-      if (status) return *status;
+    if (options_.resumes && journal_ && !journal_->is_begun() && output_.is_json()) {
+      if (const auto file = finished_run(output_.replaceable_file(), offer_.header.context)) {
+        if (!file->value["benchmarks"].items().empty()) {
+          output_.write_page(run_from(*file, options_.output.file));
+        }
+        return status_of_finished(file->value);
+      }
     }
     if (!options_.profile.tensor_folder.empty()) crew_.save_tensors();
     std::cerr << offer_.banner;
@@ -53,13 +61,6 @@ class Run {
   }
 
  private:
-  // Only JSON says what run it is of.
-  bool could_be_finished() const {
-    const OutputOptions& output = options_.output;
-    return output.file_format == "json" &&
-           (output.html_file.empty() || std::filesystem::exists(output.html_file));
-  }
-
   Campaign::Options campaign_options() {
     Campaign::Options chosen{.processes = options_.is_dry_run ? 0 : options_.runs,
                              .flags = options_.repetition,
@@ -96,10 +97,10 @@ class Run {
   }
 
   const RunOptions& options_;
-  std::optional<Journal> journal_;  // whose lock must outlast the output's draft
-  RunOutput output_;
   Crew crew_;
   Offer offer_;
+  std::optional<Journal> journal_;  // whose lock must outlast the output's draft
+  RunOutput output_;
 };
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include "cli/lists.h"
 #include "cli/stopping_flags.h"
 #include "counters/cpu/probe_loops.h"
+#include "results/repeatable_command.h"
 
 namespace layer_bench {
 namespace {
@@ -83,17 +84,20 @@ Record describe_settings(const RunOptions& options, const std::string& digest) {
 }
 
 void add_users_fields(const std::vector<std::string>& lists, Record& context) {
+  std::vector<std::string> names;
   for (const std::string& pair : split_lists("--benchmark_context", lists)) {
     const std::size_t equals = pair.find('=');
     if (equals == 0 || equals == std::string::npos) {
       throw InputError(fmt::format("--benchmark_context takes KEY=VALUE,... and not '{}'", pair));
     }
     const std::string key = pair.substr(0, equals);
-    if (find_field(context, key) != nullptr) {
+    if (find_field(context, key) != nullptr || key == "user_fields") {
       throw InputError(fmt::format("--benchmark_context: the context already has a '{}'", key));
     }
     context.emplace_back(key, pair.substr(equals + 1));
+    names.push_back(key);
   }
+  if (!names.empty()) context.emplace_back("user_fields", names);
 }
 
 }  // namespace
@@ -144,10 +148,10 @@ Record run_context(const RunOptions& options, const std::vector<Capacity>& capac
                    const Value& shard) {
   const DeviceDescription& device = capacities.front().device;
   Record context = google_benchmark_context(options.command.front());
-  append(context, {{"format_version", kRunFormatVersion},
-                   {"layer_bench_version", LAYER_BENCH_VERSION},
-                   {"command", shell_command(options.command)},
-                   {"dry_run", options.is_dry_run ? Value("true") : Value()},
+  append(context,
+         {{"format_version", kRunFormatVersion}, {"layer_bench_version", LAYER_BENCH_VERSION}});
+  append(context, command_fields(options.command));
+  append(context, {{"dry_run", options.is_dry_run ? Value("true") : Value()},
                    {"device", describe_device(device)},
                    {"versions", device.versions},
                    {"environment", steering_variables()},

@@ -33,10 +33,19 @@ void add_cudnn(CLI::App& app, std::string& folder) {
   add_word(app, "--cudnn", folder, "DIR", "Another cuDNN 9 [the one that the build found]");
 }
 
+CLI::Option* add_own_worker_flag(CLI::App& app, bool& is_worker) {
+  return app.add_option(kOwnWorkerFlag)
+      ->each([&is_worker](const std::string& /*device*/) { is_worker = true; })
+      ->group("");
+}
+
 void add_device(CLI::App& app, RunOptions& options) {
   app.add_option("--device", options.device, "auto, cpu, cuda or cuda:N [auto]")
       ->transform(lower_case);
   add_cudnn(app, options.cudnn);
+  add_own_worker_flag(app, options.is_worker)->each([&options](const std::string& device) {
+    options.own_worker_device = device;
+  });
 }
 
 void add_measuring_options(CLI::App& app, RunOptions& options) {
@@ -51,9 +60,6 @@ void add_measuring_options(CLI::App& app, RunOptions& options) {
            "Further metrics of CUPTI's, such as lts__t_bytes.sum");
   add_list(app, "--counter-plugin", options.counter_plugins, "FILE", "A plugin's shared library");
   app.add_flag(kWorkerFlag, options.is_worker)->group("");
-  app.add_option(kOwnWorkerFlag, options.own_worker_device)
-      ->each([&options](const std::string& /*device*/) { options.is_worker = true; })
-      ->group("");
 }
 
 void add_run_options(CLI::App& app, RunOptions& options) {
@@ -76,6 +82,7 @@ void add_run_options(CLI::App& app, RunOptions& options) {
       ->check(CLI::Range(1, kMostRuns));
   add_word(app, "--html", options.output.html_file, "FILE",
            "A page with the roofline and every table");
+  add_force(app, options.output.forces);
   add_word(app, "--case-timeout", options.case_timeout, "TIME",
            "As 90s or 1h, or 0 for none; a case that takes longer is an error row [10m]");
   app.add_flag("--resume", options.resumes,
@@ -108,7 +115,8 @@ void add_benchmark_flags(CLI::App& app, RunOptions& options) {
   flag("display_aggregates_only", repetition.display_aggregates_only, "On stdout");
   option("format", output.format, "Of stdout [console]")->check(formats);
   option("out", output.file, "A file for the results");
-  option("out_format", output.file_format, "Of that file [json]")->check(formats);
+  option("out_format", output.file_format, "Of that file [by its extension, else json]")
+      ->check(formats);
   option("time_unit", repetition.time_unit, "[ns in files]")
       ->check(CLI::IsMember({"ns", "us", "ms", "s"}));
   option("color", output.colour, "auto, true or false [auto]");

@@ -13,6 +13,8 @@ void add_network_options(CLI::App& app, SweepOptions& options);
 void add_layout(CLI::App& app, SweepOptions& options);
 void add_ops(CLI::App& app, SweepOptions& options);
 void add_cudnn(CLI::App& app, std::string& folder);
+// The hidden flag with which the command starts its own worker.
+CLI::Option* add_own_worker_flag(CLI::App& app, bool& is_worker);
 // With --cudnn.
 void add_device(CLI::App& app, RunOptions& options);
 // The cache, the device, its threads and the counters.

@@ -9,11 +9,11 @@
 #include <iostream>
 
 #include "cli/commands.h"
-#include "cli/lists.h"
 #include "cli/outputs.h"
 #include "cli/report_findings.h"
 #include "cli/terminal.h"
 #include "results/csv_writer.h"
+#include "results/journal.h"
 #include "results/json_writer.h"
 #include "results/report/run_page.h"
 
@@ -38,22 +38,27 @@ std::unique_ptr<RunWriter> make_writer(const std::string& format, std::ostream& 
 
 }  // namespace
 
-RunOutput::RunOutput(const RunOptions& options)
+RunOutput::RunOutput(const RunOptions& options, const std::vector<std::string>& inputs_of_workers)
     : options_(options.output),
       style_{.has_colour = wants_colour(options_.colour),
              .time_unit = options.repetition.time_unit},
       progress_(progress_on_stderr()) {
-  std::vector<std::string> inputs = split_lists("--network", options.sweep.networks);
-  inputs.push_back(options.sweep.sweep);
-  file_ = output_for("--benchmark_out", options_.file, inputs);
-  page_ = output_for("--html", options_.html_file, inputs);
-  expect_apart(file_, page_);
-  if (options_.file.ends_with(".csv") && options_.file_format != "csv") {
-    say("warning: " + options_.file + " will not be CSV without --benchmark_out_format=csv");
+  Outputs outputs(options_.forces, inputs_of_workers);
+  file_ = outputs.claim_if_given("--benchmark_out", options_.file, run_kind());
+  if (!replaceable_file().empty()) {
+    outputs.claim("the journal of --benchmark_out", Journal::path_for(replaceable_file()),
+                  journal_kind());
+  }
+  page_ = outputs.claim_if_given("--html", options_.html_file, page_kind());
+  if (options_.file_format.empty()) {
+    options_.file_format = format_by_extension("--benchmark_out", options_.file, {"json", "csv"});
   }
   // A reader of stdout that leaves early, such as `head`, must not cost the files.
   if (file_ || page_) std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);  // a limit on the size of files is then an error like a full disk
+}
+
+void RunOutput::write_page(const StoredRun& run) const {
+  if (page_) page_->write(run_page(report_with_findings({&run, 1}), {}).html());
 }
 
 void RunOutput::begin(const RunHeader& header) {
@@ -95,16 +100,15 @@ void RunOutput::finish(const std::vector<Record>& views, bool is_empty_handed) {
     say(file.target().string() + " is left as it was, since nothing was measured");
     return false;
   };
-  // The page comes first, since a whole file tells --resume that nothing is left to do.
-  if (page_ && is_to_write(*page_)) {
-    for (const Record& view : views) for_page_.views.push_back({.layer = view});
-    page_->write(run_page(report_with_findings({&for_page_, 1}), {}).html());
-  }
   if (file_ && growing_ && is_to_write(*file_)) {
     GrowingFile& whole = *growing_;
     file_writer_->finish(views);
     move_to_file();
     whole.finish();
+  }
+  if (page_ && is_to_write(*page_)) {
+    for (const Record& view : views) for_page_.views.push_back({.layer = view});
+    write_page(for_page_);
   }
   growing_.reset();
 }

@@ -17,13 +17,19 @@ namespace layer_bench {
 // any old ones at the end.
 class RunOutput {
  public:
-  // Throws InputError if a file cannot be written.
-  explicit RunOutput(const RunOptions& options);
+  // Claims the files: see Outputs.
+  RunOutput(const RunOptions& options, const std::vector<std::string>& inputs_of_workers);
 
   // That of --benchmark_out; empty if there is none, or it is a pipe or a device.
   std::filesystem::path replaceable_file() const { return file_ ? file_->target() : ""; }
   // Where that file grows, once the run has begun.
   std::filesystem::path draft_path() const { return growing_ ? growing_->draft_path() : ""; }
+
+  // Only JSON says what run it is of.
+  bool is_json() const { return options_.file_format == "json"; }
+
+  // If one is wanted.
+  void write_page(const StoredRun& run) const;
 
   void begin(const RunHeader& header);
   void show_progress(double fraction_done, const std::string& activity);

@@ -7,7 +7,7 @@
 #include "benchmarks/graph/checked_pass.h"
 #include "cli/commands.h"
 #include "cli/inputs.h"
-#include "layers/output_file.h"
+#include "cli/outputs.h"
 
 namespace layer_bench {
 namespace {
@@ -48,18 +48,22 @@ void save_tensors(const RunOptions& options, Workbench& workbench) {
   std::vector<std::string> wanted = inputs;
   wanted.insert(wanted.end(), outputs.begin(), outputs.end());
   const NetworkCheck check = check_network(network, values, wanted);
+  Outputs files(options.output.forces);
+  std::vector<std::pair<OutputFile, std::string>> saved;  // each with its tensor's name
   for (const auto& [stem, names] : {std::pair("input", inputs), std::pair("output", outputs)}) {
     for (std::size_t i = 0; i < names.size(); ++i) {
-      const auto tensor = check.tensors.find(names[i]);
-      if (tensor == check.tensors.end()) {
+      if (!check.tensors.contains(names[i])) {
         say(fmt::format(
             "warning: {} {} is not saved, since the network as it runs has no such tensor", stem,
             i));
         continue;
       }
-      OutputFile(folder / fmt::format("{}_{}.npy", stem, i))
-          .write(tensor->second.npy(shape_of(names[i], *variant.network)));
+      const fs::path path = folder / fmt::format("{}_{}.npy", stem, i);
+      saved.emplace_back(files.claim("--save-tensors", path, tensor_kind()), names[i]);
     }
+  }
+  for (const auto& [file, name] : saved) {
+    file.write(check.tensors.at(name).npy(shape_of(name, *variant.network)));
   }
 }
 

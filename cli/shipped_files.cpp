@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "importers/foreign_files.h"
 #include "layers/gpu_file.h"
 #include "layers/modules.h"
 #include "layers/text.h"
@@ -36,7 +37,8 @@ fs::path find_file(const std::string& kind, const std::string& word, const fs::p
 }
 
 DeviceDescription load_gpu(const std::string& word) {
-  return read_gpu(yaml::parse_file(find_file("device", word, "")));
+  const std::string path = find_file("device", word, "");
+  return explaining_foreign_file(path, [&] { return read_gpu(yaml::parse_file(path)); });
 }
 
 }  // namespace layer_bench

@@ -11,13 +11,14 @@
 #include "cli/shipped_files.h"
 #include "counters/roofline/gpu_peaks.h"
 #include "importers/file_kind.h"
+#include "importers/foreign_files.h"
 #include "importers/networks/shape_list.h"
 #include "importers/tables/doubts.h"
 #include "importers/tables/published_run.h"
 #include "importers/traces/trace_run.h"
+#include "layers/text_file.h"
 #include "results/baseline.h"
 #include "results/format_version.h"
-#include "results/stored_file.h"
 
 namespace layer_bench {
 namespace {
@@ -41,33 +42,34 @@ void expect_alone(const std::string& file, const char* kind, std::size_t files) 
   if (files > 1) throw InputError(fmt::format("{} is a {}, which must stand alone", file, kind));
 }
 
-ParsedJson json_of(const std::string& text, const std::string& file) {
-  if (!starts_as_json(text)) {
-    throw InputError(file + ": not a run, a plan or a baseline. Runs are the JSON that " +
-                     "--benchmark_out or `import` writes, and plans that of `plan --format json`");
-  }
-  return read_json(text, file);
+bool starts_as_json(const std::string& text) {
+  const std::size_t start = text.find_first_not_of(" \t\n");
+  return start == std::string::npos || text[start] == '{';
 }
 
 StoredRun read_run(const std::string& file, const std::string& name) {
   const FileKind kind = kind_of_file(file);
   if (kind == FileKind::kTrace) return traces::run_of_trace(file, name);
-  const std::string text = kind == FileKind::kOnnx ? "" : read_stored_file(file);
+  const std::string text = kind == FileKind::kOnnx ? "" : read_text_file(file);
   if (is_baseline(text)) throw InputError(file + " is a baseline, which keeps only times");
-  if (kind == FileKind::kOnnx || is_shape_list(text)) {
+  if (kind != FileKind::kOther || is_shape_list(text)) {
     throw InputError(
         file +
         " lists shapes, and no times; --network runs it, and `import -o NETWORK.yaml` converts it");
   }
-  return starts_as_json(text) ? run_from(read_json(text, file), file)
+  return starts_as_json(text) ? run_from(read_run_json(text, file), file)
                               : run_from_tables(text, file, name.empty() ? stem_of(file) : name);
 }
 
 }  // namespace
 
-bool starts_as_json(const std::string& text) {
-  const std::size_t start = text.find_first_not_of(" \t\r\n");
-  return start == std::string::npos || text[start] == '{';
+ParsedJson json_of(const std::string& text, const std::string& file, const std::string& if_not) {
+  return explaining_foreign_file(file, [&] {
+    if (!starts_as_json(text)) throw InputError(file + ": " + if_not);
+    ParsedJson json = read_run_json(text, file);
+    if (json.value["benchmarks"].is_unknown()) refuse_foreign_file(file);
+    return json;
+  });
 }
 
 std::vector<std::string> files_named(const std::vector<std::string>& words) {
@@ -88,10 +90,10 @@ StoredSide load_side(const std::vector<std::string>& files) {
   std::map<std::size_t, std::string> files_by_hash;
   for (const std::string& file : files) {
     if (kind_of_file(file) == FileKind::kTrace) {
-      runs.push_back(traces::run_of_trace(file, ""));
+      runs.push_back(explaining_foreign_file(file, [&] { return traces::run_of_trace(file, ""); }));
       continue;
     }
-    const std::string text = read_stored_file(file);
+    const std::string text = read_text_file(file);
     if (is_baseline(text)) {
       expect_alone(file, "baseline", files.size());
       return {.summary = read_baseline(text, file)};
@@ -101,12 +103,13 @@ StoredSide load_side(const std::vector<std::string>& files) {
       warnings.push_back(fmt::format("{} is a copy of {}, and counts once", file, first->second));
       continue;
     }
-    ParsedJson json = json_of(text, file);
+    ParsedJson json =
+        json_of(text, file,
+                "not a run, a plan or a baseline. Runs are the JSON that --benchmark_out "
+                "or `import` writes, and plans that of `plan --format json`");
     if (is_plan(json.value)) {
       expect_alone(file, "plan", files.size());
-      if (const Value& format = json.value["format_version"]; !format.is_unknown()) {
-        expect_readable_format(file + ": the plan", format, kPlanFormatVersion);
-      }
+      expect_readable_format(file + ": the plan", json.value["format_version"], kPlanFormatVersion);
       return {.plan = StoredPlan{file, std::move(json.value)}};
     }
     runs.push_back(run_from(json, file));
@@ -117,7 +120,7 @@ StoredSide load_side(const std::vector<std::string>& files) {
 }
 
 StoredRun load_run(const std::string& file, const PublishedOptions& options) {
-  StoredRun run = read_run(file, options.name);
+  StoredRun run = explaining_foreign_file(file, [&] { return read_run(file, options.name); });
   if (!run.is_imported()) return run;
   if (!options.target.empty()) {
     const DeviceDescription gpu = load_gpu(options.target);

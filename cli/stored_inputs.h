@@ -11,8 +11,8 @@
 // Runs, baselines and plans, as a command line names them.
 namespace layer_bench {
 
-// An empty file does too, so that the JSON reader says what it is.
-bool starts_as_json(const std::string& text);
+// Of a run or a plan. Throws InputError, with that complaint if the text is not even meant as JSON.
+ParsedJson json_of(const std::string& text, const std::string& file, const std::string& if_not);
 
 // Each word is a file, a comma list of them, or a folder of *.json and *.json.gz.
 std::vector<std::string> files_named(const std::vector<std::string>& words);

@@ -31,9 +31,10 @@ Axis read_axis(const Node& node, yaml::ValueBudget& budget) {
   Axis axis{node.key, {}};
   for (const Node* item : items_of(&node)) {
     item->blame([&] {
-      const List values = item->kind == Node::Kind::kScalar
-                              ? parse_values(node.key, {item->text})
-                              : List(1, evaluate(*item, yaml::no_variables));
+      const List values =
+          item->kind == Node::Kind::kScalar
+              ? parse_values(node.key, {item->text})
+              : List(1, evaluate(*item, yaml::no_variables, yaml::Division::kExact));
       budget.spend(values);
       for (const Value& value : values) axis.second.push_back(checked_setting(node.key, value));
     });
@@ -51,8 +52,9 @@ Point read_point(const Node& node, Sweep& sweep) {
     sweep.places.emplace(setting.key, setting.place);
     setting.blame([&] {
       if (!is_option(setting.key)) check_param_name(setting.key);
-      point.settings.emplace_back(
-          setting.key, checked_setting(setting.key, evaluate(setting, yaml::no_variables)));
+      point.settings.emplace_back(setting.key,
+                                  checked_setting(setting.key, evaluate(setting, yaml::no_variables,
+                                                                        yaml::Division::kExact)));
     });
   }
   for (const Point& other : sweep.points) {

@@ -4,9 +4,12 @@
 #include <iostream>
 
 #include "benchmarks/layer_cache.h"
+#include "benchmarks/workers/worker.h"
 #include "cli/case_selection.h"
 #include "cli/commands.h"
 #include "cli/lists.h"
+#include "cli/piped_inputs.h"
+#include "cli/serving.h"
 #include "importers/onnx/test_case.h"
 #include "layers/spellings.h"
 #include "results/table.h"
@@ -32,43 +35,80 @@ LayoutChoice layout_for_tests(const SweepOptions& options) {
                          : parse_enum<LayoutChoice>(respelled<LayoutChoice>(layouts.front()));
 }
 
-std::vector<Verification> verify_tests(const VerifyOptions& options, Workbench& workbench) {
-  const LayoutChoice layout = layout_for_tests(options.run.sweep);
-  std::vector<std::string> tests;
-  for (const std::string& folder : options.folders) {
-    std::ranges::copy(onnx::find_tests(folder), std::back_inserter(tests));
+// The worker's side. Its checks are ONNX's test folders, or else the selected cases.
+class Verifier {
+ public:
+  explicit Verifier(const VerifyOptions& options) : workbench_(options.run) {
+    if (options.folders.empty()) {
+      cases_ = select_cases(options.run, workbench_);
+      std::erase_if(cases_, [](const Case& each) { return each.op().is_view(); });
+    } else {
+      layout_ = layout_for_tests(options.run.sweep);
+    }
+    for (const std::string& folder : options.folders) {
+      std::ranges::copy(onnx::find_tests(folder), std::back_inserter(tests_));
+    }
+    layers_ = std::make_unique<LayerCache>(workbench_.device_for(0));
   }
-  Device& device = workbench.device_for(0);
-  std::vector<Verification> results;
-  for (const std::string& test : tests) results.push_back(onnx::run_test(test, device, layout));
-  return results;
-}
 
-std::vector<Verification> verify_layers(const RunOptions& options, Workbench& workbench) {
-  const std::vector<Case> cases = select_cases(options, workbench);
-  LayerCache layers(workbench.device_for(0));
-  std::vector<Verification> results;
-  for (const Case& each : cases) {
-    if (each.op().is_view()) continue;
-    results.push_back(verify(each.name, [&](Verification& record) {
-      record.engines = layers.layer_for(each, "").candidate().kernels;
-    }));
+  Value reply_to(const std::string& what, const Value& about) {
+    if (what == "checks") return checks();
+    const Verification found = check(static_cast<std::size_t>(about.as_number().value_or(0)));
+    return Record{
+        {"status", name_of(found.status)}, {"message", found.message}, {"engines", found.engines}};
   }
-  return results;
+
+ private:
+  Record checks() {
+    std::vector<std::string> names;
+    for (const Case& each : cases_) names.push_back(each.name);
+    for (const std::string& test : tests_) names.push_back(onnx::name_of_test(test));
+    return {{"device", workbench_.device_for(0).description().name}, {"names", names}};
+  }
+
+  Verification check(std::size_t index) {
+    if (cases_.empty()) return onnx::run_test(tests_.at(index), workbench_.device_for(0), layout_);
+    return verify(cases_.at(index).name, [&](Verification& record) {
+      record.engines = layers_->layer_for(cases_[index], "").candidate().kernels;
+    });
+  }
+
+  Workbench workbench_;
+  std::vector<Case> cases_;
+  std::vector<std::string> tests_;
+  LayoutChoice layout_ = LayoutChoice::kAuto;
+  std::unique_ptr<LayerCache> layers_;
+};
+
+// A failure may have broken the device, so the next check gets a fresh process.
+Verification verified_by(Worker& worker, const std::string& name, std::size_t index) {
+  const std::optional<Value> reply = worker.ask("check", index, 0);
+  if (!reply) return {.name = name, .status = Status::kFailed, .message = worker.loss()};
+  const auto status = parse_enum<Status>((*reply)["status"].text());
+  if (status == Status::kFailed) worker.stop();
+  return {name, status, (*reply)["message"].text(), texts_of((*reply)["engines"])};
 }
 
 }  // namespace
 
 ExitStatus verify_command(const VerifyOptions& options) {
   const auto format = parse_enum<TableFormat>(options.format);
-  Workbench workbench(options.run);
-  const std::vector<Verification> results = options.folders.empty()
-                                                ? verify_layers(options.run, workbench)
-                                                : verify_tests(options, workbench);
+  if (options.run.is_worker) {
+    return serve(true, [&](ParentLink& /*parent*/) {
+      return std::bind_front(&Verifier::reply_to, std::make_shared<Verifier>(options));
+    });
+  }
+  keep_piped_inputs(options.run.sweep);
+  Worker worker(WorkerCommand::of_self(options.run.command, options.run.device, 0));
+  const Value checks = worker.must_answer("checks", {});
+  std::vector<Verification> results;
+  for (const std::string& name : texts_of(checks["names"])) {
+    results.push_back(verified_by(worker, name, results.size()));
+  }
   const auto count = [&](Status status) {
     return std::ranges::count(results, status, &Verification::status);
   };
-  const std::string device = workbench.device_for(0).description().name;
+  const std::string device = checks["device"].text();
   Table table{.columns = {"name", "status", "engine", "message"},
               .about = {{"device", device},
                         {"passed", count(Status::kPassed)},
@@ -84,7 +124,8 @@ ExitStatus verify_command(const VerifyOptions& options) {
                           {"message", each.message}});
   }
   print_table(std::cout, table, format);
-  return count(Status::kFailed) > 0 ? kFailure : kFine;
+  if (count(Status::kPassed) + count(Status::kFailed) == 0) say("error: nothing could be checked");
+  return count(Status::kFailed) > 0 || count(Status::kPassed) == 0 ? kFailure : kFine;
 }
 
 }  // namespace layer_bench

@@ -1,10 +1,17 @@
+#include <unistd.h>
+
+#include <iostream>
+
+#include "analysis/advice/advisor.h"
 #include "benchmarks/workers/identity.h"
-#include "benchmarks/workers/parent_link.h"
 #include "cli/bench.h"
 #include "cli/commands.h"
+#include "cli/inputs.h"
+#include "cli/run_context.h"
 #include "cli/saved_tensors.h"
+#include "cli/serving.h"
+#include "cli/terminal.h"
 #include "results/json.h"
-#include "results/json_reader.h"
 
 namespace layer_bench {
 namespace {
@@ -15,18 +22,18 @@ class Server {
   // The device is opened now, so that no case's time limit has to allow for that.
   Server(const RunOptions& options, RowMaker::Announce announce)
       : options_(options),
+        announce_(announce),
         bench_(options),
         workbench_(bench_.open()),
         maker_(bench_.row_maker(std::move(announce))) {}
 
-  Value reply_to(const Value& request) {
-    const std::string what = request["ask"].text();
-    const Value& about = request["about"];
+  Value reply_to(const std::string& what, const Value& about) {
     if (what == "offer") return as_message(bench_.offer());
     if (what == "rows") return rows(checked(rows_request_from(about)));
     if (what == "layers") return layers(checked(rows_request_from(about)));
     if (what == "slice") return as_message(maker_.slice(about.text()));
     if (what == "identity") return as_message(identity(texts_of(about)));
+    if (what == "advice") return advice(about);
     if (what != "tensors") throw InputError("a worker cannot answer '" + what + "'");
     save_tensors(options_, workbench_);
     return true;
@@ -50,6 +57,23 @@ class Server {
     return described;
   }
 
+  Record advice(const Value& about) {
+    Device& device = workbench_.device_for(bench_.cases().front().variant->threads);
+    const bool has_terminal = is_capable_terminal(STDERR_FILENO);
+    const AdviceList list =
+        advise(device, {.sweep = load_selection(options_).sweep,
+                        .command_start = command_start(options_, device.description()),
+                        .largest_error = about["largest_error"].as_number().value_or(0),
+                        .crashed_trials = about["crashed_trials"].fields(),
+                        .announce = announce_,
+                        .show_progress = [&](const std::string& activity) {
+                          if (has_terminal)
+                            std::cerr << "\r\033[Ktrying " << shortened(activity, 70);
+                        }});
+    if (has_terminal) std::cerr << "\r\033[K";
+    return list.as_record();
+  }
+
   Identity identity(const std::vector<std::string>& further_variables) const {
     Identity found =
         own_identity({options_.command.begin() + 1, options_.command.end()}, further_variables);
@@ -58,40 +82,28 @@ class Server {
   }
 
   const RunOptions& options_;
+  RowMaker::Announce announce_;
   std::string cores_ = allowed_cores();
   Bench bench_;
   Workbench& workbench_;
   RowMaker maker_;
 };
 
-void serve(const RunOptions& options, ParentLink& parent) {
-  Server server(options, [&](const std::vector<std::size_t>& places) {
-    if (!options.own_worker_device.empty()) parent.tell(to_json(Record{{"at", places}}));
-  });
-  std::string reply = to_json(Record{{kWorkerGreeting, kWorkerProtocol}});
-  while (const std::optional<std::string> request = parent.exchange(reply)) {
-    reply = to_json(server.reply_to(read_json(*request, "a worker's request").value));
-  }
-}
-
 }  // namespace
 
 ExitStatus worker_command(RunOptions options) {
+  const bool is_own = !options.own_worker_device.empty();
+  if (is_own && options.lists_only) return run_command(options);
   std::erase_if(options.command, [](const std::string& word) {
     return word == kWorkerFlag || word.starts_with(kOwnWorkerFlag);
   });
-  const bool is_own = !options.own_worker_device.empty();
   if (is_own) options.device = options.own_worker_device;
-  ParentLink parent(is_own);
-  try {
-    serve(options, parent);
-    return kFine;
-  } catch (const std::exception& error) {
-    if (!is_own) throw;
-    const bool is_bad_input = dynamic_cast<const InputError*>(&error) != nullptr;
-    parent.tell(to_json(Record{{"error", error.what()}, {"is_bad_input", is_bad_input}}));
-    return kFailure;
-  }
+  return serve(is_own, [&](ParentLink& parent) {
+    const auto announce = [&parent, is_own](const std::vector<std::size_t>& places) {
+      if (is_own) parent.tell(to_json(Record{{"at", places}}));
+    };
+    return std::bind_front(&Server::reply_to, std::make_shared<Server>(options, announce));
+  });
 }
 
 }  // namespace layer_bench

@@ -1,7 +1,7 @@
 add_library(layer_bench_importers STATIC
-  file_kind.cpp source_text.cpp
+  file_kind.cpp foreign_files.cpp source_text.cpp
   networks/benchdnn_problem.cpp networks/generalize.cpp networks/imported_network.cpp
-  networks/shape_list.cpp
+  networks/shape_columns.cpp networks/shape_list.cpp networks/shape_table.cpp
   onnx/converter.cpp onnx/graph_reading.cpp onnx/input_sizes.cpp onnx/library.cpp
   onnx/network_writer.cpp onnx/node_names.cpp onnx/onnx_network.cpp onnx/program.cpp onnx/refit.cpp
   onnx/test_case.cpp onnx/translation.cpp

@@ -3,9 +3,9 @@
 #include <filesystem>
 
 #include "importers/networks/shape_list.h"
-#include "layers/errors.h"
+#include "importers/networks/shape_table.h"
 #include "layers/text.h"
-#include "results/stored_file.h"
+#include "layers/text_file.h"
 
 namespace layer_bench {
 namespace {
@@ -14,7 +14,7 @@ namespace fs = std::filesystem;
 
 // Before PyTorch 1.8, a trace was a bare list.
 bool starts_as_trace(std::string_view head) {
-  const std::size_t start = head.find_first_not_of(" \t\r\n\xef\xbb\xbf");
+  const std::size_t start = head.find_first_not_of(" \t\r\n");
   if (start == std::string_view::npos) return false;
   return (head[start] == '{' && head.find("\"traceEvents\"") != std::string_view::npos) ||
          (head[start] == '[' && head.find("\"ph\"") != std::string_view::npos);
@@ -28,16 +28,13 @@ FileKind kind_of_file(const std::string& path) {
   std::error_code ignored;
   if (extension == ".onnx") return FileKind::kOnnx;
   if (extension.ends_with("ml") || !fs::is_regular_file(path, ignored)) return FileKind::kOther;
-  const std::string head(StoredStream(path).next_piece());
-  if (head.starts_with("PK\x03\x04") && head.find(".pkl") != std::string::npos) {
-    throw InputError(path +
-                     " is a PyTorch checkpoint. Give the model's ONNX file, from "
-                     "torch.onnx.export, or a trace, from torch.profiler");
-  }
+  const std::string head(TextStream(path).next_piece());
   if (head.starts_with(kFirstFieldOfModel)) return FileKind::kOnnx;
   if (starts_as_trace(head)) return FileKind::kTrace;
-  const bool is_list = !head.starts_with('{') && is_shape_list(read_stored_file(path));
-  return is_list ? FileKind::kShapeList : FileKind::kOther;
+  if (head.starts_with('{')) return FileKind::kOther;
+  const std::string text = read_text_file(path);
+  if (is_shape_table(text)) return FileKind::kShapeTable;
+  return is_shape_list(text) ? FileKind::kShapeList : FileKind::kOther;
 }
 
 std::string stem_of(const std::string& path) {

@@ -5,7 +5,7 @@
 
 namespace layer_bench {
 
-enum class FileKind : std::uint8_t { kOnnx, kTrace, kShapeList, kOther };
+enum class FileKind : std::uint8_t { kOnnx, kTrace, kShapeList, kShapeTable, kOther };
 
 // By its name and its first bytes. What is no regular file could not be read again, and is kOther.
 FileKind kind_of_file(const std::string& path);

@@ -27,10 +27,10 @@ std::string without_colours(std::string_view text) {
 
 SourceText::SourceText(const std::string& text, std::string origin) : origin_(std::move(origin)) {
   constexpr std::int64_t kMostLines = 2'000'000;
-  if (std::max(std::ranges::count(text, '\n'), std::ranges::count(text, '\r')) > kMostLines) {
+  if (std::ranges::count(text, '\n') > kMostLines) {
     throw InputError(fmt::format("{}: it has over {} lines", origin_, kMostLines));
   }
-  std::string plain = replace_all(replace_all(without_colours(text), "\r\n", "\n"), "\r", "\n");
+  std::string plain = without_colours(text);
   // Browsers and spreadsheets put in no-break spaces and true minus signs.
   for (const auto& [from, to] : {std::pair{"\u00a0", " "}, {"\u202f", " "}, {"\u2212", "-"}}) {
     plain = replace_all(plain, from, to);

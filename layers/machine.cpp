@@ -7,6 +7,8 @@
 #include <sstream>
 #include <vector>
 
+#include "layers/text.h"
+
 namespace layer_bench {
 namespace {
 
@@ -28,11 +30,39 @@ std::optional<std::int64_t> number_after(const path& file, std::string_view star
   return std::nullopt;
 }
 
-// The process's version 2 control group and those above it, all of whose limits apply.
-std::vector<path> control_groups(const path& root) {
-  std::vector<path> groups{root / "sys/fs/cgroup"};
-  for (const path& step : path(line_after(root / "proc/self/cgroup", "0::")).relative_path()) {
-    groups.push_back(groups.back() / step);
+bool lists(const std::string& commas, const std::string& word) {
+  return std::ranges::count(parts_of(commas, ','), word) != 0;
+}
+
+// Where a hierarchy of control groups is mounted, and which of its groups is seen there. A version
+// 1 hierarchy goes by one of its controllers, and version 2's by none.
+std::pair<path, path> mount_of(const path& root, const std::string& controller) {
+  std::ifstream mounts(root / "proc/self/mountinfo");
+  for (std::string line; std::getline(mounts, line);) {
+    const std::vector<std::string> fields = parts_of(line, ' ');
+    if (fields.size() < 10) continue;
+    const std::string& type = fields[fields.size() - 3];
+    if (controller.empty() ? type == "cgroup2"
+                           : type == "cgroup" && lists(fields.back(), controller)) {
+      return {root / path(fields[4]).relative_path(), fields[3]};
+    }
+  }
+  return {root / "sys/fs/cgroup" / controller, "/"};
+}
+
+// The folders of the process's own group and of those above it, all of whose limits apply.
+std::vector<path> control_groups(const path& root, const std::string& controller) {
+  const auto [mount, mounted_group] = mount_of(root, controller);
+  std::vector<path> groups{mount};
+  std::ifstream memberships(root / "proc/self/cgroup");
+  for (std::string id, controllers, group; std::getline(memberships, id, ':') &&
+                                           std::getline(memberships, controllers, ':') &&
+                                           std::getline(memberships, group);) {
+    if (controllers != controller && !lists(controllers, controller)) continue;
+    for (const path& step : path(group).lexically_relative(mounted_group)) {
+      if (step == "..") break;
+      groups.push_back(groups.back() / step);
+    }
   }
   return groups;
 }
@@ -65,10 +95,13 @@ std::int64_t last_level_cache_bytes(const path& root) {
 }
 
 std::optional<int> core_quota(const path& root) {
-  const path version1 = root / "sys/fs/cgroup/cpu";
-  std::vector<std::string> limits{line_after(version1 / "cpu.cfs_quota_us") + " " +
-                                  line_after(version1 / "cpu.cfs_period_us")};
-  for (const path& group : control_groups(root)) limits.push_back(line_after(group / "cpu.max"));
+  std::vector<std::string> limits;
+  for (const path& group : control_groups(root, "cpu")) {
+    limits.push_back(line_after(group / "cpu.cfs_quota_us") + " " +
+                     line_after(group / "cpu.cfs_period_us"));
+  }
+  for (const path& group : control_groups(root, ""))
+    limits.push_back(line_after(group / "cpu.max"));
 
   std::optional<int> tightest;
   for (const std::string& limit : limits) {
@@ -92,9 +125,13 @@ std::int64_t available_memory(const path& root) {
       available = std::min(available, *limit - used.value_or(0));
     }
   };
-  apply_limit(root / "sys/fs/cgroup/memory/memory.limit_in_bytes", "total_rss ");
-  for (const path& group : control_groups(root)) apply_limit(group / "memory.max", "anon ");
-  return available;
+  for (const path& group : control_groups(root, "memory")) {
+    apply_limit(group / "memory.limit_in_bytes", "total_rss ");
+  }
+  for (const path& group : control_groups(root, "")) {
+    for (const char* limit : {"memory.max", "memory.high"}) apply_limit(group / limit, "anon ");
+  }
+  return std::max<std::int64_t>(0, available);
 }
 
 }  // namespace layer_bench

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "layers/errors.h"
+#include "layers/input_files.h"
 
 namespace layer_bench {
 namespace {
@@ -15,6 +16,7 @@ namespace fs = std::filesystem;
 void* load(const fs::path& library) {
   void* handle = dlopen(library.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (handle == nullptr) throw std::runtime_error(dlerror());
+  note_input_file(library);
   return handle;
 }
 

@@ -1,15 +1,17 @@
 #include "layers/output_file.h"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include <cerrno>
-#include <cstdio>
 #include <memory>
 #include <random>
 #include <system_error>
 
 #include "layers/errors.h"
+#include "layers/text.h"
 
 namespace layer_bench {
 namespace {
@@ -18,19 +20,6 @@ namespace fs = std::filesystem;
 
 void check(bool succeeded) {
   if (!succeeded) throw std::system_error(errno, std::generic_category());
-}
-
-using File = std::unique_ptr<FILE, int (*)(FILE*)>;
-
-File open_file(const fs::path& path, const char* mode) {
-  File file(std::fopen(path.c_str(), mode), std::fclose);
-  check(file != nullptr);
-  return file;
-}
-
-void write_to(const File& file, std::string_view text) {
-  check(std::fwrite(text.data(), 1, text.size(), file.get()) == text.size());
-  check(std::fflush(file.get()) == 0);
 }
 
 // /dev/stdout may lead to a regular file, but one that the shell holds open.
@@ -56,25 +45,49 @@ fs::path unused_path_beside(const fs::path& target) {
 
 }  // namespace
 
+// A file that is open for writing, and gzipped if its name says so.
+class Sink {
+ public:
+  Sink(const fs::path& path, int flags, const fs::path& name)
+      : descriptor_(open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | flags, 0666)),
+        file_(gzdopen(descriptor_, lower_case(name.extension()) == ".gz" ? "w" : "wT"), gzclose) {
+    check(file_ != nullptr);
+  }
+
+  void append(std::string_view text) const {
+    check(gzfwrite(text.data(), 1, text.size(), file_.get()) == text.size());
+    check(gzflush(file_.get(), Z_SYNC_FLUSH) == Z_OK);
+  }
+
+  void finish() const {
+    check(gzflush(file_.get(), Z_FINISH) == Z_OK);
+    check(fsync(descriptor_) == 0 || errno == EINVAL || errno == EROFS);
+  }
+
+ private:
+  int descriptor_;  // closed with file_
+  std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
+};
+
 // A new file, which is removed unless it takes another's place.
 class Draft {
  public:
-  explicit Draft(fs::path path) : path_(std::move(path)), file_(open_file(path_, "wxe")) {}
+  Draft(fs::path path, const fs::path& name) : path_(std::move(path)), file_(path_, O_EXCL, name) {}
   Draft(const Draft&) = delete;
   Draft& operator=(const Draft&) = delete;
   ~Draft() { unlink(path_.c_str()); }
 
-  void append(std::string_view text) const { write_to(file_, text); }
+  void append(std::string_view text) const { file_.append(text); }
 
   void replace(const fs::path& target) const {
-    check(fsync(fileno(file_.get())) == 0 || errno == EINVAL);
+    file_.finish();
     if (fs::exists(target)) fs::permissions(path_, fs::status(target).permissions());
     fs::rename(path_, target);
   }
 
  private:
   fs::path path_;
-  File file_;
+  Sink file_;
 };
 
 OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
@@ -85,7 +98,7 @@ OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
     if (fs::exists(path_)) check(access(path_.c_str(), W_OK) == 0);
     if (is_stream(path_)) return;
     target_ = fs::weakly_canonical(fs::absolute(path_));
-    Draft(unused_path_beside(target_)).append("\n");
+    Draft(unused_path_beside(target_), path_).append("\n");
   });
 }
 
@@ -96,8 +109,8 @@ bool OutputFile::has_contents() const {
 
 void OutputFile::write(std::string_view contents) const {
   writing(path_, [&] {
-    if (target_.empty()) return write_to(open_file(path_, "ae"), contents);
-    const Draft draft(unused_path_beside(target_));
+    if (target_.empty()) return Sink(path_, O_APPEND, path_).append(contents);
+    const Draft draft(unused_path_beside(target_), path_);
     draft.append(contents);
     draft.replace(target_);
   });
@@ -107,7 +120,7 @@ GrowingFile::GrowingFile(OutputFile file) : file_(std::move(file)) {
   if (file_.target_.empty()) return;
   writing(file_.path_, [&] {
     fs::remove(draft_path());  // of a process that was killed
-    draft_ = std::make_unique<Draft>(draft_path());
+    draft_ = std::make_unique<Draft>(draft_path(), file_.path_);
   });
 }
 

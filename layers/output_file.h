@@ -9,7 +9,8 @@ namespace layer_bench {
 
 class Draft;
 
-// A file that is replaced whole or not at all. A pipe or a device is simply written to.
+// A file that is replaced whole or not at all. A pipe or a device is simply written to. A name that
+// ends in .gz gets gzip. Commands get theirs from Outputs, which decides what may be replaced.
 class OutputFile {
  public:
   // Throws InputError now if the file could not be written later. Changes nothing.

@@ -75,25 +75,25 @@ constexpr auto kSynonyms = std::to_array<std::pair<std::string_view, std::string
     {"wrap", "circular"},
 });
 
-// "torch.nn.Max_Pool" gives "maxpool".
+}  // namespace
+
 std::string folded(const std::string& word) {
   std::string bare = lower_case(word);
   for (const std::string_view prefix :
-       {"torch.", "nn.", "functional.", "f.", "np.", "tf.", "keras.", "layers."}) {
+       {"torch.", "tf.", "nn.", "functional.", "f.", "np.", "keras.", "layers."}) {
     if (bare.starts_with(prefix)) bare.erase(0, prefix.size());
   }
   std::erase_if(bare, [](char c) { return c == '_' || c == '-'; });
   return bare;
 }
 
-}  // namespace
-
 std::string respelled(const std::string& word, const std::vector<std::string>& choices) {
   const auto is_choice = [&](std::string_view name) {
     return std::ranges::find(choices, name) != choices.end();
   };
   if (is_choice(word)) return word;
-  const std::string bare = folded(word);
+  // NumPy's are Python's own types.
+  const std::string bare = folded(word) + (word == "np.float" || word == "np.int" ? "64" : "");
   if (const auto same = std::ranges::find(choices, bare, folded); same != choices.end()) {
     return *same;
   }
@@ -108,7 +108,9 @@ std::string respelled(const std::string& word, const std::vector<std::string>& c
 int dimensions_named_by(const std::string& word) {
   const std::string bare = lower_case(word);
   for (const int count : {1, 2, 3}) {
-    if (bare.size() > 2 && bare.ends_with(std::to_string(count) + "d")) return count;
+    const std::string suffix = std::to_string(count) + "d";
+    if (bare.size() > 2 && (bare.ends_with(suffix) || bare.ends_with(suffix + "transpose")))
+      return count;
   }
   return 0;
 }

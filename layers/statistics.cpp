@@ -1,30 +1,22 @@
 #include "layers/statistics.h"
 
+#include <boost/math/statistics/univariate_statistics.hpp>
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>
 #include <cmath>
-#include <numeric>
 
 namespace layer_bench {
 
-double median(std::vector<double> samples) {
-  const auto middle = samples.begin() + (std::ssize(samples) / 2);
-  std::ranges::nth_element(samples, middle);
-  const double upper = samples.at(samples.size() / 2);
-  return samples.size() % 2 == 1 ? upper : (*std::max_element(samples.begin(), middle) + upper) / 2;
-}
+double median(std::vector<double> samples) { return boost::math::statistics::median(samples); }
 
 double mean(std::span<const double> samples) {
-  return std::accumulate(samples.begin(), samples.end(), 0.0) / static_cast<double>(samples.size());
+  return boost::math::statistics::mean(samples.begin(), samples.end());
 }
 
 double standard_deviation(std::span<const double> samples) {
-  const double centre = mean(samples);
-  double squares = 0;
-  for (const double sample : samples) squares += (sample - centre) * (sample - centre);
-  return std::sqrt(squares / static_cast<double>(samples.size() - 1));
+  return std::sqrt(boost::math::statistics::sample_variance(samples.begin(), samples.end()));
 }
 
 double robust_deviation(std::vector<double> samples) {
@@ -44,8 +36,7 @@ double rounded(double number, int digits) {
 double trimmed_mean(std::vector<double> samples) {
   std::ranges::sort(samples);
   const std::ptrdiff_t trim = samples.size() >= 3 ? 1 : 0;
-  return std::accumulate(samples.begin() + trim, samples.end() - trim, 0.0) /
-         static_cast<double>(std::ssize(samples) - (2 * trim));
+  return mean({samples.begin() + trim, samples.end() - trim});
 }
 
 std::optional<double> median_noise(std::vector<double> samples) {

@@ -1,6 +1,9 @@
 #include "layers/text.h"
 
+#include <boost/algorithm/string/replace.hpp>
+#include <boost/algorithm/string/trim.hpp>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -66,12 +69,7 @@ std::string unknown_word(std::string_view kind, std::string_view word,
 }
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator) {
-  std::string joined;
-  for (const std::string& part : parts) {
-    if (&part != parts.data()) joined += separator;
-    joined += part;
-  }
-  return joined;
+  return fmt::to_string(fmt::join(parts, separator));
 }
 
 std::vector<std::string> parts_of(std::string_view text, char separator) {
@@ -83,12 +81,7 @@ std::vector<std::string> parts_of(std::string_view text, char separator) {
 }
 
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to) {
-  std::string result;
-  for (auto at = text.find(from); at != std::string_view::npos; at = text.find(from)) {
-    result.append(text.substr(0, at)).append(to);
-    text.remove_prefix(at + from.size());
-  }
-  return result.append(text);
+  return boost::replace_all_copy(std::string(text), from, to);
 }
 
 std::string on_one_line(std::string text) {
@@ -110,8 +103,9 @@ std::string lower_case(std::string text) {
 }
 
 std::string_view trimmed(std::string_view text) {
-  text.remove_prefix(std::min(text.size(), text.find_first_not_of(" \t")));
-  return text.substr(0, text.find_last_not_of(" \t") + 1);
+  const auto kept = boost::trim_copy_if(boost::make_iterator_range(text),
+                                        [](char c) { return c == ' ' || c == '\t'; });
+  return {kept.begin(), kept.end()};
 }
 
 std::string without_trailing_spaces(std::string text) {
@@ -155,22 +149,6 @@ std::string shell_command(const std::vector<std::string>& words) {
     quoted.push_back(needs_quotes ? "'" + replace_all(word, "'", R"('\'')") + "'" : word);
   }
   return join(quoted, " ");
-}
-
-std::vector<std::string> shell_words(std::string_view command) {
-  std::vector<std::string> words(1);
-  bool is_quoted = false;
-  for (std::size_t i = 0; i < command.size(); ++i) {
-    if (command[i] == '\'') {
-      is_quoted = !is_quoted;
-    } else if (!is_quoted && command[i] == ' ') {
-      words.emplace_back();
-    } else {
-      if (!is_quoted && command[i] == '\\' && i + 1 < command.size()) ++i;
-      words.back() += command[i];
-    }
-  }
-  return words;
 }
 
 std::string with_prefix(double amount) {

@@ -48,8 +48,6 @@ std::string counted(std::int64_t count, std::string_view noun);
 
 // The words as one command that a shell splits into them again.
 std::string shell_command(const std::vector<std::string>& words);
-// The words of a command that shell_command made.
-std::vector<std::string> shell_words(std::string_view command);
 
 // Three significant digits and a decimal prefix: 1234567 gives "1.23 M".
 std::string with_prefix(double amount);

@@ -12,9 +12,9 @@ add_custom_command(OUTPUT page_assets.cpp
   VERBATIM)
 
 add_library(layer_bench_results STATIC
-  baseline.cpp case_time.cpp console_writer.cpp csv.cpp csv_writer.cpp end_to_end.cpp figures.cpp
+  baseline.cpp case_time.cpp compression.cpp console_writer.cpp csv.cpp csv_writer.cpp end_to_end.cpp figures.cpp
   format_version.cpp history.cpp journal.cpp json.cpp json_reader.cpp json_writer.cpp network_tables.cpp probes.cpp
-  progress_bar.cpp repeatable_command.cpp run.cpp run_reader.cpp sqlite.cpp stored_file.cpp
+  progress_bar.cpp repeatable_command.cpp run.cpp run_reader.cpp sqlite.cpp
   summary.cpp table.cpp totals.cpp traits.cpp
   report/advice_table.cpp report/cells.cpp report/layer_tables.cpp report/legend.cpp report/model_table.cpp
   report/modules_table.cpp report/operators_table.cpp report/overview.cpp report/page.cpp
@@ -25,10 +25,6 @@ add_library(layer_bench_results STATIC
 if(NOT TARGET SQLite3::SQLite3)
   add_library(SQLite3::SQLite3 ALIAS SQLite::SQLite3)
 endif()
+target_include_directories(layer_bench_results SYSTEM PRIVATE ${BOOST_INCLUDE_DIR})
 target_link_libraries(layer_bench_results
   PUBLIC layer_bench_layers PRIVATE nlohmann_json::nlohmann_json SQLite3::SQLite3 ZLIB::ZLIB)
-# Where GNU libiconv is installed, as in many conda environments, its header hides the C library's.
-find_library(ICONV_LIBRARY iconv)
-if(ICONV_LIBRARY)
-  target_link_libraries(layer_bench_results PRIVATE ${ICONV_LIBRARY})
-endif()

@@ -11,6 +11,7 @@
 #include "layers/text.h"
 #include "results/format_version.h"
 #include "results/json.h"
+#include "results/repeatable_command.h"
 
 namespace layer_bench {
 namespace {
@@ -84,7 +85,7 @@ void read_header(const Value& fields, const std::string& place, Summary& summary
   summary.platform = {.kind = fields["kind"].text(),
                       .device = fields["device"].text(),
                       .threads = static_cast<int>(fields["threads"].as_number().value_or(0))};
-  summary.command = fields["command"].text();
+  summary.command = stored_arguments(fields);
 }
 
 // What comes before the line's JSON, and that.
@@ -116,11 +117,11 @@ std::string baseline_text(const Summary& summary) {
     lines.push_back(each.name + " " + to_json(fields_of(each)) + "\n");
   }
   std::ranges::sort(lines);
-  const Record header{{"format", kBaselineVersion},
-                      {"kind", summary.platform.kind},
-                      {"device", summary.platform.device},
-                      {"threads", summary.platform.threads},
-                      {"command", summary.command}};
+  Record header{{"format", kBaselineVersion},
+                {"kind", summary.platform.kind},
+                {"device", summary.platform.device},
+                {"threads", summary.platform.threads}};
+  append(header, command_fields(summary.command));
   return fmt::format("{} {}\n{}", kTitle, to_json(header), join(lines, ""));
 }
 
@@ -131,12 +132,11 @@ bool is_baseline(std::string_view text) {
 Summary read_baseline(const std::string& text, const std::string& origin) {
   Summary summary{.origin = origin};
   std::set<std::string> names;
-  std::istringstream lines(text.find('\n') == std::string::npos ? replace_all(text, "\r", "\n")
-                                                                : text);
+  std::istringstream lines(text);
   int number = 0;
   for (std::string line; std::getline(lines, line);) {
     const std::string place = fmt::format("{}:{}", origin, ++number);
-    const std::size_t start = line.find_first_not_of(" \t\r");
+    const std::size_t start = line.find_first_not_of(" \t");
     const bool is_header = line.starts_with(kTitle);
     if (start == std::string::npos || (line[start] == '#' && !is_header)) continue;
     const auto [name, fields] = split_line(line, origin, number);

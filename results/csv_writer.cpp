@@ -1,6 +1,7 @@
 #include "results/csv_writer.h"
 
 #include <algorithm>
+#include <set>
 
 #include "results/csv.h"
 
@@ -22,13 +23,28 @@ CsvWriter::CsvWriter(std::ostream& out, const RunHeader& header)
   out_ << csv_line(names);
 }
 
+void CsvWriter::write_parsed(std::ostream& out, const Value& file) {
+  RunHeader header;
+  for (const auto& [name, unit] : file["units"].fields()) header.counters.push_back({name, ""});
+  std::set<std::string> seen;
+  for (const Value& row : file["benchmarks"].items()) {
+    for (const auto& [name, value] : row["layer"].fields()) {
+      if (seen.insert(name).second) header.layer_fields.push_back(name);
+    }
+  }
+  CsvWriter writer(out, header);
+  for (const Value& row : file["benchmarks"].items()) {
+    writer.write_line(row.fields(), row["layer"].fields());
+  }
+  std::vector<Record> views;
+  for (const Value& view : file["views"].items()) views.push_back(view["layer"].fields());
+  writer.finish(views);
+}
+
 void CsvWriter::add(const Row& row) {
   Record fields = benchmark_fields(row);
-  if (row.outcome != Outcome::kMeasured) {
-    std::erase_if(fields, [](const auto& field) { return field.first.ends_with("_time"); });
-  }
   append(fields, row.counters);
-  write_line(fields, row.layer);
+  write_line(std::move(fields), row.layer);
 }
 
 void CsvWriter::finish(const std::vector<Record>& views) {
@@ -37,7 +53,10 @@ void CsvWriter::finish(const std::vector<Record>& views) {
   }
 }
 
-void CsvWriter::write_line(const Record& fields, const Record& layer) {
+void CsvWriter::write_line(Record fields, const Record& layer) {
+  if (value_of(fields, "skipped") == true || value_of(fields, "error_occurred") == true) {
+    std::erase_if(fields, [](const auto& field) { return field.first.ends_with("_time"); });
+  }
   List cells = pick_fields(fields, row_columns_);
   std::ranges::move(pick_fields(layer, layer_columns_), std::back_inserter(cells));
   out_ << csv_line(cells);

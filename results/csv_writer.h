@@ -13,11 +13,14 @@ class CsvWriter final : public RunWriter {
  public:
   CsvWriter(std::ostream& out, const RunHeader& header);
 
+  // A whole run, from its JSON.
+  static void write_parsed(std::ostream& out, const Value& file);
+
   void add(const Row& row) override;
   void finish(const std::vector<Record>& views) override;
 
  private:
-  void write_line(const Record& fields, const Record& layer);
+  void write_line(Record fields, const Record& layer);
 
   std::ostream& out_;
   std::vector<std::string> row_columns_;

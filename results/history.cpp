@@ -6,9 +6,9 @@
 
 #include "layers/device.h"
 #include "layers/errors.h"
+#include "results/compression.h"
 #include "results/format_version.h"
 #include "results/json.h"
-#include "results/stored_file.h"
 
 namespace layer_bench {
 namespace {
@@ -220,7 +220,7 @@ std::vector<HistoryPoint> History::points(std::int64_t case_id,
 Record History::traits(std::int64_t id) const {
   Statement query(database_, "SELECT json FROM traits WHERE id = ?");
   if (!query.with({id}).next()) return {};
-  return read_json(std::string(query.text(0)), database_.path()).value.fields();
+  return read_json(query.text(0), database_.path()).value.fields();
 }
 
 std::string History::text_of(std::int64_t run_id) const {

@@ -29,7 +29,7 @@ Value next_line(std::istream& file) {
   std::string line;
   if (!std::getline(file, line) || file.eof()) return {};
   try {
-    ParsedJson parsed = read_json(std::move(line), "");
+    ParsedJson parsed = read_json(line, "");
     return parsed.was_cut_off ? Value() : std::move(parsed.value);
   } catch (const InputError&) {
     return {};

@@ -109,17 +109,21 @@ class Builder final : public nlohmann::json_sax<nlohmann::json> {
 
 }  // namespace
 
-ParsedJson read_json(std::string text, const std::string& origin, int first_line) {
+ParsedJson read_run_json(std::string text, const std::string& origin) {
   // A crash can leave zeros where the rest of a file was to be.
-  text.erase(text.find_last_not_of(std::string_view("\0 \r\n", 4)) + 1);
+  text.erase(text.find_last_not_of(std::string_view("\0 \n", 3)) + 1);
+  return read_json(made_strict(std::move(text)), origin);
+}
+
+ParsedJson read_json(std::string_view text, const std::string& origin, int first_line) {
   if (text.empty()) throw InputError(origin + ": it is empty");
   Builder builder;
-  const bool is_whole = nlohmann::json::sax_parse(made_strict(text), &builder);
+  const bool is_whole = nlohmann::json::sax_parse(text, &builder);
   if (is_whole || builder.error_position > text.size()) {
     return {.value = builder.complete_part(), .was_cut_off = !is_whole};
   }
   const auto line_breaks = std::ranges::count(
-      std::string_view(text).substr(0, std::max<std::size_t>(builder.error_position, 1) - 1), '\n');
+      text.substr(0, std::max<std::size_t>(builder.error_position, 1) - 1), '\n');
   throw InputError(fmt::format("{}:{}: not valid JSON: {}", origin, first_line + line_breaks,
                                builder.complaint));
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 #include "layers/value.h"
 
@@ -12,8 +13,11 @@ struct ParsedJson {
   bool was_cut_off = false;
 };
 
-// Also takes what Google Benchmark writes and JSON forbids: NaN and Infinity, which are no numbers
-// here, and line breaks in strings. Throws InputError, which names `origin` and the line.
-ParsedJson read_json(std::string text, const std::string& origin, int first_line = 1);
+// Throws InputError, which names `origin` and the line.
+ParsedJson read_json(std::string_view text, const std::string& origin, int first_line = 1);
+
+// For a run file. It also takes what Google Benchmark writes and JSON forbids: NaN and Infinity,
+// which are no numbers here, and line breaks in strings.
+ParsedJson read_run_json(std::string text, const std::string& origin);
 
 }  // namespace layer_bench

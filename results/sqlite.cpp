@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "layers/errors.h"
+#include "layers/input_files.h"
 
 namespace layer_bench::sqlite {
 namespace {
@@ -70,6 +71,7 @@ Database::Database(std::string path, bool may_create)
       SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (may_create ? SQLITE_OPEN_CREATE : 0), nullptr);
   handle_.reset(opened);
   check(status);
+  note_input_file(path_);
   sqlite3_busy_timeout(opened, kPatienceMilliseconds);
 }
 

@@ -81,16 +81,16 @@ CaseSummary summarize_case(const std::string& name, std::vector<PlacedRow> rows)
   return summary;
 }
 
-std::string command_of(const Record& context) {
-  const Value& command = value_of(context, "command");
-  if (command.is_unknown()) return "";
+std::vector<std::string> command_of(const Record& context) {
+  const std::vector<std::string> command = stored_arguments(context);
+  if (command.empty()) return {};
   std::vector<std::string> words;
   for (const auto& [name, value] : value_of(context, "environment").fields()) {
     words.push_back(name + "=" + value.text());
   }
   if (!words.empty()) words.insert(words.begin(), "env");
-  std::ranges::move(repeatable_words(command.text(), "--runs"), std::back_inserter(words));
-  return shell_command(words);
+  std::ranges::move(repeatable_words(command, "--runs"), std::back_inserter(words));
+  return words;
 }
 
 // Its context names no processor, so the caches must tell one from another.

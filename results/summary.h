@@ -36,7 +36,7 @@ struct Platform {
 struct Summary {
   std::string origin;
   Platform platform;
-  std::string command;  // with the variables that steer the libraries before it
+  std::vector<std::string> command;  // with the variables that steer the libraries before it
   std::vector<CaseSummary> cases;
   std::vector<std::string> warnings;
   bool was_cut_off = false;

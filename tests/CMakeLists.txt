@@ -37,6 +37,7 @@ add_tests(core_tests
     layers/dtype_test.cpp layers/gpu_file_test.cpp layers/layout_test.cpp
     layers/machine_test.cpp layers/output_file_test.cpp
     layers/shipped_networks_test.cpp layers/statistics_test.cpp layers/text_test.cpp
+    layers/text_file_test.cpp layers/yaml/frameworks_test.cpp layers/yaml/numbers_test.cpp
     layers/ops/cost_test.cpp layers/ops/general_ops_test.cpp layers/ops/model_ops_test.cpp
     layers/ops/product_form_test.cpp layers/ops/reference_test.cpp
     layers/yaml/expression_test.cpp layers/yaml/mistakes_test.cpp layers/yaml/network_reader_test.cpp
@@ -58,7 +59,7 @@ add_tests(report_tests
   SOURCES
     analysis/advice/counter_findings_test.cpp
     importers/published_profiles_test.cpp importers/pytorch_test.cpp importers/shape_list_test.cpp
-    importers/spreadsheet_test.cpp importers/xsp_test.cpp
+    importers/shape_table_test.cpp importers/spreadsheet_test.cpp importers/xsp_test.cpp
     results/report/page_test.cpp results/report/tables_test.cpp
   LIBRARIES layer_bench_importers)
 
@@ -73,7 +74,7 @@ if(LAYER_BENCH_CPU)
       cli/counter_options_test.cpp cli/hard_cases_test.cpp cli/report_test.cpp cli/run_test.cpp
       cli/workers_test.cpp counters/cpu_counters_test.cpp
       layers/cpu/cpu_device_test.cpp
-      cli/faults_test.cpp cli/limits_test.cpp cli/resume_test.cpp cli/shards_test.cpp
+      cli/faults_test.cpp cli/limits_test.cpp cli/outputs_test.cpp cli/resume_test.cpp cli/shards_test.cpp
       scripts/install_test.cpp scripts/slurm_test.cpp
     LIBRARIES layer_bench_host)
   add_library(plugin_v1 MODULE fixtures/plugin_v1.c)

@@ -164,16 +164,19 @@ class Advisor {
     return shell_command(words);
   }
 
-  // Notes why, and gives false, if `attempt` cannot be run or is wrong.
-  bool survives(const std::string& what, const std::function<void()>& attempt) {
+  // Notes why, if `attempt` cannot be run or is wrong.
+  void run_trial(const std::string& what, const std::function<void()>& attempt) {
+    const std::size_t trial = trials_++;
+    std::string failure = value_of(request_.crashed_trials, std::to_string(trial)).text();
+    request_.announce({trial});
     try {
-      attempt();
-      return true;
+      if (failure.empty()) attempt();
     } catch (const std::runtime_error& error) {
       device_.synchronize();  // throws if that broke the device
-      list_.not_advised.push_back(what + ": " + error.what() + ".");
-      return false;
+      failure = error.what();
     }
+    request_.announce({});
+    if (!failure.empty()) list_.not_advised.push_back(what + ": " + failure + ".");
   }
 
   Sweep sweep_with(const Change& change) const {
@@ -188,7 +191,7 @@ class Advisor {
                                    : "--" + change.option + " " + change.value.text();
     const bool loses_digits = change.kind == "precision";
     std::optional<Advice> advice;
-    survives(option, [&] {
+    run_trial(option, [&] {
       const Variant variant = scheduled(sweep_with(change));
       if (runs_the_same(*variant.schedule, current_->schedule())) return;
       check_is_worth_running(*variant.schedule, current_->schedule());
@@ -302,7 +305,7 @@ class Advisor {
 
   void try_engines() {
     std::vector<EngineChoice> confirmed;
-    survives("Other engines", [&] {
+    run_trial("Other engines", [&] {
       const std::vector<EngineChoice> choices = fastest_engines_alone();
       if (!choices.empty()) confirmed = confirmed_in_network(choices);
       list_.not_advised.push_back(
@@ -327,7 +330,7 @@ class Advisor {
 
   void try_channels() {
     request_.show_progress("padded channels");
-    survives("Padded channels", [&] {
+    run_trial("Padded channels", [&] {
       std::map<std::string, double> shares = current_->layer_shares();
       for (auto& [layer, share] : shares) share *= remaining_;
       const AdviceList padding =
@@ -347,6 +350,7 @@ class Advisor {
   std::map<std::string, HostTensor>
       right_;             // the compared tensors, as the given network makes them
   double remaining_ = 1;  // of its time, by the savings applied so far
+  std::size_t trials_ = 0;
   AdviceList list_;
 };
 

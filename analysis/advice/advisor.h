@@ -15,6 +15,10 @@ struct AdviceRequest {
   std::vector<std::string> command_start;  // the program and its device
   double largest_error = 0;                // at which a lower precision is still applied
   double race_seconds = 2;                 // that each comparison of two networks takes at least
+  // Each trial has a number, which is announced before it and withdrawn after it. One that crashed
+  // an earlier process is not tried again: these are the causes, by number.
+  Record crashed_trials;
+  std::function<void(const std::vector<std::size_t>&)> announce = [](const auto& /*trials*/) {};
   std::function<void(const std::string& activity)> show_progress;
 };
 

@@ -64,6 +64,9 @@ class Alternation {
   }
 
   Comparison run() {
+    std::vector<std::string> inputs = old_.inputs();
+    inputs.insert(inputs.end(), new_.inputs().begin(), new_.inputs().end());
+    request_.take_inputs(inputs);
     Comparison comparison{.rules = request_.rules,
                           .old_origin = request_.old_command,
                           .new_origin = request_.new_command,

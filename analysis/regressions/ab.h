@@ -16,7 +16,8 @@ struct AbRequest {
   Filter filter{""};
   std::optional<double> max_seconds;  // by default, enough for some restarts of every case
 
-  // Called before anything is measured.
+  // Called before anything is measured: with the files that the sides read, and with what differs.
+  std::function<void(const std::vector<std::string>&)> take_inputs;
   std::function<void(const std::vector<std::string>&)> show_differences;
   std::function<void(double fraction_done, const std::string& activity)> show_progress;
 };

@@ -17,6 +17,7 @@ class AbSide {
   // Each case counts as measured, with no time, until it is known not to run.
   const Summary& summary() const { return summary_; }
   const Record& context() const { return offer_.header.context; }
+  const std::vector<std::string>& inputs() const { return offer_.inputs; }
   const std::string& work_of(const CaseSummary& each) const { return works_.at(each.name); }
   Worker& worker() { return worker_; }
 

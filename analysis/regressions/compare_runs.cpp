@@ -92,8 +92,8 @@ std::string filter_for_undecided(const Comparison& comparison) {
 
 // The same command on both sides means that the build or its libraries changed in between.
 std::string old_command_of(const Summary& old_side, const Summary& new_side) {
-  if (old_side.command != new_side.command || &old_side == &new_side) return old_side.command;
-  std::vector<std::string> words = shell_words(old_side.command);
+  std::vector<std::string> words = old_side.command;
+  if (words != new_side.command || &old_side == &new_side) return shell_command(words);
   const auto program = std::ranges::find_if(words, [](const std::string& word) {
     return word != "env" && word.find('=') == std::string::npos;
   });
@@ -109,9 +109,10 @@ std::vector<std::string> commands_to_settle(const Summary& old_side, const Summa
             "  # folders of five runs each, made in turns"};
   }
   const std::string old_command = old_command_of(old_side, new_side);
+  const std::string new_command = shell_command(new_side.command);
   std::vector<std::string> commands;
   if (comparison.is_gate()) {
-    commands.push_back(rules.command({"ab", "--old", old_command, "--new", new_side.command}) +
+    commands.push_back(rules.command({"ab", "--old", old_command, "--new", new_command}) +
                        filter_for_undecided(comparison));
   }
   if (std::ranges::any_of(comparison.cases, [](const ComparedCase& each) {
@@ -125,7 +126,7 @@ std::vector<std::string> commands_to_settle(const Summary& old_side, const Summa
   commands.push_back(&old_side == &new_side
                          ? again(old_command, "runs.json") + rules.command({"compare", "runs.json"})
                          : again(old_command, "old_runs.json") +
-                               again(new_side.command, "new_runs.json") +
+                               again(new_command, "new_runs.json") +
                                rules.command({"compare", "old_runs.json", "new_runs.json"}));
   return commands;
 }

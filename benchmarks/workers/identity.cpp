@@ -10,7 +10,7 @@
 #include <fstream>
 #include <set>
 
-#include "results/stored_file.h"
+#include "results/compression.h"
 
 namespace layer_bench {
 namespace {

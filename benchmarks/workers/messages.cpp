@@ -25,7 +25,8 @@ Value as_message(const Offer& offer) {
                 {"banner", offer.banner},
                 {"cases", cases},
                 {"batches", batches},
-                {"views", offer.views}};
+                {"views", offer.views},
+                {"inputs", offer.inputs}};
 }
 
 Offer offer_from(const Value& message) {
@@ -33,7 +34,8 @@ Offer offer_from(const Value& message) {
       .header = {.context = message["context"].fields(),
                  .layer_fields = texts_of(message["layer_fields"]),
                  .longest_name = static_cast<std::size_t>(number_from(message["longest_name"]))},
-      .banner = message["banner"].text()};
+      .banner = message["banner"].text(),
+      .inputs = texts_of(message["inputs"])};
   for (const auto& [name, unit] : message["units"].fields()) {
     offer.header.counters.push_back({name, unit.text()});
   }

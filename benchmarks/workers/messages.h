@@ -35,6 +35,7 @@ struct Offer {
   std::vector<OfferedCase> cases;
   std::vector<Batch> batches;
   std::vector<Record> views;
+  std::vector<std::string> inputs;  // the files that the worker has read
 };
 
 struct RowsRequest {

@@ -3,18 +3,12 @@
 #include <algorithm>
 
 #include "benchmarks/revisits.h"
-#include "results/json.h"
 
 namespace layer_bench {
 
 RowMaker::RowMaker(std::span<const Case> cases, Options options)
     : cases_(cases), options_(std::move(options)) {
-  for (const Case& each : cases) {
-    if (!indices_.emplace(to_json(each.name), indices_.size()).second) {
-      throw InputError("only letters that are not UTF-8 tell " + each.name +
-                       " from another case; save its network as UTF-8");
-    }
-  }
+  for (std::size_t i = 0; i < cases.size(); ++i) indices_.emplace(cases[i].name, i);
 }
 
 std::vector<CaseResult> RowMaker::rows(const RowsRequest& request) {
@@ -77,7 +71,7 @@ Record RowMaker::describe(const std::string& name) const {
 }
 
 std::size_t RowMaker::index_of(const std::string& name) const {
-  const auto found = indices_.find(to_json(name));
+  const auto found = indices_.find(name);
   if (found != indices_.end()) return found->second;
   throw InputError("the case " + name + " is gone; was its network changed meanwhile?");
 }

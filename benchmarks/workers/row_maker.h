@@ -43,7 +43,7 @@ class RowMaker {
 
   std::span<const Case> cases_;
   Options options_;
-  std::unordered_map<std::string, std::size_t> indices_;  // by name, as JSON
+  std::unordered_map<std::string, std::size_t> indices_;  // by name
   std::set<std::size_t> ranked_;
 };
 

@@ -127,8 +127,6 @@ TimeSlice Worker::slice(const std::string& case_name) {
   return slice;
 }
 
-void Worker::save_tensors() { must_answer("tensors", {}); }
-
 void Worker::stop() {
   process_.reset();
   has_measured_ = false;
@@ -163,7 +161,7 @@ void Worker::start() {
 
 Value Worker::read_message(const std::string& line) const {
   Value message = read_json(line, command_.label).value;
-  if (message["error"].is_unknown()) return message;
+  if (message["is_bad_input"].is_unknown()) return message;
   if (message["is_bad_input"] == true) throw InputError(message["error"].text());
   throw std::runtime_error(message["error"].text());
 }

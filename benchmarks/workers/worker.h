@@ -41,10 +41,15 @@ class Worker {
   // and from an own worker the fields that need no measuring.
   std::vector<CaseResult> rows(const RowsRequest& request);
   TimeSlice slice(const std::string& case_name);
-  // For `profile --save-tensors`.
-  void save_tensors();
   // The next request goes to a fresh process.
   void stop();
+
+  // Any other request. None if the process is lost; loss() then says how, and at_work() at what.
+  std::optional<Value> ask(const std::string& what, const Value& details, double patience_seconds);
+  const std::string& loss() const { return loss_; }
+  const std::vector<std::size_t>& at_work() const { return at_work_; }
+  // Throws if the process is lost.
+  Value must_answer(const std::string& what, const Value& details);
 
  private:
   using SomeResults = std::vector<std::optional<CaseResult>>;
@@ -54,9 +59,6 @@ class Worker {
   SomeResults rows_of_loss(const RowsRequest& request);
   List layers_of(const RowsRequest& request);
   Value read_message(const std::string& line) const;
-  // None if the process is lost; `loss_` then says how.
-  std::optional<Value> ask(const std::string& what, const Value& details, double patience_seconds);
-  Value must_answer(const std::string& what, const Value& details);
   [[noreturn]] void fail(const std::string& cause) const;
 
   WorkerCommand command_;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "layers/text.h"
+#include "layers/text_file.h"
 
 namespace layer_bench {
 namespace {
@@ -76,7 +77,7 @@ void ImportedNetwork::declare(const Record& params) {
 std::string as_literal(const std::string& text) { return replace_all(text, "$", "$$"); }
 
 std::string usable_name(const std::string& text) {
-  std::string name(trimmed(on_one_line(text)));
+  std::string name(trimmed(on_one_line(replace_all(decoded(text), kUnreadable, "_"))));
   std::ranges::replace(name, '/', '.');
   std::ranges::replace_if(name, [](char c) { return c == '*' || c == '$'; }, '_');
   name.erase(0, name.find_first_not_of('.'));

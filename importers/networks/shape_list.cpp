@@ -60,7 +60,7 @@ ImportedNetwork read_shape_list(const std::string& text, const std::string& orig
                                 bool is_transposed) {
   const std::filesystem::path file = origin;
   ImportedNetwork network{
-      .name = file.stem(),
+      .name = usable_name(file.stem()),
       .origin = origin,
       .comment = "The problems of " + file.filename().string() + ", each alone."};
   UniqueNames unique;

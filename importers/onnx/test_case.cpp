@@ -133,19 +133,21 @@ std::vector<std::string> find_tests(const std::string& folder) {
   return tests;
 }
 
+std::string name_of_test(const std::string& folder) {
+  return fs::absolute(folder + "/").lexically_normal().parent_path().filename();
+}
+
 Verification run_test(const std::string& folder, Device& device, LayoutChoice layout) {
-  return verify(fs::absolute(folder + "/").lexically_normal().parent_path().filename(),
-                [&](Verification& record) {
-                  const Model model =
-                      library().read_model(fs::path(folder) / "model.onnx", kMostValues);
-                  int sets = 0;
-                  for (const auto& entry : fs::directory_iterator(folder)) {
-                    if (!entry.path().filename().string().starts_with("test_data_set")) continue;
-                    run_data_set(model, entry.path(), device, layout, record);
-                    ++sets;
-                  }
-                  if (sets == 0) throw InputError(folder + " holds no test_data_set_0");
-                });
+  return verify(name_of_test(folder), [&](Verification& record) {
+    const Model model = library().read_model(fs::path(folder) / "model.onnx", kMostValues);
+    int sets = 0;
+    for (const auto& entry : fs::directory_iterator(folder)) {
+      if (!entry.path().filename().string().starts_with("test_data_set")) continue;
+      run_data_set(model, entry.path(), device, layout, record);
+      ++sets;
+    }
+    if (sets == 0) throw InputError(folder + " holds no test_data_set_0");
+  });
 }
 
 }  // namespace layer_bench::onnx

@@ -11,6 +11,9 @@ namespace layer_bench::onnx {
 // That folder, or all the tests below it, by name. Throws InputError if there is none.
 std::vector<std::string> find_tests(const std::string& folder);
 
+// Its folder's own name.
+std::string name_of_test(const std::string& folder);
+
 // Runs the model's layers on the device, one after another.
 Verification run_test(const std::string& folder, Device& device, LayoutChoice layout);
 

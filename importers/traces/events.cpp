@@ -9,7 +9,7 @@
 
 #include "layers/errors.h"
 #include "layers/text.h"
-#include "results/stored_file.h"
+#include "layers/text_file.h"
 
 namespace layer_bench::traces {
 namespace {
@@ -89,7 +89,7 @@ Events read_events(const std::string& path) {
     }
     return false;
   };
-  StoredStream bytes(path);
+  TextStream bytes(path);
   std::istream stream(&bytes);
   try {
     std::ignore = Json::parse(stream, take);
@@ -97,8 +97,12 @@ Events read_events(const std::string& path) {
     events.was_cut_off = stream.eof() && !events.operators.empty();
     const std::string_view cause = error.what();
     if (!events.was_cut_off) {
-      throw InputError(fmt::format("{}: {}", path,
-                                   shortened(std::string(cause.substr(cause.find(' ') + 1)), 200)));
+      const std::size_t start = cause.find(' ') + 1;
+      throw InputError(fmt::format(
+          "{}: the trace is not valid JSON ({}). PyTorch can write such a file under "
+          "with_stack=True; profile again without that",
+          path,
+          shortened(std::string(cause.substr(start, cause.find("; last read") - start)), 200)));
     }
   }
   if (events.operators.empty()) {

@@ -8,6 +8,9 @@ namespace layer_bench::cpu {
 namespace {
 
 constexpr std::int64_t kHugePage = std::int64_t{2} << 20U;
+// oneDNN's kernels reach a row's tail with a masked vector that may begin before the buffer, or end
+// after it. Some masked stores fault on an unmapped page even if they write nothing there.
+constexpr std::size_t kMargin = 4096;
 
 }  // namespace
 
@@ -18,11 +21,13 @@ HostBuffer::HostBuffer(std::int64_t bytes) : mapping_(nullptr, {0}) {
   const std::size_t alignment = wants_huge_pages ? kHugePage : 1;
   const std::size_t rounded = (bytes + alignment - 1) / alignment * alignment;
   std::size_t space = rounded + alignment;
-  void* start = mmap(nullptr, space, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  const std::size_t mapped = space + (2 * kMargin);
+  void* start = mmap(nullptr, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (start == MAP_FAILED) {
     throw Unsupported("the system refused " + bytes_text(bytes) + " of memory");
   }
-  mapping_ = {start, {space}};
+  mapping_ = {start, {mapped}};
+  start = static_cast<std::byte*>(start) + kMargin;
   std::align(alignment, rounded, start, space);
   if (wants_huge_pages) madvise(start, rounded, MADV_HUGEPAGE);  // only advice, so it may fail
   memory_ = {static_cast<std::byte*>(start), static_cast<std::size_t>(bytes)};

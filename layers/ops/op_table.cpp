@@ -153,7 +153,8 @@ const std::vector<std::string>& op_names() {
 }
 
 const OpKind& find_op_kind(const std::string& name) {
-  const std::string stem = name.substr(0, name.size() - (dimensions_named_by(name) == 0 ? 0 : 2));
+  const bool ends_in_dimensions = dimensions_named_by(name) != 0 && lower_case(name).ends_with('d');
+  const std::string stem = name.substr(0, name.size() - (ends_in_dimensions ? 2 : 0));
   const auto found = std::ranges::find(op_table(), respelled(stem, op_names()), &OpKind::name);
   if (found != op_table().end()) return *found;
   for (const auto& [part, advice] : kOpsWithNoTwin) {

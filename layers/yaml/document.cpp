@@ -5,19 +5,22 @@
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
-#include <cerrno>
-#include <fstream>
 #include <map>
 #include <sstream>
-#include <system_error>
 #include <utility>
 
 #include "layers/spellings.h"
 #include "layers/text.h"
+#include "layers/text_file.h"
 #include "layers/yaml/limits.h"
 
 namespace layer_bench::yaml {
 namespace {
+
+bool is_digits(std::string_view text, std::size_t fewest, std::size_t most) {
+  return text.size() >= fewest && text.size() <= most &&
+         text.find_first_not_of("0123456789") == std::string_view::npos;
+}
 
 class Converter {
  public:
@@ -37,6 +40,9 @@ class Converter {
     } else if (source.IsSequence()) {
       node.kind = Node::Kind::kList;
       for (const YAML::Node& item : source) node.children.push_back(convert(item, depth + 1));
+      if (source.Style() == YAML::EmitterStyle::Flow) {
+        node.blame([&] { refuse_grouped_digits(scalars_as_typed(source)); });
+      }
     } else if (source.IsMap()) {
       node.kind = Node::Kind::kMap;
       node.children = convert_entries(source, depth + 1);
@@ -45,6 +51,19 @@ class Converter {
   }
 
  private:
+  // With a space after each comma that had one.
+  static std::string scalars_as_typed(const YAML::Node& list) {
+    std::string text;
+    std::int64_t end = 0;
+    for (const YAML::Node& item : list) {
+      if (!text.empty()) text += item.Mark().pos == end + 1 ? "," : ", ";
+      const bool is_plain = item.IsScalar() && item.Tag() != "!";
+      text += is_plain ? item.Scalar() : "_";
+      end = item.Mark().pos + std::ssize(item.Scalar());
+    }
+    return text;
+  }
+
   std::vector<Node> convert_entries(const YAML::Node& map, int depth) const {
     std::vector<Node> entries;
     std::map<std::string, int> first_lines;
@@ -53,6 +72,10 @@ class Converter {
       entry.place = place(pair.first.Mark());
       if (!pair.first.IsScalar()) entry.fail("a key must be a word");
       entry.key = pair.first.Scalar();
+      if (entry.kind == Node::Kind::kEmpty && !entries.empty() && is_digits(entry.key, 3, 3) &&
+          is_digits(entries.back().text, 1, 3)) {
+        entry.fail(fmt::format("write {0},{1} as {0}{1}", entries.back().text, entry.key));
+      }
       if (!entry.is_quoted && entry.text.starts_with('(') &&
           entry.text.find(')') == std::string::npos && map.Style() == YAML::EmitterStyle::Flow) {
         entry.fail("inside {}, write a tuple as a list: [3, 3]");
@@ -174,7 +197,31 @@ void Node::allow_only(const std::vector<std::string>& keys, std::string_view kin
 
 void Node::fail(const std::string& cause) const { throw LocatedError(place + ": " + cause); }
 
-Node parse(const std::string& text, const std::string& origin) {
+void refuse_grouped_digits(std::string_view list) {
+  const std::vector<std::string> items = parts_of(list, ',');
+  std::string doubtful;
+  bool is_certain = false;
+  bool has_spaces = false;
+  bool has_other_tight_commas = false;
+  for (std::size_t i = 1; i < items.size() && !is_certain; ++i) {
+    const std::string_view before = trimmed(items[i - 1]);
+    const std::string after = without_trailing_spaces(items[i]);
+    is_certain = is_digits(before, 1, 3) && !before.starts_with('0') && is_digits(after, 3, 3) &&
+                 after.starts_with('0');
+    if (is_certain || (is_digits(before, 1, 2) && is_digits(after, 3, 3))) {
+      doubtful = fmt::format("{},{}", before, after);
+    } else {
+      (after.starts_with(' ') ? has_spaces : has_other_tight_commas) = true;
+    }
+  }
+  if (!is_certain && (doubtful.empty() || !has_spaces || has_other_tight_commas)) return;
+  throw InputError(
+      fmt::format("{} could be one number or two; write {}, or put a space after the comma",
+                  doubtful, replace_all(doubtful, ",", "")));
+}
+
+Node parse(const std::string& written, const std::string& origin) {
+  const std::string text = decoded(written);  // options and imported names come as bytes
   const Converter converter(origin);
   try {
     check_expansion(text, origin);
@@ -196,28 +243,7 @@ Node parse(const std::string& text, const std::string& origin) {
 }
 
 Node parse_file(const std::string& path) {
-  std::string text = read_limited(path);
-  // YAML lets a lone carriage return end a line, but yaml-cpp does not.
-  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
-  return parse(text, path);
-}
-
-std::string read_limited(const std::string& path) {
-  std::ifstream file(path, std::ios::binary);
-  std::string text;
-  std::string chunk(std::size_t{1} << 16U, '\0');
-  while (file) {
-    file.read(chunk.data(), std::ssize(chunk));
-    if (text.size() + file.gcount() > kMaxTextBytes) {
-      throw InputError(fmt::format("{}: larger than {} MiB", path, kMaxTextBytes >> 20U));
-    }
-    text.append(chunk, 0, file.gcount());
-  }
-  if (!file.eof()) {
-    throw InputError(
-        fmt::format("{}: cannot be read: {}", path, std::generic_category().message(errno)));
-  }
-  return text;
+  return parse(read_text_file(path, kMaxTextBytes), path);
 }
 
 }  // namespace layer_bench::yaml

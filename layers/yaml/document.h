@@ -63,11 +63,12 @@ struct Node {
   }
 };
 
-// `origin` stands for the text in messages: a path, or the flag that gave it.
-Node parse(const std::string& text, const std::string& origin);
-Node parse_file(const std::string& path);
+// Throws InputError if a comma of this list may mark thousands: that of "1,024", or the only one
+// with no space after it in "1, 8,192".
+void refuse_grouped_digits(std::string_view list);
 
-// The bytes of a YAML file. Throws InputError if they are too many.
-std::string read_limited(const std::string& path);
+// `origin` stands for the text in messages: a path, or the flag that gave it.
+Node parse(const std::string& written, const std::string& origin);
+Node parse_file(const std::string& path);
 
 }  // namespace layer_bench::yaml

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cctype>
 #include <charconv>
 #include <cmath>
@@ -16,6 +17,26 @@ namespace {
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool is_name_character(char c) {
   return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_';
+}
+
+// See evaluate_variable.
+Value with_both_readings(const Value& whole, const Value& exact) {
+  if (whole.as<List>() == nullptr) {
+    return whole == exact ? whole : Record{{"whole", whole}, {"exact", exact}};
+  }
+  List items;
+  std::ranges::transform(whole.items(), exact.items(), std::back_inserter(items),
+                         with_both_readings);
+  return items;
+}
+
+Value reading_of(const Value& variable, Division division) {
+  if (variable.as<Record>() != nullptr)
+    return variable[division == Division::kWhole ? "whole" : "exact"];
+  if (variable.as<List>() == nullptr) return variable;
+  List items;
+  for (const Value& item : variable.items()) items.push_back(reading_of(item, division));
+  return items;
 }
 
 // Reads the pieces that arithmetic and interpolation share.
@@ -41,7 +62,7 @@ class Scanner {
   }
 
   // What follows a `$`: a name, then an index such as `.1` or `.$i` for as long as it is a list.
-  Value variable() {
+  Value variable(Division division) {
     const bool braced = take("{");
     const std::string name = take_name();
     Value value = lookup_(name);
@@ -49,10 +70,10 @@ class Scanner {
       take(".");
       const Value index =
           take("$") ? lookup_(take_while(is_name_character)) : whole_number(take_while(is_digit));
-      value = element(*value.as<List>(), index, name);
+      value = element(*value.as<List>(), reading_of(index, Division::kWhole), name);
     }
     if (braced && !take("}")) throw InputError(fmt::format("'${{{}' lacks its '}}'", name));
-    return value;
+    return reading_of(value, division);
   }
 
   Value number() {
@@ -93,8 +114,8 @@ class Scanner {
   static Value element(const List& list, const Value& index, const std::string& name) {
     const auto* position = index.as<std::int64_t>();
     if (position == nullptr || *position < 0 || *position >= std::ssize(list)) {
-      throw InputError(fmt::format("${} is {}, which has no element {}", name, Value(list).text(),
-                                   index.text()));
+      throw InputError(fmt::format("${} is {}, which has no element {}", name,
+                                   reading_of(list, Division::kWhole).text(), index.text()));
     }
     return list[*position];
   }
@@ -118,7 +139,7 @@ double apply_to_decimals(char operation, double left, double right) {
   return operation == '/' ? left / right : std::fmod(left, right);
 }
 
-Value apply(char operation, const Value& left, const Value& right) {
+Value apply(char operation, const Value& left, const Value& right, Division division) {
   const std::optional<double> left_number = left.as_number();
   const std::optional<double> right_number = right.as_number();
   if (!left_number || !right_number) {
@@ -128,7 +149,9 @@ Value apply(char operation, const Value& left, const Value& right) {
   if ((operation == '/' || operation == '%') && *right_number == 0) {
     throw InputError("division by zero");
   }
-  if (left.as<double>() == nullptr && right.as<double>() == nullptr) {
+  const bool is_fraction = operation == '/' && division == Division::kExact &&
+                           std::fmod(*left_number, *right_number) != 0;
+  if (left.as<double>() == nullptr && right.as<double>() == nullptr && !is_fraction) {
     return apply_to_integers(operation, *left.as<std::int64_t>(), *right.as<std::int64_t>());
   }
   const double result = apply_to_decimals(operation, *left_number, *right_number);
@@ -139,7 +162,8 @@ Value apply(char operation, const Value& left, const Value& right) {
 // Recursive descent. Every rule gives nothing if the text turns out not to be arithmetic.
 class Arithmetic {
  public:
-  Arithmetic(std::string_view text, const Lookup& lookup) : scanner_(text, lookup) {}
+  Arithmetic(std::string_view text, const Lookup& lookup, Division division = Division::kWhole)
+      : scanner_(text, lookup), division_(division) {}
 
   std::optional<Value> whole_text() {
     std::optional<Value> value = sum(0);
@@ -159,7 +183,7 @@ class Arithmetic {
       scanner_.take({&operation, 1});
       const std::optional<Value> right = operand();
       if (!right) return std::nullopt;
-      left = apply(operation, *left, *right);
+      left = apply(operation, *left, *right, division_);
     }
     return left;
   }
@@ -170,12 +194,12 @@ class Arithmetic {
     std::optional<Value> value;
     if (scanner_.take("-")) {
       value = factor(depth + 1);
-      if (value) value = apply('-', 0, *value);
+      if (value) value = apply('-', 0, *value, division_);
     } else if (scanner_.take("(")) {
       value = sum(depth + 1);
       if (!scanner_.take(")")) return std::nullopt;
     } else if (scanner_.take("$")) {
-      value = scanner_.variable();
+      value = scanner_.variable(division_);
     } else if (is_digit(scanner_.peek(scanner_.peek() == '.' ? 1 : 0))) {
       value = scanner_.number();
     }
@@ -188,6 +212,7 @@ class Arithmetic {
   }
 
   Scanner scanner_;
+  Division division_;
 };
 
 std::optional<Value> range(std::string_view text, const Lookup& lookup) {
@@ -229,30 +254,39 @@ Value no_variables(const std::string& name) {
   throw InputError(fmt::format("${} cannot be used here", name));
 }
 
-Value evaluate(std::string_view text, const Lookup& lookup) {
+Value evaluate(std::string_view text, const Lookup& lookup, Division division) {
   if (text == "true" || text == "True" || text == "TRUE") return true;
   if (text == "false" || text == "False" || text == "FALSE") return false;
   if (auto values = range(text, lookup)) return *values;
-  if (auto value = Arithmetic(text, lookup).whole_text()) return *value;
+  if (auto value = Arithmetic(text, lookup, division).whole_text()) return *value;
   return interpolate(text, lookup);
 }
 
-Value evaluate(const Node& node, const Lookup& lookup) {
+Value evaluate(const Node& node, const Lookup& lookup, Division division) {
   if (node.kind == Node::Kind::kEmpty) {
     node.fail(node.key.empty() ? "a value is missing" : "'" + node.key + "' has no value");
   }
   if (node.kind != Node::Kind::kList) {
-    const Value value = node.blame([&] { return evaluate(node.scalar(), lookup); });
+    const Value value = node.blame([&] { return evaluate(node.scalar(), lookup, division); });
     // "3" is harmless as a number, but "01" or "2-1" would change inside a name.
     const bool is_literal = node.is_quoted && node.text.find('$') == std::string::npos;
     return is_literal && value.as_number() && value.text() != node.text ? node.text : value;
   }
   List values;
   for (ValueBudget budget; const Node& item : node.items()) {
-    values.push_back(evaluate(item, lookup));
+    values.push_back(evaluate(item, lookup, division));
     item.blame([&] { budget.spend(values.back()); });
   }
   return values;
+}
+
+Value evaluate_variable(const Node& node, const Lookup& lookup) {
+  Value whole = evaluate(node, lookup);
+  try {
+    return with_both_readings(whole, evaluate(node, lookup, Division::kExact));
+  } catch (const InputError&) {
+    return whole;  // as when only the fraction makes a divisor 0
+  }
 }
 
 std::string interpolate(std::string_view text, const Lookup& lookup) {
@@ -260,7 +294,8 @@ std::string interpolate(std::string_view text, const Lookup& lookup) {
   std::string result;
   while (!scanner.at_end()) {
     result += scanner.take_while([](char c) { return c != '$'; });
-    if (scanner.take("$")) result += scanner.take("$") ? "$" : scanner.variable().text();
+    if (scanner.take("$"))
+      result += scanner.take("$") ? "$" : scanner.variable(Division::kWhole).text();
     check_size(std::ssize(result));
   }
   return result;

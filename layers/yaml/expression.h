@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <string>
 #include <string_view>
@@ -27,12 +28,19 @@ class ValueBudget {
 // A lookup for values that may name nothing.
 Value no_variables(const std::string& name);
 
+// Sizes divide to a whole number, toward zero, and real values exactly: 3/2 is 1, or 1.5.
+enum class Division : std::uint8_t { kWhole, kExact };
+
 // Text made only of numbers, $names, + - * / % and brackets is computed, and so is `a..b`, which
 // gives a list. Any other text is interpolated.
-Value evaluate(std::string_view text, const Lookup& lookup);
+Value evaluate(std::string_view text, const Lookup& lookup, Division division = Division::kWhole);
 
 // The same for a scalar, or a list of any depth. Errors carry the node's place.
-Value evaluate(const Node& node, const Lookup& lookup);
+Value evaluate(const Node& node, const Lookup& lookup, Division division = Division::kWhole);
+
+// The value of a variable, which may be used as a size and as a real value. A number that differs
+// between the two keeps both, and only `evaluate` and `interpolate` can read it.
+Value evaluate_variable(const Node& node, const Lookup& lookup);
 
 // Replaces each `$name` or `${name}` with its value.
 std::string interpolate(std::string_view text, const Lookup& lookup);

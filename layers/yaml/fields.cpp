@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "layers/ops/attributes.h"
 #include "layers/text.h"
@@ -23,6 +24,7 @@ Value numbers_in(const std::string& written) {
   std::string_view rest = text;
   const bool is_tuple = rest.starts_with('(') && rest.ends_with(')');
   if (is_tuple) rest = rest.substr(1, rest.size() - 2);
+  if (is_tuple) refuse_grouped_digits(rest);
   List numbers;
   while (!rest.empty()) {
     const std::string_view piece = rest.substr(0, rest.find(is_tuple ? ',' : 'x'));
@@ -50,9 +52,13 @@ Value attribute_of(const Node& node, const Lookup& lookup) {
   static const std::vector<std::string> words{
       "same",  "valid",   "nearest", "linear", "constant", "edge",      "reflect", "wrap",
       "edges", "corners", "origin",  "down",   "up",       "half_down", "half_up"};
-  Value value = evaluate(node, lookup);
+  constexpr std::array kRealValued{"scale",   "scalar",    "slope",      "offset", "min",
+                                   "max",     "value",     "alpha",      "beta",   "epsilon",
+                                   "overlap", "threshold", "valid_share"};
+  const bool is_real = std::ranges::count(kRealValued, node.key) != 0;
+  Value value = evaluate(node, lookup, is_real ? Division::kExact : Division::kWhole);
   if (node.key == "type" || node.key == "reason") return value;  // free text
-  value = with_numbers_read(value);
+  value = node.blame([&] { return with_numbers_read(value); });
   if (value.as<std::string>() == nullptr) return value;
   return node.key == "to" ? respelled<DType>(value.text()) : respelled(value.text(), words);
 }

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <map>
 #include <sstream>
+#include <utility>
 #include <vector>
 
 #include "layers/yaml/document.h"
@@ -31,7 +32,15 @@ class Tally final : public YAML::EventHandler {
  public:
   explicit Tally(std::string origin) : origin_(std::move(origin)) {}
 
-  void OnDocumentStart(const YAML::Mark& /*mark*/) override { anchored_.clear(); }
+  // yaml-cpp makes an empty document of a token that it cannot place, and never moves past it.
+  void OnDocumentStart(const YAML::Mark& mark) override {
+    if (std::exchange(document_start_, mark.pos) == mark.pos) {
+      fail(origin_, mark.line + 1,
+           fmt::format("not valid YAML at column {}: the value has ended, but more follows it",
+                       mark.column + 1));
+    }
+    anchored_.clear();
+  }
   void OnDocumentEnd() override {}
 
   void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
@@ -76,6 +85,7 @@ class Tally final : public YAML::EventHandler {
   }
 
   std::string origin_;
+  int document_start_ = -1;
   Size total_;
   std::map<YAML::anchor_t, Size> anchored_;
   std::vector<std::pair<YAML::anchor_t, Size>> open_;  // each with the total at its start
@@ -101,7 +111,6 @@ void check_brackets(const std::string& text, const std::string& origin) {
 
 void check_expansion(const std::string& text, const std::string& origin) {
   check_brackets(text, origin);
-  if (std::ssize(text) < kMaxNodes && text.find('&') == std::string::npos) return;
   std::istringstream stream(text);
   YAML::Parser parser(stream);
   for (Tally tally(origin); parser.HandleNextDocument(tally);) {

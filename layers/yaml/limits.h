@@ -14,8 +14,9 @@ constexpr std::int64_t kMaxTensors = 300'000;
 constexpr std::int64_t kMaxLinks = 1'000'000;    // from a tensor to a layer or block that reads it
 constexpr std::int64_t kMaxValueSize = 200'000;  // elements and letters of a ValueBudget
 
-// Throws LocatedError if the text, with its aliases written out, would be too large or too deep.
-// It builds nothing, and so needs little memory. Throws YAML::Exception for what is not YAML.
+// Throws LocatedError if the text, with its aliases written out, would be too large, too deep or
+// endless. It builds nothing, and so needs little memory. Throws YAML::Exception for what is not
+// YAML.
 void check_expansion(const std::string& text, const std::string& origin);
 
 }  // namespace layer_bench::yaml

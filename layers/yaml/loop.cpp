@@ -23,7 +23,7 @@ std::vector<Iteration> over_variables(const Node& variables, const Lookup& looku
   const bool numbered_by_value = first.text.find("..") != std::string::npos;
   std::vector<Iteration> iterations;
   for (ValueBudget budget; const Node& variable : variables.entries()) {
-    const Value evaluated = evaluate(variable, lookup);
+    const Value evaluated = evaluate_variable(variable, lookup);
     variable.blame([&] { budget.spend(evaluated); });
     const auto* values = evaluated.as<List>();
     if (values == nullptr) variable.fail("'" + variable.key + "' must be a list or a range");

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "layers/ops/op_table.h"
+#include "layers/yaml/axis_order.h"
 #include "layers/yaml/fields.h"
 #include "layers/yaml/limits.h"
 #include "layers/yaml/loop.h"
@@ -75,9 +76,10 @@ class NetworkReader {
       if (given == nullptr && !has_default) {
         param.fail(fmt::format("'{0}' has no default; give it with --set {0}=VALUE", param.key));
       }
-      const Value fallback = has_default ? evaluate(param, lookup) : Value();
+      const Value fallback = has_default ? evaluate_variable(param, lookup) : Value();
       param.blame([&] { budget.spend(fallback); });
-      network_.default_params.emplace_back(param.key, fallback);
+      network_.default_params.emplace_back(param.key,
+                                           has_default ? evaluate(param, lookup) : Value());
       globals_.params.emplace_back(param.key, given != nullptr ? *given : fallback);
     }
     append(globals_.params, settings_.params);  // lets --set give one that is not declared
@@ -222,7 +224,9 @@ class NetworkReader {
     return outputs;
   }
 
-  Tensors add_layer(const Use& use, const Lookup& lookup, const Tensors& inputs) {
+  Tensors add_layer(const Use& use, const Lookup& lookup, const Tensors& as_written) {
+    const OpKind& kind = find_op_kind(use.entry->find("op")->scalar());
+    const Tensors inputs = in_our_order(*use.entry, kind, as_written, lookup);
     Layer layer{.name = use.name, .batch = inputs.front().batch};
     std::vector<Operand> data;
     for (const Tensor& input : inputs) {
@@ -233,11 +237,14 @@ class NetworkReader {
     }
     if (join(layer.from, "").empty()) layer.from.clear();
     const std::int64_t batch_reads = globals_.batch_reads;
-    layer.op = make_op(use, lookup, data);
+    layer.op = make_op(use, kind, lookup, inputs.front(), data);
     if (globals_.batch_reads > batch_reads) layer.batch = network_.batch;
     Tensors outputs;
     for (const TensorSpec& spec : layer.op->outputs()) {
-      outputs.push_back({.name = layer.name, .spec = spec, .batch = layer.batch});
+      outputs.push_back({.name = layer.name,
+                         .spec = spec,
+                         .batch = layer.batch,
+                         .order = order_of_output(kind, inputs.front(), spec.shape)});
     }
     read_options(*use.entry, lookup, layer);
     globals_.count_letters(layer.source_name + layer.module + layer.module_type +
@@ -261,11 +268,11 @@ class NetworkReader {
     layer.op = op_of_pass(layer.op, layer.pass);
   }
 
-  std::shared_ptr<const Op> make_op(const Use& use, const Lookup& lookup,
-                                    const std::vector<Operand>& data) const {
+  std::shared_ptr<const Op> make_op(const Use& use, const OpKind& kind, const Lookup& lookup,
+                                    const Tensor& input, const std::vector<Operand>& data) const {
     const Node& entry = *use.entry;
-    const OpKind& kind = find_op_kind(entry.find("op")->scalar());
-    const Record given = attributes_of(entry, kind, lookup);
+    Record given = attributes_of(entry, kind, lookup);
+    put_axis_in_our_order(entry, kind, input, given);
     check_input(entry, kind, data.front().shape, lookup);
     const auto explain = [&](const InputError& error) {
       std::string cause = fmt::format("layer '{}': {}", use.name, error.what());
@@ -307,8 +314,9 @@ class NetworkReader {
       if (given == nullptr && param.kind == Node::Kind::kEmpty) {
         use.entry->fail(fmt::format("block {} needs a value for '{}'", type, param.key));
       }
-      scope.set_variable(param.key, given != nullptr ? evaluate(*given, arguments)
-                                                     : evaluate(param, scope.lookup(no_loop_)));
+      scope.set_variable(param.key, given != nullptr
+                                        ? evaluate_variable(*given, arguments)
+                                        : evaluate_variable(param, scope.lookup(no_loop_)));
     }
     read_constants(block, scope);
 

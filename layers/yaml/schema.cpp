@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 
 #include "layers/ops/op_table.h"
+#include "layers/yaml/frameworks.h"
 
 namespace layer_bench::yaml {
 namespace {
@@ -67,9 +69,11 @@ void check_entry(Node& entry, const Node* blocks) {
   }
   const std::string type = (op != nullptr ? op : use)->scalar();
   std::vector<std::string> own_keys;
+  std::optional<Dialect> dialect;
   if (op != nullptr) {
     own_keys = op->blame([&] { return find_op_kind(type).attributes; });
     keys.insert(keys.end(), kLayerKeys.begin(), kLayerKeys.end());
+    dialect.emplace(entry);
   } else {
     const Node* block = blocks == nullptr ? nullptr : blocks->find(type);
     if (block == nullptr) use->fail(unknown_word("block", type, keys_of(blocks)));
@@ -78,6 +82,7 @@ void check_entry(Node& entry, const Node* blocks) {
   keys.insert(keys.begin(), own_keys.begin(), own_keys.end());
   entry.respell_keys(keys);
   entry.allow_only(keys, type + " key");
+  if (dialect) dialect->complete(entry);
   if (entry.find("input") != nullptr && entry.find("from") != nullptr) {
     entry.fail("a layer with 'input' stands alone, so it cannot have 'from'");
   }

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "layers/text.h"
+#include "layers/text_file.h"
 #include "layers/yaml/limits.h"
 
 namespace layer_bench::yaml {
@@ -24,6 +25,10 @@ void check_name(const std::string& name) {
   const auto is_reserved = [](unsigned char c) { return c < ' ' || c == '*'; };
   if (name.empty() || std::ranges::any_of(name, is_reserved)) {
     throw InputError("a name cannot be empty, or hold '*' or a control character");
+  }
+  if (name.find(kUnreadable) != std::string::npos) {
+    throw InputError("the name '" + name +
+                     "' has letters that are not UTF-8; save the file as UTF-8");
   }
 }
 

@@ -14,11 +14,19 @@
 // What names mean while a network file is read.
 namespace layer_bench::yaml {
 
+// What is known of where a tensor's channels are, for layers in Keras's words: see axis_order.h.
+enum class AxisOrder : std::uint8_t {
+  kAsWritten,           // no layer has taken it as an image
+  kChannelsSecond,      // an image in our words
+  kWrittenChannelsLast  // an image in Keras's, whose shape we keep with its channels second
+};
+
 struct Tensor {
   std::string name;  // in full
   TensorSpec spec;
   std::int64_t batch = 1;  // of the input that it descends from
   Role role = Role::kData;
+  AxisOrder order = AxisOrder::kAsWritten;
 };
 
 // What all the scopes of one file share.

@@ -33,6 +33,7 @@ requirements:
     - benchmark 1.9.5.*
     - cli11 2.7.*
     - fmt 12.*
+    - icu
     - libboost-headers
     - libgomp
     - libonnx 1.22.*

@@ -9,7 +9,7 @@ from .comparisons import agreement
 from .correctness import VERIFY_ONLY, side_by_side, verdict_on
 
 ATTENTION = "{op: attention, input: [[4, 16, 1024, 64], [4, 16, 1024, 64], [4, 16, 1024, 64]]}"
-DENSE = "{op: dense, input: [4096, 4096], channels: 4096, bias: true}"
+DENSE = "{op: dense, input: [4096, 4096], channels: 4096}"
 
 
 def convolutions(bench: Bench) -> Iterator[Result]:

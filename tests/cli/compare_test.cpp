@@ -129,7 +129,7 @@ TEST_F(Compare, PlansShowWhichLayersMoveToAnotherEngine) {
   const auto plan = [&](const std::string& file, const std::string& version, const std::string& b,
                         const std::string& c) {
     scratch.write(file,
-                  R"({"target": "H100", "network": "net", "dtype": "fp16",
+                  R"({"format_version": 1, "target": "H100", "network": "net", "dtype": "fp16",
         "versions": {"cuDNN": ")" +
                       version + R"("}, "rows": [{"name": "a", "op": "conv", "engine": "one"},
         {"name": "view", "op": "reshape", "bytes": 0}, {"name": "b", "op": "conv", "engine": ")" +

@@ -47,12 +47,12 @@ TEST_F(Faults, AmongRevisitsOnlyTheCaseAtWorkIsBlamed) {
 }
 
 TEST_F(Faults, ARunThatMeasuredNothingKeepsTheOldFile) {
-  scratch.write("run.json", "precious");
+  scratch.write("run.json", kEarlierRun);
   const Finished failed =
       run("SLOW_SIGNAL=11", "--benchmark_filter=conv0.1 --benchmark_out=run.json");
   EXPECT_EQ(failed.status, 1);
   EXPECT_TRUE(contains(failed.err, "run.json is left as it was"));
-  EXPECT_EQ(scratch.read("run.json"), "precious");
+  EXPECT_EQ(scratch.read("run.json"), kEarlierRun);
 }
 
 TEST_F(Faults, AFreshWorkerStillHasANetworkThatCameThroughAPipe) {
@@ -61,6 +61,38 @@ TEST_F(Faults, AFreshWorkerStillHasANetworkThatCameThroughAPipe) {
                   "SLOW_OUTPUTS=1x5x3x3 SLOW_SIGNAL=11 layer_bench --device cpu "
                   "--network /dev/stdin --benchmark_format=json"),
       "Segmentation fault");
+}
+
+TEST_F(Faults, UnderVerifyFailOnlyTheirOwnCheck) {
+  const Finished run = scratch.run(
+      "ulimit -c 0; LD_PRELOAD=./slow.so SLOW_OUTPUTS=1x5x3x3 SLOW_SIGNAL=11 "
+      "layer_bench verify --device cpu --network net.yaml --format json");
+  EXPECT_EQ(run.status, 1);
+  EXPECT_EQ(at(parse_json(run.out), "passed"), 2);
+  EXPECT_TRUE(contains(at(parse_json(run.out), "rows.1.message").text(), "Segmentation fault"));
+}
+
+// Only the trial of padded channels has a convolution with that output.
+TEST_F(Faults, UnderAdviseCostOnlyTheirOwnTrial) {
+  const Finished run = scratch.run(
+      "ulimit -c 0; ONEDNN_VERBOSE=1 LD_PRELOAD=./slow.so SLOW_OUTPUTS=1x64x30x30 SLOW_SIGNAL=11 "
+      "layer_bench advise --device cpu --format json "
+      "--layer '{op: conv, input: [1, 64, 32, 32], channels: 61, kernel: 3}' 2>/dev/null");
+  EXPECT_EQ(run.status, 0);
+  EXPECT_TRUE(
+      contains(parse_json(run.out).text(), "Padded channels: its process was ended by signal 11"));
+}
+
+TEST_F(Faults, ALibrarysLogStaysOutOfStdout) {
+  for (const char* words :
+       {"verify --network net.yaml --device cpu --format json", "doctor --format json",
+        "--network net.yaml --device cpu --algo all --benchmark_list_tests"}) {
+    const Finished run = scratch.run(std::string("ONEDNN_VERBOSE=all layer_bench ") + words);
+    EXPECT_EQ(run.status, 0) << words;
+    EXPECT_NE(run.out, "");
+    EXPECT_FALSE(contains(run.out, "onednn_verbose")) << words;
+    EXPECT_TRUE(contains(run.err, "onednn_verbose")) << words;
+  }
 }
 
 TEST_F(Faults, AWorkerHasEveryCoreThoughOpenMpHasBoundItsParent) {

@@ -26,8 +26,9 @@ std::string chain(fmt::format_string<int, int> line) {
 }
 
 TEST(Limits, OfAFilesSize) {
-  expect_refusal("truncate -s 8G net.yaml", "describe net.yaml", "larger than 32 MiB");
-  expect_refusal("truncate -s 8G run.json", "report run.json", "more than 1 GiB");
+  expect_refusal("yes '# a' | head -c 40M >net.yaml; truncate -s 8G net.yaml", "describe net.yaml",
+                 "larger than 32 MiB");
+  expect_refusal("truncate -s 8G run.json", "report run.json", "larger than 1024 MiB");
   expect_refusal("(echo -n 'layers: ['; yes 1, | head -c 30M) >net.yaml", "describe net.yaml",
                  "over 2000000 values");
 }

@@ -69,23 +69,23 @@ layers:
 
 TEST_F(Resume, AfterAnySignalMeasuresOnlyWhatIsMissing) {
   for (const std::string signal : {"INT", "TERM", "KILL"}) {
-    scratch.write("run.json", "precious");
+    scratch.write("run.json", kEarlierRun);
     const Finished cut = interrupt(signal);
     EXPECT_GT(cut.status, 128) << signal;
     EXPECT_EQ(static_cast<bool>(contains(cut.err, "--resume goes on")), signal != "KILL")
         << cut.err;
-    EXPECT_EQ(scratch.read("run.json"), "precious");
+    EXPECT_EQ(scratch.read("run.json"), kEarlierRun);
     expect_to_go_on_from_the_journal();
   }
 }
 
 TEST_F(Resume, AfterAFullDisk) {
-  scratch.write("run.json", "precious");
+  scratch.write("run.json", kEarlierRun);
   const Finished full =
       scratch.run(fmt::format("ulimit -f 8; {}{} >/dev/null", kRunToFile, kSlowly));
   EXPECT_EQ(full.status, 1);
   EXPECT_TRUE(contains(full.err, "File too large; the same command with --resume"));
-  EXPECT_EQ(scratch.read("run.json"), "precious");
+  EXPECT_EQ(scratch.read("run.json"), kEarlierRun);
   expect_to_go_on_from_the_journal();
 }
 
@@ -128,7 +128,8 @@ TEST_F(Resume, WithNoJournalStartsAfreshUnlessTheFileIsWhole) {
   EXPECT_TRUE(contains(again.err, "nothing is missing"));
   EXPECT_EQ(scratch.read("run.json"), whole);
 
-  scratch.write("run.json.journal", "{}\n");  // of a later run, which had no row yet
+  scratch.write("run.json.journal", R"({"layer_bench_journal": 1})"
+                                    "\n");  // of a later run with no row yet
   EXPECT_EQ(resume().status, 0);
   EXPECT_NE(scratch.read("run.json"), whole);
 }

@@ -59,7 +59,7 @@ TEST_F(Shards, MayOutnumberTheLayers) {
 
 TEST_F(Shards, ThatAreMissingDoubledOrForeignAreNamed) {
   measure(3);
-  scratch.write("run.json", "precious");
+  scratch.write("run.json", kEarlierRun);
   scratch.run(
       fmt::format("cp s0.json copy.json; {0}--dtype fp64 --shard 1/3 --benchmark_out=other.json;"
                   "{0}--benchmark_out=whole.json; head -c -500 s2.json >cut.json",
@@ -72,7 +72,7 @@ TEST_F(Shards, ThatAreMissingDoubledOrForeignAreNamed) {
     EXPECT_TRUE(contains(refused.err, fault));
   }
   EXPECT_EQ(merge("s0.json s1.json").status, 2);
-  EXPECT_EQ(scratch.read("run.json"), "precious");
+  EXPECT_EQ(scratch.read("run.json"), kEarlierRun);
 
   EXPECT_EQ(merge("s0.json s1.json --partial").status, 0);
   EXPECT_EQ(at(parse_json(scratch.read("run.json")), "context.gaps.0"), "missing: shard 2/3");
@@ -83,13 +83,13 @@ TEST_F(Shards, ThatAreMissingDoubledOrForeignAreNamed) {
 }
 
 TEST_F(Shards, ThatMeasuredNothingLeaveTheOldFile) {
-  scratch.write("run.json", "precious");
-  scratch.write("s0.json", "of an earlier run");
+  scratch.write("run.json", kEarlierRun);
+  scratch.write("s0.json", kEarlierRun);
   const std::string all_skipped = "--dtype tf32 --shard 0/1 --benchmark_out=s0.json";
   EXPECT_EQ(scratch.run(kRunBriefly + all_skipped).status, 0);
   EXPECT_EQ(scratch.run(kRunBriefly + all_skipped + " --resume").status, 0);
   EXPECT_EQ(merge("s0.json").status, 1);
-  EXPECT_EQ(scratch.read("run.json"), "precious");
+  EXPECT_EQ(scratch.read("run.json"), kEarlierRun);
 }
 
 TEST_F(Shards, CountFromZero) {

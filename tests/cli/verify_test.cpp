@@ -30,6 +30,21 @@ class Verify : public ::testing::Test {
   Scratch scratch;
 };
 
+TEST_F(Verify, FailsIfItCheckedNothing) {
+  const Finished run = verify("--network vgg19 --dtype tf32");
+  EXPECT_EQ(run.status, 1);
+  EXPECT_TRUE(contains(run.err, "nothing could be checked"));
+}
+
+// oneDNN's AVX2 kernel stores these through a mask that starts before the output.
+TEST_F(Verify, PassesInt8PoolsOfFewChannels) {
+  const Finished run = scratch.run(
+      "ONEDNN_MAX_CPU_ISA=AVX2 layer_bench verify --device cpu --dtype int8 --set c=1..33 "
+      "--layer '{op: max_pool, input: [1, $c, 8, 8], kernel: 2}' "
+      "--layer '{op: avg_pool, input: [1, $c, 8, 8], kernel: 2}'");
+  EXPECT_TRUE(contains(run.out, "66 passed, 0 failed"));
+}
+
 TEST_F(Verify, TellsRightFromWrongFromUnsupported) {
   const std::string relu = "(float[2] x) => (float[2] y) { y = Relu(x) }";
   add("a_right", relu, {"float[2] {-1, 2}", "float[2] {0, 2}"});

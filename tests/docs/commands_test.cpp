@@ -95,10 +95,11 @@ class Commands : public ::testing::TestWithParam<std::string> {
     }
     scratch.write("bert.onnx", onnx_model("(float[batch,sequence] images" + relu));
     const std::string test = "onnx/backend/test/data/relu/";
-    scratch.write(test + "model.onnx", onnx_model("(float[1] images" + relu));
+    scratch.write(test + "model.onnx", onnx_model("(float[1] x) => (float[1] y) { y = Relu(x) }"));
     scratch.write(test + "test_data_set_0/input_0.pb", onnx_tensor("float[1] {-1}"));
     scratch.write(test + "test_data_set_0/output_0.pb", onnx_tensor("float[1] {0}"));
     scratch.write("trace.json", kTrace);
+    scratch.write("shapes.csv", "M,N,K\n4,8,16\n");
     scratch.write("profile.txt", read_file(fixture("published/pytorch.txt")));
     scratch.write("kernels.txt", read_file(fixture("published/kernels.txt")));
     for (const char* name : {"shapes_resnet_50", "shapes_gan"}) scratch.write(name, "ic8ih8oc8kh3");

@@ -3,7 +3,7 @@ target_link_libraries(layer_bench_fuzz_targets PUBLIC layer_bench_importers)
 
 # Without libFuzzer they are only compiled, which keeps them from rotting.
 add_custom_target(fuzzers)
-foreach(target IN ITEMS expressions tables shape_lists)
+foreach(target IN ITEMS expressions networks tables shape_lists shape_tables)
   if(LAYER_BENCH_SANITIZE)
     add_executable(fuzz_${target} entry.cpp)
     target_link_options(fuzz_${target} PRIVATE -fsanitize=fuzzer)

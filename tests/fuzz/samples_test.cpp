@@ -25,6 +25,10 @@ void expect_every_sample_to_be_survived(const std::string& target,
 TEST(FuzzSamples, Expressions) {
   expect_every_sample_to_be_survived("expressions", read_expressions);
 }
+TEST(FuzzSamples, Networks) { expect_every_sample_to_be_survived("networks", read_networks); }
+TEST(FuzzSamples, ShapeTables) {
+  expect_every_sample_to_be_survived("shape_tables", read_shape_tables);
+}
 TEST(FuzzSamples, Tables) { expect_every_sample_to_be_survived("tables", read_tables); }
 TEST(FuzzSamples, ShapeLists) {
   expect_every_sample_to_be_survived("shape_lists", read_shape_lists);

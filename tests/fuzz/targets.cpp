@@ -1,7 +1,9 @@
 #include "tests/fuzz/targets.h"
 
 #include "importers/networks/shape_list.h"
+#include "importers/networks/shape_table.h"
 #include "importers/tables/published_run.h"
+#include "layers/text_file.h"
 #include "layers/yaml/fields.h"
 #include "layers/yaml/network_reader.h"
 
@@ -20,6 +22,16 @@ void read_expressions(const std::string& text) {
     if (const Value* value = find_field(known, name)) return *value;
     return name.find('.') == std::string::npos ? yaml::no_variables(name) : Value();
   });
+}
+
+void read_networks(const std::string& text) {
+  read_network(yaml::parse(text, "net.yaml"), "net", {});
+}
+
+void read_shape_tables(const std::string& bytes) {
+  const std::string text = decoded(bytes);
+  if (is_shape_table(text))
+    read_network(read_shape_table(text, "shapes.csv").document(), "net", {});
 }
 
 void read_tables(const std::string& text) {

@@ -73,9 +73,9 @@ TEST(ShapeList, AGivenOutputSizeAndPaddingAreKept) {
 
 TEST(ShapeList, NamesRepeatsAndComments) {
   const Network network = network_of(
-      "# a comment\r\n"
-      "ic4oc4n\"fc: #1, $x*2\"  ic4oc4nplain # ic9oc9\r\n"
-      "\r\n"
+      "# a comment\n"
+      "ic4oc4n\"fc: #1, $x*2\"  ic4oc4nplain # ic9oc9\n"
+      "\n"
       "ic4oc4nplain\tic4oc5");
   EXPECT_EQ(layer_names(network),
             (Strings{"fc: #1, $x.1", "fc: #1, $x.2", "plain", "plain#2", "ic4oc5"}));

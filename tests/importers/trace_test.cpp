@@ -123,7 +123,7 @@ TEST_F(Trace, OneThatWasCutOffKeepsItsEventsAndADamagedOneIsRefused) {
   EXPECT_TRUE(contains(cut.err, "was cut off"));
   scratch.write("bad.json", replace_all(gpu_trace(), "\"aten::view\"", "oops"));
   EXPECT_TRUE(contains(scratch.run("layer_bench import bad.json -o t.yaml").err,
-                       "bad.json: parse error at line"));
+                       "not valid JSON (parse error at line"));
 }
 
 TEST_F(Trace, TakesTheCallAfterAutocastAndKeepsAnotherLibrarysWork) {

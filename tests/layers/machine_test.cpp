@@ -41,5 +41,25 @@ TEST(Machine, TheTightestControlGroupLimitsCoresAndMemory) {
   EXPECT_EQ(available_memory(root.path()), 4000);
 }
 
+TEST(Machine, TheProcesssOwnGroupCountsInVersion1) {
+  const Scratch root;
+  root.write("proc/meminfo", "MemAvailable: 23000000 kB\n");
+  root.write("proc/self/cgroup",
+             "5:cpuset:/other\n4:memory:/slurm/job_7/step_0\n2:cpu,cpuacct:/slurm/job_7\n0::/\n");
+  root.write("sys/fs/cgroup/memory/memory.limit_in_bytes", "9223372036854771712\n");
+  root.write("sys/fs/cgroup/memory/slurm/job_7/memory.limit_in_bytes", "100000000\n");
+  root.write("sys/fs/cgroup/cpu/cpu.cfs_quota_us", "-1\n");
+  root.write("sys/fs/cgroup/cpu/slurm/job_7/cpu.cfs_quota_us", "200000\n");
+  root.write("sys/fs/cgroup/cpu/slurm/job_7/cpu.cfs_period_us", "100000\n");
+  EXPECT_EQ(available_memory(root.path()), 100'000'000);
+  EXPECT_EQ(core_quota(root.path()), 2);
+
+  // As in a container, which sees only its own part of the hierarchy.
+  root.write("proc/self/mountinfo",
+             "40 36 0:36 /slurm /mnt/memory rw shared:9 - cgroup cgroup rw,memory\n");
+  root.write("mnt/memory/job_7/step_0/memory.limit_in_bytes", "7000\n");
+  EXPECT_EQ(available_memory(root.path()), 7000);
+}
+
 }  // namespace
 }  // namespace layer_bench::testing

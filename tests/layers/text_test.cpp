@@ -34,10 +34,5 @@ TEST(Text, AShellSplitsACommandIntoTheSameWords) {
   EXPECT_EQ(split(printed.out), words);
 }
 
-TEST(Text, ACommandSplitsIntoItsWordsAgain) {
-  const std::vector<std::string> words{"plain", "a b", "it's", "", "back\\slash", "'"};
-  EXPECT_EQ(shell_words(shell_command(words)), words);
-}
-
 }  // namespace
 }  // namespace layer_bench::testing

@@ -1,7 +1,9 @@
 #include "results/run_reader.h"
 
+#include "layers/text.h"
+#include "layers/text_file.h"
 #include "results/json.h"
-#include "results/stored_file.h"
+#include "results/repeatable_command.h"
 #include "results/summary.h"
 #include "tests/support/checks.h"
 #include "tests/support/made_up_runs.h"
@@ -11,7 +13,9 @@
 namespace layer_bench::testing {
 namespace {
 
-StoredRun run_of(const std::string& text) { return run_from(read_json(text, "f.json"), "f.json"); }
+StoredRun run_of(const std::string& text) {
+  return run_from(read_run_json(text, "f.json"), "f.json");
+}
 
 Summary summary_of(const std::string& rows) {
   const StoredRun run = run_of(R"({"benchmarks": [)" + rows + "]}");
@@ -47,7 +51,7 @@ TEST(JsonReader, NamesTheLineOfAMistake) {
   EXPECT_TRUE(contains(input_error([] { read_json("{\n\"a\": 1,\n\"b\" 2}", "f.json"); }),
                        "f.json:3: not valid JSON"));
   EXPECT_TRUE(contains(input_error([] { read_json(std::string(5000, '['), "f"); }), "nests over"));
-  EXPECT_TRUE(contains(input_error([] { read_json(" \n", "f"); }), "f: it is empty"));
+  EXPECT_TRUE(contains(input_error([] { read_run_json(" \n", "f"); }), "f: it is empty"));
 }
 
 TEST(RunReader, AFileCutOffAnywhereGivesItsCompleteRows) {
@@ -132,12 +136,24 @@ TEST(StoredFile, ReadsGzipEvenIfCutOffAndUtf16) {
           .status,
       0);
   for (const char* name : {"run.gz", "wide", "marked"}) {
-    EXPECT_TRUE(read_stored_file(scratch.path() / name) == text) << name;
+    EXPECT_TRUE(read_text_file(scratch.path() / name) == text) << name;
   }
-  const std::string part = read_stored_file(scratch.path() / "cut.gz");
+  const std::string part = read_text_file(scratch.path() / "cut.gz");
   EXPECT_TRUE(text.starts_with(part));
   EXPECT_GT(part.size(), text.size() / 2);
-  EXPECT_TRUE(contains(input_error([&] { read_stored_file(scratch.path()); }), "Is a directory"));
+  EXPECT_TRUE(contains(input_error([&] { read_text_file(scratch.path()); }), "Is a directory"));
+}
+
+TEST(StoredCommand, GivesItsArgumentsAlsoFromTheFirstReleasesText) {
+  const Strings words{"plain", "a b", "it's", "", "back\\slash", "'"};
+  EXPECT_EQ(stored_arguments(command_fields(words)), words);
+  EXPECT_EQ(stored_arguments(Record{{"command", shell_command(words)}}), words);
+  EXPECT_EQ(stored_arguments({}), Strings());
+}
+
+TEST(JsonReader, IsStrictButForRunFiles) {
+  EXPECT_TRUE(contains(input_error([] { read_json("[NaN]", "f"); }), "not valid JSON"));
+  EXPECT_EQ(read_run_json("[NaN]", "f").value.items().at(0).as_number(), std::nullopt);
 }
 
 }  // namespace

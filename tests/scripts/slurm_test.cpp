@@ -24,6 +24,27 @@ TEST(Slurm, RefusesBadUsageBeforeItSubmits) {
   EXPECT_FALSE(exists(scratch.path() / "submitted"));
 }
 
+TEST(Slurm, GivesAnArrayOptionOnlyToTheShards) {
+  const Scratch scratch;
+  scratch.write("sbatch",
+                "#!/bin/bash\necho \"${SBATCH_ARRAY_INX:-}$*\" | grep -oE -- '(--array=)?0-7[^ "
+                "]*|--merge' >>calls; echo 41");
+  for (const char* option : {"--array=0-7%2", "--array 0-7%2", "-a 0-7%2", "-a0-7%2"}) {
+    const Finished run = scratch.run("rm -f calls; PATH=.:$PATH " + slurm() + " 8 run.json " +
+                                     option + " -- layer_bench");
+    EXPECT_EQ(run.out, "41\n") << run.err;
+    EXPECT_EQ(split(scratch.read("calls")), (Strings{"--array=0-7%2", "--merge"})) << option;
+  }
+}
+
+TEST(Slurm, NamesTheRunningArrayIfTheMergeIsRefused) {
+  const Scratch scratch;
+  scratch.write("sbatch", "#!/bin/bash\n[[ $* != *--merge* ]] && echo '41;cluster'");
+  const Finished run = scratch.run("PATH=.:$PATH " + slurm() + " 2 run.json -- layer_bench");
+  EXPECT_EQ(run.status, 2);
+  EXPECT_TRUE(contains(run.err, "Once job 41 has ended, run:"));
+}
+
 TEST(SlowSlurm, ThreeShardsOneOfThemRequeuedMergeIntoTheCasesOfOneRun) {
   const Scratch cluster;
   if (cluster.run("PATH=$PATH:/usr/sbin type slurmctld ip").status != 0) {

@@ -6,6 +6,9 @@
 
 namespace layer_bench::testing {
 
+// What stands in an output file that a command may replace.
+constexpr auto kEarlierRun = R"({"context": {"date": "yesterday"}})";
+
 struct Finished {
   int status = -1;
   std::string out;

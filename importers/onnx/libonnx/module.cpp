@@ -11,6 +11,7 @@
 #include "importers/onnx/libonnx/tensors.h"
 #include "importers/onnx/library.h"
 #include "layers/errors.h"
+#include "layers/input_files.h"
 #include "layers/text.h"
 
 namespace layer_bench::onnx {
@@ -22,6 +23,7 @@ template <class Proto>
 Proto parse_file(const std::string& path, const std::string& kind) {
   std::ifstream file(path, std::ios::binary);
   if (!file) throw InputError("cannot be read: " + std::generic_category().message(errno));
+  note_input_file(path);
   Proto proto;
   if (!proto.ParseFromIstream(&file)) {
     throw InputError("it is no ONNX " + kind + ", or one that was cut off or damaged");

@@ -5,6 +5,7 @@
 #include <fstream>
 
 #include "layers/errors.h"
+#include "layers/input_files.h"
 
 namespace layer_bench::onnx {
 namespace {
@@ -67,13 +68,14 @@ Tensor TensorReader::read(const ::onnx::TensorProto& proto) {
   }
   Tensor tensor{.name = proto.name(), .type = static_cast<Type>(proto.data_type()), .shape = shape};
   const std::optional<DType> dtype = dtype_for(tensor.type);
+  const std::string location = external_field(proto, "location");
+  if (!location.empty()) note_input_file(folder / location);
   if (!dtype || product(shape) > most_values) return tensor;
 
   const std::int64_t size = checked_multiply(product(shape), bytes_per_element(*dtype));
   std::string bytes =
       proto.has_raw_data() ? proto.raw_data() : bytes_of_fields(proto, bytes_per_element(*dtype));
   if (proto.data_location() == ::onnx::TensorProto::EXTERNAL) {
-    const std::string location = external_field(proto, "location");
     if (!lies_in(folder, folder / location)) {
       refused_paths.push_back(location);
       return tensor;

@@ -205,5 +205,16 @@ TEST(CpuDevice, EitherWayOfEvictingKeepsTheData) {
   }
 }
 
+TEST(HostBuffer, HasMappedMemoryOnBothSidesForMaskedStores) {
+  for (const std::int64_t bytes : {1, 4096, 2 << 20}) {
+    const cpu::HostBuffer buffer(bytes);
+    const auto start = reinterpret_cast<std::uintptr_t>(buffer.data());
+    for (const std::uintptr_t place : {start - 64, start + bytes + 63}) {
+      // NOLINTNEXTLINE(performance-no-int-to-ptr): an address outside any object
+      EXPECT_EQ(*reinterpret_cast<const volatile char*>(place), 0);
+    }
+  }
+}
+
 }  // namespace
 }  // namespace layer_bench::testing

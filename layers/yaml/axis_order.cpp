@@ -1,0 +1,131 @@
+#include "layers/yaml/axis_order.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "layers/spellings.h"
+#include "layers/yaml/frameworks.h"
+
+namespace layer_bench::yaml {
+namespace {
+
+constexpr std::int64_t kMostColours = 4;
+
+std::string convention_of(const Node& entry) {
+  const Node* convention = entry.find(kConventionKey);
+  return convention == nullptr ? "" : convention->text;
+}
+
+bool has_key(const OpKind& kind, const char* key) {
+  return std::ranges::count(kind.attributes, key) != 0;
+}
+
+bool is_one_of(const OpKind& kind, std::initializer_list<std::string_view> names) {
+  return std::ranges::count(names, kind.name) != 0;
+}
+
+bool takes_images(const OpKind& kind) {
+  return has_key(kind, "kernel") || is_one_of(kind, {"batchnorm", "group_norm", "instance_norm",
+                                                     "upsample", "resize", "bias"});
+}
+
+// As 1x3x480x640 and 1x64x56x56 do.
+bool looks_channels_first(const Shape& shape) {
+  const bool is_square = shape.size() > 3 && shape.back() == shape[shape.size() - 2];
+  return (shape[1] <= kMostColours && shape.back() > kMostColours && shape[2] > kMostColours) ||
+         (is_square && shape[1] != shape[2]);
+}
+
+bool looks_channels_last(Shape shape) {
+  std::reverse(shape.begin() + 1, shape.end());
+  return looks_channels_first(shape);
+}
+
+}  // namespace
+
+std::vector<Tensor> in_our_order(const Node& entry, const OpKind& kind, std::vector<Tensor> inputs,
+                                 const Lookup& lookup) {
+  const std::string convention = convention_of(entry);
+  Tensor& input = inputs.front();
+  Shape& shape = input.spec.shape;
+  if (convention.empty() || input.order != AxisOrder::kAsWritten || !takes_images(kind))
+    return inputs;
+  const std::string& op = entry.at("op").text;
+  if (convention == kEitherOrder) {
+    if (shape.size() < 4 || !looks_channels_last(shape)) return inputs;
+    entry.fail(
+        fmt::format("{0} is Keras's name and ONNX's, and {1} seems to end in its channels; write "
+                    "keras.layers.{0} if it does, and {2} if they come second",
+                    op, shape_text(shape), kind.name));
+  }
+  const bool is_own_input = input.name.empty();
+  const int dimensions = dimensions_named_by(op);
+  if (is_own_input && dimensions > 0 && std::ssize(shape) == dimensions + 1) {
+    input.batch = integer_at_least(1, lookup("batch"), "batch");  // Keras's input_shape has none
+    shape.insert(shape.begin(), input.batch);
+  }
+  if (shape.size() < 3) return inputs;
+  const bool is_stated = convention == kStatedChannelsLast;
+  if (!is_own_input) {
+    if (!is_stated && looks_channels_first(shape)) return inputs;
+    entry.fail(
+        fmt::format("{} takes its channels last, but it reads {}, which is taken as N, C, H, W; "
+                    "give the layer its own 'input', or write that shape in our order and add "
+                    "data_format: channels_first",
+                    op, shape_text(shape)));
+  }
+  if (!is_stated && looks_channels_first(shape)) {
+    entry.fail(
+        fmt::format("{} takes its channels last, but {} seems to have them second; add "
+                    "data_format: channels_first or channels_last, or write {}",
+                    op, shape_text(shape), kind.name));
+  }
+  std::rotate(shape.begin() + 1, shape.end() - 1, shape.end());
+  input.order = AxisOrder::kWrittenChannelsLast;
+  return inputs;
+}
+
+void put_axis_in_our_order(const Node& entry, const OpKind& kind, const Tensor& input,
+                           Record& attributes) {
+  const std::string convention = convention_of(entry);
+  const auto rank = std::ssize(input.spec.shape);
+  const bool has_axis = find_field(attributes, "axis") != nullptr;
+  if (convention == kImplicitSoftmaxAxis && !has_axis) {
+    attributes.emplace_back("axis", rank == 1 || rank == 3 ? 0 : 1);
+  }
+  if (convention.empty() || convention == kImplicitSoftmaxAxis) return;
+  if (!has_axis && is_one_of(kind, {"concat", "softmax"})) {
+    attributes.emplace_back("axis", input.order == AxisOrder::kChannelsSecond ? 1 : -1);
+  }
+  if (input.order != AxisOrder::kWrittenChannelsLast) return;
+  if (is_one_of(kind, {"dense", "matmul", "layer_norm", "rms_norm", "transpose", "gather"})) {
+    entry.fail(
+        fmt::format("{} would work on an image whose channels are last, but here it is {}; "
+                    "first move them there with transpose",
+                    entry.at("op").text, shape_text(input.spec.shape)));
+  }
+  const auto ours = [&](const Value& theirs) -> Value {
+    const auto* axis = theirs.as<std::int64_t>();
+    if (axis == nullptr || *axis < -rank || *axis >= rank)
+      return theirs;  // the op says what is wrong
+    const std::int64_t place = (*axis + rank) % rank;
+    return place == 0 ? 0 : 1 + (place % (rank - 1));
+  };
+  for (auto& [key, value] : attributes) {
+    if (key != "axis") continue;
+    List axes;
+    std::ranges::transform(value.items(), std::back_inserter(axes), ours);
+    value = value.as<List>() != nullptr ? axes : ours(value);
+  }
+}
+
+AxisOrder order_of_output(const OpKind& kind, const Tensor& input, const Shape& output) {
+  if (output.size() != input.spec.shape.size() || is_one_of(kind, {"transpose", "reshape"})) {
+    return AxisOrder::kAsWritten;
+  }
+  const bool settles = input.order != AxisOrder::kWrittenChannelsLast && takes_images(kind);
+  return settles && output.size() > 2 ? AxisOrder::kChannelsSecond : input.order;
+}
+
+}  // namespace layer_bench::yaml
