@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <iostream>
 
 #include "analysis/regressions/ab.h"
@@ -5,6 +6,7 @@
 #include "cli/gate.h"
 #include "cli/stopping_flags.h"
 #include "cli/terminal.h"
+#include "layers/input_files.h"
 
 namespace layer_bench {
 namespace {
@@ -28,6 +30,11 @@ void show_differences(const std::vector<std::string>& lines) {
 
 ExitStatus ab_command(const AbOptions& options) {
   Gate gate(options.gate);
+  // A side of the first release does not name its inputs, so its words must.
+  std::string words = options.old_command + " " + options.new_command;
+  std::ranges::replace_if(
+      words, [](char c) { return c == '=' || c == ',' || c == '"' || c == '\''; }, ' ');
+  std::ranges::for_each(parts_of(words, ' '), note_input_file);
   ProgressBar progress = progress_on_stderr();
   const Comparison comparison =
       run_ab({.old_command = options.old_command,

@@ -28,8 +28,8 @@ std::vector<std::string> arguments_of(const GateOptions& options) {
 }  // namespace
 
 Thresholds load_thresholds(const ThresholdOptions& options) {
-  return explaining_foreign_file(options.file,
-                                 [&] { return Thresholds(options.usual, options.file); });
+  return explaining_yaml_file(options.file, "a list of thresholds",
+                              [&] { return Thresholds(options.usual, options.file); });
 }
 
 Gate::Gate(const GateOptions& options)

@@ -122,8 +122,9 @@ ExitStatus history_export_command(HistoryOptions options) {
   const std::vector<std::string> formats =
       is_of_a_run ? std::vector<std::string>{"json", "csv"}
                   : std::vector<std::string>{"csv", "json", "markdown"};
-  if (options.format.empty())
+  if (options.format.empty()) {
     options.format = format_by_extension("--output", options.file, formats);
+  }
   const OpenHistory open(options);
   const auto file = Outputs(options.forces)
                         .claim_if_given("--output", options.file,

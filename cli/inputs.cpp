@@ -67,7 +67,7 @@ Selection load_sweep_file(const std::string& word, bool needs_networks,
                           const ReadingOptions& options) {
   const fs::path path = find_file("sweep", word, "");
   yaml::Node root;
-  SweepFile file = explaining_foreign_file(path, [&] {
+  SweepFile file = explaining_yaml_file(path, "a sweep", [&] {
     if (kind_of_file(path) != FileKind::kOther) {
       throw InputError(path.string() + " is a network, which --network runs, and not a sweep");
     }

@@ -61,7 +61,11 @@ ExitStatus merge_command(const MergeOptions& options) {
   }
 
   std::ostringstream contents;
-  (wants_csv ? CsvWriter::write_parsed : JsonWriter::write_parsed)(contents, run.file);
+  if (wants_csv) {
+    CsvWriter::write_parsed(contents, run.file);
+  } else {
+    JsonWriter::write_parsed(contents, run.file);
+  }
   output.write(contents.view());
   say(options.output + " has " + counted(std::ssize(rows), "row") + " from " +
       counted(std::ssize(files), "shard") + ", with " + counted(errors, "error"));

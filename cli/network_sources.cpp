@@ -73,8 +73,9 @@ void refuse_unless_meant_as_yaml(const std::string& path) {
   if (head.find("\"benchmarks\"") != std::string::npos) {
     throw InputError(path + " is a run, which `report` and `compare` read, and no network");
   }
-  if (head.find("layers:") != std::string::npos || head.find("\"layers\"") != std::string::npos)
+  if (head.find("layers:") != std::string::npos || head.find("\"layers\"") != std::string::npos) {
     return;
+  }
   throw InputError(path + " is no network. " + kNetworksThatAreRead);
 }
 

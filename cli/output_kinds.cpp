@@ -29,8 +29,9 @@ OutputKind kind_that_starts(std::string name, const char* pattern) {
 
 // A run whose keys were sorted, as by jq, starts with its benchmarks.
 OutputKind run_kind() {
-  return kind_that_starts("a run", R"re(\s*\{\s*"(context"\s*:\s*\{|benchmarks"\s*:\s*\[))re"
-                                   R"(|name,iterations,real_time,|Case\s+Time\s+Flops)");
+  return kind_that_starts(
+      "a run", R"re(\s*\{\s*"(context"[^]*"(num_cpus|format_version)"|benchmarks"\s*:\s*\[))re"
+               R"(|name,iterations,real_time,|Case\s+Time\s+Flops)");
 }
 
 // A crash can leave only a part of its first line, or zeros.
@@ -85,13 +86,13 @@ OutputKind unedited_network_kind(const std::string& network) {
 
 std::string format_by_extension(const std::string& option, const std::string& path,
                                 const std::vector<std::string>& formats) {
-  static const std::map<std::string, std::string> kFormats{
+  static const std::map<std::string, std::string> by_extension{
       {".json", "json"}, {".csv", "csv"}, {".md", "markdown"}, {".html", "html"}, {".htm", "html"},
       {".xml", "xml"},   {".tsv", "tsv"}, {".xlsx", "xlsx"},   {".xls", "xls"}};
   std::filesystem::path name = lower_case(path);
   if (name.extension() == ".gz") name = name.stem();
-  const auto named = kFormats.find(name.extension());
-  if (named == kFormats.end()) return formats.front();
+  const auto named = by_extension.find(name.extension());
+  if (named == by_extension.end()) return formats.front();
   if (std::ranges::count(formats, named->second) != 0) return named->second;
   throw InputError(fmt::format("{} writes {}, but the name {} says {}{}", option,
                                join(formats, " or "), path, named->second,

@@ -26,21 +26,21 @@ void keep_piped_input(const std::string& path) {
   std::error_code ignored;
   const std::optional<int> descriptor = descriptor_behind(path);
   if (!descriptor || !std::filesystem::is_other(path, ignored)) return;
-  const auto check = [&](bool succeeded) {
-    if (!succeeded) throw std::system_error(errno, std::generic_category(), "cannot keep " + path);
+  const auto failure = [&] {
+    return std::system_error(errno, std::generic_category(), "cannot keep " + path);
   };
   const int copy = memfd_create("input", MFD_CLOEXEC);
-  check(copy >= 0);
+  if (copy < 0) throw failure();
   std::string piece(std::size_t{1} << 16U, '\0');
   std::size_t total = 0;
   for (ssize_t count = 0; (count = read(*descriptor, piece.data(), piece.size())) != 0;) {
-    check(count > 0 && write(copy, piece.data(), count) == count);
+    if (count < 0 || write(copy, piece.data(), count) != count) throw failure();
     total += count;
     if (total > yaml::kMaxTextBytes) {
       throw InputError(fmt::format("{}: larger than {} MiB", path, yaml::kMaxTextBytes >> 20U));
     }
   }
-  check(dup2(copy, *descriptor) >= 0);
+  if (dup2(copy, *descriptor) < 0) throw failure();
   close(copy);
 }
 

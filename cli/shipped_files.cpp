@@ -38,7 +38,8 @@ fs::path find_file(const std::string& kind, const std::string& word, const fs::p
 
 DeviceDescription load_gpu(const std::string& word) {
   const std::string path = find_file("device", word, "");
-  return explaining_foreign_file(path, [&] { return read_gpu(yaml::parse_file(path)); });
+  return explaining_yaml_file(path, "a GPU's description",
+                              [&] { return read_gpu(yaml::parse_file(path)); });
 }
 
 }  // namespace layer_bench

@@ -65,6 +65,10 @@ StoredRun read_run(const std::string& file, const std::string& name) {
 
 ParsedJson json_of(const std::string& text, const std::string& file, const std::string& if_not) {
   return explaining_foreign_file(file, [&] {
+    if (kind_of_file(file) == FileKind::kTrace) {
+      traces::run_of_trace(file, "");  // says what is wrong with one that `import` would refuse too
+      throw InputError(file + " is a trace; `import -o RUN.json` makes a run of it");
+    }
     if (!starts_as_json(text)) throw InputError(file + ": " + if_not);
     ParsedJson json = read_run_json(text, file);
     if (json.value["benchmarks"].is_unknown()) refuse_foreign_file(file);

@@ -67,8 +67,9 @@ class Server {
                         .crashed_trials = about["crashed_trials"].fields(),
                         .announce = announce_,
                         .show_progress = [&](const std::string& activity) {
-                          if (has_terminal)
+                          if (has_terminal) {
                             std::cerr << "\r\033[Ktrying " << shortened(activity, 70);
+                          }
                         }});
     if (has_terminal) std::cerr << "\r\033[K";
     return list.as_record();

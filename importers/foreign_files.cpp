@@ -33,12 +33,10 @@ constexpr auto kForeignFiles = std::to_array<ForeignFile>({
     {".safetensors .gguf .h5 .keras .tflite .engine .plan", "", "a model in another tool's format",
      kGiveOnnx},
     {".ncu-rep",
-     "==PROF==|\"Kernel Name\"&\"Process ID\"|Kernel Name&Metric Name|Section: GPU Speed Of Light",
+     "==PROF==|Kernel Name&Process ID|Kernel Name&Metric Name|Section: GPU Speed Of Light",
      "a profile of Nsight Compute's", kGiveTrace},
     {".nsys-rep .qdrep", "", "a profile of Nsight Systems'", kGiveTrace},
-    {"",
-     "\"cat\"&\"Session\"&\"model_run\"|\"cat\"&\"Session\"&\"session_initialization\"|\"cat\"&"
-     "\"Node\"&_kernel_time\"|\"cat\"&\"Session\"&\"model_loading",
+    {"", R"("cat"&"Session"&model_run|"cat"&"Session"&model_loading|"cat"&"Node"&_kernel_time)",
      "a profile of ONNX Runtime's", "Give the ONNX file itself to --network, or to `profile`"},
     {"", "dnn_verbose,|dnnl_verbose,", "a log of oneDNN's",
      "Copy its problem descriptors, such as mb1_ic3oc64_ih224oh112kh7sh2ph3, to a file for "
@@ -47,7 +45,7 @@ constexpr auto kForeignFiles = std::to_array<ForeignFile>({
      "a library's log", kGiveTrace},
     {"", "\nbackbone:&\nhead:", "a model of Ultralytics'",
      "Run `yolo export format=onnx`, and give that file to --network"},
-    {"", "\"model_type\"&\"architectures\"", "a Hugging Face config", kGiveOnnx},
+    {"", R"("model_type"&"architectures")", "a Hugging Face config", kGiveOnnx},
 });
 
 bool has_marks(const std::string& head, std::string_view marks) {
@@ -71,6 +69,13 @@ void refuse_foreign_file(const std::string& path) {
           fmt::format("{} is {}, which layer_bench does not read. {}", path, what, advice));
     }
   }
+}
+
+void refuse_unless_yaml(const std::string& path, const std::string& what) {
+  const std::string extension = lower_case(std::filesystem::path(path).extension());
+  if (extension.empty() || extension == ".yaml" || extension == ".yml") return;
+  throw InputError(fmt::format(
+      "{} is not {}, which is a YAML file; --network and `report` read other kinds", path, what));
 }
 
 }  // namespace layer_bench

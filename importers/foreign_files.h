@@ -22,4 +22,22 @@ auto explaining_foreign_file(const std::string& path, const auto& read) -> declt
   }
 }
 
+// Throws InputError if the file's name shows that it was never meant as YAML.
+void refuse_unless_yaml(const std::string& path, const std::string& what);
+
+// For an option that takes only YAML, such as "a sweep". YAML's own complaint would mislead about a
+// table or a trace.
+auto explaining_yaml_file(const std::string& path, const std::string& what, const auto& read)
+    -> decltype(read()) {
+  try {
+    return read();
+  } catch (const InputError& error) {
+    refuse_foreign_file(path);
+    if (std::string_view(error.what()).find("not valid YAML") != std::string_view::npos) {
+      refuse_unless_yaml(path, what);
+    }
+    throw;
+  }
+}
+
 }  // namespace layer_bench

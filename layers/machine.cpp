@@ -100,8 +100,9 @@ std::optional<int> core_quota(const path& root) {
     limits.push_back(line_after(group / "cpu.cfs_quota_us") + " " +
                      line_after(group / "cpu.cfs_period_us"));
   }
-  for (const path& group : control_groups(root, ""))
+  for (const path& group : control_groups(root, "")) {
     limits.push_back(line_after(group / "cpu.max"));
+  }
 
   std::optional<int> tightest;
   for (const std::string& limit : limits) {

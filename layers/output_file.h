@@ -8,6 +8,7 @@
 namespace layer_bench {
 
 class Draft;
+class Sink;
 
 // A file that is replaced whole or not at all. A pipe or a device is simply written to. A name that
 // ends in .gz gets gzip. Commands get theirs from Outputs, which decides what may be replaced.

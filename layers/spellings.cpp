@@ -109,8 +109,9 @@ int dimensions_named_by(const std::string& word) {
   const std::string bare = lower_case(word);
   for (const int count : {1, 2, 3}) {
     const std::string suffix = std::to_string(count) + "d";
-    if (bare.size() > 2 && (bare.ends_with(suffix) || bare.ends_with(suffix + "transpose")))
+    if (bare.size() > 2 && (bare.ends_with(suffix) || bare.ends_with(suffix + "transpose"))) {
       return count;
+    }
   }
   return 0;
 }

@@ -15,7 +15,7 @@ from pathlib import Path
 from compile_commands import commands_of
 
 BUILD = Path(__file__).resolve().parent.parent / ".build/release"
-ACCESS = re.compile(r"\b(ld|st)\.global(?:\.nc|\.wb)?(?:\.v(\d))?\.[bfsu](\d+)")
+ACCESS = re.compile(r"\b(ld|st)\.global(?:\.nc)?(?:\.v(\d))?\.[bfsu](\d+)")
 RESOURCES = re.compile(
     r"Function properties for (\S+)\s+(\d+) bytes stack frame, (\d+) bytes spill stores.*\n"
     r".*Used (\d+) registers"

@@ -16,10 +16,11 @@ using Words = std::vector<std::string>;
 // A key, and its titles as folded() gives them.
 using Titles = std::pair<std::string_view, std::string_view>;
 
-constexpr auto kTitlesOfAnyForm = std::to_array<Titles>({{"name", "name layer layername"},
-                                                         {"dtype", "dtype precision datatype"},
-                                                         {"calls", "calls count"},
-                                                         {"module", "module"}});
+constexpr auto kTitlesOfAnyForm =
+    std::to_array<Titles>({{"name", "name layer layername"},
+                           {"dtype", "dtype precision datatype"},
+                           {"calls", "calls count times #calls #ofcalls"},
+                           {"module", "module"}});
 constexpr auto kGemmTitles = std::to_array<Titles>({
     {"m", "m"},
     {"n", "n"},
@@ -74,14 +75,22 @@ const Words& keys_of_layers() {
 
 // Notes, and what was measured elsewhere.
 bool is_commentary(const std::string& title) {
-  constexpr std::array kParts{"note",        "comment", "remark",  "descr", "source",
-                              "application", "model",   "network", "owner", "time",
-                              "latency",     "usec",    "flops",   "algo"};
-  constexpr std::array kWholes{"", "id", "index", "no", "no.", "ms", "us", "unnamed:_0"};
+  static const Words anywhere = parts_of(
+      "note notes comment comments remark remarks description application owner time latency usec "
+      "flops gflops tflops teraflops algo algorithm",
+      ' ');
+  static const Words alone = parts_of("source model network id index no no. ms us unnamed:_0", ' ');
   const std::string key = key_in(title);
-  return key.starts_with('#') || std::ranges::count(kWholes, key) != 0 ||
-         std::ranges::any_of(kParts,
-                             [&](const char* part) { return key.find(part) != std::string::npos; });
+  return key.empty() || key.starts_with('#') || std::ranges::count(alone, key) != 0 ||
+         std::ranges::find_first_of(anywhere, parts_of(key, '_')) != anywhere.end();
+}
+
+// Some sheets call the filter's width R, and say so.
+std::string with_side_of_remark(const std::string& key, const std::string& title) {
+  if (!key.starts_with("f_")) return key;
+  const std::string remark = lower_case(title);
+  if (remark.find("width") != std::string::npos) return "f_w";
+  return remark.find("height") != std::string::npos ? "f_h" : key;
 }
 
 Value cell_of(const Record& row, const std::string& key) {
@@ -90,17 +99,10 @@ Value cell_of(const Record& row, const std::string& key) {
   return *cell;
 }
 
-Value first_given(const Record& row, std::initializer_list<const char*> keys, Value fallback) {
-  for (const char* key : keys) {
-    if (const Value* cell = find_field(row, key)) return *cell;
-  }
-  return fallback;
-}
-
 // BLAS writes T and N.
 bool is_transposed(const Record& row, const char* key) {
-  const std::string word = lower_case(first_given(row, {key}, "n").text());
-  return word == "t" || (word != "n" && Attributes({{key, word}}).flag(key));
+  const std::string word = lower_case(value_of(row, key).text());
+  return word == "t" || (!word.empty() && word != "n" && Attributes({{key, word}}).flag(key));
 }
 
 Record gemm_of(const Record& row) {
@@ -118,15 +120,23 @@ Record gemm_of(const Record& row) {
   return layer;
 }
 
+// The row gives both sides, one value for the two, or nothing.
+List sides_of(const Record& row, const std::string& key, std::int64_t fallback) {
+  if (find_field(row, key + "_h") != nullptr || find_field(row, key + "_w") != nullptr) {
+    return {cell_of(row, key + "_h"), cell_of(row, key + "_w")};
+  }
+  const Value both = find_field(row, key) != nullptr ? cell_of(row, key) : fallback;
+  return {both, both};
+}
+
 Record convolution_of(const Record& row) {
   Record layer{
       {"op", "conv"},
       {"input", List{cell_of(row, "n"), cell_of(row, "c"), cell_of(row, "h"), cell_of(row, "w")}},
       {"channels", cell_of(row, "k")},
       {"kernel", List{cell_of(row, "f_h"), cell_of(row, "f_w")}},
-      {"stride", List{first_given(row, {"stride_h", "stride"}, 1),
-                      first_given(row, {"stride_w", "stride"}, 1)}},
-      {"pad", List{first_given(row, {"pad_h", "pad"}, 0), first_given(row, {"pad_w", "pad"}, 0)}}};
+      {"stride", sides_of(row, "stride", 1)},
+      {"pad", sides_of(row, "pad", 0)}};
   for (const char* key : {"dilation", "groups", "bias"}) {
     if (const Value* cell = find_field(row, key)) layer.emplace_back(key, *cell);
   }
@@ -140,7 +150,9 @@ ShapeColumns::ShapeColumns(Form form, const Words& cells) : form_(form), titles_
   for (const std::string& title : cells) {
     std::string key = key_among(kTitlesOfAnyForm, title);
     if (key.empty() && form == Form::kGemms) key = key_among(kGemmTitles, title);
-    if (key.empty() && form == Form::kConvolutions) key = key_among(kConvolutionTitles, title);
+    if (key.empty() && form == Form::kConvolutions) {
+      key = with_side_of_remark(key_among(kConvolutionTitles, title), title);
+    }
     if (key.empty() && form == Form::kLayers &&
         std::ranges::count(keys_of_layers(), usual_key(key_in(title))) != 0) {
       key = key_in(title);
@@ -153,8 +165,9 @@ ShapeColumns::ShapeColumns(Form form, const Words& cells) : form_(form), titles_
 std::optional<ShapeColumns> ShapeColumns::of(const Words& cells) {
   constexpr std::size_t kMostColumns = 200;
   if (cells.size() < 2 || cells.size() > kMostColumns) return std::nullopt;
-  if (ShapeColumns columns(Form::kConvolutions, cells); columns.has({"w", "h", "c", "n", "k"}))
+  if (ShapeColumns columns(Form::kConvolutions, cells); columns.has({"w", "h", "c", "n", "k"})) {
     return columns;
+  }
   if (ShapeColumns columns(Form::kGemms, cells); columns.has({"m", "n", "k"})) return columns;
   const auto has_title = [&](const Words& keys) {
     return std::ranges::any_of(cells, [&](const std::string& title) {
@@ -167,6 +180,12 @@ std::optional<ShapeColumns> ShapeColumns::of(const Words& cells) {
 
 void ShapeColumns::check() const {
   for (std::size_t i = 0; i < keys_.size(); ++i) {
+    std::string letters = lower_case(titles_[i]);
+    std::erase_if(letters, [](char c) { return c == ' ' || c == ',' || c == 'x'; });
+    if (keys_[i].starts_with("input") && letters.find("hwc") != std::string::npos) {
+      throw InputError(
+          fmt::format("'{}' ends in channels, but a shape is read as N, C, H, W", titles_[i]));
+    }
     if (keys_[i].empty() || std::ranges::count(keys_, keys_[i]) == 1) continue;
     throw InputError(fmt::format("two columns say what '{}' says", titles_[i]));
   }

@@ -22,6 +22,7 @@ class ShapeColumns {
 
   // For each column. It is empty for one that only comments on its row.
   const std::vector<std::string>& keys() const { return keys_; }
+  bool has_title(std::size_t column) const { return !titles_.at(column).empty(); }
   bool holds_counts(const std::string& key) const;
   bool holds_text(const std::string& key) const;
   bool holds_shapes(const std::string& key) const;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <filesystem>
 #include <regex>
 
@@ -57,22 +58,29 @@ Cells with_brackets_closed(const Cells& parts, const ShapeHeader& header) {
 }
 
 bool is_blank(const std::string& cell) {
-  constexpr std::array kNothing{"",    "-",    "--",  "\u2013", "\u2014", "na",
-                                "n/a", "#n/a", "nan", "none",   "null"};
+  constexpr std::array kNothing{"",   "-",   "--",  "\u2013", "\u2014",
+                                "na", "n/a", "nan", "none",   "null"};
   return std::ranges::count(kNothing, lower_case(cell)) != 0;
 }
 
-// An empty row, a comment, a title, a rule or a total.
-bool is_no_layer(Cells cells) {
+// An empty row, a comment, a title, a rule or a total. One word under `op`, straight after a layer,
+// is no title: it is a layer with no attributes, whether we have that op or not.
+bool is_no_layer(Cells cells, const ShapeColumns& columns, bool follows_a_layer) {
+  constexpr std::array kTotals{"total", "totals", "subtotal", "grand total",
+                               "sum",   "summe",  "gesamt"};
+  std::string op;
+  for (std::size_t i = 0; i < std::min(cells.size(), columns.keys().size()); ++i) {
+    if (columns.keys()[i] == "op" || (op.empty() && columns.keys()[i] == "type")) op = cells[i];
+  }
   std::erase_if(cells, [](const std::string& cell) {
     return is_blank(cell) || cell.find_first_not_of("-:=") == std::string::npos;
   });
-  if (cells.empty()) return true;
-  const std::string first = lower_case(cells.front());
-  if (first.starts_with("# ") || first == "total" || first == "total:" || first == "grand total")
-    return true;
-  return cells.size() == 1 && !plain_number(first) &&
-         std::ranges::count(op_names(), respelled(first, op_names())) == 0;
+  if (cells.empty() || cells.front().starts_with("# ")) return true;
+  if (std::ranges::count(op_names(), respelled(op, op_names())) != 0) return false;
+  const std::string first = lower_case(cells.front().substr(0, cells.front().find(':')));
+  if (std::ranges::count(kTotals, first) != 0) return true;
+  const bool may_be_an_op = follows_a_layer && !op.empty() && op.find(' ') == std::string::npos;
+  return cells.size() == 1 && !plain_number(first) && !may_be_an_op;
 }
 
 bool is_like(const std::string& cell, const std::regex& pattern) {
@@ -82,29 +90,26 @@ bool is_like(const std::string& cell, const std::regex& pattern) {
 
 // A count has no decimals but zeros, so a mark before three other digits parts its thousands.
 Value count_in(const std::string& cell, char delimiter) {
-  static const std::regex kGrouped(R"([1-9]\d{0,2}([.,' ])\d{3}(\1\d{3})*)");
-  static const std::regex kZeroDecimals(R"(\d+[.,]0+)");
-  static const std::regex kSplitOff(R"(0\d\d)");
-  const bool is_grouped = is_like(cell, kGrouped);
-  const bool has_zero_decimals = is_like(cell, kZeroDecimals);
+  static const std::regex grouped(R"([1-9]\d{0,2}([.,' ])\d{3}(\1\d{3})*)");
+  static const std::regex zero_decimals(R"(\d+[.,]0+)");
+  static const std::regex split_off(R"(0\d\d)");
+  const bool is_grouped = is_like(cell, grouped);
+  const bool has_zero_decimals = is_like(cell, zero_decimals);
   std::string digits = cell;
   if (is_grouped && has_zero_decimals &&
-      !(delimiter == ',' && cell.find(',') != std::string::npos)) {
+      (delimiter != ',' || cell.find(',') == std::string::npos)) {
     throw InputError(
         fmt::format("{} could be {} or a thousand times that; save the table with plain numbers",
                     cell, cell.substr(0, cell.find_first_of(".,"))));
   }
-  if (delimiter == ',' && is_like(cell, kSplitOff)) {
+  if (delimiter == ',' && is_like(cell, split_off)) {
     throw InputError(cell +
                      " seems to be the end of a number with a comma in it; leave that comma out");
   }
-  if (is_grouped) {
-    std::erase_if(digits, [](char c) { return c < '0' || c > '9'; });
-  } else if (has_zero_decimals) {
-    digits.resize(digits.find_first_of(".,"));
-  }
-  const auto number = number_in<std::int64_t>(digits);
-  return number ? Value(*number) : cell;
+  if (is_grouped) std::erase_if(digits, [](char c) { return c < '0' || c > '9'; });
+  const double number = plain_number(digits).value_or(0.5);
+  const bool is_whole = number == std::trunc(number) && std::abs(number) < kLargestExact;
+  return is_whole ? Value(static_cast<std::int64_t>(number)) : cell;
 }
 
 Value texts_under(const yaml::Node& node) {
@@ -115,12 +120,14 @@ Value texts_under(const yaml::Node& node) {
 }
 
 // "[1, 3]", "(1, 3)", "1,3" and "1 3" are lists. The network's reader takes "1x3".
-Value shape_in(std::string cell, const std::string& key) {
-  static const std::regex kSpaced(R"(\d+( \d+)+)");
-  static const std::regex kZeroDecimals(R"(-?\d+\.0+)");
-  if (is_like(cell, kZeroDecimals)) cell.resize(cell.find('.'));
+Value shape_in(std::string cell, const std::string& key, char delimiter) {
+  static const std::regex spaced(R"(\d+( \d+)+)");
+  static const std::regex with_point(R"(-?\d+\.\d+)");
+  static const std::regex starred(R"(\d+( *\* *\d+)+)");
+  if (is_like(cell, with_point)) cell = count_in(cell, delimiter).text();
+  if (is_like(cell, starred)) std::ranges::replace(cell, '*', 'x');
   if (folded(key).starts_with("input") && number_in<std::int64_t>(cell)) return List{cell};
-  if (is_like(cell, kSpaced)) cell = replace_all(cell, " ", ",");
+  if (is_like(cell, spaced)) cell = replace_all(cell, " ", ",");
   if (cell.find_first_of(",[") == std::string::npos) return cell;
   std::ranges::replace(cell, '(', '[');
   std::ranges::replace(cell, ')', ']');
@@ -140,6 +147,18 @@ Value other_value_in(const std::string& cell) {
   return number ? Value(*number) : cell;
 }
 
+Value value_in(const std::string& cell, const std::string& key, const ShapeHeader& header) {
+  if (header.columns.holds_text(key)) return as_literal(on_one_line(as_name(cell)));
+  if (header.columns.holds_counts(key)) return count_in(cell, header.delimiter);
+  if (header.columns.holds_shapes(key)) return shape_in(cell, key, header.delimiter);
+  if (key.starts_with("scale") && header.delimiter == ',' && plain_number(cell) &&
+      cell.find(',') != std::string::npos) {
+    throw InputError(fmt::format(
+        "the scale {0} could be one number or two; write [{0}], or a decimal point", cell));
+  }
+  return cell.starts_with('[') ? shape_in(cell, key, header.delimiter) : other_value_in(cell);
+}
+
 Record row_of(const Cells& cells, const ShapeHeader& header) {
   const ShapeColumns& columns = header.columns;
   Record row;
@@ -151,11 +170,14 @@ Record row_of(const Cells& cells, const ShapeHeader& header) {
           std::string(1, header.delimiter) + "'");
     }
     const std::string& key = columns.keys()[i];
+    constexpr std::size_t kLongestFlag = 5;
+    if (i > 0 && !columns.has_title(i) &&
+        (plain_number(cells[i]) || cells[i].size() <= kLongestFlag)) {
+      throw InputError(fmt::format(
+          "'{}' is in a column with no title; give it one, or # to have it ignored", cells[i]));
+    }
     if (key.empty()) continue;
-    row.emplace_back(key, columns.holds_text(key)     ? as_literal(on_one_line(as_name(cells[i])))
-                          : columns.holds_counts(key) ? count_in(cells[i], header.delimiter)
-                          : columns.holds_shapes(key) ? shape_in(cells[i], key)
-                                                      : other_value_in(cells[i]));
+    row.emplace_back(key, value_in(cells[i], key, header));
   }
   return row;
 }
@@ -195,6 +217,7 @@ ImportedNetwork read_shape_table(const std::string& text, const std::string& ori
       .comment = "The rows of " + std::filesystem::path(origin).filename().string() + "."};
   std::optional<ShapeHeader> header;
   UniqueNames unique;
+  std::size_t line_after_layer = 0;
   for (SourceText lines(text, origin); !lines.has_ended();) {
     const std::size_t number = lines.line_number();
     const std::string line = take_row(lines, header ? header->delimiter : ',');
@@ -207,7 +230,8 @@ ImportedNetwork read_shape_table(const std::string& text, const std::string& ori
       }
       if (!header) continue;
       const Cells cells = with_brackets_closed(split_cells(line, header->delimiter), *header);
-      if (is_no_layer(cells)) continue;
+      if (is_no_layer(cells, header->columns, number == line_after_layer)) continue;
+      line_after_layer = lines.line_number();
       if (std::ssize(network.entries) == yaml::kMaxEntries) {
         throw InputError(fmt::format("the table has over {} rows", yaml::kMaxEntries));
       }

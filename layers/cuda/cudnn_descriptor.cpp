@@ -27,9 +27,10 @@ void check(cudnnStatus_t status, const char* call) {
   cudnnGetLastErrorString(detail.data(), detail.size());
   std::string message = fmt::format("{}: {}", call, cudnnGetErrorString(status));
   // Its further lines are a trace of cuDNN's own code.
-  if (detail[0] != '\0')
+  if (detail[0] != '\0') {
     message +=
         fmt::format(" ({})", std::string_view(detail.data(), std::strcspn(detail.data(), "\n")));
+  }
   if (CUDNN_STATUS_CATEGORY(status) == CUDNN_STATUS_NOT_SUPPORTED) throw Unsupported(message);
   throw std::runtime_error(message);
 }

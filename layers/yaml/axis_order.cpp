@@ -42,6 +42,32 @@ bool looks_channels_last(Shape shape) {
   return looks_channels_first(shape);
 }
 
+// An op with no number of dimensions in its name takes a vector or a 2D image, as is usual.
+bool lacks_batch(const Node& entry, const OpKind& kind, const Shape& shape) {
+  const int dimensions = dimensions_named_by(entry.at("op").text);
+  if (dimensions > 0) return std::ssize(shape) == dimensions + 1;
+  return entry.find(kInputShapeKey) != nullptr &&
+         (shape.size() == 1 || (takes_images(kind) && shape.size() == 3));
+}
+
+// Keras fills up the last stride where the kernel is shorter than that.
+void add_output_pad(const Shape& input, Record& attributes) {
+  const Attributes given(attributes);
+  const Value* pad = given.find("pad");
+  if (given.find("output_pad") != nullptr || (pad != nullptr && *pad != "valid") ||
+      input.size() < 3) {
+    return;
+  }
+  const Shape ones(input.size() - 2, 1);
+  const Shape kernel = given.per_dimension("kernel", ones.size());
+  const Shape dilation = given.per_dimension("dilation", ones.size(), ones);
+  Shape rest = given.per_dimension("stride", ones.size(), ones);
+  for (std::size_t i = 0; i < rest.size(); ++i) {
+    rest[i] = std::max<std::int64_t>(0, rest[i] - 1 - checked_multiply(kernel[i] - 1, dilation[i]));
+  }
+  attributes.emplace_back("output_pad", rest);
+}
+
 }  // namespace
 
 std::vector<Tensor> in_our_order(const Node& entry, const OpKind& kind, std::vector<Tensor> inputs,
@@ -49,8 +75,13 @@ std::vector<Tensor> in_our_order(const Node& entry, const OpKind& kind, std::vec
   const std::string convention = convention_of(entry);
   Tensor& input = inputs.front();
   Shape& shape = input.spec.shape;
-  if (convention.empty() || input.order != AxisOrder::kAsWritten || !takes_images(kind))
-    return inputs;
+  const bool is_own_input = input.name.empty();
+  if (convention.empty() || convention == kImplicitSoftmaxAxis) return inputs;
+  if (is_own_input && convention != kEitherOrder && lacks_batch(entry, kind, shape)) {
+    input.batch = integer_at_least(1, lookup("batch"), "batch");
+    shape.insert(shape.begin(), input.batch);
+  }
+  if (input.order != AxisOrder::kAsWritten || !takes_images(kind)) return inputs;
   const std::string& op = entry.at("op").text;
   if (convention == kEitherOrder) {
     if (shape.size() < 4 || !looks_channels_last(shape)) return inputs;
@@ -58,12 +89,6 @@ std::vector<Tensor> in_our_order(const Node& entry, const OpKind& kind, std::vec
         fmt::format("{0} is Keras's name and ONNX's, and {1} seems to end in its channels; write "
                     "keras.layers.{0} if it does, and {2} if they come second",
                     op, shape_text(shape), kind.name));
-  }
-  const bool is_own_input = input.name.empty();
-  const int dimensions = dimensions_named_by(op);
-  if (is_own_input && dimensions > 0 && std::ssize(shape) == dimensions + 1) {
-    input.batch = integer_at_least(1, lookup("batch"), "batch");  // Keras's input_shape has none
-    shape.insert(shape.begin(), input.batch);
   }
   if (shape.size() < 3) return inputs;
   const bool is_stated = convention == kStatedChannelsLast;
@@ -75,9 +100,12 @@ std::vector<Tensor> in_our_order(const Node& entry, const OpKind& kind, std::vec
                     "data_format: channels_first",
                     op, shape_text(shape)));
   }
-  if (!is_stated && looks_channels_first(shape)) {
+  const bool is_either_way =
+      std::ranges::count(shape.begin() + 1, shape.end(), shape[1]) == std::ssize(shape) - 1;
+  if ((!is_stated && looks_channels_first(shape)) ||
+      (convention == kLikelyChannelsLast && !looks_channels_last(shape) && !is_either_way)) {
     entry.fail(
-        fmt::format("{} takes its channels last, but {} seems to have them second; add "
+        fmt::format("Keras's {} takes its channels last, but {} may have them second; add "
                     "data_format: channels_first or channels_last, or write {}",
                     op, shape_text(shape), kind.name));
   }
@@ -86,8 +114,8 @@ std::vector<Tensor> in_our_order(const Node& entry, const OpKind& kind, std::vec
   return inputs;
 }
 
-void put_axis_in_our_order(const Node& entry, const OpKind& kind, const Tensor& input,
-                           Record& attributes) {
+void adapt_attributes(const Node& entry, const OpKind& kind, const Tensor& input,
+                      Record& attributes) {
   const std::string convention = convention_of(entry);
   const auto rank = std::ssize(input.spec.shape);
   const bool has_axis = find_field(attributes, "axis") != nullptr;
@@ -98,6 +126,17 @@ void put_axis_in_our_order(const Node& entry, const OpKind& kind, const Tensor& 
   if (!has_axis && is_one_of(kind, {"concat", "softmax"})) {
     attributes.emplace_back("axis", input.order == AxisOrder::kChannelsSecond ? 1 : -1);
   }
+  if (kind.name == "conv_transpose") {
+    entry.blame([&] { add_output_pad(input.spec.shape, attributes); });
+  }
+  if (const Value* axis = find_field(attributes, "axis");
+      kind.name == "layer_norm" && convention != kEitherOrder && axis != nullptr && *axis != -1 &&
+      *axis != rank - 1) {
+    entry.fail(
+        fmt::format("{} takes only the axes that it names; write layer_norm, which takes all "
+                    "from its axis on",
+                    entry.at("op").text));
+  }
   if (input.order != AxisOrder::kWrittenChannelsLast) return;
   if (is_one_of(kind, {"dense", "matmul", "layer_norm", "rms_norm", "transpose", "gather"})) {
     entry.fail(
@@ -107,8 +146,9 @@ void put_axis_in_our_order(const Node& entry, const OpKind& kind, const Tensor& 
   }
   const auto ours = [&](const Value& theirs) -> Value {
     const auto* axis = theirs.as<std::int64_t>();
-    if (axis == nullptr || *axis < -rank || *axis >= rank)
+    if (axis == nullptr || *axis < -rank || *axis >= rank) {
       return theirs;  // the op says what is wrong
+    }
     const std::int64_t place = (*axis + rank) % rank;
     return place == 0 ? 0 : 1 + (place % (rank - 1));
   };
@@ -120,8 +160,14 @@ void put_axis_in_our_order(const Node& entry, const OpKind& kind, const Tensor& 
   }
 }
 
-AxisOrder order_of_output(const OpKind& kind, const Tensor& input, const Shape& output) {
-  if (output.size() != input.spec.shape.size() || is_one_of(kind, {"transpose", "reshape"})) {
+AxisOrder order_of_output(const OpKind& kind, const Tensor& input, const Op& op) {
+  const Shape& output = op.output().shape;
+  const auto is_spatial = [](const Value& axis) { return axis.as_number() > 1; };
+  const bool keeps_channels =
+      kind.name.starts_with("reduce_") && output.size() > 2 &&
+      std::ranges::all_of(value_of(op.attributes(), "axis").items(), is_spatial);
+  if ((output.size() != input.spec.shape.size() && !keeps_channels) ||
+      is_one_of(kind, {"transpose", "reshape"})) {
     return AxisOrder::kAsWritten;
   }
   const bool settles = input.order != AxisOrder::kWrittenChannelsLast && takes_images(kind);

@@ -14,9 +14,9 @@ std::vector<Tensor> in_our_order(const Node& entry, const OpKind& kind, std::vec
                                  const Lookup& lookup);
 
 // For the input that in_our_order gave.
-void put_axis_in_our_order(const Node& entry, const OpKind& kind, const Tensor& input,
-                           Record& attributes);
+void adapt_attributes(const Node& entry, const OpKind& kind, const Tensor& input,
+                      Record& attributes);
 
-AxisOrder order_of_output(const OpKind& kind, const Tensor& input, const Shape& output);
+AxisOrder order_of_output(const OpKind& kind, const Tensor& input, const Op& op);
 
 }  // namespace layer_bench::yaml

@@ -208,7 +208,7 @@ void refuse_grouped_digits(std::string_view list) {
     const std::string after = without_trailing_spaces(items[i]);
     is_certain = is_digits(before, 1, 3) && !before.starts_with('0') && is_digits(after, 3, 3) &&
                  after.starts_with('0');
-    if (is_certain || (is_digits(before, 1, 2) && is_digits(after, 3, 3))) {
+    if (is_certain || (is_digits(before, 1, 3) && is_digits(after, 3, 3) && before != after)) {
       doubtful = fmt::format("{},{}", before, after);
     } else {
       (after.starts_with(' ') ? has_spaces : has_other_tight_commas) = true;

@@ -31,8 +31,9 @@ Value with_both_readings(const Value& whole, const Value& exact) {
 }
 
 Value reading_of(const Value& variable, Division division) {
-  if (variable.as<Record>() != nullptr)
+  if (variable.as<Record>() != nullptr) {
     return variable[division == Division::kWhole ? "whole" : "exact"];
+  }
   if (variable.as<List>() == nullptr) return variable;
   List items;
   for (const Value& item : variable.items()) items.push_back(reading_of(item, division));
@@ -294,8 +295,9 @@ std::string interpolate(std::string_view text, const Lookup& lookup) {
   std::string result;
   while (!scanner.at_end()) {
     result += scanner.take_while([](char c) { return c != '$'; });
-    if (scanner.take("$"))
+    if (scanner.take("$")) {
       result += scanner.take("$") ? "$" : scanner.variable(Division::kWhole).text();
+    }
     check_size(std::ssize(result));
   }
   return result;

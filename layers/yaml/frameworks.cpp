@@ -88,6 +88,7 @@ constexpr auto kMeanings = std::to_array<Dialect::Meaning>({
     {kKeras, "leakyrelu", "slope: 0.3", ""},
     {kKeras, "permute", "",
      "it leaves out the batch; write transpose, with the new order of all dimensions as its axes"},
+    {kKeras, "reshape", "", "it leaves out the batch; write reshape, with the whole shape"},
     {kKeras, "attention", "",
      "it is Luong's, with no heads; write attention, with queries, keys and values"},
     {kTensorFlow, "(max|avg)pool([123]d)?", "stride: ~", ""},
@@ -133,9 +134,12 @@ std::optional<Framework> framework_of(const Node& entry, const std::string& op) 
                                                                                  : each.framework;
     }
   }
-  const bool may_be_named = std::ranges::count(op_names(), op) == 0;
+  // Of our own names, only one that is written as a class's, as Dense is, may be another's too.
+  if (std::ranges::count(op_names(), lower_case(op)) != 0 && !fits(op, "[A-Z][a-z]+")) {
+    return std::nullopt;
+  }
   for (const Evidence& each : kEvidence) {
-    const bool is_named = may_be_named && fits(op, each.name);
+    const bool is_named = fits(op, each.name);
     // Both frameworks know that name, but only Keras this key.
     if (is_named && each.framework == kKerasOrOnnx && key_among(entry, "inputshape") != nullptr) {
       return kKeras;
@@ -159,7 +163,12 @@ std::string take_key(Node& entry, std::string_view key) {
 
 std::string convention_of_keras(Node& entry) {
   const std::string format = take_key(entry, "dataformat");
-  if (format.empty()) return kChannelsLast;
+  if (format.empty()) {
+    const bool has_only_the_name =
+        entry.at("op").text.find('.') == std::string::npos &&
+        key_among(entry, "filters units poolsize usebias dilationrate ksize inputshape") == nullptr;
+    return has_only_the_name ? kLikelyChannelsLast : kChannelsLast;
+  }
   if (fits(format, "channelslast|nd?h?wc")) return kStatedChannelsLast;
   if (fits(format, "channelsfirst|ncd?h?w")) return "";
   entry.fail("'data_format' must be channels_last or channels_first");
@@ -173,6 +182,7 @@ Dialect::Dialect(Node& entry) {
   if (!framework) return;
   meaning_ = meaning_in(*framework, op);
   if (framework == kKeras || framework == kTensorFlow) convention_ = convention_of_keras(entry);
+  may_lack_batch_ = framework == kKeras && key_among(entry, "inputshape") != nullptr;
   if (framework == kKerasOrOnnx) convention_ = kEitherOrder;
   if (meaning_ == nullptr) return;
   if (meaning_->names == "softmax") convention_ = kImplicitSoftmaxAxis;
@@ -184,12 +194,12 @@ Dialect::Dialect(Node& entry) {
 }
 
 void Dialect::complete(Node& entry) const {
-  if (!convention_.empty()) {
-    entry.children.push_back({.kind = Node::Kind::kScalar,
-                              .place = entry.place,
-                              .key = kConventionKey,
-                              .text = convention_});
-  }
+  const auto add = [&](const char* key, const std::string& text) {
+    entry.children.push_back(
+        {.kind = Node::Kind::kScalar, .place = entry.place, .key = key, .text = text});
+  };
+  if (!convention_.empty()) add(kConventionKey, convention_);
+  if (may_lack_batch_) add(kInputShapeKey, "");
   // A global pool takes none of a window's keys.
   if (meaning_ == nullptr || entry.find("global") != nullptr) return;
   for (Node fallback : parse(std::string(meaning_->defaults), "").children) {

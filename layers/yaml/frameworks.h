@@ -1,10 +1,13 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 
 #include "layers/yaml/document.h"
 
 namespace layer_bench::yaml {
+
+enum class Framework : std::uint8_t;
 
 // A layer that is plainly written in one framework's words means what it means there. The evidence
 // is a prefix (nn.), a name (Conv2d) or a key (kernel_shape), and ours is the meaning without any.
@@ -27,13 +30,17 @@ class Dialect {
  private:
   const Meaning* meaning_ = nullptr;  // none if the framework and we agree
   std::string convention_;
+  bool may_lack_batch_ = false;
 };
 
-// No user can give this key, since it is added after the entry's keys have been checked.
-constexpr auto kConventionKey = "convention";
+// No user can give these two keys, since they are added after the entry's own have been checked.
+constexpr auto kInputShapeKey = "was_input_shape";  // Keras's, which leaves out the batch
+constexpr auto kConventionKey = "convention";       // one of the following
+
 constexpr auto kChannelsLast = "channels_last";  // as Keras and TensorFlow write shapes and axes
-constexpr auto kStatedChannelsLast = "data_format";     // the same, and the layer says so
-constexpr auto kEitherOrder = "either";                 // Keras and ONNX share the op's name
+constexpr auto kStatedChannelsLast = "stated";   // the same, by the layer's data_format
+constexpr auto kLikelyChannelsLast = "likely";   // only by a name, which Paddle and MXNet have too
+constexpr auto kEitherOrder = "either";          // Keras and ONNX share the op's name
 constexpr auto kImplicitSoftmaxAxis = "implicit_axis";  // PyTorch's depends on the rank
 
 }  // namespace layer_bench::yaml

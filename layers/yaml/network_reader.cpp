@@ -244,7 +244,7 @@ class NetworkReader {
       outputs.push_back({.name = layer.name,
                          .spec = spec,
                          .batch = layer.batch,
-                         .order = order_of_output(kind, inputs.front(), spec.shape)});
+                         .order = order_of_output(kind, inputs.front(), *layer.op)});
     }
     read_options(*use.entry, lookup, layer);
     globals_.count_letters(layer.source_name + layer.module + layer.module_type +
@@ -272,7 +272,7 @@ class NetworkReader {
                                     const Tensor& input, const std::vector<Operand>& data) const {
     const Node& entry = *use.entry;
     Record given = attributes_of(entry, kind, lookup);
-    put_axis_in_our_order(entry, kind, input, given);
+    adapt_attributes(entry, kind, input, given);
     check_input(entry, kind, data.front().shape, lookup);
     const auto explain = [&](const InputError& error) {
       std::string cause = fmt::format("layer '{}': {}", use.name, error.what());

@@ -90,7 +90,7 @@ TEST(Sampling, TheTrueTimeLiesWithinTheNoiseOfATickingClock) {
     rule.launches = trial % 2 == 0 ? 0 : dice.between(5, 400);
     const Samples samples = take_samples(on_a_ticking_clock(seconds, dice.fraction()), rule);
     const double found = median(samples.device_seconds);
-    EXPECT_LE(std::abs(seconds / found - 1), samples.noise()) << seconds << " " << rule.launches;
+    EXPECT_LE(std::abs((seconds / found) - 1), samples.noise()) << seconds << " " << rule.launches;
     if (rule.launches > 0) {
       EXPECT_EQ(samples.launches, rule.launches);
     } else {

@@ -73,6 +73,8 @@ TEST_F(OutputRules, ASlipLosesNoRunHistoryOrBaseline) {
   expect_kept("layer_bench.db", "layer_bench report a.json --html layer_bench.db", "is not a page");
   expect_kept("layer_bench.baseline", measure("--benchmark_out=layer_bench.baseline"),
               "is not a run");
+  scratch.write("config.json", R"({"context": {"my": "config"}})");
+  expect_kept("config.json", measure("--benchmark_out=config.json"), "is not a run");
   expect_kept("a.json", "layer_bench history export -o a.json", "is not an export");
   expect_kept("notes.txt", "layer_bench doctor --save-device notes.txt",
               "is not a GPU's description");

@@ -30,8 +30,9 @@ void read_networks(const std::string& text) {
 
 void read_shape_tables(const std::string& bytes) {
   const std::string text = decoded(bytes);
-  if (is_shape_table(text))
+  if (is_shape_table(text)) {
     read_network(read_shape_table(text, "shapes.csv").document(), "net", {});
+  }
 }
 
 void read_tables(const std::string& text) {

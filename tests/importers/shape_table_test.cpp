@@ -35,7 +35,7 @@ TEST(ShapeTable, HasALayersOwnKeysHoweverItWasSaved) {
         ",op,input,channels,kernel,bias,slope\n0,conv,\"(1, 3, 8, 8)\",1024.0,\"[3, "
         "1]\",True,\n1,leaky_relu,4x8,NaN,,,0.5",
         "| op | input | channels | kernel | bias | slope |\n|---|---|--:|---|---|---|\n"
-        "| conv | 1x3x8x8 | 1024 | 3x1 | yes | |\n| leaky_relu | 4x8 | | | | .5 |"}) {
+        "| conv | 1x3x8x8 | 1.024E+03 | 3*1 | yes | |\n| leaky_relu | 4x8 | | | | .5 |"}) {
     expect_rows(table, {"op: conv, input: [1, 3, 8, 8], channels: 1024, kernel: [3, 1], bias: true",
                         "op: leaky_relu, input: [4, 8], slope: 0.5"});
   }
@@ -45,10 +45,12 @@ TEST(ShapeTable, HasALayersOwnKeysHoweverItWasSaved) {
 }
 
 TEST(ShapeTable, HasDeepBenchsColumns) {
-  for (const char* header : {"w,h,c,n,k,f_w,f_h,pad_w,pad_h,stride_w,stride_h,fwd_time (usec)",
-                             "W (input),H (input),C (channels),N (batch size),K (filters),S "
-                             "(filter width),R (filter height),"
-                             "pad_w,pad_h,Horizontal Stride,Vertical Stride,Application"}) {
+  for (const char* header :
+       {"W,H,C,N,K,R (filter width),S (filter height),pad_w,pad_h,wstride,hstride,#",
+        "w,h,c,n,k,f_w,f_h,pad_w,pad_h,stride_w,stride_h,fwd_time (usec)",
+        "W (input),H (input),C (channels),N (batch size),K (filters),S "
+        "(filter width),R (filter height),"
+        "pad_w,pad_h,Horizontal Stride,Vertical Stride,Application"}) {
     expect_rows(header + std::string("\n70,16,1,4,32,20,5,2,0,3,1,7"),
                 {"op: conv, input: [4, 1, 16, 70], channels: 32, kernel: [5, 20], pad: [0, 2], "
                  "stride: [1, 3]"});
@@ -89,6 +91,13 @@ TEST(ShapeTable, WhatIsUnclearIsRefusedWithItsLine) {
            {"op,input\nrelu,4\nconv", ":3: "},
            {"op,input\n\"relu,4\nrelu,4", ":2: a quote is not closed"},
            {"name,M,N,K\ncaf\ufffd,1,2,3", "save the file as UTF-8"},
+           {"w,h,c,n,k,s,r,stride_w\n8,8,1,1,1,3,3,2", ":2: the row has no stride_h"},
+           {"op,input\nrelu,4\nLSTM,\nrelu,", ":3: unknown op 'LSTM'"},
+           {"op;input\nrelu;4.000", ":2: 4.000 could be"},
+           {"op,input,scale\nresize,1x1x4x4,\"2,3\"", "one number or two"},
+           {"op,input (NHWC)\nrelu,1x8x8x3", "ends in channels"},
+           {"M,N,K,d_model\n1,2,3,4", "unknown column 'd_model'"},
+           {"M,N,K,\n128,8,192,512", ":2: '512' is in a column with no title"},
            {"M,N,K\n", "no rows"}}) {
     EXPECT_TRUE(contains(input_error([&] { network_of_table(table); }), cause));
   }
@@ -136,7 +145,10 @@ TEST(ForeignFiles, AndOthersThatAreNoYamlGetNoYamlError) {
                 R"({"traceEvents": [{"ph": "X", "name": "C:\Users\x.py(3): f"}, {}]})");
   scratch.write("other.csv", "\"a\",\"b\"\n1,2\n");
   EXPECT_TRUE(contains(scratch.run("layer_bench describe stack.json").err, "with_stack"));
-  EXPECT_TRUE(contains(scratch.run("layer_bench report stack.json").err, "with_stack"));
+  for (const std::string command : {"report", "history add", "merge -o x.json"}) {
+    EXPECT_TRUE(contains(scratch.run("layer_bench " + command + " stack.json").err, "with_stack"));
+  }
+  EXPECT_TRUE(contains(scratch.run("layer_bench --sweep other.csv").err, "is not a sweep"));
   EXPECT_TRUE(contains(scratch.run("layer_bench describe other.csv").err, "M, N and K"));
   EXPECT_TRUE(
       contains(scratch.run("layer_bench describe " + shell_command({fixture("run_v1.json")})).err,

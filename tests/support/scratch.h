@@ -7,7 +7,7 @@
 namespace layer_bench::testing {
 
 // What stands in an output file that a command may replace.
-constexpr auto kEarlierRun = R"({"context": {"date": "yesterday"}})";
+constexpr auto kEarlierRun = R"({"context": {"format_version": 1}})";
 
 struct Finished {
   int status = -1;

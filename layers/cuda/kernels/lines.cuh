@@ -14,10 +14,12 @@ enum class Walk : std::uint8_t {
   kColumns,        // the same, but no pack would be aligned
 };
 
+// NOLINTBEGIN(modernize-avoid-c-style-cast): it takes a template's enum argument for a cast
 template <class T, Walk kWalk>
 constexpr int kPackLanes = kWalk == Walk::kColumns ? 1 : kLanes<T>;
 template <class T, Walk kWalk>
 constexpr int kLinesOfATeam = kWalk == Walk::kPackedColumns ? kLanes<T> : 1;
+// NOLINTEND(modernize-avoid-c-style-cast)
 
 // Line i has the elements at starts.source_of(i) + along.source_of(j), for every j.
 struct Lines {

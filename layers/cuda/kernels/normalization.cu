@@ -41,8 +41,9 @@ __device__ void store_own_lanes(const Accumulator<T> (&values)[kCount], const Pa
   Pack<T, kCount> pack{};
 #pragma unroll
   for (int i = 0; i < kCount; ++i) pack.lanes[i] = narrow<T>(values[i]);
-  if (place.first_lane == 0 && place.end_lane == kCount)
+  if (place.first_lane == 0 && place.end_lane == kCount) {
     return store_unsplit(pack, output + place.offset);
+  }
 #pragma unroll
   for (int i = 0; i < kCount; ++i) {
     if (place.holds(i)) output[place.offset + i] = pack.lanes[i];
@@ -61,11 +62,13 @@ class LineShare {
   __device__ LineShare(const T* input, const Lines& lines, const Groups<Real>& groups,
                        const Normalizer<Real, kIsSoftmax>& rule, const Seat& seat)
       : input_(input), lines_(lines), groups_(groups), rule_(rule), seat_(seat) {
-    if (kIsSoftmax || !rule.subtracts_mean || !seat.has_piece) return;
+    if constexpr (!kIsSoftmax) {
+      if (!rule.subtracts_mean || !seat.has_piece) return;
 #pragma unroll
-    for (int i = 0; i < kLines; ++i) {
-      const std::int64_t leader = line(i) - groups.lines.divide(line(i)).remainder;
-      pivots_[i] = static_cast<Real>(input[lines.starts(leader)]);
+      for (int i = 0; i < kLines; ++i) {
+        const std::int64_t leader = line(i) - groups.lines.divide(line(i)).remainder;
+        pivots_[i] = static_cast<Real>(input[lines.starts(leader)]);
+      }
     }
   }
 
@@ -89,8 +92,9 @@ class LineShare {
     Statistics statistics;
 #pragma unroll
     for (int i = 0; i < kLines; ++i) {
-      if (seat_.has_piece)
+      if (seat_.has_piece) {
         statistics.merge(i, groups_.merged[groups_.lines.divide(line(i)).quotient]);
+      }
     }
     return statistics;
   }

@@ -42,7 +42,9 @@ __device__ void store_unsplit(const Pack<T, kCount>& pack, T* first) {
   if constexpr (sizeof pack == sizeof(uint4)) {
     uint4 bits;
     memcpy(&bits, &pack, sizeof bits);
-    __stwb(reinterpret_cast<uint4*>(first), bits);
+    asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(__cvta_generic_to_global(first)),
+                 "r"(bits.x), "r"(bits.y), "r"(bits.z), "r"(bits.w)
+                 : "memory");
   } else {
     store(pack, first);
   }

@@ -106,8 +106,9 @@ __device__ void across_team(Real (&values)[kCount], int size, int spacing, const
   for (int i = 0; i < kCount; ++i) values[i] = area[(i * kBlockThreads) + first];
   for (int other = first + step; other < first + span; other += step) {
 #pragma unroll
-    for (int i = 0; i < kCount; ++i)
+    for (int i = 0; i < kCount; ++i) {
       values[i] = combine(values[i], area[(i * kBlockThreads) + other]);
+    }
   }
 }
 

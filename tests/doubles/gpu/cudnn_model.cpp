@@ -118,8 +118,9 @@ class Memory {
     const Shape dims = dims_of(tensor);
     const Shape strides = strides_of(tensor);
     std::int64_t count = 1;
-    for (std::size_t axis = 0; axis < dims.size(); ++axis)
+    for (std::size_t axis = 0; axis < dims.size(); ++axis) {
       count += (dims[axis] - 1) * strides[axis];
+    }
     const std::byte* data = pointers_.at(uid_of(tensor));
     require(reinterpret_cast<std::intptr_t>(data) %
                     tensor.value<std::int64_t>(CUDNN_ATTR_TENSOR_BYTE_ALIGNMENT) ==
@@ -201,9 +202,11 @@ void for_each_product(const Recorded& geometry, Tensor& x, Tensor& w, Tensor& y,
     for (const auto& [from, to] : pixels_under(window, tap, x.dims, y.dims)) {
       for (std::int64_t input = 0; input < inputs; ++input) {
         const std::int64_t first = input / group_inputs * group_outputs;
+        // NOLINTBEGIN(misc-const-correctness): each pass writes another of the three
         double* weights = of_tap + (input % group_inputs * outputs) + first;
         double* sums = &y.values[(to * outputs) + first];
         double value = x.values[(from * inputs) + input];
+        // NOLINTEND(misc-const-correctness)
         for (std::int64_t i = 0; i < group_outputs; ++i) visit(value, weights[i], sums[i]);
         x.values[(from * inputs) + input] = value;
       }

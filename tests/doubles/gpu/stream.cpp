@@ -92,8 +92,9 @@ void enqueue(Launch launch) {
   const bool is_held = !own.queue.empty();
   const bool computes = launch.threads == 1 || (!is_held && !gpu.tracer && !gpu.profiler);
   own.queue.push_back({std::move(launch), own.host_time, computes});
-  if (has_fault("synchronous_launches") || own.queue.size() > kQueueLength)
+  if (has_fault("synchronous_launches") || own.queue.size() > kQueueLength) {
     return wait_for_stream();
+  }
   if (!is_held) drain(false);
 }
 
@@ -105,7 +106,7 @@ void launch(const char* name, unsigned blocks, unsigned threads,
 void wait_for_stream() {
   Stream& own = stream();
   drain(true);
-  own.host_time = (std::max(own.host_time, own.gpu_time) / kIdleStep + 1) * kIdleStep;
+  own.host_time = ((std::max(own.host_time, own.gpu_time) / kIdleStep) + 1) * kIdleStep;
 }
 
 std::uint64_t ticked_nanoseconds() {

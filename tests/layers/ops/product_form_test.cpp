@@ -36,6 +36,7 @@ TEST(ProductForm, GivesEachKindOfScalesItsOperands) {
 
 // Input i has i + 1 + its offset.
 class Counting final : public InputValues {
+ public:
   double at(std::size_t input, std::int64_t offset) const override {
     return static_cast<double>(input) + 1 + static_cast<double>(offset);
   }

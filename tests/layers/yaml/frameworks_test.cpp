@@ -62,15 +62,20 @@ TEST(Frameworks, KerassShapesEndInChannels) {
   const std::string conv = "conv, channels: 8, kernel: 3, bias: true";
   expect_meanings("[1, 20, 24, 32]",
                   {{"keras.layers.Conv2D, filters: 8, kernel_size: 3", conv},
-                   {"Conv2D, channels: 8, kernel: 3", conv},
+                   {"Conv2D, filters: 8, kernel: 3", conv},
+                   {"Conv2DTranspose, filters: 8, kernel: 1, strides: 2",
+                    "conv_transpose, channels: 8, kernel: 1, stride: 2, output_pad: 1, bias: true"},
                    {"Conv2DTranspose, filters: 8, kernel: 3",
                     "conv_transpose, channels: 8, kernel: 3, bias: true"},
                    {"tf.nn.conv2d, channels: 8, kernel: 3", "conv, channels: 8, kernel: 3"},
-                   {"MaxPooling2D", "max_pool, kernel: 2"},
-                   {"UpSampling2D", "upsample, scale: 2"},
+                   {"layers.MaxPooling2D", "max_pool, kernel: 2"},
+                   {"layers.UpSampling2D", "upsample, scale: 2"},
                    {"layers.BatchNormalization", "batchnorm, epsilon: 1e-3"},
                    {"tf.keras.layers.GroupNormalization", "group_norm, groups: 32, epsilon: 1e-3"}},
                   "[1, 32, 20, 24]");
+  expect_meanings("[1, 20, 20, 32]", {{"Conv2D, channels: 8, kernel: 3", conv}}, "[1, 32, 20, 20]");
+  EXPECT_EQ(op_from("op: GroupNormalization, input_shape: [6, 6, 64]")->input().shape,
+            (Shape{1, 64, 6, 6}));
   expect_meanings("[20, 24, 3]", {{"Conv2D, filters: 8, kernel_size: 3", conv}}, "[1, 3, 20, 24]");
   expect_meanings("[1, 3, 8, 8]",
                   {{"Conv2D, filters: 8, kernel_size: 3, data_format: channels_first", conv},
@@ -99,6 +104,8 @@ TEST(Frameworks, OurOwnNamesKeepTheirMeaningInAnyLetterCase) {
   expect_meanings("[2, 4, 8, 8]",
                   {{"Dense, channels: 4", "dense, channels: 4"},
                    {"CONV, out_channels: 4, kernel_size: 3", "conv, channels: 4, kernel: 3"},
+                   {"dense, units: 4", "dense, channels: 4"},
+                   {"MAX_POOL, kernel: 2, pads: 0", "max_pool, kernel: 2"},
                    {"MaxPool, kernel: 3", "max_pool, kernel: 3"},
                    {"AvgPool, kernel: 3, pad: 1", "avg_pool, kernel: 3, pad: 1"},
                    {"Softmax", "softmax"},
@@ -115,6 +122,10 @@ TEST(Frameworks, AnotherOpOrAnUnclearOrderIsRefusedWithOurWord) {
              {"np.max, input: [2, 3]", "reduce_max"},
              {"nn.InstanceNorm2d, input: [1, 2, 3, 3]", "affine: true"},
              {"layers.Permute, input: [1, 2, 3], dims: [2, 1]", "write transpose"},
+             {"Conv2D, input: [1, 64, 48, 80], channels: 4, kernel: 3",
+              "data_format: channels_first"},
+             {"layers.LayerNormalization, input: [1, 8, 16], axis: 1", "write layer_norm"},
+             {"layers.Reshape, input: [2, 12], shape: [4, -1]", "write reshape"},
              {"concatenate, input: [[2], [2]]", "needs its 'axis'"},
              {"Conv2D, input: [1, 3, 32, 32], filters: 8, kernel_size: 3",
               "data_format: channels_first"},
@@ -125,11 +136,12 @@ TEST(Frameworks, AnotherOpOrAnUnclearOrderIsRefusedWithOurWord) {
   EXPECT_TRUE(contains(
       input_error([&] { network_from("inputs: {x: [1, 32, 32, 3]}\nlayers: [" + conv + "}]"); }),
       "net.yaml:2: Conv2D takes its channels last"));
-  EXPECT_TRUE(contains(input_error([&] {
-                         network_from("layers: [" + conv +
-                                      ", input: [8, 8, 3]}, {op: Dense, units: 2}]");
-                       }),
-                       "with transpose"));
+  EXPECT_TRUE(contains(
+      input_error([&] {
+        network_from("layers: [" + conv +
+                     ", input: [8, 8, 3]}, {op: tf.reduce_mean, axis: 1}, {op: Dense, units: 2}]");
+      }),
+      "with transpose"));
 }
 
 }  // namespace

@@ -36,6 +36,7 @@ TEST(Commas, ThatMayMarkThousandsAreRefused) {
   for (const char* layer : {"input: [1, 1,024]", "input: [1,1,024]", "input: '(1, 1,024)'"}) {
     EXPECT_TRUE(contains(op_error(std::string("op: relu, ") + layer), "write 1024"));
   }
+  EXPECT_TRUE(contains(op_error("op: relu, input: [1, 151,936]"), "write 151936"));
   EXPECT_TRUE(contains(op_error("op: relu, input: [1, 8,192]"), "write 8192"));
   EXPECT_TRUE(contains(op_error("op: dense, input: [1, 8], channels: 1,280"), "as 1280"));
   EXPECT_TRUE(contains(input_error([] { parse_values("--batch", {"1,024"}); }), "--batch: 1,024"));
