@@ -68,6 +68,19 @@ void add_output_pad(const Shape& input, Record& attributes) {
   attributes.emplace_back("output_pad", rest);
 }
 
+// Of one axis, or a list. What is no axis stays, so that the op says what is wrong with it.
+Value with_channels_second(const Value& theirs, std::int64_t rank) {
+  if (theirs.as<List>() != nullptr) {
+    List axes;
+    for (const Value& axis : theirs.items()) axes.push_back(with_channels_second(axis, rank));
+    return axes;
+  }
+  const auto* axis = theirs.as<std::int64_t>();
+  if (axis == nullptr || *axis < -rank || *axis >= rank) return theirs;
+  const std::int64_t place = (*axis + rank) % rank;
+  return place == 0 ? 0 : 1 + (place % (rank - 1));
+}
+
 }  // namespace
 
 std::vector<Tensor> in_our_order(const Node& entry, const OpKind& kind, std::vector<Tensor> inputs,
@@ -144,19 +157,8 @@ void adapt_attributes(const Node& entry, const OpKind& kind, const Tensor& input
                     "first move them there with transpose",
                     entry.at("op").text, shape_text(input.spec.shape)));
   }
-  const auto ours = [&](const Value& theirs) -> Value {
-    const auto* axis = theirs.as<std::int64_t>();
-    if (axis == nullptr || *axis < -rank || *axis >= rank) {
-      return theirs;  // the op says what is wrong
-    }
-    const std::int64_t place = (*axis + rank) % rank;
-    return place == 0 ? 0 : 1 + (place % (rank - 1));
-  };
   for (auto& [key, value] : attributes) {
-    if (key != "axis") continue;
-    List axes;
-    std::ranges::transform(value.items(), std::back_inserter(axes), ours);
-    value = value.as<List>() != nullptr ? axes : ours(value);
+    if (key == "axis") value = with_channels_second(value, rank);
   }
 }
 

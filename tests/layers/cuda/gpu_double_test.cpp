@@ -33,10 +33,10 @@ TEST_P(OnTheDouble, EverySampleLayerIsRightInBothLayouts) {
   EXPECT_GE(by_cudnn, dtype.ends_with('8') ? 4 : 32);
 }
 
-INSTANTIATE_TEST_SUITE_P(Usual, OnTheDouble, ::testing::Values("fp32", "fp16"),
+INSTANTIATE_TEST_SUITE_P(Usual, OnTheDouble, ::testing::Values("fp16"),
                          [](const auto& test) { return test.param; });
 INSTANTIATE_TEST_SUITE_P(Slow, OnTheDouble,
-                         ::testing::Values("tf32", "bf16", "fp64", "int8", "fp8"),
+                         ::testing::Values("fp32", "tf32", "bf16", "fp64", "int8", "fp8"),
                          [](const auto& test) { return test.param; });
 
 void expect_verified_or_refused(const DoubleRun& run, std::size_t least_verified) {

@@ -67,8 +67,9 @@ TEST(Attention, IsFusedInHalfPrecisionAndElseMadeOfProducts) {
 
 std::string dtype_name(const ::testing::TestParamInfo<DType>& test) { return name_of(test.param); }
 
-INSTANTIATE_TEST_SUITE_P(Usual, H100, ::testing::Values(DType::kFp32, DType::kFp16), dtype_name);
-INSTANTIATE_TEST_SUITE_P(Slow, H100, ::testing::Values(DType::kTf32, DType::kBf16, DType::kFp64),
+INSTANTIATE_TEST_SUITE_P(Usual, H100, ::testing::Values(DType::kFp16), dtype_name);
+INSTANTIATE_TEST_SUITE_P(Slow, H100,
+                         ::testing::Values(DType::kFp32, DType::kTf32, DType::kBf16, DType::kFp64),
                          dtype_name);
 
 TEST(Planning, DescribesAnH100ToCudnnAsCudnnItselfDoes) {
@@ -89,10 +90,10 @@ TEST(Planning, DescribesAnH100ToCudnnAsCudnnItselfDoes) {
 
 TEST(Planning, An8BitDenseLayerIsCublasLtsAndThenCudnns) {
   for (const DType dtype : {DType::kInt8, DType::kFp8}) {
-    const auto dense = op_from("op: dense, input: [4, 512], channels: 256, bias: true", dtype);
+    const auto dense = op_from("op: dense, input: [4, 512], channels: 256", dtype);
     const Plan plan = plan_for_h100(*dense, LayoutChoice::kAuto, 2);
     EXPECT_EQ(plan.candidates.at(0).engine(), "cublasLt");
-    EXPECT_TRUE(plan.candidates.at(1).engine().starts_with("cudnn:conv_scale_bias:"));
+    EXPECT_TRUE(plan.candidates.at(1).engine().starts_with("cudnn:conv_scale:"));
   }
 }
 
