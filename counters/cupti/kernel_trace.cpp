@@ -93,6 +93,7 @@ void start_tracing() {
 // The launch after a flush costs the host half a millisecond. So all the runs are flushed at once,
 // and then told apart by counting, and the first of them is left out.
 Trace trace_runs(const LbHost& host, std::size_t runs) {
+  expect_success(host.wait(host.context));  // so that no earlier work ends inside the trace
   const Tracing tracing;
   Tracing::take();  // whatever a failed trace left behind
   expect_success(host.prepare(host.context));

@@ -38,6 +38,15 @@ TEST(CuptiPlugin, CountsOverlappingKernelsOnceAndCopiesToo) {
   EXPECT_EQ(at(run.row, "layer.sources.dram_read_bytes"), "measured");
 }
 
+// The second layer is not timed alone again, so nothing else waits for its first launch.
+TEST(CuptiPlugin, CountsALayerThatItsNetworkRepeats) {
+  const DoubleRun run = time_on_double(
+      "profile --counters require --benchmark_dry_run --layer '{op: gelu, input: [1, 8], repeat: "
+      "2}'");
+  ASSERT_EQ(run.status, 0) << run.err;
+  EXPECT_GT(number_at(run.file, "benchmarks.1.gpu_seconds"), 0);
+}
+
 // The double takes the place of the calls that need a GPU, as CUDA 13.0's, and the others go to the
 // real host library. "" stands for the toolkit of this build, since conda-forge's 13.0 is not
 // whole.
