@@ -106,7 +106,12 @@ class Run {
 }  // namespace
 
 ExitStatus run_command(const RunOptions& options) {
-  return options.lists_only ? list_cases(options) : Run(options).carry_out();
+  if (options.lists_only) return list_cases(options);
+  // A mistyped folder is refused before a worker opens the device, which takes seconds on a GPU.
+  for (const std::string& path : {options.output.file, options.output.html_file}) {
+    if (!path.empty()) const OutputFile writable(path);
+  }
+  return Run(options).carry_out();
 }
 
 }  // namespace layer_bench
