@@ -21,15 +21,17 @@ find_package(SQLite3 3.38 REQUIRED)
 find_package(yaml-cpp 0.8 REQUIRED)
 find_package(ZLIB REQUIRED)
 # Its headers are all that is used, and their package has no CMake files.
-find_path(BOOST_INCLUDE_DIR boost/math/distributions/students_t.hpp REQUIRED)
+find_path(BOOST_INCLUDE_DIR boost/pfr/core_name.hpp REQUIRED)
+include_directories(SYSTEM ${BOOST_INCLUDE_DIR})
 
 # Each folder may use only those above it.
+add_subdirectory(support)
 add_subdirectory(layers)
 add_subdirectory(counters)
 add_subdirectory(results)
 add_subdirectory(benchmarks)
-add_subdirectory(analysis)
 add_subdirectory(importers)
+add_subdirectory(analysis)
 add_subdirectory(cli)
 include(cmake/Install.cmake)
 

@@ -4,7 +4,7 @@
 
 #include <filesystem>
 
-#include "benchmarks/sampler.h"
+#include "benchmarks/measure/sampler.h"
 #include "counters/derive.h"
 #include "counters/metrics.h"
 #include "counters/roofline/gpu_peaks.h"
@@ -28,7 +28,7 @@ struct TrialRun {
 };
 
 TrialRun run_trial_layers(const std::string& part, Device& device, const PluginSet& plugins) {
-  const auto variant = std::make_shared<Variant>(
+  const auto variant = std::make_shared<LoadedVariant>(
       std::make_shared<Network>(read_network(yaml::parse(kTrialLayers, "doctor"), "doctor", {})));
   std::vector<Case> cases;
   for (const Layer& layer : variant->network->layers) cases.emplace_back(variant, layer);

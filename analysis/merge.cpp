@@ -6,11 +6,11 @@
 #include <map>
 #include <set>
 
-#include "benchmarks/batches.h"
-#include "benchmarks/run_settings.h"
+#include "benchmarks/cases/case_groups.h"
+#include "benchmarks/runner/run_settings.h"
 #include "results/figures.h"
-#include "results/repeatable_command.h"
-#include "results/run_reader.h"
+#include "results/io/repeatable_command.h"
+#include "results/io/run_reader.h"
 
 namespace layer_bench {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "results/json_reader.h"
+#include "support/json_reader.h"
 
 namespace layer_bench {
 

@@ -5,10 +5,10 @@
 #include <vector>
 
 #include "cli/options.h"
+#include "support/errors.h"
+#include "support/terminal.h"
 
 namespace layer_bench {
-
-enum ExitStatus : std::uint8_t { kFine = 0, kFailure = 1, kBadInput = 2 };
 
 // Each throws InputError for bad usage or input.
 ExitStatus run_command_line(const std::vector<std::string>& words);
@@ -35,8 +35,5 @@ ExitStatus history_check_command(const HistoryOptions& options);
 ExitStatus history_export_command(HistoryOptions options);
 // Measures what another layer_bench asks for, over the standard input and output.
 ExitStatus worker_command(RunOptions options);
-
-// A line on stderr, after the program's name.
-void say(const std::string& message);
 
 }  // namespace layer_bench

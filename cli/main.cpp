@@ -2,7 +2,7 @@
 #include <iostream>
 
 #include "cli/commands.h"
-#include "layers/errors.h"
+#include "support/errors.h"
 
 int main(int argc, char** argv) {
   using namespace layer_bench;

@@ -5,67 +5,11 @@
 #include <string>
 #include <vector>
 
-#include "benchmarks/google_benchmark.h"
+#include "analysis/stored_inputs.h"
+#include "benchmarks/runner/options.h"
 
 // A command line as it was typed. Lists are split, and words checked, where they are used.
 namespace layer_bench {
-
-// Which networks, and under which settings.
-struct SweepOptions {
-  std::vector<std::string> networks;
-  std::vector<std::string> layers;
-  std::string sweep;
-  std::vector<std::string> ops;
-  std::map<std::string, std::vector<std::string>> values;  // of each of option_keys()
-  std::vector<std::string> assignments;
-  std::vector<std::string> input_shapes;
-};
-
-struct OutputOptions {
-  std::string format = "console";
-  std::string colour = "auto";
-  std::string file;
-  std::string file_format;  // empty if the file's name decides
-  std::string html_file;
-  bool forces = false;
-  std::vector<std::string> context;
-};
-
-// What only `profile` takes.
-struct ProfileOptions {
-  bool is_on = false;
-  std::vector<std::string> engines;
-  bool generates_weights = false;
-  std::string tensor_folder;
-};
-
-struct RunOptions {
-  SweepOptions sweep;
-  std::string filter;
-  bool lists_only = false;
-
-  std::string device = "auto";
-  std::string cudnn;
-  std::string counters = "auto";
-  std::vector<std::string> metrics;
-  std::vector<std::string> counter_plugins;
-  bool probes_peaks = false;
-  bool never_shares = false;
-  std::string min_time;
-  double min_warm_up_seconds = 0;
-  bool is_dry_run = false;
-  int runs = 0;  // see Campaign
-  std::string case_timeout;
-  bool resumes = false;
-  std::string shard;
-  bool is_worker = false;
-  std::string own_worker_device;  // see kOwnWorkerFlag
-  ProfileOptions profile;
-  RepetitionFlags repetition;
-  OutputOptions output;
-
-  std::vector<std::string> command;  // every word, the program's name first
-};
 
 struct DescribeOptions {
   SweepOptions sweep;
@@ -103,13 +47,6 @@ struct DoctorOptions {
   std::string device_file;
   bool forces = false;
   std::string format = "table";
-};
-
-// How another tool's tables are read.
-struct PublishedOptions {
-  std::string name;
-  std::string target;
-  bool recomputes = false;
 };
 
 struct ReportOptions {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "layers/kernel_launch.h"
-#include "layers/named_enum.h"
+#include "support/named_enum.h"
 
 namespace layer_bench {
 

@@ -6,8 +6,8 @@
 #include <array>
 #include <filesystem>
 
-#include "layers/text.h"
-#include "layers/text_file.h"
+#include "support/text.h"
+#include "support/text_file.h"
 
 namespace layer_bench {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "layers/errors.h"
+#include "support/errors.h"
 
 // Files that people bring and that layer_bench does not read, such as a workbook or a library's
 // log.

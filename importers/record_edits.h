@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "layers/value.h"
+#include "support/value.h"
 
 namespace layer_bench {
 

@@ -6,7 +6,7 @@
 #include <cctype>
 #include <ranges>
 
-#include "layers/text.h"
+#include "support/text.h"
 
 namespace layer_bench {
 namespace {

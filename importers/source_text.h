@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "layers/errors.h"
+#include "support/errors.h"
 
 namespace layer_bench {
 

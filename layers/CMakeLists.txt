@@ -2,17 +2,16 @@ file(GLOB ops CONFIGURE_DEPENDS ops/*.cpp)
 
 # Shared, so that the program and the backends' modules agree on the ops' types.
 add_library(layer_bench_layers SHARED
-  device_loader.cpp dtype.cpp fusion.cpp gpu_file.cpp input_files.cpp machine.cpp modules.cpp
-  network.cpp output_file.cpp planner.cpp shape.cpp spellings.cpp statistics.cpp text.cpp
-  text_file.cpp value.cpp
+  device_loader.cpp dtype.cpp fusion.cpp gpu_file.cpp modules.cpp network.cpp planner.cpp shape.cpp
+  spellings.cpp
   kernels/conv_as_gemm.cpp kernels/followed_by.cpp kernels/general_kernels.cpp
   kernels/jobs.cpp kernels/unfused_attention.cpp ${ops}
   yaml/axis_order.cpp yaml/document.cpp yaml/expression.cpp yaml/fields.cpp yaml/frameworks.cpp
   yaml/limits.cpp yaml/loop.cpp yaml/network_reader.cpp yaml/schema.cpp yaml/scope.cpp)
 target_include_directories(layer_bench_layers PUBLIC ${PROJECT_SOURCE_DIR})
-target_include_directories(layer_bench_layers SYSTEM PRIVATE ${BOOST_INCLUDE_DIR})
+
 target_link_libraries(layer_bench_layers
-  PUBLIC fmt::fmt PRIVATE ICU::uc yaml-cpp::yaml-cpp ZLIB::ZLIB ${CMAKE_DL_LIBS})
+  PUBLIC fmt::fmt PRIVATE layer_bench_support yaml-cpp::yaml-cpp ${CMAKE_DL_LIBS})
 
 add_custom_target(layer_bench_backends)
 if(LAYER_BENCH_CPU)

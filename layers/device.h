@@ -12,7 +12,7 @@
 
 #include "layers/kernel_launch.h"
 #include "layers/planner.h"
-#include "layers/wall_clock.h"
+#include "support/wall_clock.h"
 
 // What a backend gives the rest of the program: memory, a planner and a clock.
 namespace layer_bench {

@@ -6,7 +6,7 @@
 #include <fstream>
 
 #include "layers/modules.h"
-#include "layers/text.h"
+#include "support/text.h"
 
 namespace layer_bench {
 namespace {

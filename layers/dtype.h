@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <span>
 
-#include "layers/named_enum.h"
+#include "support/named_enum.h"
 
 namespace layer_bench {
 

@@ -5,8 +5,8 @@
 
 #include <array>
 
-#include "layers/errors.h"
-#include "layers/input_files.h"
+#include "support/errors.h"
+#include "support/input_files.h"
 
 namespace layer_bench {
 namespace {

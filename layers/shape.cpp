@@ -2,8 +2,8 @@
 
 #include <numeric>
 
-#include "layers/errors.h"
-#include "layers/text.h"
+#include "support/errors.h"
+#include "support/text.h"
 
 namespace layer_bench {
 namespace {

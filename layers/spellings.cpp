@@ -4,7 +4,7 @@
 #include <array>
 #include <string_view>
 
-#include "layers/text.h"
+#include "support/text.h"
 
 namespace layer_bench {
 namespace {

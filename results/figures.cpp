@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "layers/text.h"
+#include "support/text.h"
 
 namespace layer_bench {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <span>
 
-#include "results/report/groups.h"
+#include "support/groups.h"
 
 namespace layer_bench {
 namespace {

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "layers/statistics.h"
+#include "support/statistics.h"
 
 namespace layer_bench {
 namespace {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <span>
 
-#include "layers/value.h"
+#include "support/value.h"
 
 // Fixed work that uses no library, timed beside a case, to tell how fast the machine was just then.
 namespace layer_bench {

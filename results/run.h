@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "layers/named_enum.h"
-#include "layers/value.h"
+#include "support/named_enum.h"
+#include "support/value.h"
 
 // A run and its rows, as docs/results.md describes them.
 namespace layer_bench {

@@ -7,16 +7,16 @@
 #include <map>
 #include <unordered_map>
 
-#include "layers/errors.h"
-#include "layers/text.h"
-#include "results/repeatable_command.h"
-#include "results/traits.h"
+#include "results/diagnostics.h"
+#include "results/io/repeatable_command.h"
+#include "support/errors.h"
+#include "support/text.h"
 
 namespace layer_bench {
 namespace {
 
 struct PlacedRow {
-  const StoredRun* run;
+  const Run* run;
   const Row* row;
 };
 
@@ -26,7 +26,7 @@ void keep_best_rows(std::vector<PlacedRow>& rows) {
     return std::ranges::find(kAggregatesBestFirst, each.row->aggregate) -
            kAggregatesBestFirst.begin();
   };
-  std::map<const StoredRun*, std::ptrdiff_t> best;
+  std::map<const Run*, std::ptrdiff_t> best;
   for (const PlacedRow& each : rows) {
     std::ptrdiff_t& of_run = best.try_emplace(each.run, 2).first->second;
     of_run = std::min(of_run, rank(each));
@@ -39,7 +39,7 @@ bool has_time(const PlacedRow& each) {
 }
 
 CaseTime time_of(std::span<const PlacedRow> rows) {
-  std::map<std::pair<const StoredRun*, std::string>, ProcessTime> by_process;
+  std::map<std::pair<const Run*, std::string>, ProcessTime> by_process;
   for (const auto& [run, row] : rows) {
     ProcessTime& process = by_process[{run, field_text(row->layer, "process")}];
     const List& visits = value_of(row->layer, "visits").items();
@@ -76,8 +76,8 @@ CaseSummary summarize_case(const std::string& name, std::vector<PlacedRow> rows)
   summary.time = time_of(rows);
   summary.shared_with = field_text(rows.front().row->layer, "shared_with");
   std::vector<Record> traits;
-  for (const auto& [run, row] : rows) traits.push_back(traits_of(*row, run->context));
-  summary.traits = typical_traits(traits);
+  for (const auto& [run, row] : rows) traits.push_back(diagnostics_of(*row, run->context));
+  summary.traits = typical_diagnostics(traits);
   return summary;
 }
 
@@ -94,7 +94,7 @@ std::vector<std::string> command_of(const Record& context) {
 }
 
 // Its context names no processor, so the caches must tell one from another.
-Platform platform_of_another_program(const StoredRun& run) {
+Platform platform_of_another_program(const Run& run) {
   for (const Row& row : run.rows) {
     const std::string gpu = text_in_counter_name(row, "gpu_name");
     if (!gpu.empty()) return {.device = gpu};
@@ -109,7 +109,7 @@ Platform platform_of_another_program(const StoredRun& run) {
                     join(sizes, ", ")};
 }
 
-void warn_about(const StoredRun& run, std::vector<std::string>& warnings) {
+void warn_about(const Run& run, std::vector<std::string>& warnings) {
   if (run.was_cut_off) {
     warnings.push_back(
         fmt::format("{} was cut off after {}", run.origin, counted(std::ssize(run.rows), "row")));
@@ -120,7 +120,7 @@ void warn_about(const StoredRun& run, std::vector<std::string>& warnings) {
   }
 }
 
-void check_alike(const StoredRun& run, const Summary& summary, const StoredRun& first) {
+void check_alike(const Run& run, const Summary& summary, const Run& first) {
   if (field_text(run.context, "dry_run") == "true") {
     throw InputError(run.origin + ": it is a dry run, whose times mean nothing");
   }
@@ -152,7 +152,7 @@ bool Platform::has_other_threads_than(const Platform& other) const {
   return threads != 0 && other.threads != 0 && threads != other.threads;
 }
 
-Platform platform_of(const StoredRun& run) {
+Platform platform_of(const Run& run) {
   const Value& device = value_of(run.context, "device");
   if (device["name"].is_unknown()) return platform_of_another_program(run);
   const std::string vectors = device["instruction_set"].text();
@@ -166,14 +166,14 @@ Platform platform_of(const StoredRun& run) {
                                      value_of(run.context, "threads").as_number().value_or(0))};
 }
 
-Summary summarize(std::span<const StoredRun> runs) {
-  const StoredRun& first = runs.front();
+Summary summarize(std::span<const Run> runs) {
+  const Run& first = runs.front();
   Summary summary{
       .origin = first.origin, .platform = platform_of(first), .command = command_of(first.context)};
   if (runs.size() > 1) summary.origin += fmt::format(" and {} more", runs.size() - 1);
   std::vector<std::string> names;
   std::unordered_map<std::string, std::vector<PlacedRow>> rows_by_case;
-  for (const StoredRun& run : runs) {
+  for (const Run& run : runs) {
     check_alike(run, summary, first);
     warn_about(run, summary.warnings);
     summary.was_cut_off |= run.was_cut_off;

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "results/case_time.h"
-#include "results/run_reader.h"
+#include "results/io/run_reader.h"
 
 // Runs cut down to what comparing them needs. Baselines and the history keep just this.
 namespace layer_bench {
@@ -16,7 +16,7 @@ struct CaseSummary {
   std::string message;  // why it was not measured
   CaseTime time;
   std::string shared_with;
-  Record traits;  // what may explain a change: see traits_of
+  Record traits;  // what may explain a change: see diagnostics_of
 
   std::vector<std::string> variants;  // the totals that it is in
   Record params;                      // as set, even to their defaults; and its `point`
@@ -44,8 +44,8 @@ struct Summary {
 
 // Each run is one process, or as many as its rows name. Throws InputError if their settings differ,
 // or for a dry run.
-Summary summarize(std::span<const StoredRun> runs);
+Summary summarize(std::span<const Run> runs);
 
-Platform platform_of(const StoredRun& run);
+Platform platform_of(const Run& run);
 
 }  // namespace layer_bench

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cctype>
 
-#include "results/csv.h"
 #include "results/figures.h"
-#include "results/json.h"
+#include "support/csv.h"
+#include "support/json.h"
 
 namespace layer_bench {
 namespace {

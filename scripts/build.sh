@@ -110,5 +110,5 @@ is_built() {
   fi
   [[ ${LAYER_BENCH_CUDA:-} != conda || $(<"$build/configured") == *"=$environments/cuda"* ]] || return
   [[ -z $(cd "$root" && find CMakeLists.txt environment.yml analysis benchmarks cli cmake counters \
-    importers layers results scripts -newer "$build/built" -print -quit) ]]
+    importers layers results scripts support -newer "$build/built" -print -quit) ]]
 }

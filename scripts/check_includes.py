@@ -10,7 +10,15 @@ from collections.abc import Iterator
 from pathlib import Path
 
 # A folder may include itself, and those in later rows.
-ROWS = (("cli",), ("analysis", "importers"), ("benchmarks",), ("results", "counters"), ("layers",))
+ROWS = (
+    ("cli",),
+    ("analysis",),
+    ("importers",),
+    ("benchmarks",),
+    ("results", "counters"),
+    ("layers",),
+    ("support",),
+)
 ROW_OF = {folder: index for index, row in enumerate(ROWS) for folder in row}
 # Modules load at run time, so nothing outside them may include their headers or their vendors'.
 HOMES = {

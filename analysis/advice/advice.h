@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "analysis/advice/race.h"
-#include "layers/value.h"
+#include "support/value.h"
 
 namespace layer_bench {
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "layers/text.h"
 #include "results/report/tables.h"
+#include "support/text.h"
 
 namespace layer_bench {
 namespace {

@@ -7,12 +7,12 @@
 
 #include "analysis/advice/contender.h"
 #include "analysis/advice/padded_channels.h"
-#include "benchmarks/engine_trials.h"
-#include "benchmarks/output_check.h"
-#include "layers/errors.h"
+#include "benchmarks/measure/engine_trials.h"
+#include "benchmarks/measure/output_check.h"
 #include "layers/kernels/conv_as_gemm.h"
-#include "layers/text.h"
-#include "results/report/groups.h"
+#include "support/errors.h"
+#include "support/groups.h"
+#include "support/text.h"
 
 namespace layer_bench {
 namespace {
@@ -128,19 +128,20 @@ class Advisor {
   }
 
  private:
-  Variant scheduled(const Sweep& sweep) const {
-    Variant variant = variants_of(sweep).front();
+  LoadedVariant scheduled(const Sweep& sweep) const {
+    LoadedVariant variant = variants_of(sweep).front();
     variant.schedule = schedule_of(variant, device_.planner());
     return variant;
   }
 
-  std::unique_ptr<Contender> contender(const Variant& variant) {
+  std::unique_ptr<Contender> contender(const LoadedVariant& variant) {
     request_.show_progress(variant.name());
     return std::make_unique<Contender>(device_, variant, values_, compared_);
   }
 
   // Throws WrongOutput if its outputs are not those of the network as it was given.
-  std::unique_ptr<Contender> verified_contender(const Variant& variant, double allowed_error) {
+  std::unique_ptr<Contender> verified_contender(const LoadedVariant& variant,
+                                                double allowed_error) {
     std::unique_ptr<Contender> next = contender(variant);
     const double error = next->error_against(right_);
     if (std::isnan(error)) throw WrongOutput("its outputs are not finite");
@@ -154,7 +155,7 @@ class Advisor {
     return request_.largest_error + rounding_error_of(*current_->variant().network);
   }
 
-  std::string command_for(const Variant& variant) const {
+  std::string command_for(const LoadedVariant& variant) const {
     std::vector<std::string> words = request_.command_start;
     words.insert(words.begin() + 1, "profile");
     words.insert(words.end(), variant.arguments.begin(), variant.arguments.end());
@@ -192,7 +193,7 @@ class Advisor {
     const bool loses_digits = change.kind == "precision";
     std::optional<Advice> advice;
     run_trial(option, [&] {
-      const Variant variant = scheduled(sweep_with(change));
+      const LoadedVariant variant = scheduled(sweep_with(change));
       if (runs_the_same(*variant.schedule, current_->schedule())) return;
       check_is_worth_running(*variant.schedule, current_->schedule());
       if (loses_digits && right_.empty()) throw Unsupported("no output shows what it would lose");
@@ -245,7 +246,7 @@ class Advisor {
   }
 
   std::vector<EngineChoice> fastest_engines_alone() const {
-    const auto variant = std::make_shared<const Variant>(current_->variant());
+    const auto variant = std::make_shared<const LoadedVariant>(current_->variant());
     Groups<std::vector<Case>> alike;
     for (const Layer& layer : variant->network->layers) {
       const Case each(variant, layer);
@@ -343,7 +344,7 @@ class Advisor {
   Device& device_;
   const AdviceRequest& request_;
   Sweep sweep_;  // with what has been applied
-  Variant given_;
+  LoadedVariant given_;
   GivenValues values_;
   std::vector<std::string> compared_;
   std::unique_ptr<Contender> current_;

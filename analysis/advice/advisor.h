@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "analysis/advice/advice.h"
-#include "benchmarks/sweep.h"
+#include "benchmarks/cases/sweep.h"
 #include "layers/device.h"
 
 namespace layer_bench {

@@ -5,9 +5,9 @@
 #include <optional>
 #include <set>
 
-#include "benchmarks/output_check.h"
-#include "benchmarks/sampling.h"
-#include "layers/statistics.h"
+#include "benchmarks/measure/output_check.h"
+#include "benchmarks/measure/sampling.h"
+#include "support/statistics.h"
 
 namespace layer_bench {
 
@@ -32,7 +32,7 @@ std::vector<std::string> tensors_to_compare(const Schedule& schedule) {
   return steady;
 }
 
-Contender::Contender(Device& device, Variant variant, GivenValues& values,
+Contender::Contender(Device& device, LoadedVariant variant, GivenValues& values,
                      const std::vector<std::string>& compared)
     : variant_(std::move(variant)), network_(device, variant_.schedule) {
   NetworkCheck check = check_network(network_, values, compared);
@@ -88,14 +88,14 @@ void Contender::prepare() const {
   if (first_seconds_ < kQuickSeconds) network_.whole()();
 }
 
-Runner Contender::end_to_end() const {
+TimedPass Contender::end_to_end() const {
   return [this] {
     prepare();
     return std::vector{network_.device().time_to_finish(network_.whole()).device_seconds};
   };
 }
 
-Runner Contender::by_layers(std::vector<std::vector<std::string>> groups) const {
+TimedPass Contender::by_layers(std::vector<std::vector<std::string>> groups) const {
   return [this, groups = std::move(groups)] {
     const std::map<std::string, double> by_name = time_layers();
     std::vector<double> seconds(1);

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "analysis/advice/race.h"
-#include "benchmarks/graph/checked_pass.h"
+#include "benchmarks/measure/graph/checked_pass.h"
 
 namespace layer_bench {
 
@@ -19,10 +19,10 @@ std::vector<std::string> tensors_to_compare(const Schedule& schedule);
 class Contender {
  public:
   // The variant must have its schedule. Throws WrongOutput, or Unsupported.
-  Contender(Device& device, Variant variant, GivenValues& values,
+  Contender(Device& device, LoadedVariant variant, GivenValues& values,
             const std::vector<std::string>& compared);
 
-  const Variant& variant() const { return variant_; }
+  const LoadedVariant& variant() const { return variant_; }
   const Schedule& schedule() const { return network_.schedule(); }
   const std::map<std::string, HostTensor>& tensors() const { return tensors_; }
 
@@ -33,15 +33,15 @@ class Contender {
   // Of its time, by layer.
   std::map<std::string, double> layer_shares() const;
 
-  Runner end_to_end() const;
+  TimedPass end_to_end() const;
   // Its parts are those groups of layers, as timed in the network.
-  Runner by_layers(std::vector<std::vector<std::string>> groups) const;
+  TimedPass by_layers(std::vector<std::vector<std::string>> groups) const;
 
  private:
   void prepare() const;
   std::map<std::string, double> time_layers() const;
 
-  Variant variant_;
+  LoadedVariant variant_;
   BoundNetwork network_;
   std::map<std::string, HostTensor> tensors_;
   double first_seconds_ = 0;

@@ -7,8 +7,8 @@
 #include <set>
 #include <span>
 
-#include "layers/text.h"
-#include "results/report/groups.h"
+#include "support/groups.h"
+#include "support/text.h"
 
 namespace layer_bench {
 namespace {

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
-#include "benchmarks/bound_layer.h"
-#include "layers/errors.h"
+#include "benchmarks/measure/bound_layer.h"
 #include "layers/ops/fused.h"
-#include "layers/text.h"
-#include "results/report/groups.h"
+#include "support/errors.h"
+#include "support/groups.h"
+#include "support/text.h"
 
 namespace layer_bench {
 namespace {
@@ -49,12 +49,12 @@ BoundLayer bound(Device& device, const Op& op, LayoutChoice layout) {
   return {device, op, favourite};
 }
 
-Runner cold_runner(const BoundLayer& layer) {
+TimedPass cold_pass(const BoundLayer& layer) {
   return [kernel = layer.sampled(true)] { return take_fixed_samples(kernel, 1, 1).device_seconds; };
 }
 
 // Those that are alike together.
-Groups<std::vector<const Layer*>> layers_to_pad(const Variant& variant,
+Groups<std::vector<const Layer*>> layers_to_pad(const LoadedVariant& variant,
                                                 const DeviceDescription& device) {
   Groups<std::vector<const Layer*>> groups;
   for (const Layer& layer : variant.network->layers) {
@@ -70,7 +70,7 @@ Groups<std::vector<const Layer*>> layers_to_pad(const Variant& variant,
 
 }  // namespace
 
-AdviceList try_padded_channels(Device& device, const Variant& variant,
+AdviceList try_padded_channels(Device& device, const LoadedVariant& variant,
                                const std::map<std::string, double>& shares,
                                const std::vector<std::string>& command_start) {
   constexpr double kRaceSeconds = 0.3;
@@ -90,7 +90,7 @@ AdviceList try_padded_channels(Device& device, const Variant& variant,
     try {
       const BoundLayer as_given = bound(device, op, layout);
       const BoundLayer as_padded = bound(device, *wider, layout);
-      advice.saving = Race(cold_runner(as_given), cold_runner(as_padded), kRaceSeconds)
+      advice.saving = Race(cold_pass(as_given), cold_pass(as_padded), kRaceSeconds)
                           .settle(std::ranges::distance(groups), 0, share);
     } catch (const Unsupported& reason) {
       list.not_advised.push_back(fmt::format("Padding the channels of {}: {}.",

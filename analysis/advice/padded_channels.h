@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "analysis/advice/advice.h"
-#include "benchmarks/case.h"
+#include "benchmarks/cases/case.h"
 #include "layers/device.h"
 
 namespace layer_bench {
@@ -13,7 +13,7 @@ namespace layer_bench {
 // Races each conv and dense layer whose channels do not fill the device's vectors or tiles, alone,
 // against one with more channels that do. What that saves is taken of the layer's share in
 // `shares`. A layer that has an engine of its own is left alone, since the padded one may lack it.
-AdviceList try_padded_channels(Device& device, const Variant& variant,
+AdviceList try_padded_channels(Device& device, const LoadedVariant& variant,
                                const std::map<std::string, double>& shares,
                                const std::vector<std::string>& command_start);
 

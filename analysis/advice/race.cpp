@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "layers/device.h"
-#include "layers/statistics.h"
-#include "layers/wall_clock.h"
+#include "support/statistics.h"
+#include "support/wall_clock.h"
 
 namespace layer_bench {
 namespace {
@@ -24,7 +24,7 @@ std::vector<double> times_of(const std::vector<std::vector<double>>& turns, std:
 
 }  // namespace
 
-Race::Race(Runner old_way, Runner new_way, double seconds)
+Race::Race(TimedPass old_way, TimedPass new_way, double seconds)
     : old_way_(std::move(old_way)), new_way_(std::move(new_way)) {
   constexpr std::size_t kFewestTurns = 8;
   constexpr std::size_t kMostTurns = 500;

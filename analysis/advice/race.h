@@ -11,7 +11,7 @@
 namespace layer_bench {
 
 // Runs once, and gives the seconds of the whole, and then those of any parts.
-using Runner = std::function<std::vector<double>()>;
+using TimedPass = std::function<std::vector<double>()>;
 
 // As fractions of the old time.
 struct Saving {
@@ -28,7 +28,7 @@ struct Saving {
 class Race {
  public:
   // For about that long, but with at least eight turns each, unless the new one is far behind.
-  Race(Runner old_way, Runner new_way, double seconds);
+  Race(TimedPass old_way, TimedPass new_way, double seconds);
 
   // The old way's median, and that times the ratio of the two.
   SlicePair times(std::size_t part = 0) const;
@@ -43,8 +43,8 @@ class Race {
   Estimate estimate(std::size_t part) const;
   Saving saving(std::size_t questions, std::size_t part) const;
 
-  Runner old_way_;
-  Runner new_way_;
+  TimedPass old_way_;
+  TimedPass new_way_;
   bool has_gone_on_ = false;
   std::vector<std::vector<double>> old_turns_;
   std::vector<std::vector<double>> new_turns_;

@@ -10,8 +10,8 @@
 
 #include "analysis/regressions/ab_side.h"
 #include "analysis/regressions/paired_evidence.h"
-#include "benchmarks/workers/identity.h"
-#include "layers/wall_clock.h"
+#include "benchmarks/runner/identity.h"
+#include "support/wall_clock.h"
 
 namespace layer_bench {
 namespace {

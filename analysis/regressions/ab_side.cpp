@@ -1,12 +1,12 @@
 #include "analysis/regressions/ab_side.h"
 
-#include "results/traits.h"
+#include "results/diagnostics.h"
 
 namespace layer_bench {
 
 AbSide::AbSide(const WorkerCommand& command, const Filter& filter)
     : worker_(command), offer_(worker_.offer()) {
-  StoredRun run{.origin = command.label, .context = context()};
+  Run run{.origin = command.label, .context = context()};
   for (const auto& [name, work, layer] : offer_.cases) {
     if (!filter.selects(name)) continue;
     run.rows.push_back({.run_name = name, .outcome = Outcome::kSkipped, .layer = layer});
@@ -30,14 +30,15 @@ void AbSide::read_counters(const CaseSummary& each) {
 }
 
 CaseSummary AbSide::row_of(const CaseSummary& each, bool wants_counters) {
-  const CaseResult result =
+  const Measurement result =
       worker_.rows({.cases = {each.name}, .wants_counters = wants_counters}).front();
   Row row{.layer = result.layer};
   for (const auto& [name, reading] : result.counters) {
     row.counters.emplace_back(name, reading.value);
   }
-  return {
-      .outcome = result.outcome, .message = result.message, .traits = traits_of(row, context())};
+  return {.outcome = result.outcome,
+          .message = result.message,
+          .traits = diagnostics_of(row, context())};
 }
 
 std::optional<double> AbSide::time_slice(const CaseSummary& each) {

@@ -3,8 +3,8 @@
 #include <string>
 #include <unordered_map>
 
-#include "benchmarks/filter.h"
-#include "benchmarks/workers/worker.h"
+#include "benchmarks/cases/filter.h"
+#include "benchmarks/runner/worker.h"
 #include "results/summary.h"
 
 namespace layer_bench {
@@ -34,7 +34,7 @@ class AbSide {
   void update(const CaseSummary& each, const CaseSummary& found);
 
   Worker worker_;
-  Offer offer_;
+  Manifest offer_;
   Summary summary_;
   std::unordered_map<std::string, std::string> works_;  // by case
   std::unordered_map<std::string, std::vector<CaseSummary*>> cases_of_work_;

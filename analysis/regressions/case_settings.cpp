@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "layers/text.h"
+#include "support/text.h"
 
 namespace layer_bench {
 namespace {

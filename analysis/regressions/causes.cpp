@@ -5,7 +5,7 @@
 #include <array>
 #include <cmath>
 
-#include "layers/text.h"
+#include "support/text.h"
 
 namespace layer_bench {
 namespace {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "layers/value.h"
+#include "support/value.h"
 
 // Why a case's time may have changed, from its traits before and after. A trait that either lacks
 // says nothing.

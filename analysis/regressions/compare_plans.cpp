@@ -4,8 +4,8 @@
 
 #include <filesystem>
 
-#include "benchmarks/case_name.h"
-#include "results/traits.h"
+#include "benchmarks/cases/case_name.h"
+#include "results/diagnostics.h"
 
 namespace layer_bench {
 namespace {
@@ -30,7 +30,7 @@ Summary summary_of(const StoredPlan& plan, const Filter& filter) {
         {.name = name,
          .outcome = row["engine"].is_unknown() ? Outcome::kSkipped : Outcome::kMeasured,
          .message = row["reason"].text(),
-         .traits = traits_of({.layer = row.fields()}, contents.fields()),
+         .traits = diagnostics_of({.layer = row.fields()}, contents.fields()),
          .variants = {fmt::format("{}/{}/{}", fields.network, fields.dtype, fields.layout)}});
   }
   return summary;

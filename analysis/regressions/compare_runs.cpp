@@ -8,7 +8,7 @@
 
 #include "analysis/regressions/causes.h"
 #include "analysis/regressions/stored_noise.h"
-#include "layers/statistics.h"
+#include "support/statistics.h"
 
 namespace layer_bench {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "analysis/regressions/case_settings.h"
 #include "analysis/regressions/causes.h"
-#include "layers/statistics.h"
+#include "support/statistics.h"
 
 namespace layer_bench {
 namespace {

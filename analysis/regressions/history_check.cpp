@@ -7,7 +7,7 @@
 
 #include "analysis/regressions/causes.h"
 #include "analysis/regressions/trend.h"
-#include "layers/statistics.h"
+#include "support/statistics.h"
 
 namespace layer_bench {
 namespace {

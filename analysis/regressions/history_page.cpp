@@ -1,7 +1,7 @@
 #include "analysis/regressions/history_page.h"
 
 #include "analysis/regressions/history_tables.h"
-#include "layers/statistics.h"
+#include "support/statistics.h"
 
 namespace layer_bench {
 namespace {

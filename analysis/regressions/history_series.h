@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "benchmarks/filter.h"
-#include "results/history.h"
+#include "benchmarks/cases/filter.h"
+#include "results/io/history.h"
 
 namespace layer_bench {
 

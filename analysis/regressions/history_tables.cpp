@@ -5,8 +5,8 @@
 #include <map>
 
 #include "analysis/regressions/causes.h"
-#include "layers/statistics.h"
-#include "results/csv.h"
+#include "support/csv.h"
+#include "support/statistics.h"
 
 namespace layer_bench {
 

@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "layers/device.h"
-#include "layers/statistics.h"
+#include "support/statistics.h"
 
 namespace layer_bench {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "analysis/regressions/case_settings.h"
 #include "analysis/regressions/removed_layers.h"
-#include "layers/errors.h"
+#include "support/errors.h"
 
 namespace layer_bench {
 namespace {

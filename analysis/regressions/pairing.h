@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "benchmarks/filter.h"
+#include "benchmarks/cases/filter.h"
 #include "results/summary.h"
 
 namespace layer_bench {

@@ -5,7 +5,7 @@
 #include <limits>
 
 #include "analysis/regressions/causes.h"
-#include "layers/statistics.h"
+#include "support/statistics.h"
 
 namespace layer_bench {
 namespace {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "layers/text.h"
 #include "layers/yaml/document.h"
+#include "support/text.h"
 
 namespace layer_bench {
 namespace {

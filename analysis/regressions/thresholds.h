@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "benchmarks/filter.h"
+#include "benchmarks/cases/filter.h"
 
 namespace layer_bench {
 

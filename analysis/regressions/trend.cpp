@@ -5,7 +5,7 @@
 
 #include "analysis/regressions/segments.h"
 #include "analysis/regressions/stored_noise.h"
-#include "layers/statistics.h"
+#include "support/statistics.h"
 
 namespace layer_bench {
 namespace {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "analysis/regressions/verdict.h"
-#include "results/history.h"
+#include "results/io/history.h"
 
 namespace layer_bench {
 

@@ -7,8 +7,8 @@
 
 #include "counters/cpu/team_activity.h"
 #include "counters/plugin_adapter.h"
-#include "layers/statistics.h"
-#include "layers/wall_clock.h"
+#include "support/statistics.h"
+#include "support/wall_clock.h"
 
 namespace layer_bench {
 namespace {

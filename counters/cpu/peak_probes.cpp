@@ -8,7 +8,7 @@
 #include <thread>
 
 #include "counters/cpu/probe_loops.h"
-#include "layers/wall_clock.h"
+#include "support/wall_clock.h"
 
 namespace layer_bench {
 namespace {

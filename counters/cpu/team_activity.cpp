@@ -5,7 +5,7 @@
 #include <atomic>
 #include <memory>
 
-#include "layers/wall_clock.h"
+#include "support/wall_clock.h"
 
 // A spinning thread looks busy to every CPU clock, so the work itself is timed instead. GCC turns a
 // parallel region into a call of GOMP_parallel, and the program defines that function, ahead of

@@ -7,7 +7,7 @@
 #include "counters/cupti/kernel_trace.h"
 #include "counters/metrics.h"
 #include "counters/plugin_adapter.h"
-#include "layers/errors.h"
+#include "support/errors.h"
 
 namespace layer_bench::cupti {
 namespace {

@@ -8,9 +8,9 @@
 #include "counters/cupti/raw_records.h"
 #include "counters/metrics.h"
 #include "counters/plugin_adapter.h"
-#include "layers/errors.h"
-#include "layers/statistics.h"
-#include "layers/text.h"
+#include "support/errors.h"
+#include "support/statistics.h"
+#include "support/text.h"
 
 namespace layer_bench::cupti {
 namespace {

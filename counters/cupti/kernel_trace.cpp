@@ -12,8 +12,8 @@
 #include "counters/describe_kernel.h"
 #include "counters/metrics.h"
 #include "counters/plugin_adapter.h"
-#include "layers/statistics.h"
-#include "layers/wall_clock.h"
+#include "support/statistics.h"
+#include "support/wall_clock.h"
 
 namespace layer_bench::cupti {
 namespace {

@@ -7,8 +7,8 @@
 #include <map>
 
 #include "counters/cupti/call.h"
-#include "layers/errors.h"
-#include "layers/text.h"
+#include "support/errors.h"
+#include "support/text.h"
 
 namespace layer_bench::cupti {
 namespace {

@@ -8,8 +8,8 @@
 #include <filesystem>
 
 #include "counters/cupti/record_types.h"
-#include "layers/output_file.h"
-#include "layers/text.h"
+#include "support/output_file.h"
+#include "support/text.h"
 
 namespace layer_bench::cupti {
 namespace {

@@ -8,8 +8,8 @@
 #include <cstdlib>
 
 #include "counters/cpu/probe_loops.h"
-#include "layers/output_file.h"
 #include "layers/yaml/expression.h"
+#include "support/output_file.h"
 
 namespace layer_bench {
 namespace {

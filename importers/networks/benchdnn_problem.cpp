@@ -8,9 +8,9 @@
 #include <optional>
 #include <ranges>
 
-#include "layers/errors.h"
 #include "layers/ops/matmul.h"
-#include "layers/text.h"
+#include "support/errors.h"
+#include "support/text.h"
 
 namespace layer_bench::benchdnn {
 namespace {

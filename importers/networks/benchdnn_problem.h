@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "layers/value.h"
+#include "support/value.h"
 
 // One problem descriptor of benchdnn's, such as mb8ic64ih56oc64kh3ph1n"res2a*3".
 namespace layer_bench::benchdnn {

@@ -7,8 +7,8 @@
 #include <numeric>
 
 #include "importers/record_edits.h"
-#include "layers/text.h"
 #include "layers/yaml/expression.h"
+#include "support/text.h"
 
 namespace layer_bench {
 namespace {

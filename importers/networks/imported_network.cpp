@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "layers/text.h"
-#include "layers/text_file.h"
+#include "support/text.h"
+#include "support/text_file.h"
 
 namespace layer_bench {
 namespace {

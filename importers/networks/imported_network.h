@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "layers/shape.h"
-#include "layers/value.h"
 #include "layers/yaml/document.h"
+#include "support/value.h"
 
 namespace layer_bench {
 

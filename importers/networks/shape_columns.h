@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "layers/value.h"
+#include "support/value.h"
 
 namespace layer_bench {
 

@@ -9,7 +9,7 @@
 #include "importers/networks/benchdnn_problem.h"
 #include "importers/source_text.h"
 #include "importers/unique_names.h"
-#include "layers/text.h"
+#include "support/text.h"
 
 namespace layer_bench {
 namespace {

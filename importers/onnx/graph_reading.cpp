@@ -4,7 +4,7 @@
 #include <map>
 #include <ranges>
 
-#include "layers/errors.h"
+#include "support/errors.h"
 
 namespace layer_bench::onnx {
 namespace {

@@ -8,8 +8,8 @@
 
 #include "importers/onnx/graph_reading.h"
 #include "layers/ops/attributes.h"
-#include "layers/text.h"
 #include "layers/yaml/expression.h"
+#include "support/text.h"
 
 namespace layer_bench::onnx {
 namespace {

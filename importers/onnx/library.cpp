@@ -1,7 +1,7 @@
 #include "importers/onnx/library.h"
 
-#include "layers/errors.h"
 #include "layers/modules.h"
+#include "support/errors.h"
 
 namespace layer_bench::onnx {
 

@@ -8,7 +8,7 @@
 
 #include "layers/dtype.h"
 #include "layers/shape.h"
-#include "layers/value.h"
+#include "support/value.h"
 
 // An ONNX file, without protobuf's types.
 namespace layer_bench::onnx {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "benchmarks/graph/stored_values.h"
+#include "benchmarks/measure/graph/stored_values.h"
 #include "importers/networks/imported_network.h"
 #include "importers/onnx/program.h"
 

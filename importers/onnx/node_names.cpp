@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include "layers/text.h"
+#include "support/text.h"
 
 namespace layer_bench::onnx {
 namespace {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "benchmarks/graph/stored_values.h"
+#include "benchmarks/measure/graph/stored_values.h"
 #include "importers/networks/imported_network.h"
 #include "importers/onnx/input_sizes.h"
 #include "importers/onnx/translation.h"

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "layers/errors.h"
+#include "support/errors.h"
 
 namespace layer_bench::onnx {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include "layers/errors.h"
+#include "support/errors.h"
 
 namespace layer_bench::onnx {
 namespace {

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <filesystem>
 
-#include "benchmarks/output_check.h"
+#include "benchmarks/measure/output_check.h"
 #include "importers/onnx/converter.h"
 #include "importers/onnx/library.h"
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "benchmarks/verification.h"
+#include "benchmarks/measure/verification.h"
 
 // ONNX's own tests: folders with a model.onnx, and inputs and outputs in test_data_set_N.
 namespace layer_bench::onnx {

@@ -10,8 +10,8 @@
 #include "importers/tables/table_finder.h"
 #include "importers/tables/xsp_rows.h"
 #include "importers/unique_names.h"
-#include "layers/statistics.h"
-#include "layers/text.h"
+#include "support/statistics.h"
+#include "support/text.h"
 
 namespace layer_bench {
 namespace {
@@ -54,7 +54,7 @@ std::vector<Row> rows_of_modules(const PublishedTable& table) {
 }
 
 void add_rows(std::vector<Row> rows, const std::string& network, const std::string& point,
-              StoredRun& run) {
+              Run& run) {
   const auto as_field = [](const std::string& text) { return replace_all(text, "/", "."); };
   const std::string suffix = point.empty() ? "" : "/" + as_field(point);
   UniqueNames unique;
@@ -95,15 +95,14 @@ Record with_means_of_samples(Record kernel) {
 
 }  // namespace
 
-StoredRun run_from_tables(const std::string& text, const std::string& origin,
-                          const std::string& name) {
+Run run_from_tables(const std::string& text, const std::string& origin, const std::string& name) {
   const std::vector<TitledTable> tables = find_tables({text, origin});
   if (tables.empty()) {
     throw InputError(
         origin + ": it is no run, and holds no table of XSP's, PyTorch's profiler's or " +
         "YOLOv5's; a table needs its header, with layer_name, Name or time (ms) in it");
   }
-  StoredRun run{.origin = origin, .units = {kUnits.begin(), kUnits.end()}};
+  Run run{.origin = origin, .units = {kUnits.begin(), kUnits.end()}};
   std::vector<std::string> notes;
   UniqueNames unique;
   for (const TitledTable& titled : tables) {
@@ -133,7 +132,7 @@ StoredRun run_from_tables(const std::string& text, const std::string& origin,
   return run;
 }
 
-void forget_derived_figures(StoredRun& run) {
+void forget_derived_figures(Run& run) {
   const auto forget = [](Record& counters) {
     std::erase_if(counters, [](const auto& counter) {
       return counter.first.starts_with("measured_") || counter.first == "cpu_seconds";

@@ -2,16 +2,15 @@
 
 #include <string>
 
-#include "results/run_reader.h"
+#include "results/io/run_reader.h"
 
 namespace layer_bench {
 
 // Every table of XSP's, PyTorch's or YOLOv5's in the text, as one run of the network `name`. Throws
 // InputError if there is none.
-StoredRun run_from_tables(const std::string& text, const std::string& origin,
-                          const std::string& name);
+Run run_from_tables(const std::string& text, const std::string& origin, const std::string& name);
 
 // Drops the figures that an imported run's others determine, for a report to work them out again.
-void forget_derived_figures(StoredRun& run);
+void forget_derived_figures(Run& run);
 
 }  // namespace layer_bench

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "importers/source_text.h"
-#include "layers/value.h"
+#include "support/value.h"
 
 // Other tools' tables, each under the column names of its tool's latest version.
 namespace layer_bench {

@@ -6,8 +6,8 @@
 #include <array>
 #include <cmath>
 
-#include "layers/errors.h"
-#include "layers/text.h"
+#include "support/errors.h"
+#include "support/text.h"
 
 namespace layer_bench {
 namespace {

@@ -7,9 +7,9 @@
 
 #include "importers/record_edits.h"
 #include "importers/tables/spreadsheet.h"
-#include "layers/text.h"
-#include "results/json_reader.h"
-#include "results/report/groups.h"
+#include "support/groups.h"
+#include "support/json_reader.h"
+#include "support/text.h"
 
 namespace layer_bench {
 namespace {

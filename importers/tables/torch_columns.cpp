@@ -6,9 +6,9 @@
 
 #include "importers/source_text.h"
 #include "importers/tables/spreadsheet.h"
-#include "layers/statistics.h"
-#include "layers/text.h"
 #include "results/figures.h"
+#include "support/statistics.h"
+#include "support/text.h"
 
 namespace layer_bench::torch {
 namespace {

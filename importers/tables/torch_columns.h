@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "layers/value.h"
+#include "support/value.h"
 
 // The columns that PyTorch's profiler has had, and their cells.
 namespace layer_bench::torch {

@@ -5,8 +5,8 @@
 #include "importers/tables/published_table.h"
 #include "importers/tables/spreadsheet.h"
 #include "importers/tables/torch_columns.h"
-#include "layers/text.h"
 #include "results/figures.h"
+#include "support/text.h"
 
 namespace layer_bench {
 namespace {

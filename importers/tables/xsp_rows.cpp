@@ -9,10 +9,10 @@
 #include <set>
 
 #include "importers/tables/xsp_columns.h"
-#include "layers/statistics.h"
-#include "layers/text.h"
 #include "results/figures.h"
-#include "results/report/groups.h"
+#include "support/groups.h"
+#include "support/statistics.h"
+#include "support/text.h"
 
 namespace layer_bench {
 namespace {

@@ -6,9 +6,9 @@
 #include "importers/tables/published_table.h"
 #include "importers/tables/spreadsheet.h"
 #include "importers/tables/xsp_columns.h"
-#include "layers/statistics.h"
-#include "layers/text.h"
 #include "results/figures.h"
+#include "support/statistics.h"
+#include "support/text.h"
 
 namespace layer_bench {
 namespace {

@@ -6,8 +6,8 @@
 
 #include "importers/tables/published_table.h"
 #include "importers/tables/spreadsheet.h"
-#include "layers/text.h"
 #include "results/figures.h"
+#include "support/text.h"
 
 namespace layer_bench {
 namespace {

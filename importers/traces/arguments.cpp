@@ -6,7 +6,7 @@
 #include <map>
 
 #include "importers/source_text.h"
-#include "layers/text.h"
+#include "support/text.h"
 
 namespace layer_bench::traces {
 namespace {

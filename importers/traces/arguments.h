@@ -6,7 +6,7 @@
 
 #include "layers/dtype.h"
 #include "layers/shape.h"
-#include "layers/value.h"
+#include "support/value.h"
 
 namespace layer_bench::traces {
 

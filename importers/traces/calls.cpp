@@ -8,8 +8,8 @@
 
 #include "importers/traces/call_tree.h"
 #include "importers/traces/operators.h"
-#include "layers/errors.h"
-#include "results/json_reader.h"
+#include "support/errors.h"
+#include "support/json_reader.h"
 
 namespace layer_bench::traces {
 namespace {

@@ -7,9 +7,9 @@
 #include <cmath>
 #include <istream>
 
-#include "layers/errors.h"
-#include "layers/text.h"
-#include "layers/text_file.h"
+#include "support/errors.h"
+#include "support/text.h"
+#include "support/text_file.h"
 
 namespace layer_bench::traces {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "layers/value.h"
+#include "support/value.h"
 
 // What PyTorch's operators are, as layers.
 namespace layer_bench::traces {

@@ -5,8 +5,8 @@
 #include <map>
 
 #include "importers/file_kind.h"
-#include "layers/errors.h"
 #include "results/run.h"
+#include "support/errors.h"
 
 namespace layer_bench::traces {
 namespace {

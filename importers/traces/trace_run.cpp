@@ -2,10 +2,10 @@
 
 #include <filesystem>
 
-#include "benchmarks/case.h"
+#include "benchmarks/cases/case.h"
 #include "importers/traces/trace_network.h"
-#include "layers/statistics.h"
 #include "layers/yaml/network_reader.h"
+#include "support/statistics.h"
 
 namespace layer_bench::traces {
 namespace {
@@ -43,11 +43,12 @@ class RunBuilder {
  public:
   RunBuilder(const Trace& trace, const ImportedNetwork& imported)
       : trace_(trace),
-        variant_(
-            std::make_shared<Variant>(Variant{.network = std::make_shared<Network>(read_network(
-                                                  imported.document(), imported.name, {}))})) {}
+        variant_(std::make_shared<LoadedVariant>(LoadedVariant{
+            .network =
+                std::make_shared<Network>(read_network(imported.document(), imported.name, {}))})) {
+  }
 
-  void add_rows(StoredRun& run) const {
+  void add_rows(Run& run) const {
     auto layer = variant_->network->layers.begin();
     for (const Calls& calls : trace_.operators) {
       Row row = timed_row(calls, trace_.has_device_work);
@@ -83,7 +84,7 @@ class RunBuilder {
     row.counters.emplace_back("flops", fields["flops"]);
   }
 
-  void add(Row row, const std::string& op, const std::string& name, StoredRun& run) const {
+  void add(Row row, const std::string& op, const std::string& name, Run& run) const {
     const std::string& network = variant_->network->name;
     if (find_field(row.layer, "case") == nullptr) {
       row.layer.emplace_back("case", op + "/" + network + "/" + name);
@@ -104,17 +105,16 @@ class RunBuilder {
   }
 
   const Trace& trace_;
-  std::shared_ptr<const Variant> variant_;
+  std::shared_ptr<const LoadedVariant> variant_;
 };
 
 }  // namespace
 
-StoredRun run_of_trace(const std::string& path, const std::string& name) {
+Run run_of_trace(const std::string& path, const std::string& name) {
   const Trace trace = read_trace(path);
   ImportedNetwork imported = network_of(trace);
   if (!name.empty()) imported.name = name;
-  StoredRun run{.origin = path,
-                .units = {{"flops", "flop"}, {"cpu_seconds", "s"}, {"gpu_seconds", "s"}}};
+  Run run{.origin = path, .units = {{"flops", "flop"}, {"cpu_seconds", "s"}, {"gpu_seconds", "s"}}};
   RunBuilder(trace, imported).add_rows(run);
   if (run.rows.empty()) throw InputError(path + ": all its times are 0");
 

@@ -2,12 +2,12 @@
 
 #include <string>
 
-#include "results/run_reader.h"
+#include "results/io/run_reader.h"
 
 namespace layer_bench::traces {
 
 // The trace's own times. A row has the name that the same layer gets when the trace is run as a
 // network, which is called `name` unless that is empty. Throws InputError.
-StoredRun run_of_trace(const std::string& path, const std::string& name);
+Run run_of_trace(const std::string& path, const std::string& name);
 
 }  // namespace layer_bench::traces

@@ -7,7 +7,7 @@
 #include <algorithm>
 
 #include "layers/cpu/host_buffer.h"
-#include "layers/machine.h"
+#include "support/machine.h"
 
 namespace layer_bench::cpu {
 namespace {

@@ -5,8 +5,8 @@
 #include "layers/cpu/host_buffer.h"
 #include "layers/cpu/thread_team.h"
 #include "layers/device.h"
-#include "layers/machine.h"
-#include "layers/wall_clock.h"
+#include "support/machine.h"
+#include "support/wall_clock.h"
 
 static_assert(DNNL_CPU_THREADING_RUNTIME == DNNL_RUNTIME_OMP,
               "thread counts and occupancy need oneDNN's OpenMP build");

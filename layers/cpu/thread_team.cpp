@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <vector>
 
-#include "layers/machine.h"
+#include "support/machine.h"
 
 namespace layer_bench::cpu {
 

@@ -5,7 +5,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "layers/errors.h"
+#include "support/errors.h"
 
 namespace layer_bench::cuda {
 

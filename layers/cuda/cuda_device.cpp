@@ -11,7 +11,7 @@
 #include "layers/cuda/stream_capture.h"
 #include "layers/cuda/versions.h"
 #include "layers/device.h"
-#include "layers/machine.h"
+#include "support/machine.h"
 
 namespace layer_bench {
 namespace cuda {

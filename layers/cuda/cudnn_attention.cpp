@@ -4,7 +4,7 @@
 #include <limits>
 #include <utility>
 
-#include "layers/errors.h"
+#include "support/errors.h"
 
 // cuDNN fuses attention where it finds this very pattern of operations. Its single operation for
 // attention takes no causal mask before version 9.21.

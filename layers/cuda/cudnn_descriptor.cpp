@@ -7,7 +7,7 @@
 #include <cstring>
 
 #include "layers/cuda/owned.h"
-#include "layers/errors.h"
+#include "support/errors.h"
 
 namespace layer_bench::cuda {
 namespace {

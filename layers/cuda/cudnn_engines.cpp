@@ -7,7 +7,7 @@
 #include <optional>
 #include <set>
 
-#include "layers/wall_clock.h"
+#include "support/wall_clock.h"
 
 namespace layer_bench::cuda {
 namespace {

@@ -4,8 +4,8 @@
 #include <map>
 #include <optional>
 
-#include "layers/errors.h"
 #include "layers/ops/activation.h"
+#include "support/errors.h"
 
 namespace layer_bench::cuda {
 namespace {

@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "layers/cuda/owned.h"
-#include "layers/errors.h"
+#include "support/errors.h"
 
 namespace layer_bench::cuda {
 namespace {

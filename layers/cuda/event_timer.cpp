@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "layers/cuda/check.h"
-#include "layers/wall_clock.h"
+#include "support/wall_clock.h"
 
 namespace layer_bench::cuda {
 namespace {

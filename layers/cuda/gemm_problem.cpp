@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "layers/errors.h"
+#include "support/errors.h"
 
 namespace layer_bench::cuda {
 namespace {

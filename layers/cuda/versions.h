@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "layers/value.h"
+#include "support/value.h"
 
 // The libraries that are really loaded. None of this needs a GPU.
 namespace layer_bench::cuda {

@@ -7,10 +7,10 @@
 #include <utility>
 #include <vector>
 
-#include "layers/errors.h"
-#include "layers/named_enum.h"
 #include "layers/shape.h"
-#include "layers/value.h"
+#include "support/errors.h"
+#include "support/named_enum.h"
+#include "support/value.h"
 
 namespace layer_bench {
 

@@ -3,7 +3,7 @@
 #include <array>
 #include <cstdint>
 
-#include "layers/named_enum.h"
+#include "support/named_enum.h"
 
 namespace layer_bench {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "layers/errors.h"
+#include "support/errors.h"
 
 namespace layer_bench {
 

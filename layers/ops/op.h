@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "layers/tensor.h"
-#include "layers/value.h"
+#include "support/value.h"
 
 namespace layer_bench {
 

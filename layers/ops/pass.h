@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <memory>
 
-#include "layers/named_enum.h"
 #include "layers/ops/op.h"
+#include "support/named_enum.h"
 
 namespace layer_bench {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "layers/errors.h"
 #include "layers/ops/op.h"
+#include "support/errors.h"
 
 namespace layer_bench {
 

@@ -10,9 +10,9 @@
 #include <utility>
 
 #include "layers/spellings.h"
-#include "layers/text.h"
-#include "layers/text_file.h"
 #include "layers/yaml/limits.h"
+#include "support/text.h"
+#include "support/text_file.h"
 
 namespace layer_bench::yaml {
 namespace {

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "layers/errors.h"
+#include "support/errors.h"
 
 // YAML as a tree of plain nodes that know where they were written.
 namespace layer_bench::yaml {

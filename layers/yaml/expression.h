@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "layers/value.h"
 #include "layers/yaml/document.h"
+#include "support/value.h"
 
 // What a value in a network file means: a number, a flag, arithmetic, or text with $names in it.
 namespace layer_bench::yaml {

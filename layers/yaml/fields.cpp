@@ -6,7 +6,7 @@
 #include <array>
 
 #include "layers/ops/attributes.h"
-#include "layers/text.h"
+#include "support/text.h"
 
 namespace layer_bench::yaml {
 namespace {

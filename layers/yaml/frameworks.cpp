@@ -10,7 +10,7 @@
 
 #include "layers/ops/op_table.h"
 #include "layers/spellings.h"
-#include "layers/text.h"
+#include "support/text.h"
 
 namespace layer_bench::yaml {
 

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "layers/value.h"
 #include "layers/yaml/expression.h"
+#include "support/value.h"
 
 namespace layer_bench::yaml {
 

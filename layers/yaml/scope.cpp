@@ -5,9 +5,9 @@
 
 #include <algorithm>
 
-#include "layers/text.h"
-#include "layers/text_file.h"
 #include "layers/yaml/limits.h"
+#include "support/text.h"
+#include "support/text_file.h"
 
 namespace layer_bench::yaml {
 namespace {

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "layers/ops/op.h"
-#include "layers/value.h"
 #include "layers/yaml/expression.h"
+#include "support/value.h"
 
 // What names mean while a network file is read.
 namespace layer_bench::yaml {

@@ -1,6 +1,6 @@
 #include "results/report/cells.h"
 
-#include "layers/statistics.h"
+#include "support/statistics.h"
 
 namespace layer_bench {
 

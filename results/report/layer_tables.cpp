@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <array>
 
-#include "layers/statistics.h"
 #include "results/report/cells.h"
 #include "results/report/tables.h"
+#include "support/statistics.h"
 
 namespace layer_bench {
 namespace {

@@ -4,8 +4,8 @@
 
 #include "results/network_tables.h"
 #include "results/report/cells.h"
-#include "results/report/groups.h"
 #include "results/report/tables.h"
+#include "support/groups.h"
 
 namespace layer_bench {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "results/report/cells.h"
-#include "results/report/groups.h"
 #include "results/report/tables.h"
+#include "support/groups.h"
 
 namespace layer_bench {
 namespace {

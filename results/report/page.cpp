@@ -1,8 +1,8 @@
 #include "results/report/page.h"
 
-#include "results/json.h"
 #include "results/report/legend.h"
 #include "results/report/page_assets.h"
+#include "support/json.h"
 
 namespace layer_bench {
 namespace {

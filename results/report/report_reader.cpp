@@ -5,11 +5,11 @@
 #include <ranges>
 #include <set>
 
-#include "layers/text.h"
 #include "results/end_to_end.h"
 #include "results/report/flags.h"
-#include "results/report/groups.h"
 #include "results/summary.h"
+#include "support/groups.h"
+#include "support/text.h"
 
 namespace layer_bench {
 namespace {
@@ -154,7 +154,7 @@ Value peaks_for(const Record& settings, const Value& context) {
 
 class RunReader {
  public:
-  explicit RunReader(const StoredRun& run) : run_(run), context_(run.context) {
+  explicit RunReader(const Run& run) : run_(run), context_(run.context) {
     for (const Value& table : run.operator_tables) {
       sections_[table["name"].text()] = {.name = table["name"].text(),
                                          .kind = Section::Kind::kOperators,
@@ -224,14 +224,14 @@ class RunReader {
     return section;
   }
 
-  const StoredRun& run_;
+  const Run& run_;
   Value context_;
   EndToEnds end_to_ends_;
   Groups<Section> sections_;
   std::set<std::string> has_own_row_;  // variants
 };
 
-std::string origin_of(const StoredRun& run) {
+std::string origin_of(const Run& run) {
   const Value context = run.context;
   if (run.is_imported()) {
     const std::string target = context["imported"]["target"].text();
@@ -246,7 +246,7 @@ std::string origin_of(const StoredRun& run) {
   return join(parts, ", ") + (day.empty() ? "" : "; " + day);
 }
 
-void add_notes(const StoredRun& run, std::vector<std::string>& notes) {
+void add_notes(const Run& run, std::vector<std::string>& notes) {
   if (run.was_cut_off) notes.push_back(run.origin + " was cut off, so its last rows are missing.");
   if (field_text(run.context, "dry_run") == "true") {
     notes.push_back(run.origin + " is a dry run, whose times mean nothing.");
@@ -260,9 +260,9 @@ void add_notes(const StoredRun& run, std::vector<std::string>& notes) {
 
 }  // namespace
 
-Report report_of(std::span<const StoredRun> runs) {
+Report report_of(std::span<const Run> runs) {
   Report report;
-  for (const StoredRun& run : runs) {
+  for (const Run& run : runs) {
     report.origins.emplace_back(run.origin, origin_of(run));
     if (const Value* command = find_field(run.context, "command")) {
       report.commands.emplace_back(run.origin, *command);

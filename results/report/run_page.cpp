@@ -6,10 +6,10 @@
 #include <set>
 
 #include "results/report/cells.h"
-#include "results/report/groups.h"
 #include "results/report/overview.h"
 #include "results/report/table_choice.h"
 #include "results/report/tables.h"
+#include "support/groups.h"
 
 namespace layer_bench {
 namespace {

@@ -1,7 +1,6 @@
-#include "benchmarks/batches.h"
-
 #include <map>
 
+#include "benchmarks/cases/case_groups.h"
 #include "tests/support/checks.h"
 #include "tests/support/dice.h"
 #include "tests/support/networks.h"
@@ -12,13 +11,13 @@ namespace {
 TEST(Spread, LeavesNoPartMoreThanOneBatchAheadOfAnother) {
   Dice dice(1);
   for (int trial = 0; trial < 200; ++trial) {
-    std::vector<Batch> batches(dice.between(1, 40));
-    for (Batch& batch : batches) batch.effort = dice.between(1, 1000);
+    std::vector<CaseGroup> batches(dice.between(1, 40));
+    for (CaseGroup& batch : batches) batch.effort = dice.between(1, 1000);
     std::vector<std::int64_t> loads(dice.between(1, 8));
     const std::vector<std::size_t> parts = spread(batches, loads.size());
     for (std::size_t i = 0; i < parts.size(); ++i) loads.at(parts[i]) += batches[i].effort;
     EXPECT_LE(std::ranges::max(loads) - std::ranges::min(loads),
-              std::ranges::max(batches, {}, &Batch::effort).effort);
+              std::ranges::max(batches, {}, &CaseGroup::effort).effort);
   }
 }
 

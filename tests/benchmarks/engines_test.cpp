@@ -1,5 +1,5 @@
-#include "benchmarks/case_result.h"
-#include "benchmarks/filter.h"
+#include "benchmarks/cases/filter.h"
+#include "benchmarks/measure/measurement.h"
 #include "tests/support/checks.h"
 #include "tests/support/fake_device.h"
 #include "tests/support/json.h"
@@ -53,8 +53,8 @@ class Engines final : public HeapDevice, private Planner {
   int trial_ = -1;
 };
 
-CaseResult measured(const std::vector<double>& seconds, const std::string& algo,
-                    const std::string& engine = "", int disturbed_trial = -2) {
+Measurement measured(const std::vector<double>& seconds, const std::string& algo,
+                     const std::string& engine = "", int disturbed_trial = -2) {
   Sweep sweep = sweep_of("layers: [{op: relu, input: [1, 8]}]");
   sweep.set("algo", {algo});
   const std::vector<Case> cases{cases_of(variants_of(sweep)).at(0).with_engine(engine)};
@@ -66,13 +66,13 @@ CaseResult measured(const std::vector<double>& seconds, const std::string& algo,
 
 TEST(Algo, TheHeuristicTakesTheFirstEngineAndARowOfAllItsOwn) {
   EXPECT_EQ(measured({3, 1, 2}, "heuristic").seconds, 3);
-  const CaseResult third = measured({3, 1, 2}, "all", "e2");
+  const Measurement third = measured({3, 1, 2}, "all", "e2");
   EXPECT_EQ(third.seconds, 2);
   EXPECT_EQ(at(third.layer, "case"), "relu/net/relu0/fp32/auto/b1/algo:e2");
 }
 
 TEST(Algo, BestReportsTheWinnerBesideTheHeuristicsChoice) {
-  const CaseResult best = measured({3, 1, 2}, "best");
+  const Measurement best = measured({3, 1, 2}, "best");
   EXPECT_EQ(best.seconds, 1);
   EXPECT_EQ(at(best.layer, "case"), "relu/net/relu0/fp32/auto/b1/algo:best");
   EXPECT_EQ(at(best.layer, "kernels.0.name"), "e1");
@@ -89,14 +89,14 @@ TEST(Algo, OneDisturbedTrialDoesNotDecide) {
 }
 
 TEST(Algo, AWrongEngineNeverWins) {
-  const CaseResult best = measured({0, 5}, "best");
+  const Measurement best = measured({0, 5}, "best");
   EXPECT_EQ(best.seconds, 5);
   EXPECT_TRUE(contains(best.warnings.at(0), "e0 was passed over: wrong output"));
   EXPECT_EQ(measured({0, 0}, "best").outcome, Outcome::kFailed);
 }
 
 TEST(Algo, AFailedLaunchLeadsToTheNextEngineButAWrongOutputDoesNot) {
-  const CaseResult third = measured({-1, -1, 7}, "heuristic");
+  const Measurement third = measured({-1, -1, 7}, "heuristic");
   EXPECT_EQ(third.seconds, 7);
   EXPECT_EQ(at(third.layer, "fallback"), "e0 could not run: no launch");
   EXPECT_EQ(measured({-1, -1}, "heuristic").message, "no launch");

@@ -1,8 +1,8 @@
-#include "benchmarks/output_check.h"
+#include "benchmarks/measure/output_check.h"
 
 #include <limits>
 
-#include "benchmarks/seeded_inputs.h"
+#include "benchmarks/measure/seeded_inputs.h"
 #include "tests/support/checks.h"
 #include "tests/support/fake_device.h"
 #include "tests/support/networks.h"

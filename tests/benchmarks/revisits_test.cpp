@@ -1,4 +1,4 @@
-#include "benchmarks/revisits.h"
+#include "benchmarks/measure/revisits.h"
 
 #include "tests/support/checks.h"
 #include "tests/support/networks.h"

@@ -1,7 +1,7 @@
-#include "benchmarks/google_benchmark.h"
-#include "benchmarks/run_messages.h"
-#include "benchmarks/workers/campaign.h"
-#include "benchmarks/workers/row_maker.h"
+#include "benchmarks/runner/google_benchmark.h"
+#include "benchmarks/runner/row_maker.h"
+#include "benchmarks/runner/run_messages.h"
+#include "benchmarks/runner/scheduler.h"
 #include "counters/derive.h"
 #include "counters/standard_plugins.h"
 #include "tests/support/checks.h"
@@ -27,13 +27,13 @@ class Measuring : public ::testing::Test {
          .ask =
              [&](const Request& request) { return sampler.answer(requests.emplace_back(request)); },
          .facts_for = [](const Case&) { return RunFacts{.has_probed_peaks = true}; }});
-    Offer offer{.batches = units_of(cases, shares)};
+    Manifest offer{.batches = units_of(cases, shares)};
     for (const Case& each : cases) offer.cases.push_back({each.name});
     for (const auto& [name, unit] : with_derived_metrics(plugins.metrics())) {
       offer.header.counters.push_back({name, unit});
     }
-    Campaign campaign(offer, {{.rows = std::bind_front(&RowMaker::rows, &maker)}},
-                      {.flags = {.repetitions = repetitions, .time_unit = "us"}});
+    Scheduler campaign(offer, {{.rows = std::bind_front(&RowMaker::rows, &maker)}},
+                       {.flags = {.repetitions = repetitions, .time_unit = "us"}});
     std::vector<Row> rows;
     messages = campaign.run([](const Row&) {}, [&](const Row& row) { rows.push_back(row); });
     return rows;
@@ -156,7 +156,7 @@ TEST_F(Measuring, ARowWarnsOfReferenceCodeAndOfPeaksThatLookTooLow) {
   EXPECT_EQ(messages.messages().size(), 2U);
 }
 
-TEST(CaseResult, ATimeThatIsUncertainOrWasCrowdedOutIsMarked) {
+TEST(Measurement, ATimeThatIsUncertainOrWasCrowdedOutIsMarked) {
   const std::vector<Case> cases = cases_from("layers: [{op: relu, input: [1]}]");
   const auto result = [&](const std::vector<double>& seconds, bool was_crowded) {
     const Answer answer{.samples = {.device_seconds = seconds, .host_seconds = seconds},

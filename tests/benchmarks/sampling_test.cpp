@@ -1,10 +1,10 @@
-#include "benchmarks/sampling.h"
+#include "benchmarks/measure/sampling.h"
 
 #include <chrono>
 #include <cmath>
 #include <thread>
 
-#include "layers/statistics.h"
+#include "support/statistics.h"
 #include "tests/support/checks.h"
 
 namespace layer_bench::testing {

@@ -1,4 +1,4 @@
-#include "benchmarks/filter.h"
+#include "benchmarks/cases/filter.h"
 #include "tests/support/checks.h"
 #include "tests/support/networks.h"
 

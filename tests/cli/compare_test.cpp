@@ -1,6 +1,6 @@
 #include <cstdlib>
 
-#include "layers/text.h"
+#include "support/text.h"
 #include "tests/support/checks.h"
 #include "tests/support/json.h"
 #include "tests/support/made_up_runs.h"

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include "layers/text.h"
-#include "results/sqlite.h"
+#include "results/io/sqlite.h"
+#include "support/text.h"
 #include "tests/support/checks.h"
 #include "tests/support/json.h"
 #include "tests/support/made_up_runs.h"

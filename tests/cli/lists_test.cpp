@@ -1,4 +1,4 @@
-#include "cli/lists.h"
+#include "benchmarks/cases/lists.h"
 
 #include "tests/support/checks.h"
 #include "tests/support/networks.h"

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "layers/text.h"
+#include "support/text.h"
 #include "tests/support/checks.h"
 #include "tests/support/json.h"
 #include "tests/support/scratch.h"

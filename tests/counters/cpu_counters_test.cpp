@@ -1,4 +1,4 @@
-#include "benchmarks/bound_layer.h"
+#include "benchmarks/measure/bound_layer.h"
 #include "counters/cpu/occupancy_plugin.h"
 #include "counters/cpu/probe_loops.h"
 #include "counters/cpu/team_activity.h"

@@ -6,7 +6,7 @@
 #include <chrono>
 #include <thread>
 
-#include "layers/wall_clock.h"
+#include "support/wall_clock.h"
 #include "tests/support/checks.h"
 
 namespace layer_bench::testing {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "layers/text.h"
+#include "support/text.h"
 #include "tests/docs/pages.h"
 #include "tests/support/checks.h"
 #include "tests/support/onnx_files.h"

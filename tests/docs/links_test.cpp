@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include "layers/text.h"
+#include "support/text.h"
 #include "tests/docs/pages.h"
 #include "tests/support/checks.h"
 #include "tests/support/scratch.h"

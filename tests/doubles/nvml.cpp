@@ -1,7 +1,7 @@
 // Stands in for libnvidia-ml.so.1: a GPU that draws 300 W, and whose meter moves every 50 ms.
 #include <string_view>
 
-#include "layers/wall_clock.h"
+#include "support/wall_clock.h"
 
 extern "C" {
 int nvmlInit_v2() { return 0; }

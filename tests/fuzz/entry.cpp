@@ -1,6 +1,6 @@
 #include <cstddef>
 
-#include "layers/errors.h"
+#include "support/errors.h"
 #include "tests/fuzz/targets.h"
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's

@@ -3,9 +3,9 @@
 #include "importers/networks/shape_list.h"
 #include "importers/networks/shape_table.h"
 #include "importers/tables/published_run.h"
-#include "layers/text_file.h"
 #include "layers/yaml/fields.h"
 #include "layers/yaml/network_reader.h"
+#include "support/text_file.h"
 
 namespace layer_bench::testing {
 
@@ -36,7 +36,7 @@ void read_shape_tables(const std::string& bytes) {
 }
 
 void read_tables(const std::string& text) {
-  StoredRun run = run_from_tables(text, "tables.txt", "net");
+  Run run = run_from_tables(text, "tables.txt", "net");
   forget_derived_figures(run);
 }
 

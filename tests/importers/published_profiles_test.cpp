@@ -3,7 +3,7 @@
 #include <map>
 #include <numeric>
 
-#include "layers/text.h"
+#include "support/text.h"
 #include "tests/support/checks.h"
 #include "tests/support/json.h"
 #include "tests/support/reports.h"

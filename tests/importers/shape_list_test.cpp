@@ -4,7 +4,7 @@
 
 #include <cstdlib>
 
-#include "layers/text.h"
+#include "support/text.h"
 #include "tests/support/checks.h"
 #include "tests/support/json.h"
 #include "tests/support/networks.h"

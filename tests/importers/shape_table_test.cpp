@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "layers/text.h"
+#include "support/text.h"
 #include "tests/support/checks.h"
 #include "tests/support/networks.h"
 #include "tests/support/scratch.h"

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "layers/errors.h"
-#include "layers/text.h"
-#include "results/csv.h"
+#include "support/csv.h"
+#include "support/errors.h"
+#include "support/text.h"
 #include "tests/support/checks.h"
 
 namespace layer_bench::testing {

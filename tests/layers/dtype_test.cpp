@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "benchmarks/output_check.h"
+#include "benchmarks/measure/output_check.h"
 #include "tests/support/checks.h"
 
 namespace layer_bench::testing {

@@ -1,6 +1,6 @@
 #include "layers/fusion.h"
 
-#include "layers/text.h"
+#include "support/text.h"
 #include "tests/support/checks.h"
 #include "tests/support/networks.h"
 

@@ -1,4 +1,4 @@
-#include "layers/machine.h"
+#include "support/machine.h"
 
 #include "tests/support/checks.h"
 #include "tests/support/scratch.h"

@@ -1,4 +1,4 @@
-#include "layers/output_file.h"
+#include "support/output_file.h"
 
 #include "tests/support/checks.h"
 #include "tests/support/networks.h"

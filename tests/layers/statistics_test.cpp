@@ -1,4 +1,4 @@
-#include "layers/statistics.h"
+#include "support/statistics.h"
 
 #include <cmath>
 

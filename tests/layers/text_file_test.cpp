@@ -1,4 +1,4 @@
-#include "layers/text_file.h"
+#include "support/text_file.h"
 
 #include "tests/support/checks.h"
 #include "tests/support/scratch.h"

@@ -1,4 +1,4 @@
-#include "layers/text.h"
+#include "support/text.h"
 
 #include "tests/support/checks.h"
 #include "tests/support/scratch.h"

@@ -1,10 +1,10 @@
-#include "results/run_reader.h"
+#include "results/io/run_reader.h"
 
-#include "layers/text.h"
-#include "layers/text_file.h"
-#include "results/json.h"
-#include "results/repeatable_command.h"
+#include "results/io/repeatable_command.h"
 #include "results/summary.h"
+#include "support/json.h"
+#include "support/text.h"
+#include "support/text_file.h"
 #include "tests/support/checks.h"
 #include "tests/support/made_up_runs.h"
 #include "tests/support/networks.h"
@@ -13,12 +13,10 @@
 namespace layer_bench::testing {
 namespace {
 
-StoredRun run_of(const std::string& text) {
-  return run_from(read_run_json(text, "f.json"), "f.json");
-}
+Run run_of(const std::string& text) { return run_from(read_run_json(text, "f.json"), "f.json"); }
 
 Summary summary_of(const std::string& rows) {
-  const StoredRun run = run_of(R"({"benchmarks": [)" + rows + "]}");
+  const Run run = run_of(R"({"benchmarks": [)" + rows + "]}");
   return summarize({&run, 1});
 }
 
@@ -66,7 +64,7 @@ TEST(RunReader, AFileCutOffAnywhereGivesItsCompleteRows) {
          end = text.find("}}", end + 2)) {
       ++complete;
     }
-    const StoredRun run = run_of(text.substr(0, size) + std::string(size % 2, '\0'));
+    const Run run = run_of(text.substr(0, size) + std::string(size % 2, '\0'));
     EXPECT_TRUE(run.was_cut_off) << size;
     EXPECT_EQ(run.rows.size(), complete) << size;
   }
@@ -115,7 +113,7 @@ TEST(RunReader, RefusesWhatItCannotTrust) {
 }
 
 TEST(RunReader, ReadsTheFrozenRunOfFormat1) {
-  const StoredRun run = run_of(read_file(fixture("run_v1.json")));
+  const Run run = run_of(read_file(fixture("run_v1.json")));
   const CaseSummary first = summarize({&run, 1}).cases.at(0);
   EXPECT_EQ(first.name, "conv/net/first/fp32/auto/b1/threads:1/width:16");
   EXPECT_NEAR(first.time.seconds, 3240e-9, 1e-9);

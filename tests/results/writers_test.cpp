@@ -2,12 +2,12 @@
 #include <limits>
 #include <sstream>
 
-#include "layers/text.h"
-#include "results/console_writer.h"
-#include "results/csv.h"
-#include "results/csv_writer.h"
-#include "results/json_writer.h"
-#include "results/progress_bar.h"
+#include "results/io/console_writer.h"
+#include "results/io/csv_writer.h"
+#include "results/io/json_writer.h"
+#include "support/csv.h"
+#include "support/progress_bar.h"
+#include "support/text.h"
 #include "tests/support/checks.h"
 #include "tests/support/json.h"
 #include "tests/support/scratch.h"

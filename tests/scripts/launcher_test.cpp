@@ -1,5 +1,5 @@
 #include "layers/device_loader.h"
-#include "layers/text.h"
+#include "support/text.h"
 #include "tests/support/checks.h"
 #include "tests/support/scratch.h"
 
@@ -45,7 +45,8 @@ class Launcher : public ::testing::Test {
   Launcher() {
     const std::string source = shell_command({fixture("../..")});
     const Finished made = home.run(
-        "mkdir -p checkout/{analysis,benchmarks,cli,cmake,counters,importers,layers,results} bin "
+        "mkdir -p "
+        "checkout/{analysis,benchmarks,cli,cmake,counters,importers,layers,results,support} bin "
         "elsewhere "
         "&& cp -r " +
         source +

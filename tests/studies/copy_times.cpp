@@ -5,10 +5,10 @@
 #include <span>
 #include <string>
 
-#include "benchmarks/sampling.h"
+#include "benchmarks/measure/sampling.h"
 #include "layers/cuda/check.h"
 #include "layers/device_loader.h"
-#include "layers/statistics.h"
+#include "support/statistics.h"
 
 namespace layer_bench {
 namespace {

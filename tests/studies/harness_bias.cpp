@@ -7,12 +7,12 @@
 #include <iostream>
 #include <numeric>
 
-#include "benchmarks/sampler.h"
-#include "benchmarks/sweep.h"
+#include "benchmarks/cases/sweep.h"
+#include "benchmarks/measure/sampler.h"
 #include "layers/cpu/primitives.h"
 #include "layers/device_loader.h"
-#include "layers/statistics.h"
-#include "layers/wall_clock.h"
+#include "support/statistics.h"
+#include "support/wall_clock.h"
 
 namespace layer_bench {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <array>
 
-#include "layers/statistics.h"
-#include "layers/wall_clock.h"
+#include "support/statistics.h"
+#include "support/wall_clock.h"
 #include "tests/support/browser.h"
 #include "tests/support/reports.h"
 

@@ -9,7 +9,7 @@
 #include <span>
 #include <string>
 
-#include "layers/wall_clock.h"
+#include "support/wall_clock.h"
 
 namespace {
 

@@ -7,8 +7,8 @@
 #include <map>
 #include <thread>
 
-#include "layers/wall_clock.h"
-#include "results/json.h"
+#include "support/json.h"
+#include "support/wall_clock.h"
 #include "tests/support/json.h"
 
 namespace layer_bench::testing {

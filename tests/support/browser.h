@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "benchmarks/workers/child_process.h"
-#include "layers/value.h"
+#include "support/child_process.h"
+#include "support/value.h"
 #include "tests/support/scratch.h"
 
 namespace layer_bench::testing {

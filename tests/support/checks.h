@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "layers/value.h"
+#include "support/value.h"
 #include "tests/support/dice.h"
 
 namespace layer_bench {

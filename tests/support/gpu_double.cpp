@@ -1,6 +1,6 @@
 #include "tests/support/gpu_double.h"
 
-#include "layers/text.h"
+#include "support/text.h"
 #include "tests/support/json.h"
 
 namespace layer_bench::testing {

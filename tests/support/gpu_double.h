@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "layers/value.h"
+#include "support/value.h"
 #include "tests/support/scratch.h"
 
 namespace layer_bench::testing {

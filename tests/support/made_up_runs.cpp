@@ -3,8 +3,8 @@
 #include <cmath>
 #include <numbers>
 
-#include "layers/text.h"
-#include "results/json.h"
+#include "support/json.h"
+#include "support/text.h"
 
 namespace layer_bench::testing {
 namespace {
@@ -72,7 +72,7 @@ std::string MadeUpRun::json() const {
 }
 
 Summary MadeUpRun::summary() const {
-  const StoredRun run = run_from(read_json(json(), "run.json"), "run.json");
+  const Run run = run_from(read_json(json(), "run.json"), "run.json");
   return summarize({&run, 1});
 }
 

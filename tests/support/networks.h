@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "benchmarks/sweep.h"
+#include "benchmarks/cases/sweep.h"
 #include "layers/device.h"
 #include "layers/yaml/network_reader.h"
 

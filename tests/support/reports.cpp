@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "layers/text.h"
+#include "support/text.h"
 #include "tests/support/json.h"
 
 namespace layer_bench::testing {

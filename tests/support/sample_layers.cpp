@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "benchmarks/bound_layer.h"
+#include "benchmarks/measure/bound_layer.h"
 #include "layers/ops/border.h"
 #include "layers/ops/fold_function.h"
 #include "layers/ops/resize.h"

@@ -6,7 +6,7 @@
 #include <fstream>
 #include <sstream>
 
-#include "layers/text.h"
+#include "support/text.h"
 
 namespace layer_bench::testing {
 

@@ -10,9 +10,9 @@
 
 #include "importers/onnx/libonnx/tensors.h"
 #include "importers/onnx/library.h"
-#include "layers/errors.h"
-#include "layers/input_files.h"
-#include "layers/text.h"
+#include "support/errors.h"
+#include "support/input_files.h"
+#include "support/text.h"
 
 namespace layer_bench::onnx {
 namespace {

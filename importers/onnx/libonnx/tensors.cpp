@@ -4,8 +4,8 @@
 #include <cstdlib>
 #include <fstream>
 
-#include "layers/errors.h"
-#include "layers/input_files.h"
+#include "support/errors.h"
+#include "support/input_files.h"
 
 namespace layer_bench::onnx {
 namespace {

@@ -2,7 +2,7 @@
 #include <numeric>
 
 #include "importers/onnx/nodes/rules.h"
-#include "layers/errors.h"
+#include "support/errors.h"
 
 namespace layer_bench::onnx {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "importers/onnx/nodes/rules.h"
 #include "importers/onnx/refit.h"
-#include "layers/errors.h"
+#include "support/errors.h"
 
 namespace layer_bench::onnx {
 namespace {

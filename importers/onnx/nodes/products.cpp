@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "importers/onnx/nodes/rules.h"
-#include "layers/errors.h"
+#include "support/errors.h"
 
 namespace layer_bench::onnx {
 namespace {

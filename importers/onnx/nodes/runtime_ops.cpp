@@ -1,7 +1,7 @@
 #include <set>
 
 #include "importers/onnx/nodes/rules.h"
-#include "layers/errors.h"
+#include "support/errors.h"
 
 namespace layer_bench::onnx {
 namespace {

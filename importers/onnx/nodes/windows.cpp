@@ -3,7 +3,7 @@
 
 #include "importers/networks/imported_network.h"
 #include "importers/onnx/nodes/rules.h"
-#include "layers/errors.h"
+#include "support/errors.h"
 
 namespace layer_bench::onnx {
 namespace {

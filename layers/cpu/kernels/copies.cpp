@@ -4,7 +4,7 @@
 #include "layers/cpu/kernels/strided.h"
 #include "layers/cpu/kernels/transpose.h"
 #include "layers/kernels/portable.h"
-#include "layers/machine.h"
+#include "support/machine.h"
 
 namespace layer_bench::cpu {
 namespace {

@@ -5,7 +5,7 @@
 #include "layers/cpu/kernels/loops.h"
 #include "layers/cpu/kernels/strided.h"
 #include "layers/kernels/portable.h"
-#include "layers/machine.h"
+#include "support/machine.h"
 
 // A row is one of the output's, so neighbouring rows are neighbours in the input.
 namespace layer_bench::cpu {

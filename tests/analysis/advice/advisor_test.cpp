@@ -1,7 +1,7 @@
 #include "analysis/advice/advisor.h"
 
 #include "analysis/advice/contender.h"
-#include "layers/text.h"
+#include "support/text.h"
 #include "tests/support/checks.h"
 #include "tests/support/fake_device.h"
 #include "tests/support/networks.h"

@@ -8,7 +8,7 @@ namespace layer_bench::testing {
 namespace {
 
 // With 3% of jitter, and now and then a turn that takes twice as long.
-Runner noisy(Dice& dice, double seconds) {
+TimedPass noisy(Dice& dice, double seconds) {
   return [&dice, seconds] {
     return std::vector{seconds * (1 + (0.1 * dice.fraction())) *
                        (dice.between(1, 20) == 1 ? 2 : 1)};
@@ -33,13 +33,13 @@ TEST(Race, FindsNoSavingInNoiseAndNearlyEveryRealOne) {
 
 TEST(Race, IsNotMisledByAMachineThatKeepsGettingFaster) {
   double speed = 1;
-  const Runner same = [&] { return std::vector{1 / (speed *= 1.1)}; };
+  const TimedPass same = [&] { return std::vector{1 / (speed *= 1.1)}; };
   EXPECT_FALSE(Race(same, same, 0).settle(1).is_real);
 }
 
 TEST(Race, GivesUpOnOneThatIsFarBehind) {
   int turns = 0;
-  const Runner slow = [&] { return std::vector{2.0 + (++turns * 1e-9)}; };
+  const TimedPass slow = [&] { return std::vector{2.0 + (++turns * 1e-9)}; };
   EXPECT_NEAR(Race([] { return std::vector{1.0}; }, slow, 100).settle(1).share, -1, 1e-6);
   EXPECT_EQ(turns, 4);
 }

@@ -1,6 +1,6 @@
 #include <map>
 
-#include "results/baseline.h"
+#include "results/io/baseline.h"
 #include "tests/analysis/regressions/comparing.h"
 
 namespace layer_bench::testing {

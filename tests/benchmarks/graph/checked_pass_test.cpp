@@ -1,8 +1,8 @@
-#include "benchmarks/graph/checked_pass.h"
+#include "benchmarks/measure/graph/checked_pass.h"
 
 #include <cmath>
 
-#include "benchmarks/output_check.h"
+#include "benchmarks/measure/output_check.h"
 #include "layers/device_loader.h"
 #include "tests/support/checks.h"
 #include "tests/support/fake_device.h"
@@ -51,7 +51,7 @@ Tensors whole_reference(const Network& network, GivenValues& given) {
   return tensors;
 }
 
-Variant variant_of(const std::string& yaml, const Record& settings = {}) {
+LoadedVariant variant_of(const std::string& yaml, const Record& settings = {}) {
   Sweep sweep = sweep_of(yaml);
   for (const auto& [key, value] : settings) sweep.set(key, {value});
   return variants_of(sweep).at(0);
@@ -102,7 +102,7 @@ layers:
 TEST(WholeNetwork, KeepsActivationsInScaleWhereFixedWeightsWouldNot) {
   const auto cpu = open_device("cpu", 0);
   for (const char* last : {"{op: relu}", "{op: mul, scalar: 3}"}) {
-    const Variant variant =
+    const LoadedVariant variant =
         variant_of(std::string("inputs: {x: [1, 32, 6, 6]}\nblocks: {B: {layers: [{op: conv, "
                                "channels: 32, kernel: 1}, ") +
                    last + "]}}\nlayers: [{block: B, repeat: 100}]");

@@ -1,4 +1,4 @@
-#include "benchmarks/graph/memory_plan.h"
+#include "benchmarks/measure/graph/memory_plan.h"
 
 #include "tests/support/checks.h"
 #include "tests/support/fake_device.h"

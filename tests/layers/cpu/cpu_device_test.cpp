@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "benchmarks/bound_layer.h"
+#include "benchmarks/measure/bound_layer.h"
 #include "layers/cpu/cache_evictor.h"
 #include "layers/cpu/host_buffer.h"
 #include "layers/device_loader.h"

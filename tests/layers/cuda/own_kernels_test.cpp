@@ -4,7 +4,7 @@
 
 #include <numeric>
 
-#include "benchmarks/bound_layer.h"
+#include "benchmarks/measure/bound_layer.h"
 #include "layers/cuda/cuda_planner.h"
 #include "layers/ops/visit.h"
 #include "tests/doubles/gpu/state.h"

@@ -1,5 +1,5 @@
 #include "layers/device_loader.h"
-#include "layers/text.h"
+#include "support/text.h"
 #include "tests/support/checks.h"
 #include "tests/support/json.h"
 #include "tests/support/networks.h"

@@ -4,7 +4,7 @@
 #include <numbers>
 #include <numeric>
 
-#include "benchmarks/seeded_inputs.h"
+#include "benchmarks/measure/seeded_inputs.h"
 #include "tests/support/checks.h"
 #include "tests/support/listed_values.h"
 #include "tests/support/networks.h"

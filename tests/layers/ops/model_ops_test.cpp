@@ -1,7 +1,7 @@
 #include <numbers>
 #include <numeric>
 
-#include "benchmarks/seeded_inputs.h"
+#include "benchmarks/measure/seeded_inputs.h"
 #include "tests/support/checks.h"
 #include "tests/support/listed_values.h"
 

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "layers/text.h"
+#include "support/text.h"
 #include "tests/support/browser.h"
 #include "tests/support/checks.h"
 #include "tests/support/reports.h"

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "benchmarks/cases/case.h"
+
+namespace layer_bench {
+
+// How cases are grouped to be measured, and spread over devices or machines.
+
+// Cases that are measured in one request.
+struct CaseGroup {
+  std::vector<std::size_t> cases;  // their places among all
+  std::int64_t effort = 0;         // roughly microseconds on a small CPU; only the ratios matter
+};
+
+// With the effort of measuring each distinct work among those cases once.
+CaseGroup group_of(std::vector<std::size_t> places, std::span<const Case> cases, bool shares);
+
+// Equal for cases that stand or fall together: those that share their samples, and the layers of a
+// network that runs whole.
+std::string unit_key(const Case& each, bool shares);
+// A batch for each unit, in the order of their first cases.
+std::vector<CaseGroup> units_of(std::span<const Case> cases, bool shares);
+
+// The part that each batch goes to, so that the parts' efforts come out even. It depends on nothing
+// but its arguments. With fewer batches than parts, the last parts get none.
+std::vector<std::size_t> spread(std::span<const CaseGroup> batches, std::size_t parts);
+
+constexpr std::int64_t kMostShards = 100'000;
+
+// The shard of each case. Identical layers are in one, and so is a network that runs whole. Views
+// cost nothing, and are in the first.
+std::vector<std::size_t> shards_of(std::span<const Case> cases, std::size_t count, bool shares);
+
+}  // namespace layer_bench

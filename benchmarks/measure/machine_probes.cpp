@@ -1,0 +1,65 @@
+#include "benchmarks/measure/machine_probes.h"
+
+#include <omp.h>
+
+#include "benchmarks/measure/sampling.h"
+#include "counters/cpu/probe_loops.h"
+#include "support/statistics.h"
+
+namespace layer_bench {
+namespace {
+
+constexpr std::int64_t kBytesOfEachThread = std::int64_t{2} << 20U;
+constexpr std::int64_t kMultiplyAddSteps = 50'000;
+constexpr std::int64_t kIntegerSteps = 100'000;
+constexpr std::int64_t kEmptyLaunches = 16;
+
+Kernel on_every_thread(const auto& work) {
+  return [work] {
+#pragma omp parallel
+    work();
+  };
+}
+
+Kernel update_in_place(const Buffer& memory) {
+  const std::span all(static_cast<std::byte*>(memory.data()), memory.bytes());
+  return on_every_thread([all, update = widest_probe_loops().memory.back()] {
+    update(all.subspan(kBytesOfEachThread * omp_get_thread_num(), kBytesOfEachThread));
+  });
+}
+
+// The median of three samples, after one that warms up.
+double seconds_of(Device& device, const Kernel& kernel, std::int64_t launches = 1,
+                  const Buffer* to_evict = nullptr) {
+  constexpr int kSamples = 3;
+  SampledKernel probe = sampled(device, kernel);
+  if (to_evict != nullptr) probe.evict = [&] { device.evict({&to_evict, 1}); };
+  const std::vector<double> seconds =
+      take_fixed_samples(probe, kSamples + 1, launches).device_seconds;
+  return median({seconds.begin() + 1, seconds.end()});
+}
+
+}  // namespace
+
+MachineProbes::MachineProbes(Device& device) : device_(&device), nothing_(device.empty_kernel()) {
+  if (device.description().kind == DeviceKind::kCpu) {
+    memory_ = device.allocate(kBytesOfEachThread * device.description().threads);
+    compute_ = on_every_thread(
+        [loop = widest_probe_loops().arithmetic.at(DType::kFp32)] { loop(kMultiplyAddSteps); });
+    integer_ = on_every_thread([] { count_in_registers(kIntegerSteps); });
+    stream_memory_ = update_in_place(*memory_);
+  } else {
+    compute_ = device.arithmetic_kernel();
+    stream_memory_ = [&device] { device.evict({}); };  // which reads twice what L2 holds
+  }
+  for (const Kernel* kernel : {&compute_, &stream_memory_, &nothing_}) (*kernel)();
+  device.synchronize();
+}
+
+PerProbe MachineProbes::take() {
+  return {seconds_of(*device_, compute_), integer_ ? seconds_of(*device_, integer_) : 0,
+          seconds_of(*device_, stream_memory_, 1, memory_.get()),
+          seconds_of(*device_, nothing_, kEmptyLaunches)};
+}
+
+}  // namespace layer_bench

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "benchmarks/measure/sampler.h"
+
+// From a sampler's answer to what a row says.
+namespace layer_bench {
+
+// What holds for all the rows of a run.
+struct RunFacts {
+  std::vector<std::string> command_start;  // the program, its device, and its counters
+  double launch_seconds = 0;
+  bool has_probed_peaks = false;
+  bool is_gpu = false;
+  double full_clock_hz = 0;  // of a GPU
+};
+
+// One repetition of one case.
+struct Measurement {
+  Outcome outcome = Outcome::kMeasured;
+  std::string message;
+  Record faulty_engines;  // see Answer
+  std::int64_t launches = 0;
+  double seconds = 0;  // medians, for one launch
+  double host_seconds = 0;
+  Counters counters;
+  std::vector<std::string> warnings;
+  Record layer;  // see docs/results.md
+};
+
+// The answer may be that of another case, which does the same work.
+Measurement result_of(const Case& asked, const Answer& answer, const Case& measured,
+                      const RunFacts& facts);
+
+// The fields under `layer` that need no measuring, which are all that a view has.
+Record describe_case(const Case& asked, const RunFacts& facts);
+
+// Every field that `layer` can hold for these cases.
+std::vector<std::string> layer_fields(std::span<const Case> cases);
+
+// Throws InputError if a plugin's metric would take the CSV column of such a field.
+void check_metric_names(const std::vector<Metric>& metrics);
+
+// Without the fields that hold for one repetition only. The clock is their median, and it is
+// throttled if any of them was. The network's figures are those of its middle repetition.
+Record layer_of_aggregate(std::span<const Measurement> repetitions);
+
+}  // namespace layer_bench

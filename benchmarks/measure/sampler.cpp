@@ -1,0 +1,77 @@
+#include "benchmarks/measure/sampler.h"
+
+#include "benchmarks/measure/crowding.h"
+#include "support/statistics.h"
+
+namespace layer_bench {
+
+Answer Sampler::answer(const Request& request) {
+  if (!breakdown_.empty()) return {.outcome = Outcome::kFailed, .message = breakdown_};
+  trials_.pass_over(request.faulty_engines);
+  const auto break_down = [&] {
+    breakdown_ = std::string(kNotRun) + "the device has been unusable since " +
+                 cases_[request.case_index].name + " failed";
+  };
+  try {
+    return measure(request);
+  } catch (const FaultyEngine& fault) {
+    break_down();
+    return {.outcome = Outcome::kFailed,
+            .message = breakdown_,
+            .faulty_engines = {{fault.key(), fault.what()}}};
+  } catch (const Unsupported& reason) {
+    return {.outcome = Outcome::kSkipped, .message = reason.what()};
+  } catch (const std::exception& error) {
+    if (!still_works(*device_)) break_down();
+    return {.outcome = Outcome::kFailed, .message = error.what()};
+  }
+}
+
+Answer Sampler::measure(const Request& request) {
+  const Case& wanted = cases_[request.case_index];
+  if (request.wants_probes && probes_ == nullptr) {
+    probes_ = std::make_unique<MachineProbes>(*device_);
+  }
+  MachineProbes* probes = request.wants_probes ? probes_.get() : nullptr;
+  if (wanted.variant->is_in_context) return networks_.answer(wanted, request, probes);
+
+  const Device::Annotation annotation = device_->annotate(wanted.name);
+  std::vector<Trial> trials;
+  if (wanted.variant->algo == Algo::kBest) trials = trials_.of(wanted, request.rule);
+  const Trial* winner = winner_of(trials);
+  const BoundLayer& layer =
+      layers_.layer_for(wanted, winner == nullptr ? wanted.engine : winner->engine);
+  const SampledKernel kernel = layer.sampled(wanted.variant->cache == CacheMode::kCold);
+  Answer answer = answer_about(layer.candidate());
+  answer.trials = trials;
+  if (winner != nullptr) answer.build_seconds = winner->build_seconds;
+
+  const CrowdingWatch watch;
+  answer.samples = take_samples(kernel, request.rule);
+  answer.was_crowded = device_->description().threads > 0 && watch.was_crowded();
+  if (probes != nullptr) {
+    answer.visits.push_back({.seconds = median(answer.samples.device_seconds),
+                             .probes = probes->take(),
+                             .was_crowded = answer.was_crowded});
+  }
+  if (!request.wants_counters) return answer;
+  const auto prepare = [&] {
+    if (kernel.evict) kernel.evict();
+    device_->synchronize();
+  };
+  answer.readings = plugins_().collect(wanted.op(), {.case_name = wanted.name,
+                                                     .prepare = prepare,
+                                                     .launch = layer.kernel(),
+                                                     .wait = [&] { device_->synchronize(); }});
+  device_->synchronize();  // a fault that a plugin passed over must not fall on the next case
+  return answer;
+}
+
+double measure_launch_seconds(Device& device) {
+  const Kernel nothing = device.empty_kernel();
+  nothing();
+  device.synchronize();
+  return median(take_samples(sampled(device, nothing), {}).device_seconds);
+}
+
+}  // namespace layer_bench

@@ -1,0 +1,68 @@
+#include "benchmarks/measure/verification.h"
+
+#include <algorithm>
+
+#include "benchmarks/measure/bound_layer.h"
+#include "layers/ops/lookup.h"
+
+namespace layer_bench {
+namespace {
+
+using Values = std::vector<std::vector<double>>;
+
+// A kernel trusts its indices.
+void check_inputs(const Op& op, const Values& inputs) {
+  const auto has_size = [](const auto& values, const TensorSpec& tensor) {
+    return std::ssize(values) == tensor.elements();
+  };
+  if (!std::ranges::equal(inputs, op.inputs(), has_size)) {
+    throw InputError(op.name() + " lacks some of its inputs");
+  }
+  const auto* lookup = dynamic_cast<const Lookup*>(&op);
+  if (lookup == nullptr) return;
+  const auto [least, most] = std::ranges::minmax(inputs[1]);
+  const auto choices = static_cast<double>(lookup->choices());
+  if (least < -choices || most >= choices) {
+    throw InputError("an index of a gather lies outside its tensor");
+  }
+}
+
+}  // namespace
+
+Verification verify(const std::string& name, const std::function<void(Verification&)>& check) {
+  Verification result{.name = name};
+  try {
+    check(result);
+  } catch (const std::exception& error) {
+    const bool is_unsupported = dynamic_cast<const Unsupported*>(&error) != nullptr;
+    result.status =
+        is_unsupported ? Verification::Status::kUnsupported : Verification::Status::kFailed;
+    result.message = error.what();
+  }
+  return result;
+}
+
+Values run_on_values(Device& device, const Op& op, LayoutChoice layout, const Values& inputs,
+                     std::vector<std::string>& engines) {
+  check_inputs(op, inputs);
+  if (op.is_view()) return {inputs.front()};
+  const Candidate favourite = device.planner().favourite(op, layout);
+  engines.push_back(favourite.engine());
+
+  const auto write_input = [&](std::size_t input, Buffer& buffer) {
+    std::vector<std::byte> bytes(op.inputs()[input].bytes());
+    encode(op.inputs()[input].dtype, inputs[input], bytes.data());
+    buffer.write(0, bytes);
+  };
+  Values outputs;
+  const auto read_output = [&](std::size_t output, const Buffer& buffer) {
+    const TensorSpec& tensor = op.outputs()[output];
+    std::vector<std::byte> bytes(tensor.bytes());
+    buffer.read(0, bytes);
+    decode(tensor.dtype, bytes.data(), outputs.emplace_back(tensor.elements()));
+  };
+  const BoundLayer ran(device, op, favourite, {write_input, read_output});
+  return outputs;
+}
+
+}  // namespace layer_bench

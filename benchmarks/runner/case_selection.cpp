@@ -1,0 +1,97 @@
+#include "benchmarks/runner/case_selection.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "benchmarks/cases/filter.h"
+#include "benchmarks/cases/sweep.h"
+
+namespace layer_bench {
+namespace {
+
+bool wants_every_engine(const Case& each) {
+  return each.variant->algo == Algo::kAll && !each.op().is_view();
+}
+
+// A case that has no engine stays as it is, and so gets a row that says why.
+std::vector<Case> with_every_engine(const std::vector<Case>& cases, DeviceSession& devices) {
+  std::map<std::string, std::vector<std::string>> engines_by_kernel;
+  std::vector<Case> expanded;
+  for (const Case& each : cases) {
+    const std::size_t before = expanded.size();
+    if (wants_every_engine(each)) {
+      const auto [engines, is_new] = engines_by_kernel.try_emplace(each.kernel_key());
+      if (is_new) {
+        engines->second = LayerCache(devices.device_for(each.variant->threads)).engines_for(each);
+      }
+      for (const std::string& engine : engines->second) {
+        expanded.push_back(each.with_engine(engine));
+      }
+    }
+    if (expanded.size() == before) expanded.push_back(each);
+  }
+  return expanded;
+}
+
+void check_engines_are_used(const std::vector<LoadedVariant>& variants) {
+  std::vector<std::string> layers;
+  for (const LoadedVariant& variant : variants) {
+    for (const Layer& layer : variant.network->layers) layers.push_back(layer.name);
+  }
+  for (const auto& [layer, engine] : variants.front().engines) {
+    if (std::ranges::count(layers, layer) == 0) {
+      throw InputError("--engine: " + unknown_word("layer", layer, layers));
+    }
+  }
+}
+
+// Only the device knows which conversions a network needs, and they are cases too.
+void schedule(LoadedVariant& variant, DeviceSession& devices) {
+  if (variant.algo == Algo::kAll) {
+    throw InputError(
+        "a network runs with one engine for each layer, so profile takes --algo heuristic or best");
+  }
+  variant.schedule = schedule_of(variant, devices.device_for(variant.threads).planner());
+  variant.network = variant.schedule->network;
+}
+
+}  // namespace
+
+std::vector<Case> select_cases(const RunOptions& options, const Selection& selection,
+                               DeviceSession& devices) {
+  const Filter filter(options.filter);
+  std::vector<LoadedVariant> variants = variants_of(selection.sweep);
+  if (options.profile.is_on) {
+    check_engines_are_used(variants);
+    for (LoadedVariant& variant : variants) schedule(variant, devices);
+  }
+  std::vector<Case> cases = cases_of(variants);
+  std::erase_if(cases, [&](const Case& each) { return !selection.selects(each.op()); });
+  if (cases.empty()) throw InputError("--op " + join(selection.ops, ",") + " matches no layer");
+  const std::string example = wants_every_engine(cases.front())
+                                  ? cases.front().with_engine("ENGINE").name +
+                                        ", and a pattern must hold 'algo:' to see the engine"
+                                  : cases.front().name;
+
+  // Planning is slow, so as much as can be is filtered before the engines are known.
+  const std::optional<Filter> before_engines = filter.before("algo:");
+  std::erase_if(cases, [&](const Case& each) {
+    return !(before_engines && wants_every_engine(each) ? *before_engines : filter)
+                .selects(each.name);
+  });
+  cases = with_every_engine(cases, devices);
+  if (before_engines) {
+    std::erase_if(cases, [&](const Case& each) { return !filter.selects(each.name); });
+  }
+  if (cases.empty()) {
+    throw InputError(
+        fmt::format("--benchmark_filter '{}' matches no case; their names look like {}",
+                    options.filter, example));
+  }
+  std::ranges::stable_partition(cases, [](const Case& each) { return !each.op().is_view(); });
+  return cases;
+}
+
+}  // namespace layer_bench

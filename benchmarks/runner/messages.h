@@ -1,0 +1,79 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "benchmarks/cases/case_groups.h"
+#include "benchmarks/measure/measurement.h"
+#include "results/run.h"
+
+// What a worker and its parent say to each other, a line of JSON at a time. `ab` sets workers of
+// different releases side by side, so fields are only ever added.
+namespace layer_bench {
+
+constexpr auto kWorkerFlag = "--worker";
+// Set for each of a worker's processes but the first, which has given the importers' notes.
+constexpr auto kRestartVariable = "LAYER_BENCH_IS_RESTART";
+// For a worker of this very program, with its device. It may also say what it is at, as
+// {"at": [places in the request]}, and why it gives up, as {"error": text, "is_bad_input": flag}.
+constexpr auto kOwnWorkerFlag = "--own-worker";
+// A worker's first line starts with this field, whose value is its protocol.
+constexpr auto kWorkerGreeting = "layer_bench_worker";
+constexpr int kWorkerProtocol = 1;
+
+struct ListedCase {
+  std::string name;
+  // These are large, and an own worker leaves them out.
+  std::string work;  // equal for cases that share their samples
+  Record layer;      // the fields that need no measuring
+};
+
+// What a command line would measure.
+struct Manifest {
+  RunHeader header;
+  std::string banner;
+  std::vector<ListedCase> cases;
+  std::vector<CaseGroup> batches;
+  std::vector<Record> views;
+  std::vector<std::string> inputs;  // the files that the worker has read
+};
+
+struct RowsRequest {
+  std::vector<std::string> cases;
+  bool revisits = false;  // see visit_in_turns
+  bool wants_counters = true;
+  bool is_brief = true;       // if not, the command line says how long a visit is
+  std::int64_t launches = 0;  // to match an earlier repetition
+  std::string digest;         // if given, the worker refuses unless its cases have this one
+  Record faulty_engines;      // that broke the device in earlier processes; see EngineTrials
+};
+
+// The best of a few launches.
+struct TimeSlice {
+  Outcome outcome = Outcome::kMeasured;
+  std::string message;
+  double seconds = 0;
+};
+
+// What a worker is made of.
+struct Identity {
+  Record files;      // by name, each with its `path` and `checksum`; the program as "program"
+  Record variables;  // of its environment
+  std::vector<std::string> arguments;
+};
+
+Value as_message(const Manifest& offer);
+Value as_message(const RowsRequest& request);
+Value as_message(const Measurement& result);
+Value as_message(const TimeSlice& slice);
+Value as_message(const Identity& identity);
+
+Manifest offer_from(const Value& message);
+RowsRequest rows_request_from(const Value& message);
+Measurement result_from(const Value& message);
+TimeSlice slice_from(const Value& message);
+Identity identity_from(const Value& message);
+
+std::vector<std::size_t> places_from(const Value& list);
+
+}  // namespace layer_bench

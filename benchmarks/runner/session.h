@@ -1,0 +1,46 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "benchmarks/cases/sweep.h"
+#include "benchmarks/runner/device_session.h"
+#include "benchmarks/runner/options.h"
+#include "benchmarks/runner/row_maker.h"
+
+namespace layer_bench {
+
+// The cases of one command line, and the means to measure them in this process.
+class Session {
+ public:
+  // Throws InputError.
+  Session(const RunOptions& options, const Selection& selection);
+
+  // Without the views.
+  std::span<const Case> cases() const;
+  // Of all the shards' cases: see digest_of.
+  const std::string& digest() const { return digest_; }
+
+  // The rest opens the device.
+  DeviceSession& open();
+  Manifest offer();
+  // It must not outlive this.
+  RowMaker row_maker(RowMaker::Announce announce = [](const auto& /*places*/) {});
+
+ private:
+  RunHeader header(const std::vector<Capacity>& capacities);
+  RunFacts facts_for(const Case& each);
+
+  const RunOptions& options_;
+  StoppingRule rule_;
+  DeviceSession devices_;
+  std::vector<Case> cases_and_views_;
+  Value shard_;
+
+  // These are of all the shards, so that their files agree.
+  std::string digest_;
+  std::vector<int> thread_counts_;
+  std::vector<std::string> layer_fields_;
+};
+
+}  // namespace layer_bench

@@ -1,0 +1,53 @@
+#include "analysis/regressions/ab.h"
+
+#include <algorithm>
+#include <iostream>
+
+#include "benchmarks/runner/stopping_flags.h"
+#include "cli/commands.h"
+#include "cli/commands/gate.h"
+#include "support/input_files.h"
+#include "support/terminal.h"
+
+namespace layer_bench {
+namespace {
+
+std::optional<double> max_seconds_of(const std::string& text) {
+  if (text.empty()) return std::nullopt;
+  const double seconds = seconds_of("--max-time", text);
+  if (seconds == 0) throw InputError("--max-time must be above 0");
+  return seconds;
+}
+
+void show_differences(const std::vector<std::string>& lines) {
+  if (lines.empty()) {
+    std::cerr << "Nothing differs between the sides: the same program, libraries and settings.\n";
+  } else {
+    std::cerr << "The sides differ in:\n  " << join(lines, "\n  ") << '\n';
+  }
+}
+
+}  // namespace
+
+ExitStatus ab_command(const AbOptions& options) {
+  Gate gate(options.gate);
+  // A side of the first release does not name its inputs, so its words must.
+  std::string words = options.old_command + " " + options.new_command;
+  std::ranges::replace_if(
+      words, [](char c) { return c == '=' || c == ',' || c == '"' || c == '\''; }, ' ');
+  std::ranges::for_each(parts_of(words, ' '), note_input_file);
+  ProgressBar progress = progress_on_stderr();
+  const Comparison comparison =
+      run_ab({.old_command = options.old_command,
+              .new_command = options.new_command,
+              .rules = gate.rules(),
+              .filter = gate.filter(),
+              .max_seconds = max_seconds_of(options.max_time),
+              .take_inputs = std::bind_front(&Gate::claim_reports, &gate),
+              .show_differences = show_differences,
+              .show_progress = std::bind_front(&ProgressBar::show, &progress)});
+  progress.clear();
+  return gate.report(comparison);
+}
+
+}  // namespace layer_bench

@@ -1,0 +1,145 @@
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+#include <iostream>
+#include <sstream>
+
+#include "analysis/advice/advice_text.h"
+#include "analysis/advice/report_findings.h"
+#include "analysis/stored_inputs.h"
+#include "benchmarks/cases/lists.h"
+#include "benchmarks/runner/scheduler.h"
+#include "benchmarks/runner/worker_pool.h"
+#include "cli/commands.h"
+#include "importers/file_kind.h"
+#include "importers/piped_inputs.h"
+#include "importers/selection.h"
+#include "results/io/json_writer.h"
+#include "results/io/outputs.h"
+#include "results/report/run_page.h"
+
+namespace layer_bench {
+namespace {
+
+// A trace could be either, and holds times.
+bool names_a_profile(const std::string& word) {
+  const std::string extension = lower_case(std::filesystem::path(word).extension());
+  std::error_code ignored;
+  if (!std::filesystem::is_regular_file(word, ignored) || extension == ".yaml" ||
+      extension == ".yml") {
+    return false;
+  }
+  const FileKind kind = kind_of_file(word);
+  return kind == FileKind::kTrace || kind == FileKind::kOther;
+}
+
+Run stored_run(const AdviseOptions& options) {
+  const SweepOptions& sweep = options.run.sweep;
+  if (sweep.networks.size() != 1 || !sweep.layers.empty()) {
+    throw InputError("advise takes one network, or one profile");
+  }
+  std::string measuring_option = options.largest_error > 0 ? "max-error" : "";
+  for (const auto& [key, values] : sweep.values) {
+    if (key != "batch" && !values.empty()) measuring_option = key;
+  }
+  if (!measuring_option.empty()) {
+    throw InputError(
+        "--" + measuring_option + " is for a network, which is run, and " + sweep.networks[0] +
+        " is a profile, which is only read; `import -o NET.yaml` makes a network of a trace");
+  }
+  if (split_lists("--batch", sweep.values.at("batch")).size() > 1) {
+    throw InputError("advise takes one --batch");
+  }
+  return load_run(sweep.networks[0], {});
+}
+
+// Throws unless every layer that ran was right. Its worker then ends, so that CUPTI is never
+// attached to the process in which the advice is timed.
+Run profile_quietly(WorkerPool& pool, const Manifest& offer, const std::string& name) {
+  std::cerr << offer.banner;
+  Run run{.origin = name, .context = offer.header.context};
+  for (const auto& [name, unit] : offer.header.counters) run.units.emplace_back(name, unit);
+  for (const Record& view : offer.views) {
+    run.views.push_back({.name = field_text(view, "case"), .layer = view});
+  }
+  const std::vector<Scheduler::Station> stations = pool.stations();
+  const RunMessages findings =
+      Scheduler(offer, stations, {})
+          .run([](const Row& /*row*/) {}, [&](const Row& row) { run.rows.push_back(row); });
+  for (const Scheduler::Station& station : stations) station.end_process();
+  for (const std::string& message : findings.messages()) say(message);
+  if (findings.is_failure() || run.rows.empty()) {
+    throw std::runtime_error("there is no advice for a network that does not run right as it is");
+  }
+  return run;
+}
+
+// A trial that crashes the worker is left out of the next attempt.
+Value advice_from(Worker& worker, double largest_error) {
+  Record crashed;
+  while (true) {
+    const Record request{{"largest_error", largest_error}, {"crashed_trials", crashed}};
+    if (std::optional<Value> advice = worker.ask("advice", request, 0)) return *advice;
+    const std::string trial = worker.at_work().empty() ? "" : std::to_string(worker.at_work()[0]);
+    if (trial.empty() || find_field(crashed, trial) != nullptr) {
+      throw std::runtime_error("there is no advice, since " + worker.loss());
+    }
+    crashed.emplace_back(trial, worker.loss());
+  }
+}
+
+// `claim_outputs` gets the files that the worker has read, before anything is measured.
+Run advised_run(const AdviseOptions& options, const auto& claim_outputs) {
+  const RunOptions& given = options.run;
+  if (!options.shapes_from.empty()) {
+    throw InputError("--shapes-from is for an imported profile, and not for a network");
+  }
+  if (devices_of(given).size() > 1) throw InputError("advise takes one --device");
+  keep_piped_inputs(given.sweep);
+  WorkerPool pool(given);
+  const auto [variant, network] = load_one_variant("advise", given.sweep);
+  const Manifest offer = pool.offer();
+  claim_outputs(offer.inputs);
+  Run run = profile_quietly(pool, offer, network.name);
+  run.context.emplace_back("advice", advice_from(pool.first_worker(), options.largest_error));
+  return run;
+}
+
+}  // namespace
+
+ExitStatus advise_command(AdviseOptions options) {
+  const auto format = parse_enum<TableFormat>(options.format);
+  if (std::isnan(options.largest_error)) throw InputError("--max-error takes a number from 0 to 1");
+  options.run.profile.is_on = true;
+  options.run.case_timeout = "0";  // `advise` has no flag that would allow more
+  if (options.run.is_worker) return worker_command(options.run);
+  const OutputOptions& output = options.run.output;
+  std::optional<OutputFile> file;
+  std::optional<OutputFile> page;
+  const auto claim_outputs = [&](const std::vector<std::string>& inputs_of_workers) {
+    Outputs outputs(output.forces, inputs_of_workers);
+    file = outputs.claim_if_given("--benchmark_out", output.file, run_kind());
+    page = outputs.claim_if_given("--html", output.html_file, page_kind());
+    format_by_extension("advise's --benchmark_out", output.file, {"json"});
+  };
+
+  const bool is_of_a_profile = std::ranges::any_of(options.run.sweep.networks, names_a_profile);
+  const Run run = is_of_a_profile ? stored_run(options) : advised_run(options, claim_outputs);
+  SweepOptions shapes = options.run.sweep;
+  shapes.networks.clear();
+  if (!options.shapes_from.empty()) shapes.networks = {options.shapes_from};
+  const Report report = report_with_findings({&run, 1}, shapes);
+  if (is_of_a_profile) claim_outputs({});
+  if (file) {
+    std::ostringstream contents;
+    JsonWriter::write(contents, run);
+    file->write(contents.view());
+  }
+  if (page) page->write(run_page(report, {}).html());
+  for (const std::string& remark : print_advice(std::cout, report, format)) {
+    say(on_one_line(remark));
+  }
+  return kFine;
+}
+
+}  // namespace layer_bench

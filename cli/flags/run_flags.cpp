@@ -1,0 +1,135 @@
+#include "cli/flags/run_flags.h"
+
+#include <CLI/CLI.hpp>
+
+#include "benchmarks/runner/messages.h"
+
+namespace layer_bench {
+
+void add_network_options(CLI::App& app, SweepOptions& options) {
+  add_list(app, "--layer", options.layers, "'{op: ...}'",
+           "One layer, written as in a network file");
+  add_list(
+      app, "--dtype", options.values["dtype"], "TYPE,...",
+      "fp32, tf32, fp16, bf16, int8, fp8, fp64, or native: the file's own, else fp32 [native]");
+  add_sizes(app, options);
+  add_list(app, "--pass", options.values["pass"], "PASS,...",
+           "forward, or of conv and dense, backward_data or backward_weights [forward]");
+  app.add_flag(
+         "--fuse", options.values["fuse"],
+         "Each conv and dense layer takes in its bias, batch norm, activation and residual add")
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+}
+
+void add_layout(CLI::App& app, SweepOptions& options) {
+  add_list(app, "--layout", options.values["layout"], "LAYOUT,...", "auto, nchw or nhwc [auto]");
+}
+
+void add_ops(CLI::App& app, SweepOptions& options) {
+  add_list(app, "--op", options.ops, "OP,...", "Only the layers of these ops");
+}
+
+void add_cudnn(CLI::App& app, std::string& folder) {
+  add_word(app, "--cudnn", folder, "DIR", "Another cuDNN 9 [the one that the build found]");
+}
+
+CLI::Option* add_own_worker_flag(CLI::App& app, bool& is_worker) {
+  return app.add_option(kOwnWorkerFlag)
+      ->each([&is_worker](const std::string& /*device*/) { is_worker = true; })
+      ->group("");
+}
+
+void add_device(CLI::App& app, RunOptions& options) {
+  app.add_option("--device", options.device, "auto, cpu, cuda or cuda:N [auto]")
+      ->transform(lower_case);
+  add_cudnn(app, options.cudnn);
+  add_own_worker_flag(app, options.is_worker)->each([&options](const std::string& device) {
+    options.own_worker_device = device;
+  });
+}
+
+void add_measuring_options(CLI::App& app, RunOptions& options) {
+  add_list(app, "--cache", options.sweep.values["cache"], "MODE,...",
+           "cold, with operands in DRAM, or warm [cold; for a whole network, warm]");
+  add_device(app, options);
+  add_list(app, "--threads", options.sweep.values["threads"], "N,...",
+           "On the CPU [all that the process may use]");
+  app.add_option("--counters", options.counters,
+                 "A GPU's hardware counters: auto, off, or require to fail without them [auto]");
+  add_list(app, "--metric", options.metrics, "NAME,...",
+           "Further metrics of CUPTI's, such as lts__t_bytes.sum");
+  add_list(app, "--counter-plugin", options.counter_plugins, "FILE", "A plugin's shared library");
+  app.add_flag(kWorkerFlag, options.is_worker)->group("");
+}
+
+void add_run_options(CLI::App& app, RunOptions& options) {
+  constexpr int kMostRuns = 1000;
+  add_network_options(app, options.sweep);
+  add_ops(app, options.sweep);
+  add_layout(app, options.sweep);
+  add_measuring_options(app, options);
+  app.get_option("--device")
+      ->description("auto, cpu, cuda or cuda:N; cuda:0,cuda:1 spreads the cases over GPUs [auto]");
+  add_list(app, "--algo", options.sweep.values["algo"], "MODE,...",
+           "The library's first choice, the fastest, or a row for each: heuristic, best or all "
+           "[heuristic]");
+  add_word(app, "--sweep", options.sweep.sweep, "NAME|FILE",
+           "Options, points and exclusions from a file");
+  app.add_flag("--no-share", options.never_shares, "Measure identical layers one by one");
+  app.add_flag("--probe-peaks", options.probes_peaks, "Probe the CPU's cached peaks again");
+  app.add_option("--runs", options.runs, "Measure in that many fresh processes, for compare")
+      ->option_text("N")
+      ->check(CLI::Range(1, kMostRuns));
+  add_word(app, "--html", options.output.html_file, "FILE",
+           "A page with the roofline and every table");
+  add_force(app, options.output.forces);
+  add_word(app, "--case-timeout", options.case_timeout, "TIME",
+           "As 90s or 1h, or 0 for none; a case that takes longer is an error row [10m]");
+  app.add_flag("--resume", options.resumes,
+               "Measure only what an interrupted run to this --benchmark_out lacks");
+  add_word(app, "--shard", options.shard, "I/N", "Only shard I of N, from 0; merge joins them");
+}
+
+void add_benchmark_flags(CLI::App& app, RunOptions& options) {
+  constexpr int kMostRepetitions = 1'000'000;
+  const auto as_googles = [](CLI::Option* option) { return option->group(kGooglesGroup); };
+  const auto option = [&](const std::string& name, auto& value, const std::string& help) {
+    return as_googles(app.add_option("--benchmark_" + name, value, help));
+  };
+  const auto flag = [&](const std::string& name, bool& value, const std::string& help) {
+    return as_googles(app.add_flag("--benchmark_" + name, value, help));
+  };
+  const CLI::IsMember formats({"console", "json", "csv"});
+  RepetitionFlags& repetition = options.repetition;
+  OutputOptions& output = options.output;
+
+  option("filter", options.filter, "A regular expression; a leading - negates it");
+  flag("list_tests", options.lists_only, "Print the cases' names, and run nothing");
+  option("min_time", options.min_time, "Seconds, as 0.5s, or launches, as 100x [until stable]");
+  option("min_warmup_time", options.min_warm_up_seconds, "Seconds");
+  flag("dry_run", options.is_dry_run, "One launch and one repetition of each case");
+  option("repetitions", repetition.repetitions, "With two or more come aggregates [1]")
+      ->check(CLI::Range(1, kMostRepetitions).description(""));
+  flag("enable_random_interleaving", repetition.random_interleaving, "Shuffle the repetitions");
+  flag("report_aggregates_only", repetition.report_aggregates_only, "On stdout and in the file");
+  flag("display_aggregates_only", repetition.display_aggregates_only, "On stdout");
+  option("format", output.format, "Of stdout [console]")->check(formats);
+  option("out", output.file, "A file for the results");
+  option("out_format", output.file_format, "Of that file [by its extension, else json]")
+      ->check(formats);
+  option("time_unit", repetition.time_unit, "[ns in files]")
+      ->check(CLI::IsMember({"ns", "us", "ms", "s"}));
+  option("color", output.colour, "auto, true or false [auto]");
+  option("context", output.context, "KEY=VALUE,... to record in the run's context")
+      ->allow_extra_args(false)
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+  as_googles(app.add_flag("--benchmark_counters_tabular"))->description("Counters always are");
+  as_googles(app.add_option("--benchmark_perf_counters"))
+      ->description("Not supported")
+      ->check([](const std::string& counters) {
+        return counters.empty() ? "" : "would count the harness, and not the kernels";
+      });
+  app.add_option("--v", repetition.verbosity)->group("");
+}
+
+}  // namespace layer_bench

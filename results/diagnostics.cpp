@@ -1,0 +1,99 @@
+#include "results/diagnostics.h"
+
+#include <algorithm>
+#include <map>
+
+#include "results/figures.h"
+#include "support/statistics.h"
+#include "support/text.h"
+
+namespace layer_bench {
+namespace {
+
+Value if_measured(const Figure& figure) { return figure.is_modelled ? Value() : figure.value; }
+
+// "1x3x224x224 64x3x7x7"
+std::string shapes_text(const Value& shapes) {
+  std::vector<std::string> parts;
+  for (const Value& shape : shapes.items()) {
+    std::vector<std::string> sizes;
+    for (const Value& size : shape.items()) sizes.push_back(size.text());
+    parts.push_back(join(sizes, "x"));
+  }
+  return join(parts, " ");
+}
+
+Record versions_of(const Row& row, const Record& context) {
+  if (const Value* versions = find_field(context, "versions")) return versions->fields();
+  Record versions;
+  for (const auto& [library, key] : {std::pair{"cuDNN", "cudnn_version"},
+                                     {"cuBLAS", "cublas_version"},
+                                     {"CUDA", "cuda_runtime_version"},
+                                     {"driver", "cuda_driver_version"}}) {
+    const std::string version = text_in_counter_name(row, key);
+    if (!version.empty()) versions.emplace_back(library, version);
+  }
+  return versions;
+}
+
+}  // namespace
+
+Record diagnostics_of(const Row& row, const Record& context) {
+  std::vector<std::string> names;
+  for (const Value& kernel : value_of(row.layer, "kernels").items()) {
+    names.push_back(kernel["name"].text());
+  }
+  const std::string kernels = join(names, "+");
+  const Value& named = value_of(row.layer, "engine");
+  const std::string engine = named.is_unknown() ? kernels : named.text();
+  Record traits{{"engine", engine},
+                {"kernels", kernels == engine ? "" : kernels},
+                {"layout", value_of(row.layer, "layout")},
+                {"shapes", shapes_text(value_of(row.layer, "input_shapes"))},
+                {"attributes", value_of(row.layer, "attributes")},
+                {"dram_bytes", if_measured(Figure::dram_bytes(row))},
+                {"executed_flops", if_measured(Figure::counter(row, "executed_flops"))},
+                {"occupancy", if_measured(Figure::counter(row, "achieved_occupancy"))},
+                {"clock_hz", value_of(row.layer, "sm_clock_hz")},
+                {"calls", row.calls() > 1 ? Value(row.calls()) : Value()},
+                {"memory_bound", is_memory_bound(row)},
+                {"versions", versions_of(row, context)},
+                {"environment", value_of(context, "environment")}};
+  std::erase_if(traits, [](const auto& trait) {
+    return trait.second.is_unknown() || trait.second == "" || trait.second == Record();
+  });
+  return traits;
+}
+
+std::optional<bool> is_memory_bound(const Row& row) {
+  const std::optional<double> flag = row.counter("memory_bound");
+  return flag ? std::optional(*flag != 0) : std::nullopt;
+}
+
+Record typical_diagnostics(std::span<const Record> of_each_row) {
+  std::map<std::string, int> votes;
+  for (const Record& traits : of_each_row) ++votes[field_text(traits, "engine")];
+  Record typical = *std::ranges::max_element(
+      of_each_row, {}, [&](const Record& traits) { return votes[field_text(traits, "engine")]; });
+  for (auto& [name, value] : typical) {
+    if (!value.as_number()) continue;
+    std::vector<double> numbers;
+    for (const Record& traits : of_each_row) {
+      if (const auto number = value_of(traits, name).as_number()) {
+        numbers.push_back(*number);
+      }
+    }
+    value = rounded(median(numbers), name == "occupancy" ? 2 : 3);
+  }
+  return typical;
+}
+
+std::string text_in_counter_name(const Row& row, const std::string& key) {
+  const std::string start = key + ":";
+  for (const auto& [name, value] : row.counters) {
+    if (name.starts_with(start)) return name.substr(start.size());
+  }
+  return "";
+}
+
+}  // namespace layer_bench
