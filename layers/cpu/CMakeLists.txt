@@ -5,8 +5,8 @@ endif()
 
 # What needs no oneDNN is a library of its own, which tests link.
 add_library(layer_bench_host STATIC cache_evictor.cpp host_buffer.cpp thread_team.cpp
-  kernels/convert.cpp kernels/copies.cpp kernels/fold.cpp kernels/map.cpp kernels/masking.cpp
-  kernels/nms.cpp kernels/reduce.cpp kernels/resample.cpp kernels/transpose.cpp)
+  kernels/convert.cpp kernels/copies.cpp kernels/l2_normalize.cpp kernels/map.cpp kernels/masking.cpp
+  kernels/nms.cpp kernels/reduction.cpp kernels/resample.cpp kernels/transpose.cpp)
 # Without these, comparisons and roots do not vectorise.
 target_compile_options(layer_bench_host PRIVATE -fno-math-errno -fno-trapping-math)
 # What is inlined into a timed kernel must not depend on the files beside it.

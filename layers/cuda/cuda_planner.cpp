@@ -138,7 +138,7 @@ struct Mapping {
     const Candidate ours = own(op);
     if (!op.is_softmax()) return {ours};
     return library_then_own(op, [&] {
-      Candidate softmax = cudnn_softmax(reduction_of(op, channels_last), target);
+      Candidate softmax = cudnn_softmax(axis_norm_of(op, channels_last), target);
       softmax.inputs = ours.inputs;
       softmax.outputs = ours.outputs;
       return Candidates{softmax};
@@ -147,7 +147,7 @@ struct Mapping {
 
   Candidates operator()(const Reduce& op) const {
     return library_then_own(op, [&] {
-      const Fold job = fold_of(op, channels_last);
+      const Reduction job = reduction_of(op, channels_last);
       const Candidate ours = own(op);
       Graph graph = reduction_graph(job);
       graph.inputs = ours.inputs;

@@ -47,24 +47,24 @@ Graph norm_graph(const Op& norm, cudnnBackendNormMode_t mode, const Shape& shape
 }
 
 // Of the input and of the output, as matrices in N and C. cuDNN reduces either dimension, or both.
-std::pair<Shape, Shape> matrices_of(const Fold& job) {
+std::pair<Shape, Shape> matrices_of(const Reduction& job) {
   constexpr std::int64_t kWidestRow = 256;
   const std::int64_t outputs = job.kept.elements();
-  const std::int64_t count = job.folded.elements();
-  if (count > 1 && job.kept.rank == 1 && job.folded.rank == 1) {
+  const std::int64_t count = job.reduced.elements();
+  if (count > 1 && job.kept.rank == 1 && job.reduced.rank == 1) {
     if (outputs == 1) {
       const std::int64_t width = std::gcd(count, kWidestRow);
       return {{count / width, width, 1, 1}, {1, 1, 1, 1}};
     }
-    if (job.folded.strides[0] == 1) return {{outputs, count, 1, 1}, {outputs, 1, 1, 1}};
+    if (job.reduced.strides[0] == 1) return {{outputs, count, 1, 1}, {outputs, 1, 1, 1}};
     return {{count, outputs, 1, 1}, {1, outputs, 1, 1}};
   }
   throw Unsupported("cuDNN reduces only the first or the last dimensions in memory");
 }
 
-cudnnReduceTensorOp_t operator_of(FoldFunction function) {
-  if (function == FoldFunction::kMax) return CUDNN_REDUCE_TENSOR_MAX;
-  return function == FoldFunction::kMin ? CUDNN_REDUCE_TENSOR_MIN : CUDNN_REDUCE_TENSOR_ADD;
+cudnnReduceTensorOp_t operator_of(ReduceFunction function) {
+  if (function == ReduceFunction::kMax) return CUDNN_REDUCE_TENSOR_MAX;
+  return function == ReduceFunction::kMin ? CUDNN_REDUCE_TENSOR_MIN : CUDNN_REDUCE_TENSOR_ADD;
 }
 
 }  // namespace
@@ -89,19 +89,19 @@ Graph group_norm_graph(const GroupNorm& norm, bool channels_last) {
   return graph;
 }
 
-Graph reduction_graph(const Fold& job) {
+Graph reduction_graph(const Reduction& job) {
   if (bytes_per_element(job.dtype) != 4) throw Unsupported("cuDNN's reductions write only fp32");
   const auto [input_shape, output_shape] = matrices_of(job);
   Graph graph{.name = name_of(job.function)};
   Descriptor terms = image_tensor(input_uid(0), job.dtype, input_shape);
   // Its engines have no mean, so each term is divided first.
-  if (job.function == FoldFunction::kMean) {
+  if (job.function == ReduceFunction::kMean) {
     const Descriptor divided = image_tensor(kFirstVirtualUid, job.dtype, input_shape);
     const Descriptor multiply = Descriptor(CUDNN_BACKEND_POINTWISE_DESCRIPTOR)
                                     .set(CUDNN_ATTR_POINTWISE_MODE, CUDNN_POINTWISE_MUL)
                                     .set(CUDNN_ATTR_POINTWISE_MATH_PREC, CUDNN_DATA_FLOAT)
                                     .finalize();
-    graph.scalars = {1 / static_cast<float>(job.folded.elements())};
+    graph.scalars = {1 / static_cast<float>(job.reduced.elements())};
     graph.operations.push_back(Descriptor(CUDNN_BACKEND_OPERATION_POINTWISE_DESCRIPTOR)
                                    .set(CUDNN_ATTR_OPERATION_POINTWISE_PW_DESCRIPTOR, multiply)
                                    .set(CUDNN_ATTR_OPERATION_POINTWISE_XDESC, terms)
@@ -116,7 +116,7 @@ Graph reduction_graph(const Fold& job) {
 }
 
 // The graph API has a softmax only inside attention, so this is the library's older call.
-Candidate cudnn_softmax(const Reduction& job, const Target& target) {
+Candidate cudnn_softmax(const AxisNorm& job, const Target& target) {
   if (job.outer * job.length * job.inner > std::numeric_limits<int>::max()) {
     throw Unsupported("cuDNN's softmax takes under 2^31 elements");
   }

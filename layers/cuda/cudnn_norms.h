@@ -15,7 +15,7 @@ Graph group_norm_graph(const GroupNorm& norm, bool channels_last);
 
 // These take the tensors in the layouts that the job was made for, which the caller must fill in.
 // A reduction's engines add to their output, so it must hold the reduction's identity.
-Graph reduction_graph(const Fold& job);
-Candidate cudnn_softmax(const Reduction& job, const Target& target);
+Graph reduction_graph(const Reduction& job);
+Candidate cudnn_softmax(const AxisNorm& job, const Target& target);
 
 }  // namespace layer_bench::cuda

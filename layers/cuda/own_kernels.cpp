@@ -35,14 +35,14 @@ std::function<void(const Binding&)> launcher_of(const LineNormalization& job, cu
   return [job, stream](const Binding& binding) { launch_normalization(job, binding, stream); };
 }
 
-Fold global_pool_of(const Pool& pool, bool channels_last) {
+Reduction global_pool_of(const Pool& pool, bool channels_last) {
   const Shape& shape = pool.input().shape;
   const Shape strides = strides_of(shape, channels_last);
   return {.dtype = pool.dtype(),
-          .function = pool.is_max() ? FoldFunction::kMax : FoldFunction::kMean,
+          .function = pool.is_max() ? ReduceFunction::kMax : ReduceFunction::kMean,
           .kept = gather_of(pool.dtype(), {shape[0], shape[1]}, {strides[0], strides[1]}),
-          .folded = gather_of(pool.dtype(), {shape.begin() + 2, shape.end()},
-                              {strides.begin() + 2, strides.end()})};
+          .reduced = gather_of(pool.dtype(), {shape.begin() + 2, shape.end()},
+                               {strides.begin() + 2, strides.end()})};
 }
 
 }  // namespace
@@ -132,7 +132,7 @@ Candidate OwnKernels::operator()(const Pool& pool) const {
     Candidate candidate = over_images(
         pool, [job = global_pool_of(pool, channels_last_), stream = stream_](
                   const Binding& binding) { CudaKernels(stream).launch(job, binding); });
-    candidate.workspace_bytes = Fold::kWorkspaceBytes;
+    candidate.workspace_bytes = Reduction::kWorkspaceBytes;
     return candidate;
   }
   const Shape& shape = pool.input().shape;
@@ -165,11 +165,11 @@ Candidate OwnKernels::unfused(const Attention& attention, const Planner& planner
                                 [this](const Op& softmax) { return (*this)(softmax); });
 }
 
-std::vector<Candidate> OwnKernels::after_identity(const Fold& job,
+std::vector<Candidate> OwnKernels::after_identity(const Reduction& job,
                                                   std::vector<Candidate> candidates) const {
   const Map fill{.dtype = job.dtype,
                  .function = MapFunction::kFill,
-                 .scalars = {fold_start<double>(job.function), 0},
+                 .scalars = {reduce_identity<double>(job.function), 0},
                  .elements = job.kept.elements()};
   for (Candidate& candidate : candidates) {
     candidate.kernels.emplace_back("layer_bench:map");

@@ -33,7 +33,8 @@ class OwnKernels {
   Candidate unfused(const Attention& attention, const Planner& planner) const;
 
   // Those of a library, each after a kernel that fills the output with the reduction's identity.
-  std::vector<Candidate> after_identity(const Fold& job, std::vector<Candidate> candidates) const;
+  std::vector<Candidate> after_identity(const Reduction& job,
+                                        std::vector<Candidate> candidates) const;
 
   Candidate reorder(const TensorSpec& tensor, const Layout& from, const Layout& to) const;
 

@@ -25,8 +25,8 @@ namespace {
 
 constexpr std::size_t kImageRank = 4;
 
-using Job =
-    std::variant<Gather, Interleave, Map, Reduction, Suppression, Conversion, Fold, Pick, Resample>;
+using Job = std::variant<Gather, Interleave, Map, AxisNorm, Suppression, Conversion, Reduction,
+                         Pick, Resample>;
 
 // From one value for each of N, C and the spatial dimensions, to N, spatial, C.
 template <class T>
@@ -119,12 +119,12 @@ struct JobOf {
     const Shape strides = strides_of(op.input().shape);
     Shape kept_strides;
     for (const std::size_t axis : op.source_axes()) kept_strides.push_back(strides[axis]);
-    return Fold{
+    return Reduction{
         .dtype = op.dtype(),
         .function = op.function(),
         .kept = gather_of(op.dtype(), in_memory_order(op.output().shape),
                           in_memory_order(kept_strides)),
-        .folded = gather_of(op.dtype(), in_memory_order(op.folded()), in_memory_order(strides))};
+        .reduced = gather_of(op.dtype(), in_memory_order(op.reduced()), in_memory_order(strides))};
   }
 
   Job operator()(const Cast& op) const {
@@ -181,12 +181,12 @@ struct JobOf {
   Job operator()(const Normalize& op) const {
     const std::int64_t length = op.input().shape[op.axis()];
     const std::int64_t inner = strides_of(op.input().shape)[op.axis()];
-    return Reduction{.dtype = op.dtype(),
-                     .is_softmax = op.is_softmax(),
-                     .epsilon = op.epsilon(),
-                     .outer = op.input().elements() / length / inner,
-                     .length = length,
-                     .inner = inner};
+    return AxisNorm{.dtype = op.dtype(),
+                    .is_softmax = op.is_softmax(),
+                    .epsilon = op.epsilon(),
+                    .outer = op.input().elements() / length / inner,
+                    .length = length,
+                    .inner = inner};
   }
 
   Job operator()(const Nms& nms) const {
@@ -206,9 +206,9 @@ bool has_images(const Op& op) {
 }
 
 std::int64_t workspace_bytes_of(const Job& job, const GeneralKernels& kernels) {
-  if (const auto* lines = std::get_if<Reduction>(&job)) return kernels.workspace_bytes(*lines);
+  if (const auto* lines = std::get_if<AxisNorm>(&job)) return kernels.workspace_bytes(*lines);
   if (const auto* nms = std::get_if<Suppression>(&job)) return 8 * nms->workspace_words();
-  return std::holds_alternative<Fold>(job) ? Fold::kWorkspaceBytes : 0;
+  return std::holds_alternative<Reduction>(job) ? Reduction::kWorkspaceBytes : 0;
 }
 
 Candidate candidate_of(const Job& job, std::shared_ptr<const GeneralKernels> kernels) {
@@ -227,12 +227,12 @@ Candidate candidate_of(const Job& job, std::shared_ptr<const GeneralKernels> ker
 
 }  // namespace
 
-Fold fold_of(const Reduce& op, bool channels_last) {
-  return std::get<Fold>(JobOf{channels_last && has_images(op)}(op));
+Reduction reduction_of(const Reduce& op, bool channels_last) {
+  return std::get<Reduction>(JobOf{channels_last && has_images(op)}(op));
 }
 
-Reduction reduction_of(const Normalize& op, bool channels_last) {
-  return std::get<Reduction>(JobOf{channels_last && has_images(op)}(op));
+AxisNorm axis_norm_of(const Normalize& op, bool channels_last) {
+  return std::get<AxisNorm>(JobOf{channels_last && has_images(op)}(op));
 }
 
 Candidate plan_general(const Op& op, bool channels_last,

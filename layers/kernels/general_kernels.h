@@ -19,15 +19,15 @@ class GeneralKernels {
   virtual void launch(const Gather& job, const Binding& binding) const = 0;
   virtual void launch(const Interleave& job, const Binding& binding) const = 0;
   virtual void launch(const Map& job, const Binding& binding) const = 0;
-  virtual void launch(const Reduction& job, const Binding& binding) const = 0;
+  virtual void launch(const AxisNorm& job, const Binding& binding) const = 0;
   virtual void launch(const Conversion& job, const Binding& binding) const = 0;
-  virtual void launch(const Fold& job, const Binding& binding) const = 0;
+  virtual void launch(const Reduction& job, const Binding& binding) const = 0;
   virtual void launch(const Masking& job, const Binding& binding) const = 0;
   virtual void launch(const Pick& job, const Binding& binding) const = 0;
   virtual void launch(const Resample& job, const Binding& binding) const = 0;
   virtual void launch(const Suppression& job, const Binding& binding) const = 0;
 
-  virtual std::int64_t workspace_bytes(const Reduction& /*job*/) const { return 0; }
+  virtual std::int64_t workspace_bytes(const AxisNorm& /*job*/) const { return 0; }
 };
 
 // Throws Unsupported for an op that none of them runs. Only tensors of four dimensions count as
@@ -36,8 +36,8 @@ Candidate plan_general(const Op& op, bool channels_last,
                        std::shared_ptr<const GeneralKernels> kernels);
 
 // The jobs that `plan_general` makes of these ops, for a library that takes the same layouts.
-Fold fold_of(const Reduce& op, bool channels_last);
-Reduction reduction_of(const Normalize& op, bool channels_last);
+Reduction reduction_of(const Reduce& op, bool channels_last);
+AxisNorm axis_norm_of(const Normalize& op, bool channels_last);
 
 // Between any two layouts that have a memory_order.
 Candidate plan_general_reorder(const TensorSpec& tensor, const Layout& from, const Layout& to,

@@ -4,8 +4,8 @@
 
 #include "layers/dtype.h"
 #include "layers/ops/border.h"
-#include "layers/ops/fold_function.h"
 #include "layers/ops/map_function.h"
+#include "layers/ops/reduce_function.h"
 #include "layers/shape.h"
 
 // The work of the general kernels, with ops and layouts boiled down to sizes and strides. These
@@ -53,8 +53,8 @@ struct Map {
   Gather operands[3];
 };
 
-// Over the middle dimension of outer × length × inner.
-struct Reduction {
+// A softmax or an L2 normalisation, over the middle dimension of outer × length × inner.
+struct AxisNorm {
   DType dtype = DType::kFp32;
   bool is_softmax = false;  // else an L2 normalisation
   double epsilon = 0;
@@ -101,15 +101,15 @@ struct Resample {
 // Joins the axes that it leaves alone, and widens a copy's elements.
 Resample with_axes(Resample job, std::span<const Stretch> axes);
 
-// Output i folds the inputs at kept.source_of(i) + folded.source_of(j), for every j.
-struct Fold {
+// Output i reduces the inputs at kept.source_of(i) + reduced.source_of(j), for every j.
+struct Reduction {
   // For the partial results of outputs that are too few to keep a GPU busy.
   static constexpr std::int64_t kWorkspaceBytes = 256 << 10;
 
   DType dtype = DType::kFp32;
-  FoldFunction function = FoldFunction::kSum;
+  ReduceFunction function = ReduceFunction::kSum;
   Gather kept;
-  Gather folded;
+  Gather reduced;
 };
 
 struct Conversion {

@@ -141,15 +141,15 @@ LB_PORTABLE Neighbours<Real> neighbours_of(const Stretch& axis, std::int64_t out
 }
 
 template <class Real>
-LB_PORTABLE Real fold_start(FoldFunction function) {
-  if (function == FoldFunction::kMax) return -INFINITY;
-  return function == FoldFunction::kMin ? INFINITY : 0;
+LB_PORTABLE Real reduce_identity(ReduceFunction function) {
+  if (function == ReduceFunction::kMax) return -INFINITY;
+  return function == ReduceFunction::kMin ? INFINITY : 0;
 }
 
 template <class Real>
-LB_PORTABLE Real fold_step(FoldFunction function, Real so_far, Real value) {
-  if (function == FoldFunction::kMax) return value > so_far ? value : so_far;
-  if (function == FoldFunction::kMin) return value < so_far ? value : so_far;
+LB_PORTABLE Real reduce_step(ReduceFunction function, Real so_far, Real value) {
+  if (function == ReduceFunction::kMax) return value > so_far ? value : so_far;
+  if (function == ReduceFunction::kMin) return value < so_far ? value : so_far;
   return so_far + value;
 }
 

@@ -52,7 +52,7 @@ OpKind activation(MapFunction function, std::vector<std::string> attributes = {}
   return {name_of(function), std::move(attributes), maker<Activation>(function)};
 }
 
-OpKind reduction(FoldFunction function) {
+OpKind reduction(ReduceFunction function) {
   return {name_of(function), {"axis", "keep"}, maker<Reduce>(function)};
 }
 
@@ -95,10 +95,10 @@ const std::vector<OpKind>& op_table() {
       {"group_norm", {"groups", "epsilon"}, maker<GroupNorm>(GroupNorm::Kind::kGroup)},
       {"instance_norm", {"epsilon"}, maker<GroupNorm>(GroupNorm::Kind::kInstance)},
       {"lrn", {"size", "alpha", "beta", "offset"}, maker<Lrn>()},
-      reduction(FoldFunction::kSum),
-      reduction(FoldFunction::kMean),
-      reduction(FoldFunction::kMax),
-      reduction(FoldFunction::kMin),
+      reduction(ReduceFunction::kSum),
+      reduction(ReduceFunction::kMean),
+      reduction(ReduceFunction::kMax),
+      reduction(ReduceFunction::kMin),
       {"softmax", {"axis"}, maker<Normalize>(Normalize::Kind::kSoftmax)},
       {"l2_normalize", {"axis", "epsilon"}, maker<Normalize>(Normalize::Kind::kL2)},
       elementwise(kAdd),

@@ -1,15 +1,15 @@
 #pragma once
 
 #include "layers/ops/attributes.h"
-#include "layers/ops/fold_function.h"
 #include "layers/ops/op.h"
+#include "layers/ops/reduce_function.h"
 
 namespace layer_bench {
 
-// Folds some axes of its input, by default all of them, into one element.
+// Reduces some axes of its input, by default all of them, to one element.
 class Reduce final : public Op {
  public:
-  Reduce(const TensorSpec& data, const Attributes& given, FoldFunction function);
+  Reduce(const TensorSpec& data, const Attributes& given, ReduceFunction function);
 
   std::string name() const override { return name_of(function_); }
   Record attributes() const override;
@@ -18,15 +18,15 @@ class Reduce final : public Op {
                      const Index& index) const override;
   bool has_8_bit_form() const override { return false; }
 
-  FoldFunction function() const { return function_; }
-  // For each dimension of the input, its size if it is folded, or else 1.
-  const Shape& folded() const { return folded_; }
+  ReduceFunction function() const { return function_; }
+  // For each dimension of the input, its size if it is reduced, or else 1.
+  const Shape& reduced() const { return reduced_; }
   // For each dimension of the output, the input's.
   const std::vector<std::size_t>& source_axes() const { return source_axes_; }
 
  private:
-  FoldFunction function_;
-  Shape folded_;
+  ReduceFunction function_;
+  Shape reduced_;
   std::vector<std::size_t> source_axes_;
 };
 

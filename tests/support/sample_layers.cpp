@@ -4,7 +4,7 @@
 
 #include "benchmarks/measure/bound_layer.h"
 #include "layers/ops/border.h"
-#include "layers/ops/fold_function.h"
+#include "layers/ops/reduce_function.h"
 #include "layers/ops/resize.h"
 #include "tests/support/scratch.h"
 
@@ -52,7 +52,7 @@ std::string random_general_layer(Dice& dice, std::int64_t largest) {
       return fmt::format("op: l2_normalize, input: {}, axis: {}", first, axis);
     case 5:
       return fmt::format("op: {}, input: {}, axis: [{}, {}], keep: {}",
-                         any_of(EnumNames<FoldFunction>::kNames), first, axis,
+                         any_of(EnumNames<ReduceFunction>::kNames), first, axis,
                          (axis + 2) % std::ssize(shape), size % 2 == 0);
     case 6:
       return fmt::format("op: pad, input: {}, axis: {}, before: {}, after: {}, mode: {}", first,

@@ -11,9 +11,9 @@ class CpuKernels final : public GeneralKernels {
   void launch(const Gather& job, const Binding& binding) const override;
   void launch(const Interleave& job, const Binding& binding) const override;
   void launch(const Map& job, const Binding& binding) const override;
-  void launch(const Reduction& job, const Binding& binding) const override;
+  void launch(const AxisNorm& job, const Binding& binding) const override;
   void launch(const Conversion& job, const Binding& binding) const override;
-  void launch(const Fold& job, const Binding& binding) const override;
+  void launch(const Reduction& job, const Binding& binding) const override;
   void launch(const Masking& job, const Binding& binding) const override;
   void launch(const Pick& job, const Binding& binding) const override;
   void launch(const Resample& job, const Binding& binding) const override;

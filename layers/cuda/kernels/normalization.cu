@@ -318,7 +318,7 @@ void launch_stages(const LineNormalization& job, const Binding& binding, cudaStr
   run(Stage::kApply);
 }
 
-LineNormalization normalization_of(const Reduction& job) {
+LineNormalization normalization_of(const AxisNorm& job) {
   return {.dtype = job.dtype,
           .statistic = job.is_softmax ? LineStatistic::kSoftmax : LineStatistic::kSumOfSquares,
           .epsilon = job.epsilon,
@@ -347,11 +347,11 @@ void launch_normalization(const LineNormalization& job, const Binding& binding,
   });
 }
 
-std::int64_t CudaKernels::workspace_bytes(const Reduction& job) const {
+std::int64_t CudaKernels::workspace_bytes(const AxisNorm& job) const {
   return workspace_bytes_of(normalization_of(job));
 }
 
-void CudaKernels::launch(const Reduction& job, const Binding& binding) const {
+void CudaKernels::launch(const AxisNorm& job, const Binding& binding) const {
   launch_normalization(normalization_of(job), binding, stream_);
 }
 

@@ -13,13 +13,13 @@ struct Results {
 template <class In, class Out, Walk kWalk>
 __global__ void __launch_bounds__(kBlockThreads)
     reduce_lines(const In* __restrict__ input, Results<Out, Accumulator<In>> results,
-                 FoldFunction function, const __grid_constant__ Lines lines) {
+                 ReduceFunction function, const __grid_constant__ Lines lines) {
   using Real = Accumulator<In>;
   constexpr int kLines = kLinesOfATeam<In, kWalk>;
-  const auto combine = [function](Real a, Real b) { return fold_step(function, a, b); };
+  const auto combine = [function](Real a, Real b) { return reduce_step(function, a, b); };
   for_each_seat(lines.teams, [&](const Seat& seat) {
     Pack<Real, kLines> sums{};
-    for (Real& sum : sums.lanes) sum = fold_start<Real>(function);
+    for (Real& sum : sums.lanes) sum = reduce_identity<Real>(function);
     for_each_pack<kWalk>(input, lines, seat, [&](const auto& pack, const PackPlace& place) {
 #pragma unroll
       for (int lane = 0; lane < kPackLanes<In, kWalk>; ++lane) {
@@ -42,7 +42,7 @@ __global__ void __launch_bounds__(kBlockThreads)
 
 template <class In, class Out>
 void launch_pass(const In* input, const Results<Out, Accumulator<In>>& results,
-                 FoldFunction function, const Lines& lines, cudaStream_t stream) {
+                 ReduceFunction function, const Lines& lines, cudaStream_t stream) {
   lines.visit_walk([&](auto walk) {
     launch(reduce_lines<In, Out, walk()>, lines.teams.blocks(), kBlockThreads, stream, input,
            results, function, lines);
@@ -51,18 +51,19 @@ void launch_pass(const In* input, const Results<Out, Accumulator<In>>& results,
 
 }  // namespace
 
-void CudaKernels::launch(const Fold& job, const Binding& binding) const {
+void CudaKernels::launch(const Reduction& job, const Binding& binding) const {
   const std::int64_t outputs = job.kept.elements();
-  const auto count = static_cast<double>(job.folded.elements());
+  const auto count = static_cast<double>(job.reduced.elements());
   visit_element_type(job.dtype, [&]<class T>(T /*type*/) {
     using Real = Accumulator<T>;
     const Results<T, Real> results{
         .output = static_cast<T*>(binding.outputs[0]),
-        .factor = static_cast<Real>(job.function == FoldFunction::kMean ? 1 / count : 1),
+        .factor = static_cast<Real>(job.function == ReduceFunction::kMean ? 1 / count : 1),
         .partials = static_cast<Real*>(binding.workspace)};
     // Only up to 256 blocks are split, whose 32,768 lines at most leave room for two parts.
-    const std::int64_t most_parts = Fold::kWorkspaceBytes / std::int64_t{sizeof(Real)} / outputs;
-    const Lines lines = Lines::of<T>(job.kept, job.folded, std::max<std::int64_t>(2, most_parts));
+    const std::int64_t most_parts =
+        Reduction::kWorkspaceBytes / std::int64_t{sizeof(Real)} / outputs;
+    const Lines lines = Lines::of<T>(job.kept, job.reduced, std::max<std::int64_t>(2, most_parts));
     launch_pass(static_cast<const T*>(binding.inputs[0]), results, job.function, lines, stream_);
     if (lines.teams.parts == 1) return;
     const Lines parts = Lines::of<Real>(gather_of(job.dtype, {outputs}, {1}),

@@ -8,40 +8,40 @@ namespace {
 
 constexpr std::int64_t kLanes = 64;  // partial results that stay in registers
 
-template <FoldFunction kFunction, class T>
-class Folder {
+template <ReduceFunction kFunction, class T>
+class Reducer {
  public:
   using Real = RealFor<T>;
 
-  Folder(const Fold& job, const Binding& binding)
+  Reducer(const Reduction& job, const Binding& binding)
       : job_(job),
         input_(static_cast<const T*>(binding.inputs[0])),
         output_(static_cast<T*>(binding.outputs[0])),
-        count_(job.folded.elements()),
-        run_(job.folded.sizes[job.folded.rank - 1]),
-        factor_(job.function == FoldFunction::kMean ? 1 / static_cast<Real>(count_) : 1) {}
+        count_(job.reduced.elements()),
+        run_(job.reduced.sizes[job.reduced.rank - 1]),
+        factor_(job.function == ReduceFunction::kMean ? 1 / static_cast<Real>(count_) : 1) {}
 
   // One output, whose inputs lie in dense runs.
-  void fold_runs(std::int64_t output) const {
+  void reduce_runs(std::int64_t output) const {
     Lanes lanes = fresh_lanes();
     for (std::int64_t done = 0; done < count_; done += run_) {
-      const T* run = input_ + job_.kept.source_of(output) + job_.folded.source_of(done);
+      const T* run = input_ + job_.kept.source_of(output) + job_.reduced.source_of(done);
       for (std::int64_t i = 0; i < run_; i += kLanes) include(run + i, run_ - i, lanes);
     }
     for (std::int64_t half = kLanes / 2; half > 0; half /= 2) {
       for (std::int64_t i = 0; i < half; ++i) {
-        lanes[i] = fold_step(kFunction, lanes[i], lanes[i + half]);
+        lanes[i] = reduce_step(kFunction, lanes[i], lanes[i + half]);
       }
     }
     output_[output] = static_cast<T>(lanes[0] * factor_);
   }
 
   // Outputs whose inputs lie side by side.
-  void fold_columns(std::int64_t first, std::int64_t columns) const {
-    const std::int64_t step = job_.folded.strides[job_.folded.rank - 1];
+  void reduce_columns(std::int64_t first, std::int64_t columns) const {
+    const std::int64_t step = job_.reduced.strides[job_.reduced.rank - 1];
     Lanes lanes = fresh_lanes();
     for (std::int64_t done = 0; done < count_; done += run_) {
-      const T* run = input_ + job_.kept.source_of(first) + job_.folded.source_of(done);
+      const T* run = input_ + job_.kept.source_of(first) + job_.reduced.source_of(done);
       for (std::int64_t i = 0; i < run_; ++i) include(run + (i * step), columns, lanes);
     }
     for (std::int64_t i = 0; i < columns; ++i) {
@@ -54,7 +54,7 @@ class Folder {
 
   static Lanes fresh_lanes() {
     Lanes lanes;
-    lanes.fill(fold_start<Real>(kFunction));
+    lanes.fill(reduce_identity<Real>(kFunction));
     return lanes;
   }
 
@@ -62,11 +62,11 @@ class Folder {
     const std::int64_t count = std::min(most, kLanes);
 #pragma omp simd
     for (std::int64_t i = 0; i < count; ++i) {
-      lanes[i] = fold_step(kFunction, lanes[i], static_cast<Real>(values[i]));
+      lanes[i] = reduce_step(kFunction, lanes[i], static_cast<Real>(values[i]));
     }
   }
 
-  const Fold& job_;
+  const Reduction& job_;
   const T* input_;
   T* output_;
   std::int64_t count_;
@@ -74,34 +74,35 @@ class Folder {
   Real factor_;
 };
 
-template <FoldFunction kFunction, class T>
-void fold(const Fold& job, const Binding& binding) {
-  const Folder<kFunction, T> folder(job, binding);
+template <ReduceFunction kFunction, class T>
+void reduce(const Reduction& job, const Binding& binding) {
+  const Reducer<kFunction, T> reducer(job, binding);
   const int last = job.kept.rank - 1;
-  const bool has_runs = job.folded.strides[job.folded.rank - 1] == 1 && job.folded.elements() > 1;
+  const bool has_runs =
+      job.reduced.strides[job.reduced.rank - 1] == 1 && job.reduced.elements() > 1;
   const std::int64_t width = !has_runs && job.kept.strides[last] == 1 ? job.kept.sizes[last] : 1;
   const std::int64_t across = divide_rounding_up(width, kLanes);
-  const std::int64_t bytes = job.kept.elements() * job.folded.elements() * std::int64_t{sizeof(T)};
-  const auto fold_item = [&](std::int64_t item) {
-    if (has_runs) return folder.fold_runs(item);
+  const std::int64_t bytes = job.kept.elements() * job.reduced.elements() * std::int64_t{sizeof(T)};
+  const auto reduce_item = [&](std::int64_t item) {
+    if (has_runs) return reducer.reduce_runs(item);
     const std::int64_t column = item % across * kLanes;
-    folder.fold_columns((item / across * width) + column, std::min(kLanes, width - column));
+    reducer.reduce_columns((item / across * width) + column, std::min(kLanes, width - column));
   };
   in_parallel(job.kept.elements() / width * across, bytes,
               [&](std::int64_t begin, std::int64_t end) {
                 with_widest_vectors([&] {
-                  for (std::int64_t item = begin; item < end; ++item) fold_item(item);
+                  for (std::int64_t item = begin; item < end; ++item) reduce_item(item);
                 });
               });
 }
 
 }  // namespace
 
-void CpuKernels::launch(const Fold& job, const Binding& binding) const {
-  using enum FoldFunction;
+void CpuKernels::launch(const Reduction& job, const Binding& binding) const {
+  using enum ReduceFunction;
   visit_real_storage(job.dtype, [&]<class T>(T /*type*/) {
-    if (job.function == kMax) return fold<kMax, T>(job, binding);
-    (job.function == kMin ? fold<kMin, T> : fold<kSum, T>)(job, binding);
+    if (job.function == kMax) return reduce<kMax, T>(job, binding);
+    (job.function == kMin ? reduce<kMin, T> : reduce<kSum, T>)(job, binding);
   });
 }
 

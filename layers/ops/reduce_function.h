@@ -7,10 +7,10 @@
 
 namespace layer_bench {
 
-enum class FoldFunction : std::uint8_t { kSum, kMean, kMax, kMin };
+enum class ReduceFunction : std::uint8_t { kSum, kMean, kMax, kMin };
 
 template <>
-struct EnumNames<FoldFunction> {
+struct EnumNames<ReduceFunction> {
   static constexpr auto kKind = "op";
   static constexpr std::array kNames{"reduce_sum", "reduce_mean", "reduce_max", "reduce_min"};
 };

@@ -38,7 +38,7 @@ void scale_values(const T* input, T* output, std::int64_t count, const auto& fac
 }
 
 template <class T, class Real = RealFor<T>>
-void normalize_row(const Reduction& job, const T* input, T* output) {
+void normalize_row(const AxisNorm& job, const T* input, T* output) {
   const std::int64_t step = std::is_same_v<T, _Float16> ? kMostAtOnce : job.length;
   Real sum = 0;
   for (std::int64_t start = 0; start < job.length; start += step) {
@@ -61,7 +61,7 @@ void normalize_row(const Reduction& job, const T* input, T* output) {
 
 // Lines that lie side by side share vectors.
 template <class T, class Real = RealFor<T>>
-void normalize_columns(const Reduction& job, const T* input, T* output, std::int64_t count) {
+void normalize_columns(const AxisNorm& job, const T* input, T* output, std::int64_t count) {
   std::array<Real, kMostAtOnce> sums{};
   for (std::int64_t start = 0; start < job.length * job.inner; start += job.inner) {
     with_values(input + start, count, [&](const auto* values) {
@@ -78,7 +78,7 @@ void normalize_columns(const Reduction& job, const T* input, T* output, std::int
 
 }  // namespace
 
-void CpuKernels::launch(const Reduction& job, const Binding& binding) const {
+void CpuKernels::launch(const AxisNorm& job, const Binding& binding) const {
   const std::int64_t across = divide_rounding_up(job.inner, kMostAtOnce);
   visit_real_storage(job.dtype, [&]<class T>(T /*type*/) {
     const auto normalize = [&](std::int64_t item) {
