@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "benchmarks/measure/bound_layer.h"
-#include "layers/ops/lookup.h"
+#include "layers/ops/gather.h"
 
 namespace layer_bench {
 namespace {
@@ -18,10 +18,10 @@ void check_inputs(const Op& op, const Values& inputs) {
   if (!std::ranges::equal(inputs, op.inputs(), has_size)) {
     throw InputError(op.name() + " lacks some of its inputs");
   }
-  const auto* lookup = dynamic_cast<const Lookup*>(&op);
-  if (lookup == nullptr) return;
+  const auto* gather = dynamic_cast<const Gather*>(&op);
+  if (gather == nullptr) return;
   const auto [least, most] = std::ranges::minmax(inputs[1]);
-  const auto choices = static_cast<double>(lookup->choices());
+  const auto choices = static_cast<double>(gather->choices());
   if (least < -choices || most >= choices) {
     throw InputError("an index of a gather lies outside its tensor");
   }

@@ -6,7 +6,7 @@ target_link_libraries(layer_bench_cuda_planner
   PUBLIC layer_bench_layers CUDA::cudart CUDA::cublasLt CUDNN::cudnn)
 
 add_library(layer_bench_cuda_kernels STATIC
-  kernels/convert.cu kernels/elementwise.cu kernels/gather.cu kernels/interleave.cu kernels/lrn.cu
+  kernels/convert.cu kernels/copies.cu kernels/elementwise.cu kernels/interleave.cu kernels/lrn.cu
   kernels/map.cu kernels/masking.cu kernels/nms.cu kernels/normalization.cu kernels/pooling.cu
   kernels/probes.cu kernels/reduction.cu kernels/resample.cu kernels/timing.cu)
 # A batch of these would take minutes, on one core.

@@ -40,9 +40,9 @@ Reduction global_pool_of(const Pool& pool, bool channels_last) {
   const Shape strides = strides_of(shape, channels_last);
   return {.dtype = pool.dtype(),
           .function = pool.is_max() ? ReduceFunction::kMax : ReduceFunction::kMean,
-          .kept = gather_of(pool.dtype(), {shape[0], shape[1]}, {strides[0], strides[1]}),
-          .reduced = gather_of(pool.dtype(), {shape.begin() + 2, shape.end()},
-                               {strides.begin() + 2, strides.end()})};
+          .kept = strided_copy_of(pool.dtype(), {shape[0], shape[1]}, {strides[0], strides[1]}),
+          .reduced = strided_copy_of(pool.dtype(), {shape.begin() + 2, shape.end()},
+                                     {strides.begin() + 2, strides.end()})};
 }
 
 }  // namespace

@@ -11,7 +11,7 @@
 #include "layers/ops/channelwise.h"
 #include "layers/ops/copies.h"
 #include "layers/ops/elementwise.h"
-#include "layers/ops/lookup.h"
+#include "layers/ops/gather.h"
 #include "layers/ops/nms.h"
 #include "layers/ops/normalize.h"
 #include "layers/ops/pad.h"
@@ -25,8 +25,8 @@ namespace {
 
 constexpr std::size_t kImageRank = 4;
 
-using Job = std::variant<Gather, Interleave, Map, AxisNorm, Suppression, Conversion, Reduction,
-                         Pick, Resample>;
+using Job = std::variant<StridedCopy, Interleave, Map, AxisNorm, Suppression, Conversion, Reduction,
+                         IndexSelect, Resample>;
 
 // From one value for each of N, C and the spatial dimensions, to N, spatial, C.
 template <class T>
@@ -51,7 +51,7 @@ struct JobOf {
 
   Job operator()(const Transpose& transpose) const {
     return widened(
-        gather_of(transpose.dtype(), transpose.output().shape, transpose.source_strides()));
+        strided_copy_of(transpose.dtype(), transpose.output().shape, transpose.source_strides()));
   }
 
   Job operator()(const Slice& slice) const {
@@ -59,8 +59,8 @@ struct JobOf {
     const std::int64_t offset =
         std::inner_product(strides.begin(), strides.end(), slice.begin().begin(), std::int64_t{0});
     std::ranges::transform(strides, slice.step(), strides.begin(), std::multiplies());
-    return widened(gather_of(slice.dtype(), in_memory_order(slice.output().shape),
-                             in_memory_order(strides), offset));
+    return widened(strided_copy_of(slice.dtype(), in_memory_order(slice.output().shape),
+                                   in_memory_order(strides), offset));
   }
 
   // Each dimension is followed by one that repeats it.
@@ -73,24 +73,24 @@ struct JobOf {
       sizes.insert(sizes.end(), {shape[axis], scale[axis]});
       strides.insert(strides.end(), {row_major_strides(shape)[axis], 0});
     }
-    return widened(gather_of(upsample.dtype(), sizes, strides));
+    return widened(strided_copy_of(upsample.dtype(), sizes, strides));
   }
 
   // How an input that is broadcast to that shape is read.
-  Gather spread(const TensorSpec& input, const Shape& shape) const {
+  StridedCopy spread(const TensorSpec& input, const Shape& shape) const {
     const Shape strides = broadcast_strides(input.shape, strides_of(input.shape), shape.size());
-    return gather_of(input.dtype, in_memory_order(shape), in_memory_order(strides));
+    return strided_copy_of(input.dtype, in_memory_order(shape), in_memory_order(strides));
   }
 
   Job operator()(const Expand& op) const { return widened(spread(op.input(), op.output().shape)); }
 
-  Job operator()(const Lookup& op) const {
-    const Gather slice = widened(gather_of(op.dtype(), {op.width()}, {1}));
-    return Pick{.element_bytes = slice.element_bytes,
-                .outer = op.input().elements() / op.choices() / op.width(),
-                .choices = op.choices(),
-                .picks = op.picks(),
-                .width = slice.elements()};
+  Job operator()(const Gather& op) const {
+    const StridedCopy slice = widened(strided_copy_of(op.dtype(), {op.width()}, {1}));
+    return IndexSelect{.element_bytes = slice.element_bytes,
+                       .outer = op.input().elements() / op.choices() / op.width(),
+                       .choices = op.choices(),
+                       .picks = op.picks(),
+                       .width = slice.elements()};
   }
 
   Job operator()(const Pad& pad) const {
@@ -119,12 +119,12 @@ struct JobOf {
     const Shape strides = strides_of(op.input().shape);
     Shape kept_strides;
     for (const std::size_t axis : op.source_axes()) kept_strides.push_back(strides[axis]);
-    return Reduction{
-        .dtype = op.dtype(),
-        .function = op.function(),
-        .kept = gather_of(op.dtype(), in_memory_order(op.output().shape),
-                          in_memory_order(kept_strides)),
-        .reduced = gather_of(op.dtype(), in_memory_order(op.reduced()), in_memory_order(strides))};
+    return Reduction{.dtype = op.dtype(),
+                     .function = op.function(),
+                     .kept = strided_copy_of(op.dtype(), in_memory_order(op.output().shape),
+                                             in_memory_order(kept_strides)),
+                     .reduced = strided_copy_of(op.dtype(), in_memory_order(op.reduced()),
+                                                in_memory_order(strides))};
   }
 
   Job operator()(const Cast& op) const {
@@ -175,7 +175,7 @@ struct JobOf {
                .scalars = {first, second},
                .elements = op.input().elements(),
                .operand_count = 1,
-               .operands = {gather_of(op.dtype(), {op.input().elements()}, {1})}};
+               .operands = {strided_copy_of(op.dtype(), {op.input().elements()}, {1})}};
   }
 
   Job operator()(const Normalize& op) const {
@@ -201,7 +201,7 @@ struct JobOf {
 
 bool has_images(const Op& op) {
   const bool changes_axes =
-      dynamic_cast<const Transpose*>(&op) != nullptr || dynamic_cast<const Lookup*>(&op) != nullptr;
+      dynamic_cast<const Transpose*>(&op) != nullptr || dynamic_cast<const Gather*>(&op) != nullptr;
   return op.output().shape.size() == kImageRank && !changes_axes;
 }
 
@@ -238,7 +238,7 @@ AxisNorm axis_norm_of(const Normalize& op, bool channels_last) {
 Candidate plan_general(const Op& op, bool channels_last,
                        std::shared_ptr<const GeneralKernels> kernels) {
   Candidate candidate =
-      candidate_of(visit_op<Transpose, Slice, Upsample, Expand, Lookup, Pad, Resize, Reduce, Cast,
+      candidate_of(visit_op<Transpose, Slice, Upsample, Expand, Gather, Pad, Resize, Reduce, Cast,
                             Concat, Split, Elementwise, Bias, Activation, Normalize, Nms>(
                        op, JobOf{channels_last && has_images(op)}),
                    std::move(kernels));
@@ -267,7 +267,7 @@ Candidate plan_general_reorder(const TensorSpec& tensor, const Layout& from, con
     strides.push_back(source_strides[axis]);
   }
   Candidate candidate =
-      candidate_of(widened(gather_of(tensor.dtype, sizes, strides)), std::move(kernels));
+      candidate_of(widened(strided_copy_of(tensor.dtype, sizes, strides)), std::move(kernels));
   candidate.inputs = {from};
   candidate.outputs = {to};
   return candidate;

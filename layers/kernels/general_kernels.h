@@ -16,14 +16,14 @@ class GeneralKernels {
  public:
   virtual ~GeneralKernels() = default;
 
-  virtual void launch(const Gather& job, const Binding& binding) const = 0;
+  virtual void launch(const StridedCopy& job, const Binding& binding) const = 0;
   virtual void launch(const Interleave& job, const Binding& binding) const = 0;
   virtual void launch(const Map& job, const Binding& binding) const = 0;
   virtual void launch(const AxisNorm& job, const Binding& binding) const = 0;
   virtual void launch(const Conversion& job, const Binding& binding) const = 0;
   virtual void launch(const Reduction& job, const Binding& binding) const = 0;
   virtual void launch(const Masking& job, const Binding& binding) const = 0;
-  virtual void launch(const Pick& job, const Binding& binding) const = 0;
+  virtual void launch(const IndexSelect& job, const Binding& binding) const = 0;
   virtual void launch(const Resample& job, const Binding& binding) const = 0;
   virtual void launch(const Suppression& job, const Binding& binding) const = 0;
 

@@ -10,7 +10,7 @@ constexpr std::int64_t kWidestElement = 16;
 
 }  // namespace
 
-std::int64_t Gather::source_of(std::int64_t element) const {
+std::int64_t StridedCopy::source_of(std::int64_t element) const {
   std::int64_t source = offset;
   for (int axis = rank - 1; axis > 0; --axis) {
     source += element % sizes[axis] * strides[axis];
@@ -19,36 +19,37 @@ std::int64_t Gather::source_of(std::int64_t element) const {
   return source + (element * strides[0]);
 }
 
-Gather gather_of(DType dtype, const Shape& sizes, const Shape& strides, std::int64_t offset) {
-  Gather gather{.element_bytes = static_cast<int>(bytes_per_element(dtype)),
-                .offset = offset,
-                .sizes = {1},
-                .strides = {1}};
+StridedCopy strided_copy_of(DType dtype, const Shape& sizes, const Shape& strides,
+                            std::int64_t offset) {
+  StridedCopy copy{.element_bytes = static_cast<int>(bytes_per_element(dtype)),
+                   .offset = offset,
+                   .sizes = {1},
+                   .strides = {1}};
   for (std::size_t axis = 0; axis < sizes.size(); ++axis) {
     if (sizes[axis] == 1) continue;
     const bool continues_last =
-        gather.rank > 0 && gather.strides[gather.rank - 1] == strides[axis] * sizes[axis];
-    if (!continues_last) gather.sizes[gather.rank++] = 1;
-    gather.sizes[gather.rank - 1] *= sizes[axis];
-    gather.strides[gather.rank - 1] = strides[axis];
+        copy.rank > 0 && copy.strides[copy.rank - 1] == strides[axis] * sizes[axis];
+    if (!continues_last) copy.sizes[copy.rank++] = 1;
+    copy.sizes[copy.rank - 1] *= sizes[axis];
+    copy.strides[copy.rank - 1] = strides[axis];
   }
-  gather.rank = std::max(gather.rank, 1);
-  return gather;
+  copy.rank = std::max(copy.rank, 1);
+  return copy;
 }
 
-Gather widened(Gather gather) {
-  const int last = gather.rank - 1;
-  if (gather.strides[last] != 1) return gather;
+StridedCopy widened(StridedCopy copy) {
+  const int last = copy.rank - 1;
+  if (copy.strides[last] != 1) return copy;
   std::int64_t factor =
-      std::gcd(kWidestElement / gather.element_bytes, std::gcd(gather.offset, gather.sizes[last]));
-  for (int axis = 0; axis < last; ++axis) factor = std::gcd(factor, gather.strides[axis]);
+      std::gcd(kWidestElement / copy.element_bytes, std::gcd(copy.offset, copy.sizes[last]));
+  for (int axis = 0; axis < last; ++axis) factor = std::gcd(factor, copy.strides[axis]);
 
-  gather.element_bytes *= static_cast<int>(factor);
-  gather.offset /= factor;
-  gather.sizes[last] /= factor;
-  for (int axis = 0; axis < last; ++axis) gather.strides[axis] /= factor;
-  if (gather.sizes[last] == 1 && last > 0) --gather.rank;
-  return gather;
+  copy.element_bytes *= static_cast<int>(factor);
+  copy.offset /= factor;
+  copy.sizes[last] /= factor;
+  for (int axis = 0; axis < last; ++axis) copy.strides[axis] /= factor;
+  if (copy.sizes[last] == 1 && last > 0) --copy.rank;
+  return copy;
 }
 
 Interleave interleave_of(bool joins, DType dtype, std::int64_t rows, const Shape& widths) {

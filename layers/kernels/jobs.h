@@ -14,7 +14,7 @@ namespace layer_bench {
 // NOLINTBEGIN(modernize-avoid-c-arrays)
 
 // Fills a dense output of `sizes` from an input that has `strides`, in elements.
-struct Gather {
+struct StridedCopy {
   int element_bytes = 0;
   int rank = 0;
   std::int64_t offset = 0;  // of the first element
@@ -27,10 +27,11 @@ struct Gather {
 };
 
 // Drops dimensions of 1, and joins those that follow each other in the input too.
-Gather gather_of(DType dtype, const Shape& sizes, const Shape& strides, std::int64_t offset = 0);
+StridedCopy strided_copy_of(DType dtype, const Shape& sizes, const Shape& strides,
+                            std::int64_t offset = 0);
 
 // The same copy in elements as wide as it allows, up to 16 bytes.
-Gather widened(Gather gather);
+StridedCopy widened(StridedCopy copy);
 
 // Between matrices of equally many rows, and one that has their rows side by side.
 struct Interleave {
@@ -50,7 +51,7 @@ struct Map {
   double scalars[2] = {};  // stand for the second and third operands, unless there are such
   std::int64_t elements = 0;
   int operand_count = 0;
-  Gather operands[3];
+  StridedCopy operands[3];
 };
 
 // A softmax or an L2 normalisation, over the middle dimension of outer × length × inner.
@@ -64,7 +65,7 @@ struct AxisNorm {
 };
 
 // From outer × choices × width to outer × picks × width, by the second input's int64 indices.
-struct Pick {
+struct IndexSelect {
   int element_bytes = 0;
   std::int64_t outer = 0;
   std::int64_t choices = 0;
@@ -108,8 +109,8 @@ struct Reduction {
 
   DType dtype = DType::kFp32;
   ReduceFunction function = ReduceFunction::kSum;
-  Gather kept;
-  Gather reduced;
+  StridedCopy kept;
+  StridedCopy reduced;
 };
 
 struct Conversion {
@@ -126,7 +127,7 @@ struct Masking {
   std::int64_t queries = 0;
   std::int64_t keys = 0;
   bool has_mask = false;
-  Gather mask_rows;  // where the mask starts, for each row of scores
+  StridedCopy mask_rows;  // where the mask starts, for each row of scores
 };
 
 // See Nms.

@@ -21,7 +21,7 @@ Masking masking_of(const Attention& op) {
           .queries = scores[2],
           .keys = scores[3],
           .has_mask = mask.back() > 1,  // what a whole row shares, the softmax takes off again
-          .mask_rows = gather_of(op.dtype(), {scores.begin(), scores.end() - 1}, strides)};
+          .mask_rows = strided_copy_of(op.dtype(), {scores.begin(), scores.end() - 1}, strides)};
 }
 
 }  // namespace

@@ -9,8 +9,8 @@
 #include "layers/ops/copies.h"
 #include "layers/ops/dense.h"
 #include "layers/ops/elementwise.h"
+#include "layers/ops/gather.h"
 #include "layers/ops/group_norm.h"
-#include "layers/ops/lookup.h"
 #include "layers/ops/lrn.h"
 #include "layers/ops/matmul.h"
 #include "layers/ops/missing.h"
@@ -121,7 +121,7 @@ const std::vector<OpKind>& op_table() {
       {"upsample", {"scale"}, maker<Upsample>()},
       {"resize", {"size", "scale", "mode", "align", "round"}, maker<Resize>()},
       {"pad", {"axis", "before", "after", "mode", "value"}, maker<Pad>()},
-      {"gather", {"axis"}, maker<Lookup>()},
+      {"gather", {"axis"}, maker<Gather>()},
       {"expand", {"shape"}, maker<Expand>()},
       {"cast", {"to"}, maker<Cast>()},
       {"transpose", {"axes"}, maker<Transpose>()},

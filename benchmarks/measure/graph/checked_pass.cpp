@@ -8,7 +8,7 @@
 
 #include "benchmarks/measure/bound_layer.h"
 #include "benchmarks/measure/output_check.h"
-#include "layers/ops/lookup.h"
+#include "layers/ops/gather.h"
 #include "support/errors.h"
 
 namespace layer_bench {
@@ -25,10 +25,10 @@ class RealInputs final : public InputValues {
 
 // A kernel would read outside its table.
 void check_indices(const Layer& layer, const RealInputs& inputs) {
-  const auto* lookup = dynamic_cast<const Lookup*>(layer.op.get());
-  for (std::int64_t i = 0; lookup != nullptr && i < lookup->picks(); ++i) {
+  const auto* gather = dynamic_cast<const Gather*>(layer.op.get());
+  for (std::int64_t i = 0; gather != nullptr && i < gather->picks(); ++i) {
     const double index = inputs.at(1, i);
-    const auto choices = static_cast<double>(lookup->choices());
+    const auto choices = static_cast<double>(gather->choices());
     if (index >= -choices && index < choices) continue;
     throw Unsupported(fmt::format(
         "the network cannot run whole: the index {} reaches {}, which has {} to choose from", index,

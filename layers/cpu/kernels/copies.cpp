@@ -39,7 +39,7 @@ void interleave_tile(const Interleave& job, const Binding& binding, const Tile& 
 
 }  // namespace
 
-void CpuKernels::launch(const Gather& job, const Binding& binding) const {
+void CpuKernels::launch(const StridedCopy& job, const Binding& binding) const {
   if (transpose_in_blocks(job, binding)) return;
   const std::int64_t read_each =
       std::min(kCacheLine, std::abs(job.strides[job.rank - 1]) * job.element_bytes);
@@ -47,11 +47,10 @@ void CpuKernels::launch(const Gather& job, const Binding& binding) const {
     const auto* input = static_cast<const Word*>(binding.inputs[0]);
     auto* output = static_cast<Word*>(binding.outputs[0]);
     const std::int64_t elements = job.elements();
-    in_parallel(
-        elements, elements * (read_each + job.element_bytes),
-        [&](std::int64_t begin, std::int64_t end) {
-          with_widest_vectors([&] { gather_range(job, input, begin, end, output + begin); });
-        });
+    in_parallel(elements, elements * (read_each + job.element_bytes),
+                [&](std::int64_t begin, std::int64_t end) {
+                  with_widest_vectors([&] { copy_range(job, input, begin, end, output + begin); });
+                });
   });
 }
 
@@ -80,7 +79,7 @@ void CpuKernels::launch(const Interleave& job, const Binding& binding) const {
   });
 }
 
-void CpuKernels::launch(const Pick& job, const Binding& binding) const {
+void CpuKernels::launch(const IndexSelect& job, const Binding& binding) const {
   const auto* indices = static_cast<const std::int64_t*>(binding.inputs[1]);
   const std::int64_t slices = job.outer * job.picks;
   visit_word(job.element_bytes, [&]<class Word>(Word /*type*/) {

@@ -8,14 +8,14 @@ namespace layer_bench::cpu {
 // threads as its size pays for.
 class CpuKernels final : public GeneralKernels {
  public:
-  void launch(const Gather& job, const Binding& binding) const override;
+  void launch(const StridedCopy& job, const Binding& binding) const override;
   void launch(const Interleave& job, const Binding& binding) const override;
   void launch(const Map& job, const Binding& binding) const override;
   void launch(const AxisNorm& job, const Binding& binding) const override;
   void launch(const Conversion& job, const Binding& binding) const override;
   void launch(const Reduction& job, const Binding& binding) const override;
   void launch(const Masking& job, const Binding& binding) const override;
-  void launch(const Pick& job, const Binding& binding) const override;
+  void launch(const IndexSelect& job, const Binding& binding) const override;
   void launch(const Resample& job, const Binding& binding) const override;
   void launch(const Suppression& job, const Binding& binding) const override;
 };

@@ -44,7 +44,7 @@ class BlockReader {
   using Real = RealFor<T>;
 
   // An operand that repeats after a few elements, as a bias does, is made dense only once.
-  void open(const Gather& operand, const void* data) {
+  void open(const StridedCopy& operand, const void* data) {
     operand_ = &operand;
     data_ = static_cast<const T*>(data);
     const std::int64_t elements = operand.elements();
@@ -62,7 +62,7 @@ class BlockReader {
   static constexpr std::int64_t kLongestPeriod = 2048;
 
   const Real* make_dense(std::int64_t begin, std::int64_t count) {
-    const T* dense = gathered_.data();
+    const T* dense = dense_.data();
     const int last = operand_->rank - 1;
     if (operand_->rank == 1 && operand_->strides[0] == 1) {
       dense = data_ + begin;
@@ -71,7 +71,7 @@ class BlockReader {
       dense = data_ + operand_->source_of(begin);  // within one row
     } else {
       with_widest_vectors(
-          [&] { gather_range(*operand_, data_, begin, begin + count, gathered_.data()); });
+          [&] { copy_range(*operand_, data_, begin, begin + count, dense_.data()); });
     }
     if constexpr (std::is_same_v<T, Real>) {
       return dense;
@@ -81,9 +81,9 @@ class BlockReader {
     }
   }
 
-  alignas(64) std::array<T, kLongestPeriod + kBlock> gathered_;
+  alignas(64) std::array<T, kLongestPeriod + kBlock> dense_;
   alignas(64) std::array<Real, std::is_same_v<T, Real> ? 0 : kLongestPeriod + kBlock> widened_;
-  const Gather* operand_ = nullptr;
+  const StridedCopy* operand_ = nullptr;
   const T* data_ = nullptr;
   std::int64_t period_ = 0;
   const Real* repeated_ = nullptr;

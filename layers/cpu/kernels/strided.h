@@ -45,8 +45,8 @@ void copy_rows(const T* from, std::int64_t from_step, T* to, std::int64_t to_ste
 
 // Copies `rows` runs of `width` elements, `step` apart, to a dense output.
 template <class T>
-void gather_rows(const T* source, std::int64_t row_step, std::int64_t step, std::int64_t rows,
-                 std::int64_t width, T* output) {
+void copy_strided_rows(const T* source, std::int64_t row_step, std::int64_t step, std::int64_t rows,
+                       std::int64_t width, T* output) {
   constexpr std::int64_t kNarrow = 4;  // a vector loop's set-up would cost more than such a run
   if (step == 1) return copy_rows(source, row_step, output, width, rows, width);
   if (width <= kNarrow) {
@@ -68,10 +68,10 @@ void gather_rows(const T* source, std::int64_t row_step, std::int64_t step, std:
   }
 }
 
-// Elements [begin, end) of the gather's output go to the start of `output`.
+// Elements [begin, end) of the copy's output go to the start of `output`.
 template <class T>
-void gather_range(const Gather& job, const T* input, std::int64_t begin, std::int64_t end,
-                  T* output) {
+void copy_range(const StridedCopy& job, const T* input, std::int64_t begin, std::int64_t end,
+                T* output) {
   constexpr std::int64_t kMostRows = 256;  // that stay in the cache for each column's turn
   const int last = job.rank - 1;
   const int row_axis = std::max(last - 1, 0);
@@ -92,8 +92,8 @@ void gather_range(const Gather& job, const T* input, std::int64_t begin, std::in
         is_whole_row
             ? std::min({(end - begin) / width, job.sizes[row_axis] - index[row_axis], kMostRows})
             : 1;
-    gather_rows(source, rows > 1 ? job.strides[row_axis] : 0, job.strides[last], rows, width,
-                output);
+    copy_strided_rows(source, rows > 1 ? job.strides[row_axis] : 0, job.strides[last], rows, width,
+                      output);
     output += rows * width;
     begin += rows * width;
     index[last] += rows * width;

@@ -93,7 +93,7 @@ class Cuts {
 };
 
 template <class Word>
-void transpose_all(const Gather& job, int row_axis, const Word* input, Word* output) {
+void transpose_all(const StridedCopy& job, int row_axis, const Word* input, Word* output) {
   const int column_axis = job.rank - 1;
   // Threads get different rows, or they would write to the same cache lines.
   const std::int64_t threads = omp_get_max_threads();
@@ -102,9 +102,9 @@ void transpose_all(const Gather& job, int row_axis, const Word* input, Word* out
   const Cuts columns(job.sizes[column_axis],
                      divide_rounding_up(job.sizes[column_axis], kTileColumns));
 
-  Gather input_matrices = job;
+  StridedCopy input_matrices = job;
   input_matrices.sizes[row_axis] = input_matrices.sizes[column_axis] = 1;
-  Gather output_matrices = input_matrices;
+  StridedCopy output_matrices = input_matrices;
   output_matrices.offset = 0;
   std::exclusive_scan(std::reverse_iterator(job.sizes + job.rank), std::rend(job.sizes),
                       std::reverse_iterator(output_matrices.strides + job.rank), std::int64_t{1},
@@ -126,7 +126,7 @@ void transpose_all(const Gather& job, int row_axis, const Word* input, Word* out
 
 }  // namespace
 
-bool transpose_in_blocks(const Gather& job, const Binding& binding) {
+bool transpose_in_blocks(const StridedCopy& job, const Binding& binding) {
   const int last = job.rank - 1;
   const auto row_axis =
       static_cast<int>(std::find(job.strides, job.strides + last, 1) - job.strides);

@@ -5,8 +5,8 @@
 
 namespace layer_bench::cpu {
 
-// Runs a gather whose input is dense along another axis than its output, in square blocks. False,
-// with nothing done, for any other gather, or one that is too narrow for that.
-bool transpose_in_blocks(const Gather& job, const Binding& binding);
+// Runs a strided copy whose input is dense along another axis than its output, in square blocks.
+// False, with nothing done, for any other copy, or one that is too narrow for that.
+bool transpose_in_blocks(const StridedCopy& job, const Binding& binding);
 
 }  // namespace layer_bench::cpu

@@ -39,14 +39,14 @@ class Divisor {
   std::uint32_t multiplier_ = 1;
 };
 
-// Where the element at a row-major offset of a gather's sizes lies, less the gather's own offset.
+// Where the element at a row-major offset of a copy's sizes lies, less the copy's own offset.
 class StridedIndex {
  public:
   StridedIndex() = default;
-  explicit StridedIndex(const Gather& gather) : rank_(gather.rank) {
+  explicit StridedIndex(const StridedCopy& copy) : rank_(copy.rank) {
     for (int axis = 0; axis < rank_; ++axis) {
-      sizes_[axis] = Divisor(gather.sizes[axis]);
-      strides_[axis] = gather.strides[axis];
+      sizes_[axis] = Divisor(copy.sizes[axis]);
+      strides_[axis] = copy.strides[axis];
     }
   }
 
@@ -67,19 +67,19 @@ class StridedIndex {
   std::int64_t strides_[kMaxRank] = {};
 };
 
-// Reads the inputs of neighbours in a gather's output.
+// Reads the inputs of neighbours in a copy's output.
 template <class T>
 class PackReader {
  public:
   PackReader() = default;
-  PackReader(const void* data, const Gather& gather)
-      : data_(static_cast<const T*>(data) + gather.offset),
-        index_(gather),
-        reads_whole_packs_(packs_are_alike(gather)),
-        is_vector_(gather.offset % kLanes<T> == 0 && gather.strides[gather.rank - 1] == 1 &&
-                   (gather.rank == 1 || gather.sizes[gather.rank - 1] % kLanes<T> == 0)) {
-    for (int axis = 0; axis < gather.rank - 1; ++axis) {
-      is_vector_ &= gather.strides[axis] % kLanes<T> == 0;
+  PackReader(const void* data, const StridedCopy& copy)
+      : data_(static_cast<const T*>(data) + copy.offset),
+        index_(copy),
+        reads_whole_packs_(packs_are_alike(copy)),
+        is_vector_(copy.offset % kLanes<T> == 0 && copy.strides[copy.rank - 1] == 1 &&
+                   (copy.rank == 1 || copy.sizes[copy.rank - 1] % kLanes<T> == 0)) {
+    for (int axis = 0; axis < copy.rank - 1; ++axis) {
+      is_vector_ &= copy.strides[axis] % kLanes<T> == 0;
     }
     for (int lane = 0; lane < kLanes<T>; ++lane) {
       const std::int64_t offset = index_(lane);
@@ -103,11 +103,11 @@ class PackReader {
 
  private:
   // Whether each pack's elements lie as far apart as the first pack's do.
-  static bool packs_are_alike(const Gather& gather) {
+  static bool packs_are_alike(const StridedCopy& copy) {
     std::int64_t lanes = kLanes<T>;
-    for (int axis = gather.rank - 1; axis > 0 && gather.sizes[axis] % lanes != 0; --axis) {
-      if (lanes % gather.sizes[axis] != 0) return false;
-      lanes /= gather.sizes[axis];
+    for (int axis = copy.rank - 1; axis > 0 && copy.sizes[axis] % lanes != 0; --axis) {
+      if (lanes % copy.sizes[axis] != 0) return false;
+      lanes /= copy.sizes[axis];
     }
     return true;
   }

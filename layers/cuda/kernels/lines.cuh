@@ -24,7 +24,7 @@ constexpr int kLinesOfATeam = kWalk == Walk::kPackedColumns ? kLanes<T> : 1;
 // Line i has the elements at starts.source_of(i) + along.source_of(j), for every j.
 struct Lines {
   template <class T>
-  static Lines of(const Gather& starts, Gather along, std::int64_t most_parts) {
+  static Lines of(const StridedCopy& starts, StridedCopy along, std::int64_t most_parts) {
     Lines lines{.walk = walk_of(starts, along, kLanes<T>),
                 .count = starts.elements(),
                 .elements = starts.elements() * along.elements(),
@@ -74,7 +74,7 @@ struct Lines {
   static constexpr std::int64_t kPacksOfACacheLine = 8;
 
   // The lines fill their tensor, so if the innermost starts make whole packs, all strides do.
-  static Walk walk_of(const Gather& starts, const Gather& along, int lanes) {
+  static Walk walk_of(const StridedCopy& starts, const StridedCopy& along, int lanes) {
     if (along.elements() > 1 && along.strides[along.rank - 1] == 1) return Walk::kAlongRows;
     const int last = starts.rank - 1;
     return starts.strides[last] == 1 && starts.sizes[last] % lanes == 0 ? Walk::kPackedColumns

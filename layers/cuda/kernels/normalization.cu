@@ -263,8 +263,9 @@ ShortRows short_rows_of(const LineNormalization& job) {
 template <class T>
 Lines lines_of(const LineNormalization& job) {
   constexpr std::int64_t kAnyNumber = 1 << 20;
-  return Lines::of<T>(gather_of(job.dtype, {job.outer, job.inner}, {job.length * job.inner, 1}),
-                      gather_of(job.dtype, {job.length}, {job.inner}), kAnyNumber);
+  return Lines::of<T>(
+      strided_copy_of(job.dtype, {job.outer, job.inner}, {job.length * job.inner, 1}),
+      strided_copy_of(job.dtype, {job.length}, {job.inner}), kAnyNumber);
 }
 
 bool takes_one_launch(const LineNormalization& job, const Lines& lines) {

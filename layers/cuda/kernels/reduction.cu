@@ -66,8 +66,9 @@ void CudaKernels::launch(const Reduction& job, const Binding& binding) const {
     const Lines lines = Lines::of<T>(job.kept, job.reduced, std::max<std::int64_t>(2, most_parts));
     launch_pass(static_cast<const T*>(binding.inputs[0]), results, job.function, lines, stream_);
     if (lines.teams.parts == 1) return;
-    const Lines parts = Lines::of<Real>(gather_of(job.dtype, {outputs}, {1}),
-                                        gather_of(job.dtype, {lines.teams.parts}, {outputs}), 1);
+    const Lines parts =
+        Lines::of<Real>(strided_copy_of(job.dtype, {outputs}, {1}),
+                        strided_copy_of(job.dtype, {lines.teams.parts}, {outputs}), 1);
     launch_pass<Real>(results.partials, results, job.function, parts, stream_);
   });
 }

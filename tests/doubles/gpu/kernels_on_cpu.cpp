@@ -1,7 +1,7 @@
 // The kernels' own source, built against ../on_cpu/.
 #include "layers/cuda/kernels/convert.cu"
+#include "layers/cuda/kernels/copies.cu"
 #include "layers/cuda/kernels/elementwise.cu"
-#include "layers/cuda/kernels/gather.cu"
 #include "layers/cuda/kernels/interleave.cu"
 #include "layers/cuda/kernels/lrn.cu"
 #include "layers/cuda/kernels/map.cu"

@@ -111,8 +111,8 @@ TEST(CpuDevice, GetsEveryElementOfRandomTransposesRight) {
                     trial % 2 == 0 ? "[0, 3, 2, 1]" : "[3, 0, 2, 1]");
     const std::array dtypes{DType::kFp32, DType::kInt8, DType::kFp16, DType::kFp64, DType::kFp32};
     const auto op = op_from(fields, dtypes.at(trial % dtypes.size()));
-    const Gather job = gather_of(op->dtype(), op->output().shape,
-                                 dynamic_cast<const Transpose&>(*op).source_strides());
+    const StridedCopy job = strided_copy_of(op->dtype(), op->output().shape,
+                                            dynamic_cast<const Transpose&>(*op).source_strides());
     const std::int64_t each = job.element_bytes;
     std::vector<char> input(op->input().bytes());
     for (char& byte : input) byte = static_cast<char>(dice.between(1, 127));

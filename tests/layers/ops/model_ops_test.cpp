@@ -107,7 +107,7 @@ TEST(Copies, PadPickRepeatAndReverse) {
             op_from("op: slice, input: [3], axis: 0")->signature());
 }
 
-TEST(Lookup, ReadsOnlyTheRowsThatItPicks) {
+TEST(Gather, ReadsOnlyTheRowsThatItPicks) {
   EXPECT_EQ(op_from("op: gather, input: [[30000, 100], [2, 5]]")->cost().read_bytes,
             (10 * 100 * 4) + (10 * 8));
 }

@@ -13,8 +13,8 @@ __global__ void gather_packs(const __grid_constant__ PackReader<Word> input, Wor
 }
 
 template <class Word>
-__global__ void pick_slices(const Word* input, const std::int64_t* indices, Word* output, Pick job,
-                            Divisor width, Divisor picks) {
+__global__ void pick_slices(const Word* input, const std::int64_t* indices, Word* output,
+                            IndexSelect job, Divisor width, Divisor picks) {
   for_each_item(job.outer * job.picks * job.width, [&](std::int64_t item) {
     const auto [slice, place] = width.divide(item);
     const auto [outer, pick] = picks.divide(slice);
@@ -96,58 +96,57 @@ __global__ void transpose_tiles(const Word* input, Word* output,
   }
 }
 
-Transposition transposition_of(const Gather& gather, int row_axis, int side) {
-  const int column_axis = gather.rank - 1;
-  const Shape sizes(gather.sizes, gather.sizes + gather.rank);
+Transposition transposition_of(const StridedCopy& copy, int row_axis, int side) {
+  const int column_axis = copy.rank - 1;
+  const Shape sizes(copy.sizes, copy.sizes + copy.rank);
   const Shape output_strides = row_major_strides(sizes);
   Shape stack = sizes;
   stack[row_axis] = stack[column_axis] = 1;
   const auto matrices_at = [&](const Shape& strides) {
-    return StridedIndex(gather_of(DType::kFp32, stack, strides));  // any dtype will do
+    return StridedIndex(strided_copy_of(DType::kFp32, stack, strides));  // any dtype will do
   };
   const std::int64_t row_tiles = divide_rounding_up(sizes[row_axis], side);
   const std::int64_t column_tiles = divide_rounding_up(sizes[column_axis], side);
   return {.rows = sizes[row_axis],
           .columns = sizes[column_axis],
-          .input_column_stride = gather.strides[column_axis],
+          .input_column_stride = copy.strides[column_axis],
           .output_row_stride = output_strides[row_axis],
           .row_tiles = Divisor(row_tiles),
           .column_tiles = Divisor(column_tiles),
           .tiles = product(stack) * row_tiles * column_tiles,
-          .input_matrices = matrices_at({gather.strides, gather.strides + gather.rank}),
+          .input_matrices = matrices_at({copy.strides, copy.strides + copy.rank}),
           .output_matrices = matrices_at(output_strides)};
 }
 
 template <class Word>
-void launch_words(const Gather& gather, const void* from, void* to, cudaStream_t stream) {
+void launch_words(const StridedCopy& copy, const void* from, void* to, cudaStream_t stream) {
   constexpr std::int64_t kShortestTiledSide = 8;  // below this, most of a tile would be idle
   auto* output = static_cast<Word*>(to);
-  const int last = gather.rank - 1;
+  const int last = copy.rank - 1;
   const auto row_axis =
-      static_cast<int>(std::find(gather.strides, gather.strides + last, 1) - gather.strides);
-  if (row_axis < last &&
-      std::min(gather.sizes[row_axis], gather.sizes[last]) >= kShortestTiledSide) {
-    const Transposition job = transposition_of(gather, row_axis, kTile<Word>);
+      static_cast<int>(std::find(copy.strides, copy.strides + last, 1) - copy.strides);
+  if (row_axis < last && std::min(copy.sizes[row_axis], copy.sizes[last]) >= kShortestTiledSide) {
+    const Transposition job = transposition_of(copy, row_axis, kTile<Word>);
     launch(transpose_tiles<Word>, job.tiles, kBlockThreads, stream,
-           static_cast<const Word*>(from) + gather.offset, output, job);
+           static_cast<const Word*>(from) + copy.offset, output, job);
     return;
   }
-  const PackReader<Word> input(from, gather);
-  const bool in_packs = input.reads_whole_packs() && gather.elements() % kLanes<Word> == 0;
-  const std::int64_t packs = gather.elements() / (in_packs ? kLanes<Word> : 1);
+  const PackReader<Word> input(from, copy);
+  const bool in_packs = input.reads_whole_packs() && copy.elements() % kLanes<Word> == 0;
+  const std::int64_t packs = copy.elements() / (in_packs ? kLanes<Word> : 1);
   launch_over(packs, in_packs ? gather_packs<Word, kLanes<Word>> : gather_packs<Word, 1>, stream,
               input, output, packs);
 }
 
 }  // namespace
 
-void CudaKernels::launch(const Gather& job, const Binding& binding) const {
+void CudaKernels::launch(const StridedCopy& job, const Binding& binding) const {
   visit_word(job.element_bytes, [&]<class Word>(Word /*type*/) {
     launch_words<Word>(job, binding.inputs[0], binding.outputs[0], stream_);
   });
 }
 
-void CudaKernels::launch(const Pick& job, const Binding& binding) const {
+void CudaKernels::launch(const IndexSelect& job, const Binding& binding) const {
   visit_word(job.element_bytes, [&]<class Word>(Word /*type*/) {
     launch_over(job.outer * job.picks * job.width, pick_slices<Word>, stream_,
                 static_cast<const Word*>(binding.inputs[0]),

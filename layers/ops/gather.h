@@ -5,11 +5,11 @@
 
 namespace layer_bench {
 
-// `gather`: the slices of the first input, along one axis, that the second input's indices name. An
+// The slices of the first input, along one axis, that the second input's indices name. An
 // embedding is one. The indices are int64, and a negative one counts from the end.
-class Lookup final : public CopyingOp {
+class Gather final : public CopyingOp {
  public:
-  Lookup(const std::vector<Operand>& data, const Attributes& given);
+  Gather(const std::vector<Operand>& data, const Attributes& given);
 
   std::string name() const override { return "gather"; }
   Record attributes() const override { return {{"axis", axis_}}; }

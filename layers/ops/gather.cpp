@@ -1,4 +1,4 @@
-#include "layers/ops/lookup.h"
+#include "layers/ops/gather.h"
 
 #include <fmt/format.h>
 
@@ -8,7 +8,7 @@
 namespace layer_bench {
 namespace {
 
-std::vector<Operand> lookup_operands(std::vector<Operand> data, const Attributes& given) {
+std::vector<Operand> gather_operands(std::vector<Operand> data, const Attributes& given) {
   expect_tensors(data, 2);
   const auto choices =
       static_cast<double>(data[0].shape[given.axis("axis", data[0].shape.size(), 0)]);
@@ -21,8 +21,8 @@ std::vector<Operand> lookup_operands(std::vector<Operand> data, const Attributes
 
 }  // namespace
 
-Lookup::Lookup(const std::vector<Operand>& data, const Attributes& given)
-    : CopyingOp(lookup_operands(data, given)), axis_(given.axis("axis", input().shape.size(), 0)) {
+Gather::Gather(const std::vector<Operand>& data, const Attributes& given)
+    : CopyingOp(gather_operands(data, given)), axis_(given.axis("axis", input().shape.size(), 0)) {
   Shape shape = input().shape;
   const Shape& indices = inputs()[1].shape;
   shape.insert(shape.erase(shape.begin() + static_cast<std::ptrdiff_t>(axis_)), indices.begin(),
@@ -34,7 +34,7 @@ Lookup::Lookup(const std::vector<Operand>& data, const Attributes& given)
 }
 
 // A slice that is picked again comes from a cache, and random indices miss some altogether.
-Cost Lookup::cost() const {
+Cost Gather::cost() const {
   Cost cost = cost_of_reading(std::min(input().bytes(), output().bytes()) + inputs()[1].bytes());
   const auto all = static_cast<double>(choices());
   const std::int64_t distinct = std::llround(all * (1 - std::pow(1 - (1 / all), picks())));
@@ -42,7 +42,7 @@ Cost Lookup::cost() const {
   return cost;
 }
 
-Expected Lookup::reference(const InputValues& values, std::size_t /*output*/,
+Expected Gather::reference(const InputValues& values, std::size_t /*output*/,
                            const Index& index) const {
   const Shape view{output().elements() / picks() / width(), picks(), width()};
   Index place = index_at(offset_of(index, output().shape), view);
