@@ -4,7 +4,7 @@
 
 #include "importers/networks/imported_network.h"
 #include "importers/source_text.h"
-#include "importers/traces/sketches.h"
+#include "importers/traces/aten_rules.h"
 #include "layers/ops/op_table.h"
 
 namespace layer_bench::traces {
@@ -32,24 +32,24 @@ std::string base_of(const std::string& name) {
 }
 
 // Throws InputError unless the op takes those shapes.
-Record keys_of(const Sketch& sketch, const Arguments& call) {
-  const bool has_dtype = sketch.op != "concat";
-  const DType dtype = has_dtype ? call.dtype(sketch.principal) : DType::kFp32;
+Record keys_of(const LayerSpec& spec, const Arguments& call) {
+  const bool has_dtype = spec.op != "concat";
+  const DType dtype = has_dtype ? call.dtype(spec.principal) : DType::kFp32;
   std::vector<Operand> data;
-  for (const Shape& shape : sketch.inputs) data.push_back({{shape, dtype}});
-  find_op_kind(sketch.op).make(data, Attributes(sketch.attributes))->cost();
+  for (const Shape& shape : spec.inputs) data.push_back({{shape, dtype}});
+  find_op_kind(spec.op).make(data, Attributes(spec.attributes))->cost();
 
-  Record keys{{"op", sketch.op},
-              {"input", data.size() == 1 ? Value(sketch.inputs[0]) : Value(sketch.inputs)}};
-  append(keys, sketch.attributes);
-  if (!sketch.pass.empty()) keys.emplace_back("pass", sketch.pass);
+  Record keys{{"op", spec.op},
+              {"input", data.size() == 1 ? Value(spec.inputs[0]) : Value(spec.inputs)}};
+  append(keys, spec.attributes);
+  if (!spec.pass.empty()) keys.emplace_back("pass", spec.pass);
   if (has_dtype) keys.emplace_back("dtype", name_of(dtype));
   static const std::set<std::string> always_row_major{
       "dense", "matmul", "attention", "layer_norm", "rms_norm", "gather", "transpose"};
-  const bool has_layout = !always_row_major.contains(sketch.op) &&
+  const bool has_layout = !always_row_major.contains(spec.op) &&
                           (data[0].shape.size() == 4 || find_field(keys, "kernel") != nullptr);
-  if (has_layout && !call.layout(sketch.principal).empty()) {
-    keys.emplace_back("layout", call.layout(sketch.principal));
+  if (has_layout && !call.layout(spec.principal).empty()) {
+    keys.emplace_back("layout", call.layout(spec.principal));
   }
   return keys;
 }
@@ -103,7 +103,7 @@ std::vector<Record> layers_of(const std::string& name, const Value& arguments) {
   const Arguments call(arguments);
   try {
     std::vector<Record> layers;
-    for (const Sketch& sketch : rule->second(call)) layers.push_back(keys_of(sketch, call));
+    for (const LayerSpec& spec : rule->second(call)) layers.push_back(keys_of(spec, call));
     return layers;
   } catch (const std::runtime_error& reason) {
     return {unsupported_layer(name, arguments, reason.what())};

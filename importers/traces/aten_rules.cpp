@@ -1,4 +1,4 @@
-#include "importers/traces/sketches.h"
+#include "importers/traces/aten_rules.h"
 
 #include <algorithm>
 #include <numeric>
@@ -15,7 +15,7 @@ void add_sizes(Record& attributes, const char* key, const Shape& values, std::in
 }
 
 // `first` is the position of the stride.
-Sketch convolution_from(const Arguments& call, std::size_t data, std::size_t first) {
+LayerSpec convolution_from(const Arguments& call, std::size_t data, std::size_t first) {
   const Shape weights = call.shape(data + 1);
   const bool is_transposed = call.flag(first + 3);
   const std::int64_t groups = call.integers(first + 5).at(0);
@@ -32,16 +32,16 @@ Sketch convolution_from(const Arguments& call, std::size_t data, std::size_t fir
   return {is_transposed ? "conv_transpose" : "conv", {call.shape(data)}, attributes, principal};
 }
 
-Sketches convolution(const Arguments& call) {
-  Sketch conv = convolution_from(call, 0, 3);
+LayerSpecs convolution(const Arguments& call) {
+  LayerSpec conv = convolution_from(call, 0, 3);
   if (call.is_tensor(2)) conv.attributes.emplace_back("bias", true);
   return {conv};
 }
 
-Sketches convolution_backward(const Arguments& call) {
-  Sketch conv = convolution_from(call, 1, 4);
+LayerSpecs convolution_backward(const Arguments& call) {
+  LayerSpec conv = convolution_from(call, 1, 4);
   const Shape wanted = call.integers(10);
-  Sketches gradients;
+  LayerSpecs gradients;
   for (const auto& [index, pass] : {std::pair(0, "backward_data"), {1, "backward_weights"}}) {
     conv.pass = pass;
     if (wanted.at(index) != 0) gradients.push_back(conv);
@@ -52,18 +52,18 @@ Sketches convolution_backward(const Arguments& call) {
   return gradients;
 }
 
-Sketches linear(const Arguments& call) {
+LayerSpecs linear(const Arguments& call) {
   return {
       {"dense", {call.shape()}, {{"channels", call.shape(1).at(0)}, {"bias", call.is_tensor(2)}}}};
 }
 
-Sketches addmm(const Arguments& call) {
+LayerSpecs addmm(const Arguments& call) {
   if (call.shape().size() != 1) throw Unsupported("what it adds is no bias");
   return {{"dense", {call.shape(1)}, {{"channels", call.shape(2).at(1)}, {"bias", true}}, 1}};
 }
 
-Sketches matmul(const Arguments& call) {
-  Sketch product{"matmul", {call.shape(0), call.shape(1)}};
+LayerSpecs matmul(const Arguments& call) {
+  LayerSpec product{"matmul", {call.shape(0), call.shape(1)}};
   for (const auto& [index, key] : {std::pair(0U, "transpose_a"), {1U, "transpose_b"}}) {
     const Shape strides = call.strides(index).value_or(Shape());
     if (strides.size() < 2 || strides.back() == 1 || strides.rbegin()[1] != 1) continue;
@@ -73,14 +73,14 @@ Sketches matmul(const Arguments& call) {
   return {product};
 }
 
-Sketches attention(const Arguments& call) {
+LayerSpecs attention(const Arguments& call) {
   if (std::ranges::any_of(call.numbers(4), [](double share) { return share > 0; })) {
     throw Unsupported("it has dropout");
   }
-  Sketch sketch{"attention", {call.shape(0), call.shape(1), call.shape(2)}};
-  if (call.is_tensor(3)) sketch.inputs.push_back(call.shape(3));
-  if (call.flag(5)) sketch.attributes.emplace_back("causal", true);
-  return {sketch};
+  LayerSpec spec{"attention", {call.shape(0), call.shape(1), call.shape(2)}};
+  if (call.is_tensor(3)) spec.inputs.push_back(call.shape(3));
+  if (call.flag(5)) spec.attributes.emplace_back("causal", true);
+  return {spec};
 }
 
 // A pool also takes a lone image.
@@ -91,7 +91,7 @@ Shape images_of(const Arguments& call, std::size_t dimensions) {
 }
 
 Rule pool(bool is_max, std::size_t dimensions) {
-  return [=](const Arguments& call) -> Sketches {
+  return [=](const Arguments& call) -> LayerSpecs {
     Record attributes{{"kernel", compact(call.integers(1))}};
     if (!call.integers(2).empty()) attributes.emplace_back("stride", compact(call.integers(2)));
     add_sizes(attributes, "pad", call.integers(3), 0);
@@ -102,7 +102,7 @@ Rule pool(bool is_max, std::size_t dimensions) {
   };
 }
 
-Sketches adaptive_avg_pool(const Arguments& call) {
+LayerSpecs adaptive_avg_pool(const Arguments& call) {
   const Shape input = images_of(call, call.integers(1).size());
   Shape kernel;
   for (const std::int64_t size : call.integers(1)) {
@@ -113,13 +113,13 @@ Sketches adaptive_avg_pool(const Arguments& call) {
   return {{"avg_pool", {input}, {{"kernel", compact(kernel)}}}};
 }
 
-Sketches batch_norm(const Arguments& call) {
+LayerSpecs batch_norm(const Arguments& call) {
   if (call.flag(5)) throw Unsupported("it is in training mode");
   return {{"batchnorm", {call.shape()}}};
 }
 
 Rule row_norm(const char* op) {
-  return [op](const Arguments& call) -> Sketches {
+  return [op](const Arguments& call) -> LayerSpecs {
     const std::size_t axes = call.is_tensor(2) ? call.shape(2).size() : call.integers(1).size();
     return {{op,
              {call.shape()},
@@ -128,12 +128,12 @@ Rule row_norm(const char* op) {
 }
 
 Rule unary(const char* op, const Record& attributes = {}) {
-  return [=](const Arguments& call) -> Sketches { return {{op, {call.shape()}, attributes}}; };
+  return [=](const Arguments& call) -> LayerSpecs { return {{op, {call.shape()}, attributes}}; };
 }
 
 // Its attribute is the second argument.
 Rule with_count(const char* op, const char* key) {
-  return [=](const Arguments& call) -> Sketches {
+  return [=](const Arguments& call) -> LayerSpecs {
     return {{op, {call.shape()}, {{key, call.integers(1).at(0)}}}};
   };
 }
@@ -141,7 +141,7 @@ Rule with_count(const char* op, const char* key) {
 // PyTorch promotes to a floating-point type, then to that of a tensor with dimensions, then to the
 // wider.
 Rule binary(const char* op) {
-  return [op](const Arguments& call) -> Sketches {
+  return [op](const Arguments& call) -> LayerSpecs {
     const auto rank_of = [&](std::size_t i) {
       return std::tuple(!is_integer(call.dtype(i)), call.is_tensor(i),
                         bytes_per_element(call.dtype(i)));
@@ -152,7 +152,7 @@ Rule binary(const char* op) {
   };
 }
 
-Sketches power(const Arguments& call) {
+LayerSpecs power(const Arguments& call) {
   if (call.is_tensor(1)) return binary("pow")(call);
   const std::vector<double> exponent = call.numbers(1);
   return exponent.empty() ? binary("pow")(call) : unary("pow", {{"scalar", exponent[0]}})(call);
@@ -195,14 +195,14 @@ Rule pad(const char* mode) {
   };
 }
 
-Sketches embedding(const Arguments& call) { return {{"gather", {call.shape(0), call.shape(1)}}}; }
+LayerSpecs embedding(const Arguments& call) { return {{"gather", {call.shape(0), call.shape(1)}}}; }
 
-Sketches concat(const Arguments& call) {
+LayerSpecs concat(const Arguments& call) {
   return {{"concat", call.shapes_in_list(0), {{"axis", call.integers(1).at(0)}}}};
 }
 
 // Into a dense tensor from one of other strides, it is a transpose.
-Sketches copy(const Arguments& call) {
+LayerSpecs copy(const Arguments& call) {
   const Shape shape = call.shape(0);
   const Shape from = call.strides(1).value_or(Shape());
   const Shape to = call.strides(0).value_or(Shape());

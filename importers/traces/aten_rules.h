@@ -10,7 +10,7 @@
 // Which layers do the work of each of ATen's operators.
 namespace layer_bench::traces {
 
-struct Sketch {
+struct LayerSpec {
   std::string op;
   std::vector<Shape> inputs;
   Record attributes;
@@ -18,8 +18,8 @@ struct Sketch {
   std::string pass;
 };
 
-using Sketches = std::vector<Sketch>;
-using Rule = std::function<Sketches(const Arguments&)>;
+using LayerSpecs = std::vector<LayerSpec>;
+using Rule = std::function<LayerSpecs(const Arguments&)>;
 
 // By the operator's name, without "aten::" and the "_" of a form that works in place.
 const std::map<std::string, Rule>& rules();
