@@ -1,5 +1,10 @@
 #include "layers/cuda/kernels/indexing.cuh"
 
+namespace layer_bench {
+// A kernel's name includes its parameters' types, and comparisons match runs' kernels by name.
+struct Pick : IndexSelect {};
+}  // namespace layer_bench
+
 namespace layer_bench::cuda {
 namespace {
 
@@ -13,8 +18,8 @@ __global__ void gather_packs(const __grid_constant__ PackReader<Word> input, Wor
 }
 
 template <class Word>
-__global__ void pick_slices(const Word* input, const std::int64_t* indices, Word* output,
-                            IndexSelect job, Divisor width, Divisor picks) {
+__global__ void pick_slices(const Word* input, const std::int64_t* indices, Word* output, Pick job,
+                            Divisor width, Divisor picks) {
   for_each_item(job.outer * job.picks * job.width, [&](std::int64_t item) {
     const auto [slice, place] = width.divide(item);
     const auto [outer, pick] = picks.divide(slice);
@@ -151,7 +156,7 @@ void CudaKernels::launch(const IndexSelect& job, const Binding& binding) const {
     launch_over(job.outer * job.picks * job.width, pick_slices<Word>, stream_,
                 static_cast<const Word*>(binding.inputs[0]),
                 static_cast<const std::int64_t*>(binding.inputs[1]),
-                static_cast<Word*>(binding.outputs[0]), job, Divisor(job.width),
+                static_cast<Word*>(binding.outputs[0]), Pick{job}, Divisor(job.width),
                 Divisor(job.picks));
   });
 }

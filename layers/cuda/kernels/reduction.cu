@@ -1,5 +1,10 @@
 #include "layers/cuda/kernels/lines.cuh"
 
+namespace layer_bench {
+// A kernel's name includes its parameters' types, and comparisons match runs' kernels by name.
+enum class FoldFunction : std::uint8_t {};  // holds a ReduceFunction
+}  // namespace layer_bench
+
 namespace layer_bench::cuda {
 namespace {
 
@@ -13,7 +18,8 @@ struct Results {
 template <class In, class Out, Walk kWalk>
 __global__ void __launch_bounds__(kBlockThreads)
     reduce_lines(const In* __restrict__ input, Results<Out, Accumulator<In>> results,
-                 ReduceFunction function, const __grid_constant__ Lines lines) {
+                 FoldFunction how, const __grid_constant__ Lines lines) {
+  const auto function = static_cast<ReduceFunction>(how);
   using Real = Accumulator<In>;
   constexpr int kLines = kLinesOfATeam<In, kWalk>;
   const auto combine = [function](Real a, Real b) { return reduce_step(function, a, b); };
@@ -45,7 +51,7 @@ void launch_pass(const In* input, const Results<Out, Accumulator<In>>& results,
                  ReduceFunction function, const Lines& lines, cudaStream_t stream) {
   lines.visit_walk([&](auto walk) {
     launch(reduce_lines<In, Out, walk()>, lines.teams.blocks(), kBlockThreads, stream, input,
-           results, function, lines);
+           results, static_cast<FoldFunction>(function), lines);
   });
 }
 
