@@ -2,8 +2,6 @@
 
 #include <map>
 
-#include "layers/ops/activation.h"
-#include "layers/ops/elementwise.h"
 #include "layers/ops/visit.h"
 
 namespace layer_bench::cpu {
@@ -47,8 +45,6 @@ struct EltwiseMapping {
 
 }  // namespace
 
-std::optional<Eltwise> eltwise_of(const Op& op) {
-  return visit_op<Relu, Elementwise, Activation, Op>(op, EltwiseMapping{});
-}
+std::optional<Eltwise> eltwise_of(const Op& op) { return visit_op(op, EltwiseMapping{}); }
 
 }  // namespace layer_bench::cpu

@@ -4,20 +4,6 @@
 #include <utility>
 
 #include "layers/cpu/eltwise.h"
-#include "layers/ops/activation.h"
-#include "layers/ops/channelwise.h"
-#include "layers/ops/conv.h"
-#include "layers/ops/conv_transpose.h"
-#include "layers/ops/dense.h"
-#include "layers/ops/fused.h"
-#include "layers/ops/gradients.h"
-#include "layers/ops/group_norm.h"
-#include "layers/ops/lrn.h"
-#include "layers/ops/matmul.h"
-#include "layers/ops/normalize.h"
-#include "layers/ops/pool.h"
-#include "layers/ops/rearrange.h"
-#include "layers/ops/row_norm.h"
 #include "layers/ops/visit.h"
 
 namespace layer_bench::cpu {
@@ -174,12 +160,14 @@ struct Mapping {
   // The residual lies as the output does, which only the head's own primitive can tell.
   Choice operator()(const Fused& fused) const {
     Mapping head{.engine = engine, .layout = layout};
-    const auto describe = [&] { return visit_op<Conv, Dense>(fused.head(), head); };
+    const auto describe = [&] { return visit_head(fused, head); };
     std::optional<int> residual;
     dnnl::post_ops steps;
     for (const auto& step : fused.steps()) {
       if (const std::optional<Eltwise> function = eltwise_of(*step)) {
         steps.append_eltwise(function->algorithm, function->alpha, function->beta);
+      } else if (!adds_residual(*step)) {
+        throw Unsupported("oneDNN cannot fuse " + step->name());
       } else {
         residual = DNNL_ARG_ATTR_MULTIPLE_POST_OP(steps.len()) | DNNL_ARG_SRC_1;
         steps.append_binary(dnnl::algorithm::binary_add, describe().descriptor.dst_desc(0));
@@ -329,11 +317,9 @@ struct Mapping {
 }  // namespace
 
 Choice describe_primitive(const dnnl::engine& engine, const Op& op, LayoutChoice layout) {
-  return visit_op<Fused, Conv, ConvTranspose, ConvGradient, Dense, DenseGradient, Matmul, Pool,
-                  BatchNorm, Bias, Relu, RowNorm, GroupNorm, Lrn, Normalize, Transpose, Op>(
-      op, [&](const auto& known) -> Choice {
-        return Mapping{.engine = engine, .layout = layout}(known);
-      });
+  return visit_op(op, [&](const auto& known) -> Choice {
+    return Mapping{.engine = engine, .layout = layout}(known);
+  });
 }
 
 bool has_quick_reorder(const dnnl::engine& engine, DType dtype) {

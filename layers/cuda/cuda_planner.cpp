@@ -187,10 +187,10 @@ struct Mapping {
 
   // Where no library fuses the steps, they follow the head as kernels of their own.
   Candidates operator()(const Fused& fused) const {
-    return visit_op<Conv, Dense>(fused.head(), [&](const auto& head) {
+    return visit_head(fused, [&](const auto& head) {
       return fused_or_apart(ask([&] { return in_one_kernel(head, fused); }), [&] {
         return with_steps_apart(fused, (*this)(head),
-                                [&](const Op& step) { return visit_op<Relu, Op>(step, own); });
+                                [&](const Op& step) { return visit_op(step, own); });
       });
     });
   }
@@ -207,12 +207,10 @@ std::vector<Candidate> CudaPlanner::find_candidates(const Op& op,
     throw Unsupported(fmt::format("{} needs a GPU of sm_{} or later, and this one is sm_{}",
                                   name_of(dtype), oldest_with(dtype), target_.compute_capability));
   }
-  return visit_op<Fused, Conv, ConvTranspose, ConvGradient, Attention, Dense, DenseGradient, Matmul,
-                  Pool, BatchNorm, Bias, Relu, RowNorm, GroupNorm, Normalize, Reduce, Lrn, Op>(
-      op, Mapping{.planner = *this,
-                  .target = target_,
-                  .channels_last = wants_channels_last(request.layout, dtype),
-                  .wanted = request.max_candidates});
+  return visit_op(op, Mapping{.planner = *this,
+                              .target = target_,
+                              .channels_last = wants_channels_last(request.layout, dtype),
+                              .wanted = request.max_candidates});
 }
 
 Candidate CudaPlanner::plan_reorder(const TensorSpec& tensor, const Layout& from,

@@ -3,13 +3,7 @@
 #include <cuda_runtime_api.h>
 
 #include "layers/kernels/jobs.h"
-#include "layers/ops/activation.h"
-#include "layers/ops/attention.h"
-#include "layers/ops/channelwise.h"
-#include "layers/ops/group_norm.h"
-#include "layers/ops/lrn.h"
-#include "layers/ops/pool.h"
-#include "layers/ops/row_norm.h"
+#include "layers/ops/visit.h"
 #include "layers/planner.h"
 
 namespace layer_bench::cuda {

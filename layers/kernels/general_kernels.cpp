@@ -5,19 +5,7 @@
 #include <ranges>
 #include <variant>
 
-#include "layers/ops/activation.h"
 #include "layers/ops/broadcast.h"
-#include "layers/ops/cast.h"
-#include "layers/ops/channelwise.h"
-#include "layers/ops/copies.h"
-#include "layers/ops/elementwise.h"
-#include "layers/ops/gather.h"
-#include "layers/ops/nms.h"
-#include "layers/ops/normalize.h"
-#include "layers/ops/pad.h"
-#include "layers/ops/rearrange.h"
-#include "layers/ops/reduce.h"
-#include "layers/ops/resize.h"
 #include "layers/ops/visit.h"
 
 namespace layer_bench {
@@ -197,6 +185,10 @@ struct JobOf {
                        .threshold = nms.threshold(),
                        .overlap = nms.overlap()};
   }
+
+  Job operator()(const Op& op) const {
+    throw Unsupported("this backend has no kernel for " + op.name());
+  }
 };
 
 bool has_images(const Op& op) {
@@ -238,10 +230,7 @@ AxisNorm axis_norm_of(const Normalize& op, bool channels_last) {
 Candidate plan_general(const Op& op, bool channels_last,
                        std::shared_ptr<const GeneralKernels> kernels) {
   Candidate candidate =
-      candidate_of(visit_op<Transpose, Slice, Upsample, Expand, Gather, Pad, Resize, Reduce, Cast,
-                            Concat, Split, Elementwise, Bias, Activation, Normalize, Nms>(
-                       op, JobOf{channels_last && has_images(op)}),
-                   std::move(kernels));
+      candidate_of(visit_op(op, JobOf{channels_last && has_images(op)}), std::move(kernels));
   const auto layout_of = [&](const TensorSpec& tensor) {
     return has_images(op) && tensor.shape.size() == kImageRank ? image_layout(tensor, channels_last)
                                                                : plain_layout(tensor);

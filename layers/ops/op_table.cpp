@@ -1,27 +1,6 @@
 #include "layers/ops/op_table.h"
 
-#include "layers/ops/activation.h"
-#include "layers/ops/attention.h"
-#include "layers/ops/cast.h"
-#include "layers/ops/channelwise.h"
-#include "layers/ops/conv.h"
-#include "layers/ops/conv_transpose.h"
-#include "layers/ops/copies.h"
-#include "layers/ops/dense.h"
-#include "layers/ops/elementwise.h"
-#include "layers/ops/gather.h"
-#include "layers/ops/group_norm.h"
-#include "layers/ops/lrn.h"
-#include "layers/ops/matmul.h"
-#include "layers/ops/missing.h"
-#include "layers/ops/nms.h"
-#include "layers/ops/normalize.h"
-#include "layers/ops/pad.h"
-#include "layers/ops/pool.h"
-#include "layers/ops/rearrange.h"
-#include "layers/ops/reduce.h"
-#include "layers/ops/resize.h"
-#include "layers/ops/row_norm.h"
+#include "layers/ops/visit.h"
 #include "layers/spellings.h"
 
 namespace layer_bench {
@@ -30,6 +9,7 @@ namespace {
 // The maker of an op. `extra` goes to its constructor last.
 template <class ConcreteOp>
 auto maker(auto... extra) {
+  static_assert(AllOps::kHas<ConcreteOp>, "add the class to AllOps, or no backend will see it");
   return [=](const std::vector<Operand>& data, const Attributes& given) {
     if constexpr (std::constructible_from<ConcreteOp, decltype(data), Attributes,
                                           decltype(extra)...>) {

@@ -1,20 +1,64 @@
 #pragma once
 
-#include "layers/ops/op.h"
-#include "support/errors.h"
+#include <stdexcept>
+#include <type_traits>
 
+#include "layers/ops/activation.h"
+#include "layers/ops/attention.h"
+#include "layers/ops/cast.h"
+#include "layers/ops/channelwise.h"
+#include "layers/ops/conv.h"
+#include "layers/ops/conv_transpose.h"
+#include "layers/ops/copies.h"
+#include "layers/ops/dense.h"
+#include "layers/ops/elementwise.h"
+#include "layers/ops/fused.h"
+#include "layers/ops/gather.h"
+#include "layers/ops/gradients.h"
+#include "layers/ops/group_norm.h"
+#include "layers/ops/lrn.h"
+#include "layers/ops/matmul.h"
+#include "layers/ops/missing.h"
+#include "layers/ops/nms.h"
+#include "layers/ops/normalize.h"
+#include "layers/ops/pad.h"
+#include "layers/ops/pool.h"
+#include "layers/ops/rearrange.h"
+#include "layers/ops/reduce.h"
+#include "layers/ops/resize.h"
+#include "layers/ops/row_norm.h"
+
+// How a backend maps ops to kernels: with a visitor that has an overload for each op that it runs.
+// All visitors share one list of types, so an overload is in use as soon as it is written.
 namespace layer_bench {
 
-// Calls `visitor` with the op as whichever of the listed types it is. A backend maps ops to kernels
-// this way, with one overload for each.
 template <class First, class... Rest>
-auto visit_op(const Op& op, const auto& visitor) {
-  if (const auto* concrete = dynamic_cast<const First*>(&op)) return visitor(*concrete);
-  if constexpr (sizeof...(Rest) > 0) {
-    return visit_op<Rest...>(op, visitor);
-  } else {
-    throw Unsupported("this backend has no kernel for " + op.name());
+struct OpTypes {
+  template <class ConcreteOp>
+  static constexpr bool kHas =
+      (std::is_same_v<ConcreteOp, First> || ... || std::is_same_v<ConcreteOp, Rest>);
+
+  static auto visit(const Op& op, const auto& visitor) {
+    if (const auto* concrete = dynamic_cast<const First*>(&op)) return visitor(*concrete);
+    if constexpr (sizeof...(Rest) > 0) {
+      return OpTypes<Rest...>::visit(op, visitor);
+    } else {
+      throw std::logic_error("the class of " + op.name() + " is missing from AllOps");
+    }
   }
+};
+
+using AllOps = OpTypes<Activation, Attention, BatchNorm, Bias, Cast, Concat, Conv, ConvGradient,
+                       ConvTranspose, Dense, DenseGradient, Elementwise, Expand, Fused, Gather,
+                       GroupNorm, Lrn, Matmul, MissingOp, Nms, Normalize, Pad, Pool, Reduce, Relu,
+                       Reorder, Reshape, Resize, RowNorm, Slice, Split, Transpose, Upsample>;
+
+// Calls `visitor` with the op as its own class.
+auto visit_op(const Op& op, const auto& visitor) { return AllOps::visit(op, visitor); }
+
+// The same for the head of a fused op.
+auto visit_head(const Fused& fused, const auto& visitor) {
+  return OpTypes<Conv, Dense>::visit(fused.head(), visitor);
 }
 
 }  // namespace layer_bench

@@ -34,7 +34,7 @@ class GpuOnCpu final : public HeapDevice, private Planner {
       return cuda::CudaPlanner(target).plan(request).candidates;
     }
     const cuda::OwnKernels kernels(nullptr, request.layout == LayoutChoice::kNhwc);
-    return {visit_op<Pool, BatchNorm, Bias, Relu, RowNorm, GroupNorm, Lrn, Op>(op, kernels)};
+    return {visit_op(op, kernels)};
   }
   Candidate plan_reorder(const TensorSpec& tensor, const Layout& from,
                          const Layout& to) const override {
