@@ -9,16 +9,16 @@
 #include "layers/ops/conv.h"
 #include "layers/ops/dense.h"
 #include "layers/ops/fused.h"
+#include "layers/ops/op_table.h"
 
 namespace layer_bench {
 namespace {
 
 bool is_activation(const Op& op) {
-  static const std::set<std::string> names{"relu",      "leaky_relu", "clip",       "gelu",
-                                           "gelu_tanh", "silu",       "hard_swish", "hard_sigmoid",
-                                           "tanh",      "sigmoid"};
+  const auto kind = std::ranges::find(op_kinds(), op.name(), &OpKind::name);
   // A steep one would magnify the rounding errors of the sum.
-  return names.contains(op.name()) && std::abs(Attributes(op.attributes()).number("slope", 0)) <= 1;
+  return kind != op_kinds().end() && kind->is_fusable &&
+         std::abs(Attributes(op.attributes()).number("slope", 0)) <= 1;
 }
 
 bool adds_two_tensors(const Op& op) { return op.name() == "add" && op.inputs().size() == 2; }

@@ -4,36 +4,15 @@
 #include <array>
 #include <string_view>
 
+#include "layers/ops/op_table.h"
 #include "support/text.h"
 
 namespace layer_bench {
 namespace {
 
 // Ours, and then the others' without case or separators. One of theirs may stand for several.
+// An op's synonyms are in its OpKind.
 constexpr auto kSynonyms = std::to_array<std::pair<std::string_view, std::string_view>>({
-    // Ops
-    {"conv", "convolution"},
-    {"conv_transpose",
-     "deconv deconvolution transposedconv conv1dtranspose conv2dtranspose conv3dtranspose"},
-    {"dense", "linear fc fullyconnected innerproduct"},
-    {"mul", "multiply"},
-    {"sub", "subtract"},
-    {"matmul", "bmm batchmatmul"},
-    {"attention", "sdpa scaleddotproductattention"},
-    {"max_pool", "maxpooling"},
-    {"avg_pool", "averagepool averagepooling avgpooling"},
-    {"batchnorm", "bn batchnormalization"},
-    {"layer_norm", "layernormalization"},
-    {"group_norm", "groupnormalization"},
-    {"instance_norm", "instancenormalization"},
-    {"lrn", "localresponsenorm"},
-    {"silu", "swish"},
-    {"clip", "clamp"},
-    {"concat", "cat concatenate"},
-    {"transpose", "permute"},
-    {"reshape", "view"},
-    {"resize", "interpolate"},
-    {"upsample", "upsampling"},
     // Keys
     {"channels", "outchannels outputchannels outfeatures filters numfilters units numoutput"},
     {"in_channels", "inputchannels infeatures numfeatures"},
@@ -97,10 +76,14 @@ std::string respelled(const std::string& word, const std::vector<std::string>& c
   if (const auto same = std::ranges::find(choices, bare, folded); same != choices.end()) {
     return *same;
   }
+  const auto stands_for = [&](std::string_view ours, std::string_view theirs) {
+    return is_choice(ours) && std::ranges::count(parts_of(theirs, ' '), bare) != 0;
+  };
+  for (const OpKind& kind : op_kinds()) {
+    if (stands_for(kind.name, kind.names.synonyms)) return kind.name;
+  }
   for (const auto& [ours, theirs] : kSynonyms) {
-    if (is_choice(ours) && std::ranges::count(parts_of(theirs, ' '), bare) != 0) {
-      return std::string(ours);
-    }
+    if (stands_for(ours, theirs)) return std::string(ours);
   }
   return word;
 }

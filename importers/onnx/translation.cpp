@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
-#include <set>
 
 #include "importers/onnx/library.h"
 #include "layers/ops/op_table.h"
@@ -13,19 +12,6 @@
 
 namespace layer_bench::onnx {
 namespace {
-
-bool makes_images(const std::string& kind) {
-  static const std::set<std::string> kinds{
-      "conv",       "conv_transpose", "max_pool", "avg_pool", "batchnorm",
-      "group_norm", "instance_norm",  "lrn",      "resize",   "upsample"};
-  return kinds.contains(kind);
-}
-
-bool is_always_row_major(const std::string& kind) {
-  static const std::set<std::string> kinds{"transpose", "reshape",   "gather",     "matmul",
-                                           "dense",     "attention", "layer_norm", "rms_norm"};
-  return kinds.contains(kind);
-}
 
 // The condition of a `where` is held in the type of its values.
 const Flow& principal_of(const Step& step) { return step.inputs.at(step.kind == "where" ? 1 : 0); }
@@ -194,7 +180,7 @@ Flows Translation::add_with_outputs(const std::string& kind, Flows inputs, const
     return outputs;
   }
   step.is_row_major = step.op->output().shape.size() == 4 && !outputs.front().is_image &&
-                      !is_always_row_major(kind);
+                      find_op_kind(kind).layout != OpLayout::kRowMajor;
   context_.program.steps.push_back(std::move(step));
   return outputs;
 }
@@ -207,8 +193,10 @@ Flows Translation::outputs_of(const Step& step) const {
   const bool repeats = step.kind == "gather" || step.kind == "expand";
   like.is_weight =
       like.is_constant && !repeats && std::ranges::any_of(step.inputs, &Flow::is_weight);
-  like.is_image = makes_images(step.kind) || (!is_always_row_major(step.kind) &&
-                                              std::ranges::any_of(step.inputs, &Flow::is_image));
+  const OpLayout layout = find_op_kind(step.kind).layout;
+  like.is_image =
+      layout == OpLayout::kImages ||
+      (layout == OpLayout::kOfInput && std::ranges::any_of(step.inputs, &Flow::is_image));
   if (!like.is_constant) like.step = context_.program.steps.size();
   if (principal.quantized == step.op->output().dtype) like.quantized = principal.quantized;
   Flows outputs;

@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "importers/networks/imported_network.h"
+#include "layers/ops/op_table.h"
 
 namespace layer_bench::traces {
 namespace {
@@ -227,75 +228,65 @@ LayerSpecs copy(const Arguments& call) {
   return {{"transpose", {input}, {{"axes", axes}}}};
 }
 
+// For an operator that the op names as its own.
+Rule direct_rule(const OpKind& kind) {
+  const char* op = kind.name.c_str();
+  if (kind.operands == OperandForm::kReduction) return reduction(op);
+  return kind.operands == OperandForm::kBinary ? binary(op) : unary(op);
+}
+
+std::map<std::string, Rule> all_rules() {
+  const Rule clip = unary("clip", {{"min", 0}, {"max", 6}});
+  std::map<std::string, Rule> all{{"convolution", convolution},
+                                  {"_convolution", convolution},
+                                  {"convolution_backward", convolution_backward},
+                                  {"linear", linear},
+                                  {"addmm", addmm},
+                                  {"mm", matmul},
+                                  {"bmm", matmul},
+                                  {"scaled_dot_product_attention", attention},
+                                  {"max_pool1d", pool(true, 1)},
+                                  {"max_pool2d", pool(true, 2)},
+                                  {"max_pool3d", pool(true, 3)},
+                                  {"max_pool2d_with_indices", pool(true, 2)},
+                                  {"avg_pool1d", pool(false, 1)},
+                                  {"avg_pool2d", pool(false, 2)},
+                                  {"avg_pool3d", pool(false, 3)},
+                                  {"adaptive_avg_pool1d", adaptive_avg_pool},
+                                  {"adaptive_avg_pool2d", adaptive_avg_pool},
+                                  {"adaptive_avg_pool3d", adaptive_avg_pool},
+                                  {"batch_norm", batch_norm},
+                                  {"layer_norm", row_norm("layer_norm")},
+                                  {"native_layer_norm", row_norm("layer_norm")},
+                                  {"rms_norm", row_norm("rms_norm")},
+                                  {"group_norm", with_count("group_norm", "groups")},
+                                  {"softmax", with_count("softmax", "axis")},
+                                  {"_softmax", with_count("softmax", "axis")},
+                                  {"hardtanh", clip},
+                                  {"relu6", clip},
+                                  {"clamp", clip},
+                                  {"rsqrt", unary("pow", {{"scalar", -0.5}})},
+                                  {"neg", unary("mul", {{"scalar", -1}})},
+                                  {"pow", power},
+                                  {"upsample_nearest2d", upsample(false)},
+                                  {"upsample_bilinear2d", upsample(true)},
+                                  {"constant_pad_nd", pad("constant")},
+                                  {"reflection_pad1d", pad("reflect")},
+                                  {"reflection_pad2d", pad("reflect")},
+                                  {"replication_pad2d", pad("edge")},
+                                  {"embedding", embedding},
+                                  {"cat", concat},
+                                  {"copy", copy}};
+  for (const OpKind& kind : op_kinds()) {
+    for (const std::string& name : parts_of(kind.names.aten, ' ')) all[name] = direct_rule(kind);
+  }
+  return all;
+}
+
 }  // namespace
 
 const std::map<std::string, Rule>& rules() {
-  static const Rule clip = unary("clip", {{"min", 0}, {"max", 6}});
-  static const std::map<std::string, Rule> all{{"convolution", convolution},
-                                               {"_convolution", convolution},
-                                               {"convolution_backward", convolution_backward},
-                                               {"linear", linear},
-                                               {"addmm", addmm},
-                                               {"mm", matmul},
-                                               {"bmm", matmul},
-                                               {"scaled_dot_product_attention", attention},
-                                               {"max_pool1d", pool(true, 1)},
-                                               {"max_pool2d", pool(true, 2)},
-                                               {"max_pool3d", pool(true, 3)},
-                                               {"max_pool2d_with_indices", pool(true, 2)},
-                                               {"avg_pool1d", pool(false, 1)},
-                                               {"avg_pool2d", pool(false, 2)},
-                                               {"avg_pool3d", pool(false, 3)},
-                                               {"adaptive_avg_pool1d", adaptive_avg_pool},
-                                               {"adaptive_avg_pool2d", adaptive_avg_pool},
-                                               {"adaptive_avg_pool3d", adaptive_avg_pool},
-                                               {"batch_norm", batch_norm},
-                                               {"layer_norm", row_norm("layer_norm")},
-                                               {"native_layer_norm", row_norm("layer_norm")},
-                                               {"rms_norm", row_norm("rms_norm")},
-                                               {"group_norm", with_count("group_norm", "groups")},
-                                               {"instance_norm", unary("instance_norm")},
-                                               {"softmax", with_count("softmax", "axis")},
-                                               {"_softmax", with_count("softmax", "axis")},
-                                               {"relu", unary("relu")},
-                                               {"gelu", unary("gelu")},
-                                               {"silu", unary("silu")},
-                                               {"sigmoid", unary("sigmoid")},
-                                               {"tanh", unary("tanh")},
-                                               {"hardswish", unary("hard_swish")},
-                                               {"hardsigmoid", unary("hard_sigmoid")},
-                                               {"leaky_relu", unary("leaky_relu")},
-                                               {"hardtanh", clip},
-                                               {"relu6", clip},
-                                               {"clamp", clip},
-                                               {"erf", unary("erf")},
-                                               {"sqrt", unary("sqrt")},
-                                               {"rsqrt", unary("pow", {{"scalar", -0.5}})},
-                                               {"exp", unary("exp")},
-                                               {"log", unary("log")},
-                                               {"abs", unary("abs")},
-                                               {"neg", unary("mul", {{"scalar", -1}})},
-                                               {"add", binary("add")},
-                                               {"sub", binary("sub")},
-                                               {"mul", binary("mul")},
-                                               {"div", binary("div")},
-                                               {"pow", power},
-                                               {"maximum", binary("max")},
-                                               {"minimum", binary("min")},
-                                               {"fill", unary("fill")},
-                                               {"zero", unary("fill")},
-                                               {"sum", reduction("reduce_sum")},
-                                               {"mean", reduction("reduce_mean")},
-                                               {"amax", reduction("reduce_max")},
-                                               {"upsample_nearest2d", upsample(false)},
-                                               {"upsample_bilinear2d", upsample(true)},
-                                               {"constant_pad_nd", pad("constant")},
-                                               {"reflection_pad1d", pad("reflect")},
-                                               {"reflection_pad2d", pad("reflect")},
-                                               {"replication_pad2d", pad("edge")},
-                                               {"embedding", embedding},
-                                               {"cat", concat},
-                                               {"copy", copy}};
+  static const std::map<std::string, Rule> all = all_rules();
   return all;
 }
 

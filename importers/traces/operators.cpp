@@ -37,16 +37,15 @@ Record keys_of(const LayerSpec& spec, const Arguments& call) {
   const DType dtype = has_dtype ? call.dtype(spec.principal) : DType::kFp32;
   std::vector<Operand> data;
   for (const Shape& shape : spec.inputs) data.push_back({{shape, dtype}});
-  find_op_kind(spec.op).make(data, Attributes(spec.attributes))->cost();
+  const OpKind& kind = find_op_kind(spec.op);
+  kind.make(data, Attributes(spec.attributes))->cost();
 
   Record keys{{"op", spec.op},
               {"input", data.size() == 1 ? Value(spec.inputs[0]) : Value(spec.inputs)}};
   append(keys, spec.attributes);
   if (!spec.pass.empty()) keys.emplace_back("pass", spec.pass);
   if (has_dtype) keys.emplace_back("dtype", name_of(dtype));
-  static const std::set<std::string> always_row_major{
-      "dense", "matmul", "attention", "layer_norm", "rms_norm", "gather", "transpose"};
-  const bool has_layout = !always_row_major.contains(spec.op) &&
+  const bool has_layout = kind.layout != OpLayout::kRowMajor &&
                           (data[0].shape.size() == 4 || find_field(keys, "kernel") != nullptr);
   if (has_layout && !call.layout(spec.principal).empty()) {
     keys.emplace_back("layout", call.layout(spec.principal));

@@ -3,7 +3,6 @@
 #include <numeric>
 #include <utility>
 
-#include "layers/cpu/eltwise.h"
 #include "layers/ops/visit.h"
 
 namespace layer_bench::cpu {
@@ -72,6 +71,43 @@ TensorSpec grouped(TensorSpec weights, std::int64_t groups) {
   weights.shape[0] /= groups;
   weights.shape.insert(weights.shape.begin(), groups);
   return weights;
+}
+
+// A function of each element, as oneDNN's primitive and its post-op both take it.
+struct Eltwise {
+  dnnl::algorithm algorithm = dnnl::algorithm::undef;
+  float alpha = 0;
+  float beta = 0;
+};
+
+// None if the op is no such function, or oneDNN lacks it.
+std::optional<Eltwise> eltwise_of(const Op& op) {
+  using enum dnnl::algorithm;
+  using enum MapFunction;
+  if (dynamic_cast<const Relu*>(&op) != nullptr) return Eltwise{eltwise_relu};
+  const auto* map = dynamic_cast<const Elementwise*>(&op);
+  if (map == nullptr || map->inputs().size() > 1) return {};
+  const auto first = static_cast<float>(map->constants()[0]);
+  const auto second = static_cast<float>(map->constants()[1]);
+  // clang-format off
+  switch (map->function()) {
+    case kExp: return Eltwise{eltwise_exp};
+    case kSigmoid: return Eltwise{eltwise_logistic};
+    case kPow: return Eltwise{eltwise_pow, 1, first};
+    case kGelu: return Eltwise{eltwise_gelu_erf};
+    case kGeluTanh: return Eltwise{eltwise_gelu_tanh};
+    case kSilu: return Eltwise{eltwise_swish, 1};
+    case kHardSwish: return Eltwise{eltwise_hardswish, 1.0F / 6, 0.5F};
+    case kHardSigmoid: return Eltwise{eltwise_hardsigmoid, first, second};
+    case kLeakyRelu: return Eltwise{eltwise_relu, first};
+    case kClip: return Eltwise{eltwise_clip, first, second};
+    case kTanh: return Eltwise{eltwise_tanh};
+    case kSqrt: return Eltwise{eltwise_sqrt};
+    case kAbs: return Eltwise{eltwise_abs};
+    case kLog: return Eltwise{eltwise_log};
+    default: return {};
+  }
+  // clang-format on
 }
 
 struct Mapping {

@@ -4,7 +4,7 @@
 #include <map>
 #include <optional>
 
-#include "layers/ops/activation.h"
+#include "layers/ops/elementwise.h"
 #include "support/errors.h"
 
 namespace layer_bench::cuda {
@@ -125,7 +125,7 @@ Pointwise activation(const Op& op) {
       {"sigmoid", CUDNN_POINTWISE_SIGMOID_FWD}};
   if (!modes.contains(op.name())) throw Unsupported("cuDNN has no " + op.name());
   Descriptor function = function_of(modes.at(op.name()), op);
-  if (const auto* with_constants = dynamic_cast<const Activation*>(&op)) {
+  if (const auto* with_constants = dynamic_cast<const Elementwise*>(&op)) {
     const auto [first, second] = with_constants->constants();
     if (op.name() == "leaky_relu") function.set(CUDNN_ATTR_POINTWISE_RELU_LOWER_CLIP_SLOPE, first);
     if (op.name() == "clip") {

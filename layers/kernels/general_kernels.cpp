@@ -137,7 +137,7 @@ struct JobOf {
     const Shape& shape = op.output().shape;
     Map map{.dtype = op.dtype(),
             .function = op.function(),
-            .scalars = {op.scalar(), 0},
+            .scalars = {op.constants()[0], op.constants()[1]},
             .elements = product(shape)};
     for (const Operand& input : std::span(op.inputs()).first(op.inputs_read())) {
       map.operands[map.operand_count++] = spread(input, shape);
@@ -154,16 +154,6 @@ struct JobOf {
                .elements = product(shape),
                .operand_count = 2,
                .operands = {spread(op.input(), shape), spread(per_channel, shape)}};
-  }
-
-  Job operator()(const Activation& op) const {
-    const auto [first, second] = op.constants();
-    return Map{.dtype = op.dtype(),
-               .function = op.function(),
-               .scalars = {first, second},
-               .elements = op.input().elements(),
-               .operand_count = 1,
-               .operands = {strided_copy_of(op.dtype(), {op.input().elements()}, {1})}};
   }
 
   Job operator()(const Normalize& op) const {

@@ -1,37 +1,178 @@
 #include "layers/ops/elementwise.h"
 
-#include <algorithm>
 #include <cmath>
+#include <limits>
+#include <numbers>
 
 #include "layers/ops/broadcast.h"
 #include "layers/ops/value_range.h"
 
 namespace layer_bench {
+
+struct Elementwise::Definition {
+  enum class Inputs : std::uint8_t {
+    kActivation,  // one tensor, with values from `low` to `high`
+    kOne,         // one tensor, with the usual values
+    kTwo,         // two tensors, or one and the attribute `scalar`
+    kThree,
+  };
+  // As for apply(): `b` and `c` are the further inputs, or else the constants.
+  struct Arguments {
+    double a;
+    double b;
+    double c;
+    DType dtype;
+  };
+  // An attribute with its default, and then its name and its default in ONNX.
+  struct Constant {
+    const char* key = nullptr;
+    double fallback = 0;
+    const char* onnx_key = nullptr;
+    double onnx_fallback = 0;
+  };
+
+  MapFunction function;
+  OpNames names;
+  Expected (*reference)(Arguments);
+  Inputs inputs = Inputs::kActivation;
+  std::int64_t flops = 1;  // a transcendental function, a root and a comparison each count as 1
+  bool commutes = false;
+  bool is_decision = false;
+  bool is_fusable = false;
+  double low = -4;  // this range must reach each piece of the function
+  double high = 4;
+  std::array<Constant, 2> constants;
+};
+
 namespace {
 
+using Definition = Elementwise::Definition;
+using enum Definition::Inputs;
 using enum MapFunction;
 
-const char* scalar_key(MapFunction function) { return function == kFill ? "value" : "scalar"; }
-
-std::optional<double> read_scalar(const Attributes& given, MapFunction function) {
-  if (function == kFill) return given.number("value", 0);
-  if (given.find("scalar") == nullptr) return std::nullopt;
-  const double scalar = given.number("scalar");
-  if (function == kDiv && scalar == 0) throw AttributeError("scalar", "divides by zero");
-  return scalar;
+// Where a function nears 0 by a difference, a kernel's error follows the size of what `cancels`.
+Expected rounded(double value, double cancels = 0) {
+  return {.value = value, .terms = 1, .sum_of_squares = std::max(value * value, cancels * cancels)};
 }
 
-std::size_t tensors_taken(MapFunction function, bool has_scalar) {
-  if (function == kWhere) return 3;
-  return has_scalar || function == kExp || function == kSigmoid ? 1 : 2;
+Expected sum_of(double left, double right) {
+  Expected sum = rounded(left);
+  sum.add(right);
+  return sum;
+}
+
+Expected flag_for(bool holds) { return {.value = holds ? 1.0 : 0.0}; }
+
+Expected gelu_tanh_of(Definition::Arguments at) {
+  constexpr double kCubicWeight = 0.044715;
+  const double cubic = at.a + (kCubicWeight * at.a * at.a * at.a);
+  return rounded(at.a * (1 + std::tanh(std::sqrt(2 / std::numbers::pi) * cubic)) / 2, at.a / 2);
+}
+
+constexpr double kUnbounded = std::numeric_limits<float>::max();
+
+// clang-format off
+constexpr auto kDefinitions = std::to_array<Definition>({
+    {.function = kGelu, .names = {.ours = "gelu", .aten = "gelu"},
+     .reference = [](auto at) {
+       return rounded(at.a * std::erfc(-at.a / std::numbers::sqrt2) / 2, at.a / 2);
+     },
+     .flops = 5, .is_fusable = true},
+    {.function = kGeluTanh, .names = {"gelu_tanh"},
+     .reference = gelu_tanh_of, .flops = 9, .is_fusable = true},
+    {.function = kSilu, .names = {.ours = "silu", .synonyms = "swish", .aten = "silu"},
+     .reference = [](auto at) { return rounded(at.a / (1 + std::exp(-at.a))); },
+     .flops = 4, .is_fusable = true},
+    {.function = kHardSwish, .names = {"hard_swish", "", "HardSwish", "hardswish"},
+     .reference = [](auto at) {
+       return rounded(at.a * std::clamp(at.a + 3, 0., 6.) / 6, at.a / 2);
+     },
+     .flops = 5, .is_fusable = true},
+    {.function = kHardSigmoid, .names = {"hard_sigmoid", "", "HardSigmoid", "hardsigmoid"},
+     .reference = [](auto at) {
+       return rounded(std::clamp((at.b * at.a) + at.c, 0., 1.), 0.5);
+     },
+     .flops = 4, .is_fusable = true,
+     .constants = {{{"slope", 1.0 / 6, "alpha", 0.2}, {"offset", 0.5, "beta", 0.5}}}},
+    {.function = kLeakyRelu, .names = {"leaky_relu", "", "LeakyRelu", "leaky_relu"},
+     .reference = [](auto at) { return rounded(at.a < 0 ? at.b * at.a : at.a); },
+     .flops = 2, .is_fusable = true, .constants = {{{"slope", 0.01, "alpha", 0.01}}}},
+    {.function = kClip, .names = {"clip", "clamp"},
+     .reference = [](auto at) { return rounded(std::clamp(at.a, at.b, at.c)); },
+     .flops = 2, .is_fusable = true, .low = -8, .high = 8,
+     .constants = {{{"min", -kUnbounded}, {"max", kUnbounded}}}},
+    {.function = kTanh, .names = {"tanh", "", "Tanh", "tanh"},
+     .reference = [](auto at) { return rounded(std::tanh(at.a)); }, .is_fusable = true},
+    {.function = kErf, .names = {"erf", "", "Erf", "erf"},
+     .reference = [](auto at) { return rounded(std::erf(at.a)); }},
+    {.function = kSqrt, .names = {"sqrt", "", "Sqrt", "sqrt"},
+     .reference = [](auto at) { return rounded(std::sqrt(at.a)); }, .low = 0.25},
+    {.function = kAbs, .names = {"abs", "", "Abs", "abs"},
+     .reference = [](auto at) { return rounded(std::abs(at.a)); }},
+    {.function = kLog, .names = {"log", "", "Log", "log"},
+     .reference = [](auto at) { return rounded(std::log(at.a), 0.5); }, .low = 0.25},
+    {.function = kIsNan, .names = {"is_nan", "", "IsNaN"},
+     .reference = [](auto at) { return rounded(std::isnan(at.a) ? 1 : 0); }},
+    {.function = kAdd, .names = {"add", "", "Add Sum", "add"},
+     .reference = [](auto at) { return sum_of(at.a, at.b); },
+     .inputs = kTwo, .commutes = true},
+    {.function = kSub, .names = {"sub", "subtract", "Sub", "sub"},
+     .reference = [](auto at) { return sum_of(at.a, -at.b); }, .inputs = kTwo},
+    {.function = kMul, .names = {"mul", "multiply", "Mul", "mul"},
+     .reference = [](auto at) { return rounded(at.a * at.b); },
+     .inputs = kTwo, .commutes = true},
+    {.function = kDiv, .names = {"div", "", "Div", "div"},
+     .reference = [](auto at) { return rounded(at.a / at.b); }, .inputs = kTwo},
+    {.function = kPow, .names = {"pow", "", "Pow"},
+     .reference = [](auto at) { return rounded(std::pow(at.a, at.b)); }, .inputs = kTwo},
+    {.function = kMin, .names = {"min", "", "Min And", "minimum"},
+     .reference = [](auto at) { return Expected{round_to(at.dtype, std::min(at.a, at.b))}; },
+     .inputs = kTwo, .commutes = true},
+    {.function = kMax, .names = {"max", "", "Max Or", "maximum"},
+     .reference = [](auto at) { return Expected{round_to(at.dtype, std::max(at.a, at.b))}; },
+     .inputs = kTwo, .commutes = true},
+    {.function = kEqual, .names = {"equal", "", "Equal"},
+     .reference = [](auto at) { return flag_for(at.a == at.b); },
+     .inputs = kTwo, .commutes = true, .is_decision = true},
+    {.function = kGreater, .names = {"greater", "", "Greater"},
+     .reference = [](auto at) { return flag_for(at.a > at.b); },
+     .inputs = kTwo, .is_decision = true},
+    {.function = kLess, .names = {"less", "", "Less"},
+     .reference = [](auto at) { return flag_for(at.a < at.b); },
+     .inputs = kTwo, .is_decision = true},
+    {.function = kExp, .names = {"exp", "", "Exp", "exp"},
+     .reference = [](auto at) { return rounded(std::exp(at.a)); }, .inputs = kOne},
+    {.function = kSigmoid, .names = {"sigmoid", "", "Sigmoid", "sigmoid"},
+     .reference = [](auto at) { return rounded(1 / (1 + std::exp(-at.a))); },
+     .inputs = kOne, .flops = 3, .is_fusable = true},
+    {.function = kWhere, .names = {"where"},
+     .reference = [](auto at) { return Expected{at.a != 0 ? at.b : at.c}; },
+     .inputs = kThree, .flops = 0},
+    {.function = kFill, .names = {.ours = "fill", .aten = "fill zero"},
+     .reference = [](auto at) { return Expected{round_to(at.dtype, at.b)}; },
+     .inputs = kOne, .constants = {{{"value"}}}},
+});
+// clang-format on
+
+std::array<Definition::Constant, 2> constants_of(const Definition& definition) {
+  if (definition.inputs != kTwo) return definition.constants;
+  return {{{"scalar"}}};
 }
 
 // With values that keep the function away from infinities and denormals.
 std::vector<Operand> elementwise_operands(std::vector<Operand> data, const Attributes& given,
-                                          MapFunction function) {
-  const std::optional<double> scalar = read_scalar(given, function);
-  expect_tensors(data, tensors_taken(function, scalar.has_value()));
-  if ((function == kDiv && !scalar) || function == kPow) {
+                                          const Definition& definition) {
+  const MapFunction function = definition.function;
+  const bool has_scalar = given.find("scalar") != nullptr;
+  if (given.number("scalar", 1) == 0 && function == kDiv) {
+    throw AttributeError("scalar", "divides by zero");
+  }
+  const std::size_t tensors = definition.inputs == kThree ? 3 : 1;
+  expect_tensors(data, definition.inputs == kTwo && !has_scalar ? 2 : tensors);
+  if (definition.inputs == kActivation) {
+    return {{TensorSpec(data.front()), Role::kData, definition.low, definition.high}};
+  }
+  if ((function == kDiv && !has_scalar) || function == kPow) {
     Operand& positive = function == kPow ? data.front() : data.back();
     const bool is_whole = is_integer(positive.dtype);  // large divisors would leave only zeros
     positive.low = is_whole ? 1.5 / unit_of(positive.dtype) : 0.5;
@@ -53,85 +194,94 @@ Shape shape_of_all(const std::vector<Operand>& operands) {
   return result;
 }
 
-Expected rounded(double value) {
-  return {.value = value, .terms = 1, .sum_of_squares = value * value};
-}
-
-Expected sum_of(double left, double right) {
-  Expected sum = rounded(left);
-  sum.add(right);
-  return sum;
-}
-
-Expected evaluate(MapFunction function, DType dtype, const std::array<double, 3>& operands) {
-  const auto [a, b, c] = operands;
-  // clang-format off
-  switch (function) {
-    case kAdd: return sum_of(a, b);
-    case kSub: return sum_of(a, -b);
-    case kMul: return rounded(a * b);
-    case kDiv: return rounded(a / b);
-    case kPow: return rounded(std::pow(a, b));
-    case kExp: return rounded(std::exp(a));
-    case kSigmoid: return rounded(1 / (1 + std::exp(-a)));
-    case kGreater: return {.value = a > b ? 1.0 : 0.0};
-    case kLess: return {.value = a < b ? 1.0 : 0.0};
-    case kEqual: return {.value = a == b ? 1.0 : 0.0};
-    case kMin: return {.value = round_to(dtype, std::min(a, b))};
-    case kMax: return {.value = round_to(dtype, std::max(a, b))};
-    case kWhere: return {.value = a != 0 ? b : c};
-    default: return {.value = round_to(dtype, b)};
+void check_clip_bounds(const Attributes& given, std::size_t bounds) {
+  if (bounds == 0) throw InputError("it needs a 'min', a 'max', or both");
+  if (bounds == 2 && given.number("min") > given.number("max")) {
+    throw AttributeError("min", "must not be above 'max'");
   }
-  // clang-format on
+}
+
+OpKind kind_of(const Definition& definition) {
+  const auto make = [&definition](const std::vector<Operand>& data, const Attributes& given) {
+    return std::make_shared<const Elementwise>(data, given, definition);
+  };
+  OpKind kind(definition.names, make, OpLayout::kOfInput);
+  for (const auto& [key, fallback, onnx_key, onnx_fallback] : constants_of(definition)) {
+    if (key != nullptr) kind.attributes.emplace_back(key);
+    if (onnx_key != nullptr) kind.onnx_attributes.push_back({key, onnx_key, onnx_fallback});
+  }
+  kind.real_attributes = kind.attributes;
+  if (definition.inputs == kTwo) kind.operands = OperandForm::kBinary;
+  kind.commutes = definition.commutes;
+  kind.is_fusable = definition.is_fusable;
+  return kind;
 }
 
 }  // namespace
 
+std::vector<OpKind> elementwise_kinds() {
+  const auto make_relu = [](const std::vector<Operand>& data, const Attributes& /*given*/) {
+    expect_tensors(data, 1);
+    return std::make_shared<const Relu>(data.front());
+  };
+  std::vector<OpKind> kinds{{{"relu", "", "Relu", "relu"}, make_relu, OpLayout::kOfInput}};
+  kinds.back().is_fusable = true;
+  std::ranges::transform(kDefinitions, std::back_inserter(kinds), kind_of);
+  return kinds;
+}
+
 Elementwise::Elementwise(const std::vector<Operand>& data, const Attributes& given,
-                         MapFunction function)
-    : Op(elementwise_operands(data, given, function)),
-      function_(function),
-      scalar_(read_scalar(given, function)) {
+                         const Definition& definition)
+    : Op(elementwise_operands(data, given, definition)), definition_(&definition) {
+  // A scalar or a bound that is left out is absent, and no default stands in for it.
+  const bool may_be_absent = definition.inputs == kTwo || function() == kClip;
+  const auto wanted = constants_of(definition);
+  for (std::size_t i = 0; i < wanted.size() && wanted[i].key != nullptr; ++i) {
+    const char* key = wanted[i].key;
+    const double value = given.number(key, wanted[i].fallback);
+    constants_[i] = round_to(accumulator_of(dtype()), value);
+    if (!may_be_absent || given.find(key) != nullptr) attributes_.emplace_back(key, value);
+  }
+  if (function() == kClip) check_clip_bounds(given, attributes_.size());
   add_output(shape_of_all(data));
 }
 
-Record Elementwise::attributes() const {
-  if (!scalar_) return {};
-  return {{scalar_key(function_), *scalar_}};
-}
+std::string Elementwise::name() const { return std::string(definition_->names.ours); }
 
-// Only a scalar can take a result out of range, and most so at the ends of the input's.
+MapFunction Elementwise::function() const { return definition_->function; }
+
+bool Elementwise::is_decision() const { return definition_->is_decision; }
+
+// Only a constant can take a result out of range, and most so at the ends of the input's.
 bool Elementwise::stays_in_range() const {
+  const auto result_at = [&](double end) {
+    const double a = end * (is_index_type(dtype()) ? unit_of(dtype()) : 1);
+    return std::abs(definition_->reference({a, constants_[0], constants_[1], DType::kFp64}).value);
+  };
+  const bool is_activation = definition_->inputs == kActivation;
+  if (is_activation && !(std::isfinite(constants_[0]) && std::isfinite(constants_[1]))) {
+    return false;
+  }
   const double tiny = dtype() == DType::kFp64 ? 1e-290 : 1e-30;
-  return !scalar_ ||
+  return attributes_.empty() ||
          std::ranges::all_of(std::array{inputs()[0].low, inputs()[0].high}, [&](double end) {
-           const double result = std::abs(
-               evaluate(function_, DType::kFp64,
-                        {end * (is_index_type(dtype()) ? unit_of(dtype()) : 1), scalar(), 0})
-                   .value);
-           return fits(dtype(), result) && (result == 0 || result > tiny);
+           const double result = result_at(end);
+           return fits(dtype(), result) && (is_activation || result == 0 || result > tiny);
          });
 }
 
-bool Elementwise::is_decision() const {
-  return function_ == kGreater || function_ == kLess || function_ == kEqual;
-}
-
 Cost Elementwise::cost() const {
-  constexpr int kSigmoidFlops = 3;  // an exponential, an add and a divide
-  if (function_ == kFill) return cost_of_reading(0);
-  if (function_ == kWhere) return cost_with_flops(0);
-  return cost_with_flops(
-      checked_multiply(function_ == kSigmoid ? kSigmoidFlops : 1, output().elements()));
+  if (function() == kFill) return cost_of_reading(0);
+  return cost_with_flops(checked_multiply(definition_->flops, output().elements()));
 }
 
 Expected Elementwise::reference(const InputValues& values, std::size_t /*output*/,
                                 const Index& index) const {
-  std::array<double, 3> operands{0, scalar(), 0};
+  std::array<double, 3> operands{0, constants_[0], constants_[1]};
   for (std::size_t i = 0; i < inputs_read(); ++i) {
     operands.at(i) = values.at(i, broadcast_offset(index, inputs()[i].shape));
   }
-  return evaluate(function_, dtype(), operands);
+  return definition_->reference({operands[0], operands[1], operands[2], dtype()});
 }
 
 }  // namespace layer_bench

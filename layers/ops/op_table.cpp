@@ -24,92 +24,67 @@ auto maker(auto... extra) {
   };
 }
 
-OpKind elementwise(MapFunction function, std::vector<std::string> attributes = {"scalar"}) {
-  return {name_of(function), std::move(attributes), maker<Elementwise>(function)};
+OpKind reduction(ReduceFunction function, std::string_view onnx, std::string_view aten) {
+  const char* name = EnumNames<ReduceFunction>::kNames.at(static_cast<std::size_t>(function));
+  OpKind kind({.ours = name, .onnx = onnx, .aten = aten}, maker<Reduce>(function),
+              OpLayout::kOfInput, "axis keep");
+  kind.operands = OperandForm::kReduction;
+  return kind;
 }
 
-OpKind activation(MapFunction function, std::vector<std::string> attributes = {}) {
-  return {name_of(function), std::move(attributes), maker<Activation>(function)};
-}
-
-OpKind reduction(ReduceFunction function) {
-  return {name_of(function), {"axis", "keep"}, maker<Reduce>(function)};
-}
-
-const std::vector<OpKind>& op_table() {
-  using enum MapFunction;
-  static const std::vector<OpKind> table{
-      {"conv",
-       {"channels", "kernel", "stride", "pad", "dilation", "groups", "bias"},
-       maker<Conv>()},
-      {"conv_transpose",
-       {"channels", "kernel", "stride", "pad", "output_pad", "dilation", "groups", "bias"},
-       maker<ConvTranspose>()},
-      {"dense", {"channels", "bias", "output_dtype", "scales"}, maker<Dense>()},
-      {"matmul", {"transpose_a", "transpose_b", "output_dtype", "scales"}, maker<Matmul>()},
-      {"attention", {"causal", "scale"}, maker<Attention>()},
-      {"max_pool",
-       {"kernel", "stride", "pad", "dilation", "ceil", "global"},
-       maker<Pool>(Pool::Kind::kMax)},
-      {"avg_pool",
-       {"kernel", "stride", "pad", "dilation", "ceil", "global", "count_pad"},
-       maker<Pool>(Pool::Kind::kAverage)},
-      {"batchnorm", {"epsilon"}, maker<BatchNorm>()},
-      {"bias", {}, maker<Bias>()},
-      {"relu", {}, maker<Relu>()},
-      activation(kGelu),
-      activation(kGeluTanh),
-      activation(kSilu),
-      activation(kHardSwish),
-      activation(kHardSigmoid, {"slope", "offset"}),
-      activation(kLeakyRelu, {"slope"}),
-      activation(kClip, {"min", "max"}),
-      activation(kTanh),
-      activation(kErf),
-      activation(kSqrt),
-      activation(kAbs),
-      activation(kLog),
-      activation(kIsNan),
-      {"layer_norm", {"axis", "epsilon", "bias"}, maker<RowNorm>(RowNorm::Kind::kLayer)},
-      {"rms_norm", {"axis", "epsilon", "bias"}, maker<RowNorm>(RowNorm::Kind::kRms)},
-      {"group_norm", {"groups", "epsilon"}, maker<GroupNorm>(GroupNorm::Kind::kGroup)},
-      {"instance_norm", {"epsilon"}, maker<GroupNorm>(GroupNorm::Kind::kInstance)},
-      {"lrn", {"size", "alpha", "beta", "offset"}, maker<Lrn>()},
-      reduction(ReduceFunction::kSum),
-      reduction(ReduceFunction::kMean),
-      reduction(ReduceFunction::kMax),
-      reduction(ReduceFunction::kMin),
-      {"softmax", {"axis"}, maker<Normalize>(Normalize::Kind::kSoftmax)},
-      {"l2_normalize", {"axis", "epsilon"}, maker<Normalize>(Normalize::Kind::kL2)},
-      elementwise(kAdd),
-      elementwise(kSub),
-      elementwise(kMul),
-      elementwise(kDiv),
-      elementwise(kPow),
-      elementwise(kMin),
-      elementwise(kMax),
-      elementwise(kEqual),
-      elementwise(kGreater),
-      elementwise(kLess),
-      elementwise(kExp, {}),
-      elementwise(kSigmoid, {}),
-      elementwise(kWhere, {}),
-      elementwise(kFill, {"value"}),
-      {"slice", {"axis", "begin", "end", "step"}, maker<Slice>()},
-      {"concat", {"axis"}, maker<Concat>()},
-      {"split", {"axis", "parts"}, maker<Split>()},
-      {"upsample", {"scale"}, maker<Upsample>()},
-      {"resize", {"size", "scale", "mode", "align", "round"}, maker<Resize>()},
-      {"pad", {"axis", "before", "after", "mode", "value"}, maker<Pad>()},
-      {"gather", {"axis"}, maker<Gather>()},
-      {"expand", {"shape"}, maker<Expand>()},
-      {"cast", {"to"}, maker<Cast>()},
-      {"transpose", {"axes"}, maker<Transpose>()},
-      {"reshape", {"shape"}, maker<Reshape>()},
-      {"nms", {"overlap", "threshold", "top_k", "valid_share"}, maker<Nms>()},
-      {"unsupported", {"type", "reason", "output"}, maker<MissingOp>()},
+// The elementwise ops have a table of their own, in elementwise.cpp.
+std::vector<OpKind> other_kinds() {
+  using enum OpLayout;
+  // clang-format off
+  return {
+      {{"conv", "convolution"}, maker<Conv>(), kImages,
+       "channels kernel stride pad dilation groups bias"},
+      {{"conv_transpose",
+        "deconv deconvolution transposedconv conv1dtranspose conv2dtranspose conv3dtranspose"},
+       maker<ConvTranspose>(), kImages,
+       "channels kernel stride pad output_pad dilation groups bias"},
+      {{"dense", "linear fc fullyconnected innerproduct"}, maker<Dense>(), kRowMajor,
+       "channels bias output_dtype scales"},
+      {{"matmul", "bmm batchmatmul"}, maker<Matmul>(), kRowMajor,
+       "transpose_a transpose_b output_dtype scales"},
+      {{"attention", "sdpa scaleddotproductattention"}, maker<Attention>(), kRowMajor,
+       "causal scale:real"},
+      {{"max_pool", "maxpooling"}, maker<Pool>(Pool::Kind::kMax), kImages,
+       "kernel stride pad dilation ceil global"},
+      {{"avg_pool", "averagepool averagepooling avgpooling"}, maker<Pool>(Pool::Kind::kAverage),
+       kImages, "kernel stride pad dilation ceil global count_pad"},
+      {{"batchnorm", "bn batchnormalization"}, maker<BatchNorm>(), kImages, "epsilon:real"},
+      {{"bias"}, maker<Bias>(), kImages},
+      {{"layer_norm", "layernormalization"}, maker<RowNorm>(RowNorm::Kind::kLayer), kRowMajor,
+       "axis epsilon:real bias"},
+      {{"rms_norm"}, maker<RowNorm>(RowNorm::Kind::kRms), kRowMajor, "axis epsilon:real bias"},
+      {{"group_norm", "groupnormalization"}, maker<GroupNorm>(GroupNorm::Kind::kGroup), kImages,
+       "groups epsilon:real"},
+      {{.ours = "instance_norm", .synonyms = "instancenormalization", .aten = "instance_norm"},
+       maker<GroupNorm>(GroupNorm::Kind::kInstance), kImages, "epsilon:real"},
+      {{"lrn", "localresponsenorm"}, maker<Lrn>(), kImages,
+       "size alpha:real beta:real offset:real"},
+      reduction(ReduceFunction::kSum, "ReduceSum", "sum"),
+      reduction(ReduceFunction::kMean, "ReduceMean", "mean"),
+      reduction(ReduceFunction::kMax, "ReduceMax", "amax"),
+      reduction(ReduceFunction::kMin, "ReduceMin", ""),
+      {{"softmax"}, maker<Normalize>(Normalize::Kind::kSoftmax), kOfInput, "axis"},
+      {{"l2_normalize"}, maker<Normalize>(Normalize::Kind::kL2), kOfInput, "axis epsilon:real"},
+      {{"slice"}, maker<Slice>(), kOfInput, "axis begin end step"},
+      {{"concat", "cat concatenate"}, maker<Concat>(), kOfInput, "axis"},
+      {{"split"}, maker<Split>(), kOfInput, "axis parts"},
+      {{"upsample", "upsampling"}, maker<Upsample>(), kImages, "scale:real"},
+      {{"resize", "interpolate"}, maker<Resize>(), kImages, "size scale:real mode align round"},
+      {{"pad"}, maker<Pad>(), kOfInput, "axis before after mode value:real"},
+      {{"gather"}, maker<Gather>(), kRowMajor, "axis"},
+      {{"expand"}, maker<Expand>(), kOfInput, "shape"},
+      {{"cast"}, maker<Cast>(), kOfInput, "to"},
+      {{"transpose", "permute"}, maker<Transpose>(), kRowMajor, "axes"},
+      {{"reshape", "view"}, maker<Reshape>(), kRowMajor, "shape"},
+      {{"nms"}, maker<Nms>(), kOfInput, "overlap:real threshold:real top_k valid_share:real"},
+      {{"unsupported"}, maker<MissingOp>(), kOfInput, "type reason output"},
   };
-  return table;
+  // clang-format on
 }
 
 constexpr auto kOpsWithNoTwin = std::to_array<std::pair<const char*, const char*>>({
@@ -123,10 +98,33 @@ constexpr auto kOpsWithNoTwin = std::to_array<std::pair<const char*, const char*
 
 }  // namespace
 
+OpKind::OpKind(const OpNames& all_names, Maker maker, OpLayout its_layout, std::string_view keys)
+    : name(all_names.ours), names(all_names), make(std::move(maker)), layout(its_layout) {
+  for (const std::string& key : parts_of(keys, ' ')) {
+    attributes.push_back(key.substr(0, key.find(':')));
+    if (key.ends_with(":real")) real_attributes.push_back(attributes.back());
+  }
+}
+
+// Of two names that are equally near a misspelt one, the earlier is suggested.
+const std::vector<OpKind>& op_kinds() {
+  static const std::vector<OpKind> table = [] {
+    std::vector<OpKind> all = other_kinds();
+    const std::vector<OpKind> elementwise = elementwise_kinds();
+    const auto find = [](auto& kinds, const char* name) {
+      return std::ranges::find(kinds, name, &OpKind::name);
+    };
+    all.insert(find(all, "layer_norm"), elementwise.begin(), find(elementwise, "add"));
+    all.insert(find(all, "slice"), find(elementwise, "add"), elementwise.end());
+    return all;
+  }();
+  return table;
+}
+
 const std::vector<std::string>& op_names() {
   static const std::vector<std::string> names = [] {
     std::vector<std::string> all;
-    for (const OpKind& kind : op_table()) all.push_back(kind.name);
+    for (const OpKind& kind : op_kinds()) all.push_back(kind.name);
     return all;
   }();
   return names;
@@ -135,8 +133,8 @@ const std::vector<std::string>& op_names() {
 const OpKind& find_op_kind(const std::string& name) {
   const bool ends_in_dimensions = dimensions_named_by(name) != 0 && lower_case(name).ends_with('d');
   const std::string stem = name.substr(0, name.size() - (ends_in_dimensions ? 2 : 0));
-  const auto found = std::ranges::find(op_table(), respelled(stem, op_names()), &OpKind::name);
-  if (found != op_table().end()) return *found;
+  const auto found = std::ranges::find(op_kinds(), respelled(stem, op_names()), &OpKind::name);
+  if (found != op_kinds().end()) return *found;
   for (const auto& [part, advice] : kOpsWithNoTwin) {
     if (lower_case(name).find(part) == std::string::npos) continue;
     throw InputError(unknown_word("op", name, {}) + "; " + advice);

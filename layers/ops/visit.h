@@ -3,7 +3,6 @@
 #include <stdexcept>
 #include <type_traits>
 
-#include "layers/ops/activation.h"
 #include "layers/ops/attention.h"
 #include "layers/ops/cast.h"
 #include "layers/ops/channelwise.h"
@@ -48,10 +47,10 @@ struct OpTypes {
   }
 };
 
-using AllOps = OpTypes<Activation, Attention, BatchNorm, Bias, Cast, Concat, Conv, ConvGradient,
-                       ConvTranspose, Dense, DenseGradient, Elementwise, Expand, Fused, Gather,
-                       GroupNorm, Lrn, Matmul, MissingOp, Nms, Normalize, Pad, Pool, Reduce, Relu,
-                       Reorder, Reshape, Resize, RowNorm, Slice, Split, Transpose, Upsample>;
+using AllOps = OpTypes<Attention, BatchNorm, Bias, Cast, Concat, Conv, ConvGradient, ConvTranspose,
+                       Dense, DenseGradient, Elementwise, Expand, Fused, Gather, GroupNorm, Lrn,
+                       Matmul, MissingOp, Nms, Normalize, Pad, Pool, Reduce, Relu, Reorder, Reshape,
+                       Resize, RowNorm, Slice, Split, Transpose, Upsample>;
 
 // Calls `visitor` with the op as its own class.
 auto visit_op(const Op& op, const auto& visitor) { return AllOps::visit(op, visitor); }

@@ -17,17 +17,13 @@ std::string convention_of(const Node& entry) {
   return convention == nullptr ? "" : convention->text;
 }
 
-bool has_key(const OpKind& kind, const char* key) {
-  return std::ranges::count(kind.attributes, key) != 0;
-}
-
 bool is_one_of(const OpKind& kind, std::initializer_list<std::string_view> names) {
   return std::ranges::count(names, kind.name) != 0;
 }
 
+// Keras has no lrn, so an lrn says nothing of the order in which a file writes its shapes.
 bool takes_images(const OpKind& kind) {
-  return has_key(kind, "kernel") || is_one_of(kind, {"batchnorm", "group_norm", "instance_norm",
-                                                     "upsample", "resize", "bias"});
+  return kind.layout == OpLayout::kImages && kind.name != "lrn";
 }
 
 // As 1x3x480x640 and 1x64x56x56 do.
@@ -151,7 +147,7 @@ void adapt_attributes(const Node& entry, const OpKind& kind, const Tensor& input
                     entry.at("op").text));
   }
   if (input.order != AxisOrder::kWrittenChannelsLast) return;
-  if (is_one_of(kind, {"dense", "matmul", "layer_norm", "rms_norm", "transpose", "gather"})) {
+  if (kind.layout == OpLayout::kRowMajor && !is_one_of(kind, {"reshape", "attention"})) {
     entry.fail(
         fmt::format("{} would work on an image whose channels are last, but here it is {}; "
                     "first move them there with transpose",
@@ -166,7 +162,7 @@ AxisOrder order_of_output(const OpKind& kind, const Tensor& input, const Op& op)
   const Shape& output = op.output().shape;
   const auto is_spatial = [](const Value& axis) { return axis.as_number() > 1; };
   const bool keeps_channels =
-      kind.name.starts_with("reduce_") && output.size() > 2 &&
+      kind.operands == OperandForm::kReduction && output.size() > 2 &&
       std::ranges::all_of(value_of(op.attributes(), "axis").items(), is_spatial);
   if ((output.size() != input.spec.shape.size() && !keeps_channels) ||
       is_one_of(kind, {"transpose", "reshape"})) {

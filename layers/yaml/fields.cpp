@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 
 #include "layers/ops/attributes.h"
 #include "support/text.h"
@@ -48,14 +47,11 @@ Value with_numbers_read(const Value& value) {
   return value;
 }
 
-Value attribute_of(const Node& node, const Lookup& lookup) {
+Value attribute_of(const Node& node, const OpKind& kind, const Lookup& lookup) {
   static const std::vector<std::string> words{
       "same",  "valid",   "nearest", "linear", "constant", "edge",      "reflect", "wrap",
       "edges", "corners", "origin",  "down",   "up",       "half_down", "half_up"};
-  constexpr std::array kRealValued{"scale",   "scalar",    "slope",      "offset", "min",
-                                   "max",     "value",     "alpha",      "beta",   "epsilon",
-                                   "overlap", "threshold", "valid_share"};
-  const bool is_real = std::ranges::count(kRealValued, node.key) != 0;
+  const bool is_real = std::ranges::count(kind.real_attributes, node.key) != 0;
   Value value = evaluate(node, lookup, is_real ? Division::kExact : Division::kWhole);
   if (node.key == "type" || node.key == "reason") return value;  // free text
   value = node.blame([&] { return with_numbers_read(value); });
@@ -114,7 +110,9 @@ std::vector<Tensor> tensors_of(const Node& from, const Scope& scope, const Looku
 Record attributes_of(const Node& entry, const OpKind& kind, const Lookup& lookup) {
   Record given;
   for (const std::string& key : kind.attributes) {
-    if (const Node* node = entry.find(key)) given.emplace_back(key, attribute_of(*node, lookup));
+    if (const Node* node = entry.find(key)) {
+      given.emplace_back(key, attribute_of(*node, kind, lookup));
+    }
   }
   return given;
 }

@@ -4,8 +4,10 @@
 #include <span>
 #include <tuple>
 
+#include "importers/networks/imported_network.h"
 #include "importers/onnx/nodes/rules.h"
 #include "importers/onnx/refit.h"
+#include "layers/ops/op_table.h"
 #include "support/errors.h"
 
 namespace layer_bench::onnx {
@@ -23,9 +25,7 @@ std::optional<double> usual_scalar(const Flow& flow, const Flow& beside) {
 }
 
 Flow combined(Translation& node, const std::string& kind, Flow left, Flow right) {
-  const bool commutes =
-      kind == "add" || kind == "mul" || kind == "min" || kind == "max" || kind == "equal";
-  if (commutes && left.is_constant && !right.is_constant) std::swap(left, right);
+  if (find_op_kind(kind).commutes && left.is_constant && !right.is_constant) std::swap(left, right);
   const std::optional<double> scalar = left.is_constant ? std::nullopt : usual_scalar(right, left);
   return scalar ? node.add(kind, {left}, {{"scalar", *scalar}}) : node.add(kind, {left, right});
 }
@@ -81,13 +81,28 @@ Flows swish(Translation& node) {
   return unary("silu")(node);
 }
 
-Flows leaky_relu(Translation& node) {
-  return unary("leaky_relu", {{"slope", node.number("alpha", 0.01)}})(node);
+Rule reduction(const char* kind) {
+  return [kind](Translation& node) -> Flows {
+    const Shape axes = node.integers("axes", 1);
+    if (axes.empty() && node.integer("noop_with_empty_axes", 0) != 0) return {node.input()};
+    Record attributes;
+    if (!axes.empty()) attributes.emplace_back("axis", compact(axes));
+    if (node.integer("keepdims", 1) == 0) attributes.emplace_back("keep", false);
+    return {node.add(kind, {node.input()}, attributes)};
+  };
 }
 
-Flows hard_sigmoid(Translation& node) {
-  return unary("hard_sigmoid",
-               {{"slope", node.number("alpha", 0.2)}, {"offset", node.number("beta", 0.5)}})(node);
+// For an operator that the op names as its own.
+Rule direct_rule(const OpKind& kind) {
+  if (kind.operands == OperandForm::kBinary) return binary(kind.name.c_str());
+  if (kind.operands == OperandForm::kReduction) return reduction(kind.name.c_str());
+  return [&kind](Translation& node) {
+    Record attributes;
+    for (const auto& [ours, theirs, fallback] : kind.onnx_attributes) {
+      attributes.emplace_back(ours, node.number(theirs, fallback));
+    }
+    return unary(kind.name.c_str(), attributes)(node);
+  };
 }
 
 Flows clip(Translation& node) {
@@ -155,47 +170,26 @@ Flows quantize_dynamically(Translation& node) {
 }  // namespace
 
 Rules map_rules() {
-  return {{"Add", binary("add")},
-          {"Sum", binary("add")},
-          {"Mean", mean},
-          {"Sub", binary("sub")},
-          {"Mul", binary("mul")},
-          {"Div", binary("div")},
-          {"Pow", binary("pow")},
-          {"Min", binary("min")},
-          {"Max", binary("max")},
-          {"And", binary("min")},
-          {"Or", binary("max")},
-          {"Xor", opposite_of("equal")},
-          {"Equal", binary("equal")},
-          {"Greater", binary("greater")},
-          {"Less", binary("less")},
-          {"GreaterOrEqual", opposite_of("less")},
-          {"LessOrEqual", opposite_of("greater")},
-          {"Where", where},
-          {"Not", unary("equal", {{"scalar", 0}})},
-          {"Neg", unary("mul", {{"scalar", -1}})},
-          {"Reciprocal", unary("pow", {{"scalar", -1}})},
-          {"Abs", unary("abs")},
-          {"Exp", unary("exp")},
-          {"Log", unary("log")},
-          {"Sqrt", unary("sqrt")},
-          {"Erf", unary("erf")},
-          {"Tanh", unary("tanh")},
-          {"IsNaN", unary("is_nan")},
-          {"Relu", unary("relu")},
-          {"Sigmoid", unary("sigmoid")},
-          {"HardSwish", unary("hard_swish")},
-          {"HardSigmoid", hard_sigmoid},
-          {"LeakyRelu", leaky_relu},
-          {"Gelu", gelu},
-          {"Swish", swish},
-          {"Clip", clip},
-          {"Cast", cast},
-          {"CastLike", cast},
-          {"QuantizeLinear", quantize},
-          {"DequantizeLinear", dequantize},
-          {"DynamicQuantizeLinear", quantize_dynamically}};
+  Rules rules{{"Mean", mean},
+              {"Xor", opposite_of("equal")},
+              {"GreaterOrEqual", opposite_of("less")},
+              {"LessOrEqual", opposite_of("greater")},
+              {"Where", where},
+              {"Not", unary("equal", {{"scalar", 0}})},
+              {"Neg", unary("mul", {{"scalar", -1}})},
+              {"Reciprocal", unary("pow", {{"scalar", -1}})},
+              {"Gelu", gelu},
+              {"Swish", swish},
+              {"Clip", clip},
+              {"Cast", cast},
+              {"CastLike", cast},
+              {"QuantizeLinear", quantize},
+              {"DequantizeLinear", dequantize},
+              {"DynamicQuantizeLinear", quantize_dynamically}};
+  for (const OpKind& kind : op_kinds()) {
+    for (const std::string& name : parts_of(kind.names.onnx, ' ')) rules[name] = direct_rule(kind);
+  }
+  return rules;
 }
 
 }  // namespace layer_bench::onnx

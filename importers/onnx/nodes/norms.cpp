@@ -1,6 +1,5 @@
 #include <span>
 
-#include "importers/networks/imported_network.h"
 #include "importers/onnx/nodes/rules.h"
 #include "support/errors.h"
 
@@ -91,17 +90,6 @@ Flows lp_norm(Translation& node) {
   return {node.add("div", {data, node.add("max", {sums}, {{"scalar", kTiny}})})};
 }
 
-Rule reduction(const char* kind) {
-  return [kind](Translation& node) -> Flows {
-    const Shape axes = node.integers("axes", 1);
-    if (axes.empty() && node.integer("noop_with_empty_axes", 0) != 0) return {node.input()};
-    Record attributes;
-    if (!axes.empty()) attributes.emplace_back("axis", compact(axes));
-    if (node.integer("keepdims", 1) == 0) attributes.emplace_back("keep", false);
-    return {node.add(kind, {node.input()}, attributes)};
-  };
-}
-
 }  // namespace
 
 Rules norm_rules() {
@@ -113,11 +101,7 @@ Rules norm_rules() {
           {"GroupNormalization", group_norm},
           {"LRN", lrn},
           {"Softmax", softmax},
-          {"LpNormalization", lp_norm},
-          {"ReduceSum", reduction("reduce_sum")},
-          {"ReduceMean", reduction("reduce_mean")},
-          {"ReduceMax", reduction("reduce_max")},
-          {"ReduceMin", reduction("reduce_min")}};
+          {"LpNormalization", lp_norm}};
 }
 
 }  // namespace layer_bench::onnx

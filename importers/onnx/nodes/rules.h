@@ -17,7 +17,7 @@ using Rules = std::map<std::string, Rule>;
 
 Rules constant_rules();
 Rules copy_rules();
-Rules map_rules();
+Rules map_rules();  // with those of every operator that an OpKind names
 Rules norm_rules();
 Rules product_rules();
 Rules window_rules();

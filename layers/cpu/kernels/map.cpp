@@ -28,7 +28,7 @@ void apply_to_all(const Operands<Real>& operands, Real* results, std::int64_t co
 template <class Real>
 void apply_block(MapFunction function, const Operands<Real>& operands, Real* results,
                  std::int64_t count) {
-  constexpr std::size_t kFunctions = EnumNames<MapFunction>::kNames.size();
+  constexpr auto kFunctions = static_cast<std::size_t>(MapFunction::kCount);
   with_widest_vectors([&] {
     [&]<std::size_t... kEach>(std::index_sequence<kEach...>) {
       ((function == MapFunction{kEach} ? apply_to_all<MapFunction{kEach}>(operands, results, count)

@@ -17,7 +17,7 @@ template <class T>
 constexpr int count_functions() {
   if (sizeof(T) == 1) return static_cast<int>(kLastWith8BitForm) + 1;
   if (std::is_integral_v<T>) return static_cast<int>(kLastWithIndexForm) + 1;
-  return static_cast<int>(EnumNames<MapFunction>::kNames.size());
+  return static_cast<int>(MapFunction::kCount);
 }
 
 template <class T>
