@@ -141,15 +141,7 @@ Candidate OwnKernels::operator()(const Pool& pool) const {
                   .counts_pad = pool.counts_pad(),
                   .planes = channels_last_ ? shape[0] : shape[0] * shape[1],
                   .depth = channels_last_ ? shape[1] : 1};
-  std::ranges::transform(pool.window().axes(), pooling.axes, [](const WindowAxis& axis) {
-    return PoolingAxis{.input = axis.input,
-                       .output = axis.output,
-                       .kernel = axis.kernel,
-                       .stride = axis.stride,
-                       .dilation = axis.dilation,
-                       .pad_before = axis.pad_before,
-                       .pad_after = axis.pad_after};
-  });
+  std::ranges::copy(pool.window().axes(), pooling.axes);
   return over_images(pool, [pooling, stream = stream_](const Binding& binding) {
     launch_pooling(pooling, binding.inputs[0], binding.outputs[0], stream);
   });

@@ -30,14 +30,9 @@ void CpuKernels::launch(const Masking& job, const Binding& binding) const {
   visit_real_storage(job.dtype, [&]<class T>(T /*type*/) {
     const auto* masks = static_cast<const T*>(binding.inputs[1]);
     auto* scores = static_cast<T*>(binding.outputs[0]);
-    in_parallel(rows, 2 * rows * job.keys * std::int64_t{sizeof(T)},
-                [&](std::int64_t begin, std::int64_t end) {
-                  with_widest_vectors([&] {
-                    for (std::int64_t row = begin; row < end; ++row) {
-                      mask_row(job, row, masks, scores + (row * job.keys));
-                    }
-                  });
-                });
+    for_each_in_parallel(
+        rows, 2 * rows * job.keys * std::int64_t{sizeof(T)},
+        [&](std::int64_t row) { mask_row(job, row, masks, scores + (row * job.keys)); });
   });
 }
 

@@ -88,12 +88,7 @@ void reduce(const Reduction& job, const Binding& binding) {
     const std::int64_t column = item % across * kLanes;
     reducer.reduce_columns((item / across * width) + column, std::min(kLanes, width - column));
   };
-  in_parallel(job.kept.elements() / width * across, bytes,
-              [&](std::int64_t begin, std::int64_t end) {
-                with_widest_vectors([&] {
-                  for (std::int64_t item = begin; item < end; ++item) reduce_item(item);
-                });
-              });
+  for_each_in_parallel(job.kept.elements() / width * across, bytes, reduce_item);
 }
 
 }  // namespace

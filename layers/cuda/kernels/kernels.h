@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "layers/kernels/general_kernels.h"
+#include "layers/ops/window.h"
 
 // The project's own CUDA kernels. Each function queues one run. Pointers are aligned to 16
 // bytes, and the structs hold plain arrays because they travel to the GPU as arguments.
@@ -75,16 +76,6 @@ struct LocalResponse {
 
 void launch_lrn(const LocalResponse& job, const void* input, void* output, cudaStream_t stream);
 
-struct PoolingAxis {
-  std::int64_t input = 1;
-  std::int64_t output = 1;
-  std::int64_t kernel = 1;
-  std::int64_t stride = 1;
-  std::int64_t dilation = 1;
-  std::int64_t pad_before = 0;
-  std::int64_t pad_after = 0;
-};
-
 // In memory a tensor is planes, then the three axes, then depth: NCHW has a depth of 1, and NHWC
 // has a plane for each image.
 struct Pooling {
@@ -93,7 +84,7 @@ struct Pooling {
   bool counts_pad = false;
   std::int64_t planes = 1;
   std::int64_t depth = 1;
-  PoolingAxis axes[3];
+  WindowAxis axes[3];
 };
 
 void launch_pooling(const Pooling& pooling, const void* input, void* output, cudaStream_t stream);

@@ -10,7 +10,7 @@ struct Span {
   std::int64_t taps_with_padding;
 };
 
-__device__ Span window_span(const PoolingAxis& axis, std::int64_t window) {
+__device__ Span window_span(const WindowAxis& axis, std::int64_t window) {
   const std::int64_t begin = (window * axis.stride) - axis.pad_before;
   const auto taps_before = [&](std::int64_t place) {
     const std::int64_t taps = place <= begin ? 0 : quotient(place - begin - 1, axis.dilation) + 1;
@@ -62,9 +62,9 @@ struct OutputSizes {
 template <class T, int kCount>
 __global__ void pool(const T* input, T* output, std::int64_t packs, Pooling pooling,
                      OutputSizes sizes) {
-  const PoolingAxis& outer = pooling.axes[0];
-  const PoolingAxis& middle = pooling.axes[1];
-  const PoolingAxis& inner = pooling.axes[2];
+  const WindowAxis& outer = pooling.axes[0];
+  const WindowAxis& middle = pooling.axes[1];
+  const WindowAxis& inner = pooling.axes[2];
   for_each_item(packs, [&](std::int64_t item) {
     const auto [pixel, channel] = sizes.depth.divide(item * kCount);
     const auto [row, x_window] = sizes.axes[2].divide(pixel);
