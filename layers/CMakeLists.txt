@@ -4,8 +4,8 @@ file(GLOB ops CONFIGURE_DEPENDS ops/*.cpp)
 add_library(layer_bench_layers SHARED
   device_loader.cpp dtype.cpp fusion.cpp gpu_file.cpp modules.cpp network.cpp planner.cpp shape.cpp
   spellings.cpp
-  kernels/conv_as_gemm.cpp kernels/followed_by.cpp kernels/general_kernels.cpp
-  kernels/jobs.cpp kernels/unfused_attention.cpp ${ops}
+  kernels/composites.cpp kernels/conv_as_gemm.cpp kernels/general_kernels.cpp kernels/jobs.cpp
+  ${ops}
   yaml/axis_order.cpp yaml/document.cpp yaml/expression.cpp yaml/fields.cpp yaml/frameworks.cpp
   yaml/limits.cpp yaml/loop.cpp yaml/network_reader.cpp yaml/schema.cpp yaml/scope.cpp)
 target_include_directories(layer_bench_layers PUBLIC ${PROJECT_SOURCE_DIR})

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -43,5 +44,11 @@ void decode(DType dtype, const std::byte* bytes, std::span<double> values);
 
 // The number that `encode` would store.
 double round_to(DType dtype, double value);
+
+// False if storing the value would overflow. The 8-bit types saturate instead.
+inline bool fits(DType dtype, double value) {
+  if (!is_index_type(dtype)) return std::isfinite(round_to(dtype, value));
+  return std::abs(value) < (dtype == DType::kInt32 ? 0x1p31 : 0x1p63);
+}
 
 }  // namespace layer_bench

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "benchmarks/measure/bound_layer.h"
-#include "layers/ops/gather.h"
+#include "layers/ops/copies.h"
 
 namespace layer_bench {
 namespace {

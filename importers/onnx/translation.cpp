@@ -7,8 +7,9 @@
 #include <cstdlib>
 
 #include "importers/onnx/library.h"
+#include "layers/dtype.h"
 #include "layers/ops/op_table.h"
-#include "layers/ops/value_range.h"
+#include "support/errors.h"
 
 namespace layer_bench::onnx {
 namespace {
@@ -284,6 +285,19 @@ void Translation::mark_disputed(const std::string& reason) {
 
 void Translation::mark_inexact(const std::string& reason) {
   context_.program.why_inexact = node_.type + ": " + reason;
+}
+
+const Shape& Flow::sizes() const {
+  if (shape) return *shape;
+  throw Unsupported(lost_at.empty() ? fmt::format("the shape of '{}' is unknown", name)
+                                    : "the shape of its input is unknown after " + lost_at);
+}
+
+DType Flow::dtype() const {
+  if (!lost_at.empty()) sizes();
+  if (const std::optional<DType> known = dtype_for(type)) return *known;
+  throw Unsupported(
+      fmt::format("there is no dtype for ONNX's element type {}", static_cast<int>(type)));
 }
 
 }  // namespace layer_bench::onnx

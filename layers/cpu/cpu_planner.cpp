@@ -5,8 +5,7 @@
 
 #include "layers/cpu/kernels/kernels.h"
 #include "layers/cpu/primitives.h"
-#include "layers/kernels/followed_by.h"
-#include "layers/kernels/unfused_attention.h"
+#include "layers/kernels/composites.h"
 #include "layers/ops/fused.h"
 
 namespace layer_bench::cpu {

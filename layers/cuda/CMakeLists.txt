@@ -14,8 +14,7 @@ set_property(TARGET layer_bench_cuda_kernels PROPERTY UNITY_BUILD OFF)
 target_link_libraries(layer_bench_cuda_kernels PUBLIC layer_bench_layers CUDA::cudart)
 
 add_library(layer_bench_cuda MODULE
-  cuda_device.cpp device_buffer.cpp event_timer.cpp launch_inspector.cpp offline_planner.cpp
-  stream_capture.cpp versions.cpp)
+  cuda_device.cpp event_timer.cpp offline_planner.cpp stream_capture.cpp)
 target_link_libraries(layer_bench_cuda PRIVATE layer_bench_cuda_planner layer_bench_cuda_kernels
   CUDA::nvtx3)
 # cuDNN opens NVRTC by name, and drops its run-time engines in silence if that is not on its own path.

@@ -10,7 +10,6 @@
 #include <optional>
 #include <span>
 
-#include "layers/cuda/cublas_check.h"
 #include "layers/cuda/owned.h"
 
 namespace layer_bench::cuda {

@@ -2,14 +2,12 @@
 #include <nvtx3/nvToolsExt.h>
 
 #include "layers/cuda/check.h"
-#include "layers/cuda/cublas_check.h"
+#include "layers/cuda/cublas_gemm.h"
 #include "layers/cuda/cuda_planner.h"
 #include "layers/cuda/cudnn_descriptor.h"
-#include "layers/cuda/device_buffer.h"
 #include "layers/cuda/event_timer.h"
-#include "layers/cuda/launch_inspector.h"
 #include "layers/cuda/stream_capture.h"
-#include "layers/cuda/versions.h"
+#include "layers/cuda/target.h"
 #include "layers/device.h"
 #include "support/machine.h"
 
@@ -59,6 +57,39 @@ DeviceDescription select_gpu(int ordinal) {
           .versions = versions_with_driver(),
           .cudnn_library = cudnn_library()};
 }
+
+// GPU memory whose transfers are ordered with the kernels on `stream`.
+class DeviceBuffer final : public Buffer {
+ public:
+  DeviceBuffer(std::int64_t bytes, cudaStream_t stream)
+      : bytes_(bytes), stream_(stream), memory_(own<decltype(memory_)>([&](void** memory) {
+          check(cudaMalloc(memory, bytes), "cudaMalloc");
+        })) {}
+
+  void* data() const override { return memory_.get(); }
+  std::int64_t bytes() const override { return bytes_; }
+  void write(std::int64_t offset, std::span<const std::byte> source) override {
+    copy(static_cast<std::byte*>(data()) + offset, source.data(), source.size(),
+         cudaMemcpyHostToDevice);
+  }
+  void read(std::int64_t offset, std::span<std::byte> destination) const override {
+    copy(destination.data(), static_cast<std::byte*>(data()) + offset, destination.size(),
+         cudaMemcpyDeviceToHost);
+  }
+  void fill(std::byte value) override {
+    check(cudaMemsetAsync(data(), std::to_integer<int>(value), bytes_, stream_), "cudaMemsetAsync");
+  }
+
+ private:
+  void copy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind direction) const {
+    check(cudaMemcpyAsync(to, from, bytes, direction, stream_), "cudaMemcpyAsync");
+    check(cudaStreamSynchronize(stream_), "cudaStreamSynchronize");
+  }
+
+  std::int64_t bytes_;
+  cudaStream_t stream_;
+  Owned<void*, cudaFree> memory_;
+};
 
 class CudaDevice final : public Device {
  public:

@@ -5,11 +5,10 @@
 #include <algorithm>
 
 #include "layers/cuda/cublas_gemm.h"
-#include "layers/cuda/cudnn_attention.h"
 #include "layers/cuda/cudnn_engines.h"
-#include "layers/cuda/cudnn_norms.h"
+#include "layers/cuda/cudnn_graphs.h"
 #include "layers/cuda/own_kernels.h"
-#include "layers/kernels/followed_by.h"
+#include "layers/kernels/composites.h"
 #include "layers/kernels/general_kernels.h"
 #include "layers/ops/visit.h"
 

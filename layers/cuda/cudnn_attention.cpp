@@ -1,9 +1,8 @@
-#include "layers/cuda/cudnn_attention.h"
-
 #include <algorithm>
 #include <limits>
 #include <utility>
 
+#include "layers/cuda/cudnn_graphs.h"
 #include "support/errors.h"
 
 // cuDNN fuses attention where it finds this very pattern of operations. Its single operation for

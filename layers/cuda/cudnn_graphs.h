@@ -4,10 +4,14 @@
 
 #include "layers/cuda/cudnn_descriptor.h"
 #include "layers/cuda/gemm_problem.h"
+#include "layers/cuda/target.h"
+#include "layers/kernels/jobs.h"
+#include "layers/ops/attention.h"
 #include "layers/ops/conv.h"
 #include "layers/ops/conv_transpose.h"
 #include "layers/ops/fused.h"
 #include "layers/ops/gradients.h"
+#include "layers/ops/norms.h"
 #include "layers/ops/pool.h"
 #include "layers/planner.h"
 
@@ -43,5 +47,21 @@ Graph product_graph(const Op& op, const GemmProblem& product);
 Graph conv_transpose_graph(const ConvTranspose& conv, bool channels_last);  // without its bias
 Graph conv_gradient_graph(const ConvGradient& gradient, bool channels_last);
 Graph pool_graph(const Pool& pool, bool channels_last);
+
+// Throws Unsupported, with the reason, unless cuDNN of that version is known to run the layer right
+// in its fused attention.
+void expect_fusable(const Attention& attention, int compute_capability, std::size_t version);
+
+Graph attention_graph(const Attention& attention);
+
+// Norms, softmax and reductions. Each throws Unsupported, with the reason, for a layer that cuDNN
+// has no way to run.
+Graph row_norm_graph(const RowNorm& norm);
+Graph group_norm_graph(const GroupNorm& norm, bool channels_last);
+
+// These take the tensors in the layouts that the job was made for, which the caller must fill in.
+// A reduction's engines add to their output, so it must hold the reduction's identity.
+Graph reduction_graph(const Reduction& job);
+Candidate cudnn_softmax(const AxisNorm& job, const Target& target);
 
 }  // namespace layer_bench::cuda

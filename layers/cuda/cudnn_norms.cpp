@@ -1,9 +1,8 @@
-#include "layers/cuda/cudnn_norms.h"
-
 #include <limits>
 #include <memory>
 #include <numeric>
 
+#include "layers/cuda/cudnn_graphs.h"
 #include "layers/cuda/owned.h"
 #include "support/errors.h"
 

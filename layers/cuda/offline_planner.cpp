@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "layers/cuda/cuda_planner.h"
-#include "layers/cuda/versions.h"
+#include "layers/cuda/target.h"
 #include "layers/device.h"
 #include "layers/ops/conv.h"
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "layers/cuda/kernels/kernels.h"
+#include "layers/kernels/composites.h"
 #include "layers/kernels/portable.h"
-#include "layers/kernels/unfused_attention.h"
 
 namespace layer_bench::cuda {
 namespace {

@@ -4,7 +4,17 @@
 
 #include <cmath>
 
+#include "layers/modules.h"
+
 namespace layer_bench::cuda {
+namespace {
+
+// cuDNN and cuBLAS write 9.19.1 as 91901.
+std::string version_text(std::size_t version) {
+  return fmt::format("{}.{}.{}", version / 10000, version % 10000 / 100, version % 100);
+}
+
+}  // namespace
 
 std::string cudnn_mismatch() {
   const std::size_t theirs = cudnnGetCudartVersion() / 1000;
@@ -29,6 +39,22 @@ Target described_target(const DeviceDescription& device) {
       device.last_level_cache_bytes, gpu.threads_per_multiprocessor, gpu.blocks_per_multiprocessor,
       gpu.shared_bytes_per_block, gpu.compute_capability >= 80 ? 1024 : 0);
   return {.compute_capability = gpu.compute_capability, .cudnn_description = json};
+}
+
+Record library_versions() {
+  int runtime = CUDART_VERSION;  // which stays if there is no driver to start the runtime
+  cudaRuntimeGetVersion(&runtime);
+  return {{"cuDNN", version_text(cudnnGetVersion())},
+          {"cuBLASLt", version_text(cublasLtGetVersion())},
+          {"CUDA", cuda_version_text(runtime)}};
+}
+
+std::string cudnn_library() {
+  return library_holding(reinterpret_cast<const void*>(&cudnnGetVersion));
+}
+
+std::string cuda_version_text(int version) {
+  return fmt::format("{}.{}", version / 1000, version % 1000 / 10);
 }
 
 }  // namespace layer_bench::cuda

@@ -28,4 +28,11 @@ std::string cudnn_mismatch();
 
 Target described_target(const DeviceDescription& device);
 
+// The libraries that are really loaded. These need no GPU.
+Record library_versions();
+std::string cudnn_library();
+
+// "13.0", from CUDA's 13000.
+std::string cuda_version_text(int version);
+
 }  // namespace layer_bench::cuda

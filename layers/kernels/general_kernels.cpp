@@ -5,7 +5,6 @@
 #include <ranges>
 #include <variant>
 
-#include "layers/ops/broadcast.h"
 #include "layers/ops/visit.h"
 
 namespace layer_bench {

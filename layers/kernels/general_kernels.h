@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "layers/kernels/jobs.h"
-#include "layers/ops/normalize.h"
+#include "layers/ops/norms.h"
 #include "layers/ops/reduce.h"
 #include "layers/planner.h"
 

@@ -3,9 +3,9 @@
 #include <cstdint>
 
 #include "layers/dtype.h"
-#include "layers/ops/border.h"
 #include "layers/ops/map_function.h"
-#include "layers/ops/reduce_function.h"
+#include "layers/ops/pad.h"
+#include "layers/ops/reduce.h"
 #include "layers/shape.h"
 
 // The work of the general kernels, with ops and layouts boiled down to sizes and strides. These

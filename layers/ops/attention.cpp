@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "layers/ops/broadcast.h"
-
 namespace layer_bench {
 namespace {
 

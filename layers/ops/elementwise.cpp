@@ -4,8 +4,7 @@
 #include <limits>
 #include <numbers>
 
-#include "layers/ops/broadcast.h"
-#include "layers/ops/value_range.h"
+#include "layers/dtype.h"
 
 namespace layer_bench {
 

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "layers/ops/broadcast.h"
-
 namespace layer_bench {
 namespace {
 

@@ -6,10 +6,20 @@
 #include <string>
 #include <vector>
 
-#include "layers/tensor.h"
+#include "layers/dtype.h"
+#include "layers/shape.h"
 #include "support/value.h"
 
 namespace layer_bench {
+
+// What a tensor is, without its values or its layout.
+struct TensorSpec {
+  Shape shape;
+  DType dtype = DType::kFp32;
+
+  std::int64_t elements() const { return product(shape); }
+  std::int64_t bytes() const { return checked_multiply(elements(), bytes_per_element(dtype)); }
+};
 
 enum class Role : std::uint8_t {
   kData,       // comes from another layer

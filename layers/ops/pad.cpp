@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "layers/ops/value_range.h"
+#include "layers/dtype.h"
 
 namespace layer_bench {
 

@@ -1,10 +1,22 @@
 #pragma once
 
+#include <array>
+#include <cstdint>
+
 #include "layers/ops/attributes.h"
-#include "layers/ops/border.h"
 #include "layers/ops/op.h"
+#include "support/named_enum.h"
 
 namespace layer_bench {
+
+// What lies past the end of an axis.
+enum class Border : std::uint8_t { kConstant, kEdge, kReflect, kWrap };
+
+template <>
+struct EnumNames<Border> {
+  static constexpr auto kKind = "mode";
+  static constexpr std::array kNames{"constant", "edge", "reflect", "wrap"};
+};
 
 // Adds elements at the ends of axes. A negative amount crops.
 class Pad final : public CopyingOp {

@@ -1,10 +1,21 @@
 #pragma once
 
+#include <array>
+#include <cstdint>
+
 #include "layers/ops/attributes.h"
 #include "layers/ops/op.h"
-#include "layers/ops/reduce_function.h"
+#include "support/named_enum.h"
 
 namespace layer_bench {
+
+enum class ReduceFunction : std::uint8_t { kSum, kMean, kMax, kMin };
+
+template <>
+struct EnumNames<ReduceFunction> {
+  static constexpr auto kKind = "op";
+  static constexpr std::array kNames{"reduce_sum", "reduce_mean", "reduce_max", "reduce_min"};
+};
 
 // Reduces some axes of its input, by default all of them, to one element.
 class Reduce final : public Op {

@@ -12,20 +12,16 @@
 #include "layers/ops/dense.h"
 #include "layers/ops/elementwise.h"
 #include "layers/ops/fused.h"
-#include "layers/ops/gather.h"
 #include "layers/ops/gradients.h"
-#include "layers/ops/group_norm.h"
-#include "layers/ops/lrn.h"
 #include "layers/ops/matmul.h"
 #include "layers/ops/missing.h"
 #include "layers/ops/nms.h"
-#include "layers/ops/normalize.h"
+#include "layers/ops/norms.h"
 #include "layers/ops/pad.h"
 #include "layers/ops/pool.h"
 #include "layers/ops/rearrange.h"
 #include "layers/ops/reduce.h"
 #include "layers/ops/resize.h"
-#include "layers/ops/row_norm.h"
 
 // How a backend maps ops to kernels: with a visitor that has an overload for each op that it runs.
 // All visitors share one list of types, so an overload is in use as soon as it is written.

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "benchmarks/measure/bound_layer.h"
-#include "layers/ops/border.h"
-#include "layers/ops/reduce_function.h"
+#include "layers/ops/pad.h"
+#include "layers/ops/reduce.h"
 #include "layers/ops/resize.h"
 #include "tests/support/scratch.h"
 

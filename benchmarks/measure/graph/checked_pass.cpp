@@ -8,7 +8,7 @@
 
 #include "benchmarks/measure/bound_layer.h"
 #include "benchmarks/measure/output_check.h"
-#include "layers/ops/gather.h"
+#include "layers/ops/copies.h"
 #include "support/errors.h"
 
 namespace layer_bench {

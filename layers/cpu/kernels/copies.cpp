@@ -2,7 +2,6 @@
 #include "layers/cpu/kernels/kernels.h"
 #include "layers/cpu/kernels/loops.h"
 #include "layers/cpu/kernels/strided.h"
-#include "layers/cpu/kernels/transpose.h"
 #include "layers/kernels/portable.h"
 #include "support/machine.h"
 

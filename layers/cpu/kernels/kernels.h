@@ -20,4 +20,8 @@ class CpuKernels final : public GeneralKernels {
   void launch(const Suppression& job, const Binding& binding) const override;
 };
 
+// Runs a strided copy whose input is dense along another axis than its output, in square blocks.
+// False, with nothing done, for any other copy, or one that is too narrow for that.
+bool transpose_in_blocks(const StridedCopy& job, const Binding& binding);
+
 }  // namespace layer_bench::cpu

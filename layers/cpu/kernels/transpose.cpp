@@ -1,7 +1,6 @@
-#include "layers/cpu/kernels/transpose.h"
-
 #include <utility>
 
+#include "layers/cpu/kernels/kernels.h"
 #include "layers/cpu/kernels/loops.h"
 #include "layers/cpu/kernels/strided.h"
 #include "layers/kernels/portable.h"

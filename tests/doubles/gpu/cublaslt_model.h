@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "layers/cuda/cublas_check.h"
+#include "layers/cuda/cublas_gemm.h"
 #include "layers/dtype.h"
 
 // A product as the real cuBLASLt's descriptors state it, with the rules and the arithmetic of

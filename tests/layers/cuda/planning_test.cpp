@@ -1,5 +1,5 @@
 #include "layers/cuda/cuda_planner.h"
-#include "layers/cuda/cudnn_attention.h"
+#include "layers/cuda/cudnn_graphs.h"
 #include "layers/fusion.h"
 #include "layers/gpu_file.h"
 #include "tests/support/checks.h"
