@@ -39,7 +39,7 @@ add_tests(core_tests
     layers/shipped_networks_test.cpp layers/statistics_test.cpp layers/text_test.cpp
     layers/text_file_test.cpp layers/yaml/frameworks_test.cpp layers/yaml/numbers_test.cpp
     layers/ops/cost_test.cpp layers/ops/general_ops_test.cpp layers/ops/model_ops_test.cpp
-    layers/ops/product_form_test.cpp layers/ops/reference_test.cpp
+    layers/ops/op_table_test.cpp layers/ops/product_form_test.cpp layers/ops/reference_test.cpp
     layers/yaml/expression_test.cpp layers/yaml/mistakes_test.cpp layers/yaml/network_reader_test.cpp
     layers/yaml/spellings_test.cpp results/table_test.cpp results/writers_test.cpp
     benchmarks/batches_test.cpp cli/help_test.cpp fuzz/samples_test.cpp

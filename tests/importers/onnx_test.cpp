@@ -2,6 +2,7 @@
 
 #include "importers/onnx/node_names.h"
 #include "importers/onnx/refit.h"
+#include "layers/ops/op_table.h"
 #include "tests/support/checks.h"
 #include "tests/support/dice.h"
 #include "tests/support/json.h"
@@ -73,6 +74,21 @@ constexpr auto kHeads = R"((float[batch_size,sequence,8] x) => (y)
     scores = MatMul(q, k)
     y = Softmax(scores)
   })";
+
+TEST_F(Onnx, AnOperatorThatAnOpNamesBecomesThatOp) {
+  std::string nodes;
+  Strings outputs;
+  Strings ops;
+  for (const OpKind& kind : op_kinds()) {
+    if (kind.names.onnx.empty()) continue;
+    ops.push_back(kind.name);
+    outputs.push_back("of_" + kind.name);
+    nodes += fmt::format("{} = {}({})\n", outputs.back(), parts_of(kind.names.onnx, ' ').front(),
+                         kind.operands == OperandForm::kBinary ? "x, x" : "x");
+  }
+  write(fmt::format("(float[2,3] x) => ({}) {{ {} }}", join(outputs, ", "), nodes));
+  EXPECT_EQ(column("op"), join(ops, " "));
+}
 
 TEST_F(Onnx, NeedsOnlyTheShapesOfItsWeights) {
   write(kClassifier, with_weights(classifier_weights()));

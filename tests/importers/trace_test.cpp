@@ -2,6 +2,7 @@
 
 #include "importers/traces/calls.h"
 #include "importers/traces/operators.h"
+#include "layers/ops/op_table.h"
 #include "layers/shape.h"
 #include "tests/support/checks.h"
 #include "tests/support/json.h"
@@ -135,6 +136,15 @@ TEST_F(Trace, TakesTheCallAfterAutocastAndKeepsAnotherLibrarysWork) {
                           call("torch::autograd::AccumulateGrad", 30, 1, kTensor)}));
   EXPECT_EQ(scratch.run("layer_bench --network t.json --benchmark_list_tests | cut -d/ -f3,4").out,
             "relu0/bf16\nlinear.0/bf16\ntanh0/fp32\n");
+}
+
+TEST(TraceOperators, ThatAnOpNamesBecomeThatOp) {
+  const Value call = parse_json(R"({"dims": [[2,3,4], [4]], "types": ["float", "float"]})");
+  for (const OpKind& kind : op_kinds()) {
+    for (const std::string& name : parts_of(kind.names.aten, ' ')) {
+      EXPECT_EQ(value_of(traces::layers_of("aten::" + name, call).at(0), "op"), kind.name) << name;
+    }
+  }
 }
 
 TEST(TraceOperators, BecomeTheLayersThatDoTheirWork) {

@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "benchmarks/measure/bound_layer.h"
+#include "layers/ops/elementwise.h"
 #include "layers/ops/pad.h"
 #include "layers/ops/reduce.h"
 #include "layers/ops/resize.h"
@@ -14,7 +17,7 @@ std::string sample_layers_file() { return source_file("scripts/gpu_checks/sample
 
 std::string sample_network_file() { return source_file("scripts/gpu_checks/sample_network.yaml"); }
 
-std::vector<std::string> sample_layers() {
+std::vector<std::string> listed_sample_layers() {
   constexpr std::string_view kOpening = "  - {";
   std::vector<std::string> layers;
   for (const std::string& line : split(read_file(sample_layers_file()))) {
@@ -22,6 +25,19 @@ std::vector<std::string> sample_layers() {
     layers.push_back(line.substr(kOpening.size(), line.size() - kOpening.size() - 1));
   }
   if (layers.empty()) throw std::runtime_error("there are no sample layers");
+  return layers;
+}
+
+std::vector<std::string> sample_layers() {
+  std::vector<std::string> layers = listed_sample_layers();
+  for (const OpKind& kind : elementwise_kinds()) {
+    const std::string op = "op: " + kind.name + ",";
+    if (std::ranges::any_of(layers, [&](const auto& each) { return each.starts_with(op); })) {
+      continue;
+    }
+    const bool is_binary = kind.operands == OperandForm::kBinary;
+    layers.push_back(op + " input: " + (is_binary ? "[[2, 3, 5, 7], [3, 1, 7]]" : "[2, 3, 5, 7]"));
+  }
   return layers;
 }
 

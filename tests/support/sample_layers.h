@@ -13,6 +13,8 @@ std::string sample_layers_file();
 // A network that every backend must get right, fused or not.
 std::string sample_network_file();
 // Each is what goes between a layer's braces in that file.
+std::vector<std::string> listed_sample_layers();
+// The listed layers, and one for each elementwise op that the file lacks.
 std::vector<std::string> sample_layers();
 
 // A slice, a concat, a split, an upsample, a broadcast or a reduction, with sizes up to `largest`.

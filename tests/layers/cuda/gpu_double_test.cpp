@@ -23,7 +23,7 @@ TEST_P(OnTheDouble, EverySampleLayerIsRightInBothLayouts) {
                                       " --network " + shell_command({sample_layers_file()}));
   ASSERT_EQ(run.status, 0) << run.err;
   const List rows = list_at(run.file, "benchmarks");
-  EXPECT_EQ(rows.size(), 2 * sample_layers().size());
+  EXPECT_EQ(rows.size(), 2 * listed_sample_layers().size());
   int by_cudnn = 0;
   for (const Value& row : rows) {
     const bool may_skip = dtype.ends_with('8') && at(row, "skipped") == true;
