@@ -24,6 +24,9 @@ constexpr std::int64_t divide_rounding_up(std::int64_t amount, std::int64_t divi
 // Strides in elements: last dimension fastest, or dimension 1 fastest.
 Shape row_major_strides(const Shape& shape);
 Shape channels_last_strides(const Shape& shape);
+inline Shape image_strides(const Shape& shape, bool channels_last) {
+  return channels_last ? channels_last_strides(shape) : row_major_strides(shape);
+}
 
 // Whether two sets of strides put every element of the shape in the same place.
 bool same_placement(const Shape& shape, const Shape& strides, const Shape& other_strides);

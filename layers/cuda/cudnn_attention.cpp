@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <limits>
+#include <optional>
 #include <utility>
 
 #include "layers/cuda/cudnn_graphs.h"
@@ -20,9 +21,8 @@ class AttentionGraph {
 
   Graph build() && {
     Descriptor scores = matmul(input(kQueries), transposed_keys(), for_each_score());
-    scores =
-        pointwise(function(CUDNN_POINTWISE_MUL), {scores, scalar(static_cast<float>(op_.scale()))});
-    if (op_.has_mask()) scores = pointwise(function(CUDNN_POINTWISE_ADD), {scores, input(kMask)});
+    scores = pointwise(CUDNN_POINTWISE_MUL, {scores, scalar(static_cast<float>(op_.scale()))});
+    if (op_.has_mask()) scores = pointwise(CUDNN_POINTWISE_ADD, {scores, input(kMask)});
     if (op_.is_causal()) scores = without_later_keys(scores);
     const Shape& shape = op_.output().shape;
     matmul(softmax(scores), input(kValues),
@@ -35,28 +35,30 @@ class AttentionGraph {
  private:
   Descriptor without_later_keys(const Descriptor& scores) {
     const auto index_along = [&](std::int64_t axis) {
-      return pointwise(function(CUDNN_POINTWISE_GEN_INDEX).set(CUDNN_ATTR_POINTWISE_AXIS, axis),
-                       {scores}, for_each_score(CUDNN_DATA_INT32));
+      return pointwise(
+          pointwise_function(CUDNN_POINTWISE_GEN_INDEX).set(CUDNN_ATTR_POINTWISE_AXIS, axis),
+          {scores}, for_each_score(CUDNN_DATA_INT32));
     };
     const Descriptor query = index_along(2);
     const Descriptor key = index_along(3);
-    const Descriptor is_seen = pointwise(function(CUDNN_POINTWISE_CMP_GE, CUDNN_DATA_BOOLEAN),
-                                         {query, key}, for_each_score(CUDNN_DATA_BOOLEAN));
+    const Descriptor is_seen =
+        pointwise(pointwise_function(CUDNN_POINTWISE_CMP_GE, CUDNN_DATA_BOOLEAN), {query, key},
+                  for_each_score(CUDNN_DATA_BOOLEAN));
     // As cuDNN's own frontend chooses.
     const float hidden = cudnnGetVersion() < 91000 ? std::numeric_limits<float>::lowest()
                                                    : -std::numeric_limits<float>::infinity();
-    return pointwise(function(CUDNN_POINTWISE_BINARY_SELECT), {scores, scalar(hidden), is_seen});
+    return pointwise(CUDNN_POINTWISE_BINARY_SELECT, {scores, scalar(hidden), is_seen});
   }
 
   Descriptor softmax(const Descriptor& scores) {
     const Descriptor largest = reduce_rows(CUDNN_REDUCE_TENSOR_MAX, scores);
-    const Descriptor shifted = pointwise(function(CUDNN_POINTWISE_SUB), {scores, largest});
-    const Descriptor powers = pointwise(function(CUDNN_POINTWISE_EXP), {shifted});
+    const Descriptor shifted = pointwise(CUDNN_POINTWISE_SUB, {scores, largest});
+    const Descriptor powers = pointwise(CUDNN_POINTWISE_EXP, {shifted});
     const Descriptor sum = reduce_rows(CUDNN_REDUCE_TENSOR_ADD, powers);
     // Only training reads the logarithm of a row's sum, but the pattern must have it.
-    const Descriptor logarithm = pointwise(function(CUDNN_POINTWISE_LOG), {sum}, for_each_row());
-    pointwise(function(CUDNN_POINTWISE_ADD), {largest, logarithm}, for_each_row());
-    return pointwise(function(CUDNN_POINTWISE_DIV), {powers, sum}, for_each_score(type_));
+    const Descriptor logarithm = pointwise(CUDNN_POINTWISE_LOG, {sum}, for_each_row());
+    pointwise(CUDNN_POINTWISE_ADD, {largest, logarithm}, for_each_row());
+    return pointwise(CUDNN_POINTWISE_DIV, {powers, sum}, for_each_score(type_));
   }
 
   Descriptor input(Attention::Input which) const {
@@ -90,26 +92,14 @@ class AttentionGraph {
     return intermediate(kFloat, {queries[0], queries[1], queries[2], 1});
   }
 
-  static Descriptor function(cudnnPointwiseMode_t mode, cudnnDataType_t precision = kFloat) {
-    return Descriptor(CUDNN_BACKEND_POINTWISE_DESCRIPTOR)
-        .set(CUDNN_ATTR_POINTWISE_MODE, mode)
-        .set(CUDNN_ATTR_POINTWISE_MATH_PREC, precision);
+  Descriptor pointwise(cudnnPointwiseMode_t mode, const std::vector<Descriptor>& operands,
+                       const std::optional<Descriptor>& result = {}) {
+    return pointwise(pointwise_function(mode), operands, result ? *result : for_each_score());
   }
 
-  Descriptor pointwise(const Descriptor& what, const std::vector<Descriptor>& operands) {
-    return pointwise(what, operands, for_each_score());
-  }
-
-  Descriptor pointwise(Descriptor what, const std::vector<Descriptor>& operands,
+  Descriptor pointwise(const Descriptor& what, const std::vector<Descriptor>& operands,
                        Descriptor result) {
-    constexpr std::array kOperands{CUDNN_ATTR_OPERATION_POINTWISE_XDESC,
-                                   CUDNN_ATTR_OPERATION_POINTWISE_BDESC,
-                                   CUDNN_ATTR_OPERATION_POINTWISE_TDESC};
-    Descriptor operation(CUDNN_BACKEND_OPERATION_POINTWISE_DESCRIPTOR);
-    operation.set(CUDNN_ATTR_OPERATION_POINTWISE_PW_DESCRIPTOR, what.finalize())
-        .set(CUDNN_ATTR_OPERATION_POINTWISE_YDESC, result);
-    for (std::size_t i = 0; i < operands.size(); ++i) operation.set(kOperands.at(i), operands[i]);
-    graph_.operations.push_back(operation.finalize());
+    graph_.operations.push_back(pointwise_operation(what, operands, result));
     return result;
   }
 

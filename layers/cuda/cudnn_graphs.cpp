@@ -21,9 +21,8 @@ Shape spatial(const Window& window, const auto& member) {
 
 Descriptor tensor(TensorSpec spec, std::int64_t uid, bool channels_last) {
   if (spec.shape.size() == 3) spec.shape.insert(spec.shape.begin() + 2, 1);
-  return tensor_descriptor(
-      uid, data_type_of(spec.dtype), spec.shape,
-      channels_last ? channels_last_strides(spec.shape) : row_major_strides(spec.shape));
+  return tensor_descriptor(uid, data_type_of(spec.dtype), spec.shape,
+                           image_strides(spec.shape, channels_last));
 }
 
 Descriptor geometry_of(const Op& op, const Window& window) {
@@ -99,9 +98,7 @@ struct Pointwise {
 };
 
 Descriptor function_of(cudnnPointwiseMode_t mode, const Op& op) {
-  return Descriptor(CUDNN_BACKEND_POINTWISE_DESCRIPTOR)
-      .set(CUDNN_ATTR_POINTWISE_MODE, mode)
-      .set(CUDNN_ATTR_POINTWISE_MATH_PREC, compute_type_of(op));
+  return pointwise_function(mode, compute_type_of(op));
 }
 
 // With one of the convolution's inputs that has a value for each channel.
@@ -157,14 +154,9 @@ Graph convolve_and_then(const Conv& conv, std::vector<Pointwise> steps, DType ou
 
   Graph graph = convolve(kForward, conv, conv.window(), channels_last, results.front());
   for (std::size_t i = 0; i < steps.size(); ++i) {
-    Descriptor operation(CUDNN_BACKEND_OPERATION_POINTWISE_DESCRIPTOR);
-    operation.set(CUDNN_ATTR_OPERATION_POINTWISE_PW_DESCRIPTOR, steps[i].function.finalize())
-        .set(CUDNN_ATTR_OPERATION_POINTWISE_XDESC, results[i])
-        .set(CUDNN_ATTR_OPERATION_POINTWISE_YDESC, results[i + 1]);
-    if (const auto& operand = steps[i].operand) {
-      operation.set(CUDNN_ATTR_OPERATION_POINTWISE_BDESC, *operand);
-    }
-    graph.operations.push_back(operation.finalize());
+    std::vector<Descriptor> operands{results[i]};
+    if (const auto& operand = steps[i].operand) operands.push_back(*operand);
+    graph.operations.push_back(pointwise_operation(steps[i].function, operands, results[i + 1]));
     graph.name += "_" + steps[i].name;
   }
   return graph;
@@ -221,6 +213,24 @@ Descriptor tensor_descriptor(std::int64_t uid, cudnnDataType_t type, const Shape
       .set(CUDNN_ATTR_TENSOR_IS_VIRTUAL, uid >= kFirstVirtualUid)
       .set(CUDNN_ATTR_TENSOR_IS_BY_VALUE, uid >= kFirstScalarUid && uid < kFirstVirtualUid);
   return tensor.finalize();
+}
+
+Descriptor pointwise_function(cudnnPointwiseMode_t mode, cudnnDataType_t precision) {
+  return Descriptor(CUDNN_BACKEND_POINTWISE_DESCRIPTOR)
+      .set(CUDNN_ATTR_POINTWISE_MODE, mode)
+      .set(CUDNN_ATTR_POINTWISE_MATH_PREC, precision);
+}
+
+Descriptor pointwise_operation(Descriptor function, const std::vector<Descriptor>& operands,
+                               const Descriptor& result) {
+  constexpr std::array kOperands{CUDNN_ATTR_OPERATION_POINTWISE_XDESC,
+                                 CUDNN_ATTR_OPERATION_POINTWISE_BDESC,
+                                 CUDNN_ATTR_OPERATION_POINTWISE_TDESC};
+  Descriptor operation(CUDNN_BACKEND_OPERATION_POINTWISE_DESCRIPTOR);
+  operation.set(CUDNN_ATTR_OPERATION_POINTWISE_PW_DESCRIPTOR, function.finalize())
+      .set(CUDNN_ATTR_OPERATION_POINTWISE_YDESC, result);
+  for (std::size_t i = 0; i < operands.size(); ++i) operation.set(kOperands.at(i), operands[i]);
+  return operation.finalize();
 }
 
 Descriptor reduction_operation(cudnnReduceTensorOp_t how, const Descriptor& values,

@@ -36,6 +36,11 @@ struct Graph {
 cudnnDataType_t data_type_of(DType dtype);
 Descriptor tensor_descriptor(std::int64_t uid, cudnnDataType_t type, const Shape& shape,
                              const Shape& strides);
+// The function is not finalized, so that its constants can still be set.
+Descriptor pointwise_function(cudnnPointwiseMode_t mode,
+                              cudnnDataType_t precision = CUDNN_DATA_FLOAT);
+Descriptor pointwise_operation(Descriptor function, const std::vector<Descriptor>& operands,
+                               const Descriptor& result);
 // Over each dimension that is 1 in the result, in fp32.
 Descriptor reduction_operation(cudnnReduceTensorOp_t how, const Descriptor& values,
                                const Descriptor& result);

@@ -11,8 +11,7 @@ namespace {
 
 Descriptor image_tensor(std::int64_t uid, DType dtype, const Shape& shape,
                         bool channels_last = true) {
-  return tensor_descriptor(uid, data_type_of(dtype), shape,
-                           channels_last ? channels_last_strides(shape) : row_major_strides(shape));
+  return tensor_descriptor(uid, data_type_of(dtype), shape, image_strides(shape, channels_last));
 }
 
 Descriptor by_value_scalar() { return image_tensor(kFirstScalarUid, DType::kFp32, {1, 1, 1, 1}); }
@@ -96,17 +95,9 @@ Graph reduction_graph(const Reduction& job) {
   // Its engines have no mean, so each term is divided first.
   if (job.function == ReduceFunction::kMean) {
     const Descriptor divided = image_tensor(kFirstVirtualUid, job.dtype, input_shape);
-    const Descriptor multiply = Descriptor(CUDNN_BACKEND_POINTWISE_DESCRIPTOR)
-                                    .set(CUDNN_ATTR_POINTWISE_MODE, CUDNN_POINTWISE_MUL)
-                                    .set(CUDNN_ATTR_POINTWISE_MATH_PREC, CUDNN_DATA_FLOAT)
-                                    .finalize();
     graph.scalars = {1 / static_cast<float>(job.reduced.elements())};
-    graph.operations.push_back(Descriptor(CUDNN_BACKEND_OPERATION_POINTWISE_DESCRIPTOR)
-                                   .set(CUDNN_ATTR_OPERATION_POINTWISE_PW_DESCRIPTOR, multiply)
-                                   .set(CUDNN_ATTR_OPERATION_POINTWISE_XDESC, terms)
-                                   .set(CUDNN_ATTR_OPERATION_POINTWISE_BDESC, by_value_scalar())
-                                   .set(CUDNN_ATTR_OPERATION_POINTWISE_YDESC, divided)
-                                   .finalize());
+    graph.operations.push_back(pointwise_operation(pointwise_function(CUDNN_POINTWISE_MUL),
+                                                   {terms, by_value_scalar()}, divided));
     terms = divided;
   }
   graph.operations.push_back(reduction_operation(

@@ -20,15 +20,11 @@ Candidate candidate_of(const std::string& name, const Layout& input, const Layou
           }};
 }
 
-Shape strides_of(const Shape& shape, bool channels_last) {
-  return channels_last ? channels_last_strides(shape) : row_major_strides(shape);
-}
-
 ChannelMap channel_map(const TensorSpec& tensor, bool channels_last) {
   return {.dtype = tensor.dtype,
           .elements = tensor.elements(),
           .channels = tensor.shape[1],
-          .channel_stride = strides_of(tensor.shape, channels_last)[1]};
+          .channel_stride = image_strides(tensor.shape, channels_last)[1]};
 }
 
 std::function<void(const Binding&)> launcher_of(const LineNormalization& job, cudaStream_t stream) {
@@ -37,7 +33,7 @@ std::function<void(const Binding&)> launcher_of(const LineNormalization& job, cu
 
 Reduction global_pool_of(const Pool& pool, bool channels_last) {
   const Shape& shape = pool.input().shape;
-  const Shape strides = strides_of(shape, channels_last);
+  const Shape strides = image_strides(shape, channels_last);
   return {.dtype = pool.dtype(),
           .function = pool.is_max() ? ReduceFunction::kMax : ReduceFunction::kMean,
           .kept = strided_copy_of(pool.dtype(), {shape[0], shape[1]}, {strides[0], strides[1]}),

@@ -32,9 +32,7 @@ struct JobOf {
   std::vector<T> in_memory_order(const std::vector<T>& values) const {
     return moves_channels(values) ? with_channels_last(values) : values;
   }
-  Shape strides_of(const Shape& shape) const {
-    return moves_channels(shape) ? channels_last_strides(shape) : row_major_strides(shape);
-  }
+  Shape strides_of(const Shape& shape) const { return image_strides(shape, moves_channels(shape)); }
 
   Job operator()(const Transpose& transpose) const {
     return widened(
