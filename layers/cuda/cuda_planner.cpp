@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "layers/cuda/cublas_gemm.h"
-#include "layers/cuda/cudnn_engines.h"
 #include "layers/cuda/cudnn_graphs.h"
 #include "layers/cuda/own_kernels.h"
 #include "layers/kernels/composites.h"

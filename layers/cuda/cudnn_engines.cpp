@@ -1,5 +1,3 @@
-#include "layers/cuda/cudnn_engines.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -7,6 +5,7 @@
 #include <optional>
 #include <set>
 
+#include "layers/cuda/cudnn_graphs.h"
 #include "support/wall_clock.h"
 
 namespace layer_bench::cuda {

@@ -8,14 +8,13 @@
 #include "layers/kernels/jobs.h"
 #include "layers/ops/attention.h"
 #include "layers/ops/conv.h"
-#include "layers/ops/conv_transpose.h"
 #include "layers/ops/fused.h"
 #include "layers/ops/gradients.h"
 #include "layers/ops/norms.h"
 #include "layers/ops/pool.h"
 #include "layers/planner.h"
 
-// Layers as cuDNN operations.
+// Layers as graphs of cuDNN operations, and the engines that run them.
 namespace layer_bench::cuda {
 
 // How a graph names the op's tensors.
@@ -68,5 +67,10 @@ Graph group_norm_graph(const GroupNorm& norm, bool channels_last);
 // A reduction's engines add to their output, so it must hold the reduction's identity.
 Graph reduction_graph(const Reduction& job);
 Candidate cudnn_softmax(const AxisNorm& job, const Target& target);
+
+// The first `wanted` engines that cuDNN's heuristics offer for the graph and whose plans build.
+// Throws Unsupported if there is none.
+std::vector<Candidate> cudnn_candidates(const Graph& graph, const Target& target,
+                                        std::size_t wanted);
 
 }  // namespace layer_bench::cuda

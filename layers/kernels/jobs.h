@@ -3,8 +3,8 @@
 #include <cstdint>
 
 #include "layers/dtype.h"
+#include "layers/ops/copies.h"
 #include "layers/ops/map_function.h"
-#include "layers/ops/pad.h"
 #include "layers/ops/reduce.h"
 #include "layers/shape.h"
 

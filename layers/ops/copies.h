@@ -1,9 +1,13 @@
 #pragma once
 
+#include <array>
+#include <cstdint>
+
 #include "layers/ops/attributes.h"
 #include "layers/ops/op.h"
+#include "support/named_enum.h"
 
-// Ops that copy parts of their inputs, or repeat them.
+// Ops that copy, repeat, move or relabel elements without changing them.
 namespace layer_bench {
 
 // Elements begin, begin + step... of each axis. A second input gives the ends by its shape.
@@ -105,6 +109,88 @@ class Gather final : public CopyingOp {
 
  private:
   std::size_t axis_;
+};
+
+// Dimension i of the output is dimension axes[i] of the input.
+class Transpose final : public CopyingOp {
+ public:
+  Transpose(const TensorSpec& data, const Attributes& given);
+
+  std::string name() const override { return "transpose"; }
+  Record attributes() const override { return {{"axes", axes_}}; }
+  Expected reference(const InputValues& values, std::size_t output,
+                     const Index& index) const override;
+
+  // For each dimension of the output, its stride in the row-major input.
+  Shape source_strides() const { return permuted(row_major_strides(input().shape)); }
+
+ private:
+  Shape permuted(const Shape& per_input_axis) const;
+
+  std::vector<std::int64_t> axes_;
+};
+
+// A change of layout, which `profile` puts between two layers that want different ones.
+class Reorder final : public CopyingOp {
+ public:
+  Reorder(const TensorSpec& data, const std::string& from, const std::string& to)
+      : CopyingOp(data), attributes_{{"from", from}, {"to", to}} {
+    add_output(data.shape);
+  }
+
+  std::string name() const override { return "reorder"; }
+  Record attributes() const override { return attributes_; }
+  Expected reference(const InputValues& values, std::size_t /*output*/,
+                     const Index& index) const override {
+    return {.value = values.at(0, offset_of(index, output().shape))};
+  }
+
+ private:
+  Record attributes_;
+};
+
+class Reshape final : public CopyingOp {
+ public:
+  Reshape(const TensorSpec& data, const Attributes& given);
+
+  std::string name() const override { return "reshape"; }
+  Record attributes() const override { return {{"shape", output().shape}}; }
+  Cost cost() const override { return {}; }
+  Expected reference(const InputValues& values, std::size_t /*output*/,
+                     const Index& index) const override {
+    return {.value = values.at(0, offset_of(index, output().shape))};
+  }
+  bool is_view() const override { return true; }
+};
+
+// What lies past the end of an axis.
+enum class Border : std::uint8_t { kConstant, kEdge, kReflect, kWrap };
+
+template <>
+struct EnumNames<Border> {
+  static constexpr auto kKind = "mode";
+  static constexpr std::array kNames{"constant", "edge", "reflect", "wrap"};
+};
+
+// Adds elements at the ends of axes. A negative amount crops.
+class Pad final : public CopyingOp {
+ public:
+  Pad(const TensorSpec& data, const Attributes& given);
+
+  std::string name() const override { return "pad"; }
+  Record attributes() const override;
+  Cost cost() const override;
+  Expected reference(const InputValues& values, std::size_t output,
+                     const Index& index) const override;
+
+  const Shape& before() const { return before_; }  // of every dimension
+  Border border() const { return border_; }
+  double value() const { return value_; }
+
+ private:
+  Shape before_;
+  Border border_;
+  double value_;
 };
 
 }  // namespace layer_bench

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "layers/ops/conv_transpose.h"
+#include "layers/ops/conv.h"
 #include "layers/ops/missing.h"
 
 namespace layer_bench {

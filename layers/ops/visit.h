@@ -7,7 +7,6 @@
 #include "layers/ops/cast.h"
 #include "layers/ops/channelwise.h"
 #include "layers/ops/conv.h"
-#include "layers/ops/conv_transpose.h"
 #include "layers/ops/copies.h"
 #include "layers/ops/dense.h"
 #include "layers/ops/elementwise.h"
@@ -17,9 +16,7 @@
 #include "layers/ops/missing.h"
 #include "layers/ops/nms.h"
 #include "layers/ops/norms.h"
-#include "layers/ops/pad.h"
 #include "layers/ops/pool.h"
-#include "layers/ops/rearrange.h"
 #include "layers/ops/reduce.h"
 #include "layers/ops/resize.h"
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "benchmarks/measure/bound_layer.h"
+#include "layers/ops/copies.h"
 #include "layers/ops/elementwise.h"
-#include "layers/ops/pad.h"
 #include "layers/ops/reduce.h"
 #include "layers/ops/resize.h"
 #include "tests/support/scratch.h"

@@ -7,7 +7,7 @@
 #include <set>
 
 #include "layers/ops/cast.h"
-#include "layers/ops/rearrange.h"
+#include "layers/ops/copies.h"
 #include "support/text.h"
 
 namespace layer_bench {
