@@ -7,7 +7,7 @@ from . import comparisons, correctness, main_job, networks, shapes
 from .bench import Bench, Result
 
 BACKEND = ("layers/cuda/*.cpp", "layers/cuda/*.h", "layers/ops/*")
-KERNELS = ("layers/cuda/kernels/*", "layers/kernels/*")
+KERNELS = ("layers/cuda/kernels/*", "layers/kernels/*", "layers/ops/map_function.h")
 TIMER = ("layers/cuda/event_timer.*", "layers/cuda/kernels/timing.*", "benchmarks/sampling.*")
 CUPTI = ("counters/cupti/*",)
 WORKERS = ("benchmarks/workers/*",)
