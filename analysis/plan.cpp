@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "benchmarks/runner/run_context.h"
 #include "counters/derive.h"
 #include "counters/metrics.h"
 #include "counters/plugin_adapter.h"
@@ -9,6 +10,7 @@
 #include "counters/roofline/gpu_peaks.h"
 #include "counters/roofline/roofline_plugin.h"
 #include "results/network_tables.h"
+#include "results/totals.h"
 
 namespace layer_bench {
 namespace {
@@ -59,23 +61,29 @@ Record roofline_fields(const Op& op, const PluginSet& roofline) {
 }
 
 // `rows` are the layers'.
-Record totals_of(std::span<const Layer> layers, const std::vector<Record>& rows) {
+Record totals_of(const Variant& variant, std::span<const Layer> layers,
+                 const std::vector<Record>& rows) {
   std::int64_t flops = 0;
   std::int64_t bytes = 0;
-  double floor_time = 0;
   bool knows_floor = true;
+  std::map<std::string, LayerTime> floors;  // by layer
   for (std::size_t i = 0; i < layers.size(); ++i) {
     const Cost cost = layers[i].op->cost();
     flops = checked_add(flops, checked_multiply(layers[i].calls, cost.flops));
     bytes = checked_add(bytes, checked_multiply(layers[i].calls, cost.bytes()));
-    const Value* floor = find_field(rows[i], "floor_time");
-    if (floor != nullptr) floor_time += static_cast<double>(layers[i].calls) * *floor->as<double>();
-    knows_floor &= floor != nullptr || cost.bytes() == 0;
+    const std::optional<double> floor = value_of(rows[i], "floor_time").as_number();
+    knows_floor &= floor || cost.bytes() == 0;
+    floors[layers[i].name] =
+        LayerTime::of(layers[i].op->why_missing().empty() ? Outcome::kMeasured : Outcome::kSkipped,
+                      floor.value_or(0));
   }
+  const Total total = total_of(variant, [&](const Member& member) { return floors[member.layer]; });
   return {{"flops", flops},
           {"bytes", bytes},
-          {"floor_time", knows_floor ? floor_time : Value()},
-          {"left_out", count_missing(layers)}};
+          {"floor_time", knows_floor ? total.seconds : Value()},
+          {"left_out", total.left_out},
+          {"coverage", total.coverage},
+          {"lacks", total.lacks.empty() ? Value() : total.lacks}};
 }
 
 }  // namespace
@@ -88,11 +96,11 @@ std::string shortfall_of(const DeviceDescription& target, const OfflinePlanner& 
          " is unknown to this release, so there is no roofline, and cuDNN may be guessing";
 }
 
-Table plan_table(std::span<const Layer> layers, LayoutChoice layout,
+Table plan_table(const LoadedVariant& variant, std::span<const Layer> layers,
                  const DeviceDescription& target, const OfflinePlanner& libraries) {
   PluginSet roofline;
   roofline.add(as_plugin(std::make_unique<RooflinePlugin>(gpu_peaks(target))));
-  const auto engines = plan_distinct(layers, layout, libraries.planner.get());
+  const auto engines = plan_distinct(layers, variant.settings.layout, libraries.planner.get());
   const std::string shortfall = shortfall_of(target, libraries);
   const bool is_complete = shortfall.empty();
   Table table{
@@ -115,7 +123,9 @@ Table plan_table(std::span<const Layer> layers, LayoutChoice layout,
     append(row, engines.at(key_of(layer)));
     append(row, {{"batch", layer.batch}, {"source", "modelled"}, {"complete", is_complete}});
   }
-  table.totals = totals_of(layers, table.rows);
+  const Variant stored = variant.stored(describe_peaks(gpu_peaks(target)), layers);
+  table.totals = totals_of(stored, layers, table.rows);
+  table.heading = part_text(stored.name, {.lacks = field_text(table.totals, "lacks")});
   if (const std::string remark = remark_on_totals(layers); !remark.empty()) {
     table.caption += "\n" + remark;
   }

@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "benchmarks/cases/case.h"
 #include "layers/device.h"
 #include "layers/network.h"
 #include "results/table.h"
@@ -12,7 +13,8 @@ namespace layer_bench {
 std::string shortfall_of(const DeviceDescription& target, const OfflinePlanner& libraries);
 
 // What the libraries would run for each layer on a described GPU, and the least time it could take.
-Table plan_table(std::span<const Layer> layers, LayoutChoice layout,
+// The layers are those of the variant that are selected.
+Table plan_table(const LoadedVariant& variant, std::span<const Layer> layers,
                  const DeviceDescription& target, const OfflinePlanner& libraries);
 
 }  // namespace layer_bench

@@ -17,7 +17,8 @@
 #include "importers/tables/sanity_checks.h"
 #include "importers/traces/trace_run.h"
 #include "results/io/baseline.h"
-#include "results/io/format_version.h"
+#include "results/io/run_file.h"
+#include "support/json.h"
 #include "support/text_file.h"
 
 namespace layer_bench {
@@ -42,37 +43,41 @@ void expect_alone(const std::string& file, const char* kind, std::size_t files) 
   if (files > 1) throw InputError(fmt::format("{} is a {}, which must stand alone", file, kind));
 }
 
+bool may_be_a_run(const std::string& text) {
+  return text.find("\"benchmarks\"") != std::string::npos;
+}
+
 bool starts_as_json(const std::string& text) {
   const std::size_t start = text.find_first_not_of(" \t\n");
   return start == std::string::npos || text[start] == '{';
 }
 
-Run read_run(const std::string& file, const std::string& name) {
+Run run_in_any_file(const std::string& file, const std::string& name, Detail detail) {
   const FileKind kind = kind_of_file(file);
   if (kind == FileKind::kTrace) return traces::run_of_trace(file, name);
-  const std::string text = kind == FileKind::kOnnx ? "" : read_text_file(file);
+  std::string text = kind == FileKind::kOnnx ? "" : read_text_file(file);
   if (is_baseline(text)) throw InputError(file + " is a baseline, which keeps only times");
   if (kind != FileKind::kOther || is_shape_list(text)) {
     throw InputError(
         file +
         " lists shapes, and no times; --network runs it, and `import -o NETWORK.yaml` converts it");
   }
-  return starts_as_json(text) ? run_from(read_run_json(text, file), file)
+  return starts_as_json(text) ? completed(parse_run(std::move(text), file, detail))
                               : run_from_tables(text, file, name.empty() ? stem_of(file) : name);
 }
 
 }  // namespace
 
-ParsedJson json_of(const std::string& text, const std::string& file, const std::string& if_not) {
+Run run_in_text(std::string text, const std::string& file, const std::string& if_not,
+                Detail detail) {
   return explaining_foreign_file(file, [&] {
     if (kind_of_file(file) == FileKind::kTrace) {
       traces::run_of_trace(file, "");  // says what is wrong with one that `import` would refuse too
       throw InputError(file + " is a trace; `import -o RUN.json` makes a run of it");
     }
     if (!starts_as_json(text)) throw InputError(file + ": " + if_not);
-    ParsedJson json = read_run_json(text, file);
-    if (json.value["benchmarks"].is_unknown()) refuse_foreign_file(file);
-    return json;
+    if (!may_be_a_run(text)) refuse_foreign_file(file);
+    return parse_run(std::move(text), file, detail);
   });
 }
 
@@ -97,7 +102,7 @@ StoredSide load_side(const std::vector<std::string>& files) {
       runs.push_back(explaining_foreign_file(file, [&] { return traces::run_of_trace(file, ""); }));
       continue;
     }
-    const std::string text = read_text_file(file);
+    std::string text = read_text_file(file);
     if (is_baseline(text)) {
       expect_alone(file, "baseline", files.size());
       return {.summary = read_baseline(text, file)};
@@ -107,24 +112,28 @@ StoredSide load_side(const std::vector<std::string>& files) {
       warnings.push_back(fmt::format("{} is a copy of {}, and counts once", file, first->second));
       continue;
     }
-    ParsedJson json =
-        json_of(text, file,
-                "not a run, a plan or a baseline. Runs are the JSON that --benchmark_out "
-                "or `import` writes, and plans that of `plan --format json`");
-    if (is_plan(json.value)) {
-      expect_alone(file, "plan", files.size());
-      expect_readable_format(file + ": the plan", json.value["format_version"], kPlanFormatVersion);
-      return {.plan = StoredPlan{file, std::move(json.value)}};
+    if (starts_as_json(text) && !may_be_a_run(text)) {
+      Value plan = explaining_foreign_file(file, [&] { return read_run_json(text, file).value; });
+      if (is_plan(plan)) {
+        expect_alone(file, "plan", files.size());
+        expect_readable_format(file + ": the plan", plan["format_version"], kPlanFormatVersion);
+        return {.plan = StoredPlan{file, std::move(plan)}};
+      }
     }
-    runs.push_back(run_from(json, file));
+    runs.push_back(completed(
+        run_in_text(std::move(text), file,
+                    "not a run, a plan or a baseline. Runs are the JSON that --benchmark_out "
+                    "or `import` writes, and plans that of `plan --format json`",
+                    Detail::kBrief)));
   }
   StoredSide side{.summary = summarize(runs)};
   side.summary.warnings.insert(side.summary.warnings.end(), warnings.begin(), warnings.end());
   return side;
 }
 
-Run load_run(const std::string& file, const PublishedOptions& options) {
-  Run run = explaining_foreign_file(file, [&] { return read_run(file, options.name); });
+Run load_run(const std::string& file, const PublishedOptions& options, Detail detail) {
+  Run run =
+      explaining_foreign_file(file, [&] { return run_in_any_file(file, options.name, detail); });
   if (!run.is_imported()) return run;
   if (!options.target.empty()) {
     const DeviceDescription gpu = load_gpu(options.target);

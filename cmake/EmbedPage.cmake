@@ -11,7 +11,7 @@ foreach(name IN LISTS PARTS)
 endforeach()
 string(REPLACE "/*STYLE*/" "${css}" page "${page}")
 string(REPLACE "/*SCRIPT*/" "${js}" page "${page}")
-file(WRITE ${OUTPUT} "#include \"results/report/page_assets.h\"
+file(WRITE ${OUTPUT} "#include \"results/report/page.h\"
 
 std::string_view layer_bench::page_template() {
   return R\"page(${page})page\";

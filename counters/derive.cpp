@@ -76,7 +76,7 @@ Readings with_derived(Readings readings, const Cost& cost, double seconds) {
   const double intensity = flops / static_cast<double>(cost.bytes());
   const std::optional<double> ridge = value_of(counters, metrics::kRidge);
   add(metrics::kIntensity, intensity);
-  add(metrics::kThroughput, flops / seconds / 1e9);
+  add(metrics::kThroughput, static_cast<double>(cost.needed_flops) / seconds / 1e9);
   if (ridge) add(metrics::kMemoryBound, intensity < *ridge ? 1 : 0);
   if (const auto floor = value_of(counters, metrics::kFloorSeconds)) {
     add(metrics::kRooflinePercent, 100 * *floor / seconds);

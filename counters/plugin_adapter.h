@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "counters/plugin.h"
+#include "layers/kernel_launch.h"
 
 // Lets a plugin be a C++ class with `kName`, `metrics()` and `collect(layer, host)`.
 namespace layer_bench {
@@ -57,6 +58,16 @@ inline void record_for_kernel(const LbHost& host, std::int32_t kernel, const LbM
 inline void record_for_layer(const LbHost& host, const LbMetric& metric, double value,
                              LbSource source, std::span<const double> samples = {}) {
   record_for_kernel(host, LB_WHOLE_LAYER, metric, value, source, samples);
+}
+
+inline void describe_kernel(const LbHost& host, std::int32_t number, const KernelLaunch& launch) {
+  const LbKernel kernel{.number = number,
+                        .name = launch.name.c_str(),
+                        .grid = {launch.grid[0], launch.grid[1], launch.grid[2]},
+                        .block = {launch.block[0], launch.block[1], launch.block[2]},
+                        .registers = launch.registers,
+                        .shared_bytes = launch.shared_bytes};
+  host.describe(host.context, &kernel);
 }
 
 }  // namespace layer_bench

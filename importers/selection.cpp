@@ -126,10 +126,10 @@ void set_params(const std::vector<std::string>& assignments, Sweep& sweep) {
 }
 
 void set_options(const SweepOptions& options, Sweep& sweep) {
-  for (const std::string& key : option_keys()) {
-    const auto given = options.values.find(key);
+  for (const Axis& axis : axes()) {
+    const auto given = options.values.find(axis.key);
     if (given != options.values.end() && !given->second.empty()) {
-      set_from_flag("--" + key, key, given->second, sweep);
+      set_from_flag("--" + axis.key, axis.key, given->second, sweep);
     }
   }
   set_params(options.assignments, sweep);
@@ -164,8 +164,8 @@ Selection load_selection(const RunOptions& options) {
   Selection selection = load_selection(options.sweep);
   if (!options.profile.is_on) return selection;
   LoadedVariant& base = selection.sweep.base;
-  base.is_in_context = true;
-  base.cache = CacheMode::kWarm;
+  base.settings.profile = true;
+  base.settings.cache = CacheMode::kWarm;
   for (const std::string& choice : options.profile.engines) {
     const std::size_t equals = choice.find('=');
     if (equals == std::string::npos) {
@@ -184,16 +184,12 @@ Selection load_selection(const RunOptions& options) {
 NetworkSettings load_settings(const SweepOptions& options) {
   Sweep sweep;
   set_options(options, sweep);
-  NetworkSettings settings;
+  Settings settings;
   for (const auto& [key, values] : sweep.axes) {
     if (values.size() != 1) throw InputError("import takes one value of " + key);
-    if (key == "batch") {
-      settings.batch = integer_at_least(1, values.front(), key);
-    } else {
-      settings.params.emplace_back(key, values.front());
-    }
+    settings.set(key, values.front());
   }
-  return settings;
+  return {.batch = settings.batch, .params = settings.params};
 }
 
 std::pair<LoadedVariant, Network> load_one_variant(const std::string& command,

@@ -51,17 +51,15 @@ double error_within(const ProcessTime& process, std::span<const Swing> swings,
 
 }  // namespace
 
-Record visit_fields(const Visit& visit, double row_seconds) {
-  return {{"time_ratio", row_seconds > 0 ? rounded(visit.seconds / row_seconds, 4) : 1},
-          {"crowded", visit.was_crowded},
-          {"probes", visit.probes ? Value(probe_fields(*visit.probes)) : Value()}};
+VisitFields visit_fields(const Visit& visit, double row_seconds) {
+  return {row_seconds > 0 ? rounded(visit.seconds / row_seconds, 4) : 1, visit.was_crowded,
+          visit.probes ? std::optional(probe_fields(*visit.probes)) : std::nullopt};
 }
 
-Visit visit_from(const Value& fields, double row_seconds) {
-  const double ratio = fields["time_ratio"].as_number().value_or(1);
-  return {.seconds = row_seconds * (ratio > 0 ? ratio : 1),
-          .probes = probe_seconds_from(fields["probes"]),
-          .was_crowded = fields["crowded"] == true};
+Visit visit_from(const VisitFields& fields, double row_seconds) {
+  return {.seconds = row_seconds * (fields.time_ratio > 0 ? fields.time_ratio : 1),
+          .probes = probe_seconds_from(fields.probes),
+          .was_crowded = fields.crowded};
 }
 
 CaseTime combine(std::vector<ProcessTime> processes, std::optional<bool> is_memory_bound) {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <optional>
-#include <span>
 #include <vector>
 
 #include "results/probes.h"
@@ -16,8 +15,8 @@ struct Visit {
 };
 
 // As a row holds it under `visits`, with its time as a multiple of the row's.
-Record visit_fields(const Visit& visit, double row_seconds);
-Visit visit_from(const Value& fields, double row_seconds);
+VisitFields visit_fields(const Visit& visit, double row_seconds);
+Visit visit_from(const VisitFields& fields, double row_seconds);
 
 // What one process saw of a case.
 struct ProcessTime {

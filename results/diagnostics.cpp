@@ -23,8 +23,8 @@ std::string shapes_text(const Value& shapes) {
   return join(parts, " ");
 }
 
-Record versions_of(const Row& row, const Record& context) {
-  if (const Value* versions = find_field(context, "versions")) return versions->fields();
+Value versions_of(const Row& row, const Record& context) {
+  if (const Value* versions = find_field(context, "versions")) return *versions;
   Record versions;
   for (const auto& [library, key] : {std::pair{"cuDNN", "cudnn_version"},
                                      {"cuBLAS", "cublas_version"},
@@ -40,29 +40,28 @@ Record versions_of(const Row& row, const Record& context) {
 
 Record diagnostics_of(const Row& row, const Record& context) {
   std::vector<std::string> names;
-  for (const Value& kernel : value_of(row.layer, "kernels").items()) {
-    names.push_back(kernel["name"].text());
-  }
+  for (const KernelFields& kernel : row.layer.kernels) names.push_back(kernel.name);
   const std::string kernels = join(names, "+");
-  const Value& named = value_of(row.layer, "engine");
-  const std::string engine = named.is_unknown() ? kernels : named.text();
-  Record traits{{"engine", engine},
-                {"kernels", kernels == engine ? "" : kernels},
-                {"layout", value_of(row.layer, "layout")},
-                {"shapes", shapes_text(value_of(row.layer, "input_shapes"))},
-                {"attributes", value_of(row.layer, "attributes")},
-                {"dram_bytes", if_measured(Figure::dram_bytes(row))},
-                {"executed_flops", if_measured(Figure::counter(row, "executed_flops"))},
-                {"occupancy", if_measured(Figure::counter(row, "achieved_occupancy"))},
-                {"clock_hz", value_of(row.layer, "sm_clock_hz")},
-                {"calls", row.calls() > 1 ? Value(row.calls()) : Value()},
-                {"memory_bound", is_memory_bound(row)},
-                {"versions", versions_of(row, context)},
-                {"environment", value_of(context, "environment")}};
-  std::erase_if(traits, [](const auto& trait) {
-    return trait.second.is_unknown() || trait.second == "" || trait.second == Record();
+  const std::string engine = row.layer.engine.empty() ? kernels : row.layer.engine;
+  Record diagnostics{{"engine", engine},
+                     {"kernels", kernels == engine ? "" : kernels},
+                     {"layout", row.layer.layout},
+                     {"shapes", shapes_text(row.layer.input_shapes)},
+                     {"attributes", row.layer.attributes},
+                     {"dram_bytes", if_measured(Figure::dram_bytes(row))},
+                     {"executed_flops", if_measured(Figure::counter(row, "executed_flops"))},
+                     {"occupancy", if_measured(Figure::counter(row, "achieved_occupancy"))},
+                     {"clock_hz", row.layer.sm_clock_hz},
+                     {"calls", row.layer.calls > 1 ? Value(row.layer.calls) : Value()},
+                     {"memory_bound", is_memory_bound(row)},
+                     {"versions", versions_of(row, context)},
+                     {"environment", value_of(context, "environment")}};
+  std::erase_if(diagnostics, [](const auto& diagnostic) {
+    return diagnostic.second.is_unknown() || diagnostic.second == "" ||
+           diagnostic.second == Record();
   });
-  return traits;
+  diagnostics.shrink_to_fit();
+  return diagnostics;
 }
 
 std::optional<bool> is_memory_bound(const Row& row) {
@@ -72,14 +71,15 @@ std::optional<bool> is_memory_bound(const Row& row) {
 
 Record typical_diagnostics(std::span<const Record> of_each_row) {
   std::map<std::string, int> votes;
-  for (const Record& traits : of_each_row) ++votes[field_text(traits, "engine")];
-  Record typical = *std::ranges::max_element(
-      of_each_row, {}, [&](const Record& traits) { return votes[field_text(traits, "engine")]; });
+  for (const Record& diagnostics : of_each_row) ++votes[field_text(diagnostics, "engine")];
+  Record typical = *std::ranges::max_element(of_each_row, {}, [&](const Record& diagnostics) {
+    return votes[field_text(diagnostics, "engine")];
+  });
   for (auto& [name, value] : typical) {
     if (!value.as_number()) continue;
     std::vector<double> numbers;
-    for (const Record& traits : of_each_row) {
-      if (const auto number = value_of(traits, name).as_number()) {
+    for (const Record& diagnostics : of_each_row) {
+      if (const auto number = value_of(diagnostics, name).as_number()) {
         numbers.push_back(*number);
       }
     }

@@ -37,7 +37,7 @@ Value whole_if_exact(double number) {
 }
 
 Figure Figure::counter(const Row& row, std::string_view metric) {
-  return {.value = row.counter(metric), .is_modelled = row.is_modelled(metric)};
+  return {.value = row.counter(metric), .is_modelled = row.layer.sources[metric] == "modelled"};
 }
 
 Figure Figure::dram_bytes(const Row& row) {

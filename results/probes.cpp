@@ -9,9 +9,7 @@
 namespace layer_bench {
 namespace {
 
-constexpr std::size_t kProbes = kProbeNames.size();
-constexpr std::size_t kCompute = 0;
-constexpr std::size_t kInteger = 1;
+constexpr std::size_t kProbes = PerProbe().size();
 
 PerProbe typical_weights(std::optional<bool> is_memory_bound) {
   if (!is_memory_bound) return {0.33, 0.2, 0.27, 0.2};
@@ -63,21 +61,23 @@ Equations what_is_known_beforehand(const PerProbe& typical) {
 
 }  // namespace
 
-Record probe_fields(const PerProbe& figures) {
-  Record fields;
-  for (std::size_t i = 0; i < kProbes; ++i) {
-    if (figures[i] != 0) fields.emplace_back(kProbeNames[i], rounded(figures[i], 4));
-  }
-  return fields;
+ProbeFields probe_fields(const PerProbe& figures) {
+  const auto at = [&](std::size_t i) {
+    return figures[i] == 0 ? std::nullopt : std::optional(rounded(figures[i], 4));
+  };
+  return {at(0), at(1), at(2), at(3)};
 }
 
-std::optional<PerProbe> probe_seconds_from(const Value& fields) {
-  PerProbe seconds{};
-  for (std::size_t i = 0; i < kProbes; ++i) {
-    seconds[i] = fields[kProbeNames[i]].as_number().value_or(i == kInteger ? seconds[kCompute] : 0);
-    if (seconds[i] <= 0) return std::nullopt;
-  }
-  return seconds;
+PerProbe probe_figures(const ProbeFields& fields) {
+  return {fields.compute.value_or(0), fields.integer.value_or(0), fields.memory.value_or(0),
+          fields.launch.value_or(0)};
+}
+
+std::optional<PerProbe> probe_seconds_from(const std::optional<ProbeFields>& fields) {
+  ProbeFields known = fields.value_or(ProbeFields());
+  if (!known.integer) known.integer = known.compute;
+  const PerProbe seconds = probe_figures(known);
+  return std::ranges::min(seconds) > 0 ? std::optional(seconds) : std::nullopt;
 }
 
 PerProbe log_ratios(const PerProbe& seconds, const PerProbe& reference_seconds) {

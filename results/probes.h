@@ -4,18 +4,19 @@
 #include <optional>
 #include <span>
 
-#include "support/value.h"
+#include "results/row.h"
 
 // Fixed work that uses no library, timed beside a case, to tell how fast the machine was just then.
 namespace layer_bench {
 
-constexpr std::array kProbeNames{"compute", "integer", "memory", "launch"};
-using PerProbe = std::array<double, kProbeNames.size()>;
+using PerProbe = std::array<double, 4>;  // in the order of ProbeFields
 
 // A figure of 0 is left out, as is the time of a GPU's integer probe, which it lacks.
-Record probe_fields(const PerProbe& figures);
+ProbeFields probe_fields(const PerProbe& figures);
+PerProbe probe_figures(const ProbeFields& fields);
+
 // None unless each is above 0. The compute probe stands in for a missing integer probe.
-std::optional<PerProbe> probe_seconds_from(const Value& fields);
+std::optional<PerProbe> probe_seconds_from(const std::optional<ProbeFields>& fields);
 
 PerProbe log_ratios(const PerProbe& seconds, const PerProbe& reference_seconds);
 double weighted_sum(const PerProbe& weights, const PerProbe& figures);

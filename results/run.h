@@ -1,89 +1,78 @@
 #pragma once
 
-#include <array>
-#include <cstdint>
-#include <optional>
-#include <string>
-#include <vector>
+#include "results/row.h"
+#include "results/settings.h"
 
-#include "support/named_enum.h"
-#include "support/value.h"
-
-// A run and its rows, as docs/results.md describes them.
 namespace layer_bench {
-
-// What Google Benchmark adds to a case's name.
-constexpr std::string_view kRowSuffix = "/manual_time";
-
-// The rows that best tell a case's time: its repetitions, or else these aggregates.
-constexpr std::array kAggregatesBestFirst{"", "median", "mean"};
 
 constexpr int kRunFormatVersion = 1;
 
-enum class Outcome : std::uint8_t { kMeasured, kSkipped, kFailed };
+// One layer of a variant. Variants that a setting does not tell apart at this layer, as when it
+// pins its dtype, name the same case.
+struct Member {
+  enum class Role : std::uint8_t { kSelected, kUnselected, kView };
+
+  std::string layer;
+  std::string op;  // of an unsupported layer, its type
+  std::string case_name;
+  std::int64_t calls = 1;
+  std::optional<double> work;  // its weight in the coverage, in seconds a call: see work_of
+  Role role = Role::kSelected;
+  Record params;  // that tell a layer's alternatives apart, such as its engines
+};
 
 template <>
-struct EnumNames<Outcome> {
-  static constexpr auto kKind = "outcome";
-  static constexpr std::array kNames{"measured", "skipped", "failed"};
+struct EnumNames<Member::Role> {
+  static constexpr auto kKind = "role";
+  static constexpr std::array kNames{"selected", "unselected", "view"};
 };
 
-// One repetition of a case, or a statistic over its repetitions.
-struct Row {
-  std::string name;      // with Google Benchmark's suffixes
-  std::string run_name;  // the same without the statistic's
-  std::int64_t family_index = 0;
-  std::int64_t repetitions = 1;
-  std::int64_t repetition_index = 0;
-  std::string aggregate;  // "mean", "median", "stddev" or "cv"; empty for a repetition
-  bool is_ratio = false;  // the times and counters are fractions of their means
-
-  Outcome outcome = Outcome::kMeasured;
-  std::string message;  // why it was not measured
-
-  std::int64_t iterations = 0;
-  double real_time = 0;
-  double cpu_time = 0;
-  std::string time_unit = "ns";
-  Record counters;
-  Record layer;
-
-  std::string case_name() const;
-  double seconds() const;
-  // How often the layer counts in a total.
-  std::int64_t calls() const;
-  std::optional<double> counter(std::string_view metric) const;
-  bool is_modelled(std::string_view metric) const;
-};
-
-struct CounterColumn {
+// One network under one value of each setting, such as vgg19 in fp16 at a batch of 8. It lists all
+// its layers, also those that a filter, a shard or a skip left without a time. So a total can say
+// what it covers, and a comparison can tell a layer that is gone from one that was not measured.
+struct Variant {
   std::string name;
-  std::string unit;
+  std::string network;
+  std::string point;                 // of a sweep file, or an imported table's title
+  std::optional<Settings> settings;  // none for a table, or for another program's benchmarks
+  Record default_params;
+  bool adds_up = true;  // false for alternatives: every engine, or another program's benchmarks
+  bool lists_all_layers = true;  // an older file may show only those that it measured
+  std::vector<Member> layers;
 };
 
-// What is known before the first row, so that no column depends on which rows come.
-struct RunHeader {
+// All that a run file holds, whether layer_bench measured it, imported it, or another Google
+// Benchmark program wrote it. The variants say what was to be measured, and the rows what was. They
+// meet at `Member::case_name` and `LayerFields::case_name`. A shard is a run with fewer rows.
+struct Run {
+  std::string origin;  // for messages
   Record context;
-  std::vector<CounterColumn> counters;
-  std::vector<std::string> layer_fields;
-  std::size_t longest_name = 0;  // of a case, with the suffix of a statistic
+  Record units;  // of the counters
+  std::vector<Variant> variants;
+  std::vector<Row> rows;
+  std::vector<Row> views;
+  List operator_tables;      // imported ones, which name no layers
+  bool was_cut_off = false;  // or was merged with gaps
+
+  bool is_imported() const { return find_field(context, "imported") != nullptr; }
+  std::int64_t count(Outcome outcome) const {
+    return std::ranges::count(rows, outcome, &Row::outcome);
+  }
 };
 
-// Prints a run while it goes on. Its constructor prints whatever comes before the rows.
+// Prints a run while it goes on. Its constructor takes the run with no rows yet, which must outlive
+// it, and prints whatever comes before them.
 class RunWriter {
  public:
   virtual ~RunWriter() = default;
   virtual void add(const Row& row) = 0;
-  // Each view is what a row holds under `layer`.
-  virtual void finish(const std::vector<Record>& views) = 0;
+  // With the views.
+  virtual void finish() = 0;
+
+  void write_all(const Run& run) {
+    for (const Row& row : run.rows) add(row);
+    finish();
+  }
 };
-
-// The row's fields in Google Benchmark's schema, without the counters.
-Record benchmark_fields(const Row& row);
-
-// Empty if the record lacks the field.
-std::string field_text(const Record& record, std::string_view field);
-
-double units_per_second(std::string_view time_unit);
 
 }  // namespace layer_bench

@@ -3,13 +3,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <functional>
 #include <map>
+#include <set>
 #include <unordered_map>
 
 #include "results/diagnostics.h"
 #include "results/io/repeatable_command.h"
 #include "support/errors.h"
+#include "support/groups.h"
+#include "support/statistics.h"
 #include "support/text.h"
 
 namespace layer_bench {
@@ -20,65 +22,108 @@ struct PlacedRow {
   const Row* row;
 };
 
-// Its repetitions; or, if the run kept only their statistics, the median or else the mean.
-void keep_best_rows(std::vector<PlacedRow>& rows) {
-  const auto rank = [](const PlacedRow& each) {
-    return std::ranges::find(kAggregatesBestFirst, each.row->aggregate) -
-           kAggregatesBestFirst.begin();
-  };
-  std::map<const Run*, std::ptrdiff_t> best;
-  for (const PlacedRow& each : rows) {
-    std::ptrdiff_t& of_run = best.try_emplace(each.run, 2).first->second;
-    of_run = std::min(of_run, rank(each));
-  }
-  std::erase_if(rows, [&](const PlacedRow& each) { return rank(each) != best[each.run]; });
-}
-
-bool has_time(const PlacedRow& each) {
-  return each.row->outcome == Outcome::kMeasured && each.row->seconds() > 0;
-}
-
-CaseTime time_of(std::span<const PlacedRow> rows) {
-  std::map<std::pair<const Run*, std::string>, ProcessTime> by_process;
+// The time of each row's case, or else of its whole network.
+CaseTime time_of(std::span<const PlacedRow> rows, bool is_end_to_end) {
+  std::map<std::pair<const Run*, std::optional<int>>, ProcessTime> by_process;
   for (const auto& [run, row] : rows) {
-    ProcessTime& process = by_process[{run, field_text(row->layer, "process")}];
-    const List& visits = value_of(row->layer, "visits").items();
-    for (const Value& visit : visits) process.visits.push_back(visit_from(visit, row->seconds()));
-    if (visits.empty()) {
-      process.visits.push_back(
-          {.seconds = row->seconds(), .was_crowded = value_of(row->layer, "disturbed") == true});
+    const LayerFields& layer = row->layer;
+    const EndToEnd* whole = is_end_to_end && layer.end_to_end ? &*layer.end_to_end : nullptr;
+    const double seconds = whole == nullptr ? row->seconds() : whole->seconds;
+    ProcessTime& process = by_process[{run, layer.process}];
+    for (const VisitFields& visit : layer.visits) {
+      process.visits.push_back(visit_from(visit, seconds));
     }
-    process.noise = value_of(row->layer, "noise").as_number().value_or(0);
+    if (layer.visits.empty()) {
+      process.visits.push_back({.seconds = seconds, .was_crowded = layer.disturbed == true});
+    }
+    process.noise = (whole == nullptr ? layer.noise : whole->noise).value_or(0);
   }
   std::vector<ProcessTime> processes;
   for (auto& [key, process] : by_process) processes.push_back(std::move(process));
-  return combine(std::move(processes), is_memory_bound(*rows.front().row));
+  return combine(std::move(processes),
+                 is_end_to_end ? std::nullopt : is_memory_bound(*rows.front().row));
 }
 
-CaseSummary summarize_case(const std::string& name, std::vector<PlacedRow> rows) {
-  const Row& first = *rows.front().row;
-  CaseSummary summary{.name = name, .params = value_of(first.layer, "set").fields()};
-  summary.variants = texts_of(value_of(first.layer, "variants"));
-  if (const Value& point = value_of(first.layer, "point"); !point.is_unknown()) {
-    summary.params.emplace_back("point", point);
-  }
-
+// It leaves only the rows that have a time.
+CaseSummary summarize_case(const std::string& name, std::vector<PlacedRow>& rows) {
   const auto failed = std::ranges::find(rows, Outcome::kFailed,
-                                        [](const PlacedRow& each) { return each.row->outcome; });
-  if (failed != rows.end() || std::ranges::none_of(rows, has_time)) {
-    const Row& telling = failed == rows.end() ? first : *failed->row;
-    const bool lacks_time = telling.outcome == Outcome::kMeasured;
-    summary.outcome = lacks_time ? Outcome::kFailed : telling.outcome;
-    summary.message = lacks_time ? "its time is not a number above 0" : telling.message;
-    return summary;
+                                        [](const PlacedRow& each) { return each.row->outcome(); });
+  const Row& telling = *(failed == rows.end() ? rows.front() : *failed).row;
+  std::erase_if(rows, [&](const PlacedRow& each) {
+    return telling.outcome() == Outcome::kFailed || each.row->outcome() != Outcome::kMeasured ||
+           !(each.row->seconds() > 0);
+  });
+  if (rows.empty() && telling.outcome() == Outcome::kMeasured) {
+    return {name, Outcome::kFailed, "its time is not a number above 0"};
   }
-  std::erase_if(rows, std::not_fn(has_time));
-  summary.time = time_of(rows);
-  summary.shared_with = field_text(rows.front().row->layer, "shared_with");
-  std::vector<Record> traits;
-  for (const auto& [run, row] : rows) traits.push_back(diagnostics_of(*row, run->context));
-  summary.traits = typical_diagnostics(traits);
-  return summary;
+  if (rows.empty()) return {name, telling.outcome(), telling.message()};
+  std::vector<Record> diagnostics;
+  std::vector<double> seconds;
+  for (const auto& [run, row] : rows) {
+    diagnostics.push_back(diagnostics_of(*row, run->context));
+    seconds.push_back(row->seconds());
+  }
+  return {.name = name,
+          .time = time_of(rows, false),
+          .median_seconds = median(seconds),
+          .shared_with = rows.front().row->layer.shared_with,
+          .diagnostics = typical_diagnostics(diagnostics)};
+}
+
+void add_cases(std::span<const Run> runs, Summary& summary) {
+  Groups<std::vector<PlacedRow>> by_case;
+  for (const Run& run : runs) {
+    Groups<std::vector<const Row*>> own;
+    for (const Row& row : run.rows) own[row.layer.case_name].push_back(&row);
+    for (const auto& [name, rows] : own) {
+      for (const Row* row : best_rows(rows)) by_case[name].push_back({&run, row});
+    }
+  }
+  summary.cases.reserve(std::ranges::distance(by_case));
+  std::set<std::string> profiled;
+  for (auto& [name, rows] : by_case) {
+    summary.cases.push_back(summarize_case(name, rows));
+    // Every layer of a profile says the same of its network, so one is enough.
+    const auto& whole = rows.empty() ? std::nullopt : rows.front().row->layer.end_to_end;
+    if (!whole || !(whole->seconds > 0) || !profiled.insert(whole->variant).second) continue;
+    summary.end_to_ends.push_back(
+        {.name = whole->variant,
+         .time = time_of(rows, true),
+         .diagnostics = {{"environment", value_of(rows.front().run->context, "environment")},
+                         {"left_out", whole->left_out}}});
+  }
+}
+
+void check_calls_agree(const Variant& known, const Variant& other, const std::string& origin) {
+  std::unordered_map<std::string_view, std::int64_t> calls;
+  for (const Member& member : known.layers) calls[member.case_name] = member.calls;
+  for (const Member& member : other.layers) {
+    const std::int64_t usual = calls.try_emplace(member.case_name, member.calls).first->second;
+    if (usual == member.calls) continue;
+    throw InputError(
+        fmt::format("{} has {} of {}, but an earlier run has {}, so they cannot count as one",
+                    origin, counted(member.calls, "call"), member.case_name, usual));
+  }
+}
+
+void add_variants(std::span<const Run> runs, Summary& summary) {
+  Groups<std::optional<Variant>> by_name;
+  for (const Run& run : runs) {
+    for (const Variant& variant : run.variants) {
+      // Another program's variant is named after its file.
+      std::optional<Variant>& known = by_name[variant.network.empty() ? "" : variant.name];
+      if (!known) {
+        known = variant;
+        continue;
+      }
+      check_calls_agree(*known, variant, run.origin);
+      merge_members(*known, variant.layers);
+      known->lists_all_layers |= variant.lists_all_layers;
+    }
+  }
+  for (auto& [name, variant] : by_name) {
+    if (variant) summary.variants.push_back(std::move(*variant));
+  }
 }
 
 std::vector<std::string> command_of(const Record& context) {
@@ -115,7 +160,7 @@ void warn_about(const Run& run, std::vector<std::string>& warnings) {
         fmt::format("{} was cut off after {}", run.origin, counted(std::ssize(run.rows), "row")));
   }
   if (!run.rows.empty() &&
-      std::ranges::none_of(run.rows, [](const Row& row) { return row.aggregate.empty(); })) {
+      std::ranges::none_of(run.rows, [](const Row& row) { return row.aggregate_name.empty(); })) {
     warnings.push_back(run.origin + " kept only aggregates, and so counts as one measurement");
   }
 }
@@ -156,8 +201,8 @@ Platform platform_of(const Run& run) {
   const Value& device = value_of(run.context, "device");
   if (device["name"].is_unknown()) return platform_of_another_program(run);
   const std::string vectors = device["instruction_set"].text();
-  const bool names_say = !run.rows.empty() && std::ranges::all_of(run.rows, [](const Row& row) {
-    return find_field(row.layer, "threads") != nullptr;
+  const bool names_say = std::ranges::all_of(run.variants, [](const Variant& variant) {
+    return variant.settings && variant.settings->threads;
   });
   return {.kind = device["kind"].text(),
           .device = device["name"].text() + (vectors.empty() ? "" : " (" + vectors + ")"),
@@ -166,29 +211,73 @@ Platform platform_of(const Run& run) {
                                      value_of(run.context, "threads").as_number().value_or(0))};
 }
 
+// The shards of one run are whole once they come together.
+std::string part_of(std::span<const Run> runs) {
+  if (std::ranges::any_of(runs, &Run::was_cut_off)) return "was cut off";
+  std::set<std::string> whole;  // the digests of their cases
+  std::map<std::pair<std::string, std::string>, std::set<std::string>>
+      shards;  // by digest and count
+  for (const Run& run : runs) {
+    const std::string digest = value_of(run.context, "settings")["cases"].text();
+    const Value& shard = value_of(run.context, "shard");
+    const std::string count = shard["count"].text();
+    std::set<std::string>& present = shards[{digest, count}];
+    present.insert(shard["index"].text() + "/" + count);
+    if (shard.is_unknown() || std::to_string(present.size()) == count) whole.insert(digest);
+  }
+  std::vector<std::string> parts;
+  for (const auto& [key, present] : shards) {
+    if (!whole.contains(key.first)) parts.insert(parts.end(), present.begin(), present.end());
+  }
+  return parts.empty() ? "" : "is only shard " + join(parts, " and ");
+}
+
 Summary summarize(std::span<const Run> runs) {
   const Run& first = runs.front();
   Summary summary{
       .origin = first.origin, .platform = platform_of(first), .command = command_of(first.context)};
   if (runs.size() > 1) summary.origin += fmt::format(" and {} more", runs.size() - 1);
-  std::vector<std::string> names;
-  std::unordered_map<std::string, std::vector<PlacedRow>> rows_by_case;
   for (const Run& run : runs) {
     check_alike(run, summary, first);
     warn_about(run, summary.warnings);
     summary.was_cut_off |= run.was_cut_off;
-    for (const Row& row : run.rows) {
-      const auto [entry, is_new] = rows_by_case.try_emplace(row.case_name());
-      if (is_new) names.push_back(entry->first);
-      entry->second.push_back({&run, &row});
+  }
+  summary.part = part_of(runs);
+  if (!summary.part.empty() && !summary.was_cut_off) {
+    summary.warnings.push_back(summary.origin + " " + summary.part + "; `merge` joins the shards");
+  }
+  add_variants(runs, summary);
+  add_cases(runs, summary);
+  return summary;
+}
+
+CaseIndex index_of(const std::vector<CaseSummary>& cases) {
+  CaseIndex index;
+  for (const CaseSummary& each : cases) index.emplace(each.name, &each);
+  return index;
+}
+
+const CaseSummary* find_case(const CaseIndex& cases, const std::string& name) {
+  const auto found = cases.find(name);
+  return found == cases.end() ? nullptr : found->second;
+}
+
+void merge_members(Variant& variant, const std::vector<Member>& more) {
+  const auto key_of = [&](const Member& member) {
+    return variant.settings && variant.adds_up ? as_name_field(member.layer) : member.case_name;
+  };
+  std::unordered_map<std::string, std::size_t> places;
+  for (std::size_t i = 0; i < variant.layers.size(); ++i) {
+    places.emplace(key_of(variant.layers[i]), i);
+  }
+  for (const Member& member : more) {
+    const auto [place, is_new] = places.try_emplace(key_of(member), variant.layers.size());
+    if (is_new) {
+      variant.layers.push_back(member);
+    } else if (member.role != Member::Role::kUnselected) {
+      variant.layers[place->second] = member;
     }
   }
-  for (const std::string& name : names) {
-    std::vector<PlacedRow>& rows = rows_by_case[name];
-    keep_best_rows(rows);
-    if (!rows.empty()) summary.cases.push_back(summarize_case(name, rows));
-  }
-  return summary;
 }
 
 }  // namespace layer_bench

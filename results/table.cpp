@@ -162,6 +162,12 @@ std::string escape_markdown(const std::string& text) {
 }
 
 void print_table(std::ostream& out, const Table& table, TableFormat format) {
+  if (!table.heading.empty() && format == TableFormat::kTable) {
+    out << on_one_line(table.heading) << "\n\n";
+  }
+  if (!table.heading.empty() && format == TableFormat::kMarkdown) {
+    out << escape_markdown(table.heading) << "\n\n";
+  }
   switch (format) {
     case TableFormat::kTable:
       print_aligned(out, Grid(table, table.columns_for_people.empty() ? table.columns

@@ -26,6 +26,7 @@ struct Table {
   Record totals;        // a last row for people; a key of its own in JSON; not in CSV
   Record about;         // further keys in JSON
   Record units;         // by column; "s", "us" and "%" show in the cells, for people
+  std::string heading;  // above the table, for people
   std::string caption;  // under the table, for people
 };
 

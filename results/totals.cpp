@@ -1,53 +1,138 @@
 #include "results/totals.h"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "support/groups.h"
+#include "support/statistics.h"
+
 namespace layer_bench {
+namespace {
 
-void Total::add(const Total& other) {
-  measured += other.measured;
-  left_out += other.left_out;
-  disturbed += other.disturbed;
-  seconds += other.seconds;
-  slow_own_seconds += other.slow_own_seconds;
-  flops = flops + other.flops;
-  dram_bytes = dram_bytes + other.dram_bytes;
-  if (other.slowest_seconds > slowest_seconds) {
-    slowest_layer = other.slowest_layer;
-    slowest_seconds = other.slowest_seconds;
+// Layers, counted by their ops.
+class Tally {
+ public:
+  void add(const Member& member) {
+    Op& op = ops_[member.op];
+    ++op.layers;
+    op.work += static_cast<double>(member.calls) * member.work.value_or(0);
+    ++layers_;
   }
-}
 
-void Totals::add(const Row& row) {
-  const Value* variants = find_field(row.layer, "variants");
-  if (variants == nullptr || variants->as<List>() == nullptr) return;
-  CaseTotal& one = cases_[row.family_index];
-  one.variants = *variants->as<List>();
-  if (row.outcome != Outcome::kMeasured) {
-    one.total = {.left_out = 1};
-  } else if (row.aggregate.empty() || row.aggregate == "median") {  // the median comes later
-    const auto calls = static_cast<double>(row.calls());
-    const bool is_slow_own = field_text(row.layer, "slow_own_kernel") == "true";
-    one.total = {.measured = 1,
-                 .disturbed = field_text(row.layer, "disturbed") == "true" ? 1 : 0,
-                 .seconds = calls * row.seconds(),
-                 .slow_own_seconds = is_slow_own ? calls * row.seconds() : 0,
-                 .flops = Figure{calls} * Figure::counter(row, "flops"),
-                 .dram_bytes = Figure{calls} * Figure::dram_bytes(row),
-                 .slowest_layer = field_text(row.layer, "name"),
-                 .slowest_seconds = calls * row.seconds()};
-  }
-}
-
-std::vector<Total> Totals::by_variant() const {
-  std::vector<Total> totals;
-  std::map<std::string, std::size_t> places;
-  for (const auto& [index, one] : cases_) {
-    for (const Value& variant : one.variants) {
-      const auto [place, is_new] = places.try_emplace(variant.text(), totals.size());
-      if (is_new) totals.push_back({.variant = variant.text()});
-      totals[place->second].add(one.total);
+  // "27 relu, 2 add and 3 other layers", with the most work first.
+  std::string text() {
+    constexpr std::size_t kMostNamed = 3;
+    std::vector<std::pair<std::string, Op>> ops(ops_.begin(), ops_.end());
+    std::ranges::stable_sort(ops, std::greater(), [](const auto& op) { return op.second.work; });
+    if (ops.size() > kMostNamed) ops.resize(kMostNamed - 1);
+    std::vector<std::string> parts;
+    std::int64_t others = layers_;
+    for (const auto& [name, op] : ops) {
+      parts.push_back(without_trailing_spaces(fmt::format("{} {}", op.layers, name)));
+      others -= op.layers;
     }
+    if (others > 0) parts.push_back(fmt::format("{} other", others));
+    const std::string last = parts.back() + (layers_ == 1 ? " layer" : " layers");
+    parts.pop_back();
+    return parts.empty() ? last : join(parts, ", ") + " and " + last;
   }
-  return totals;
+
+ private:
+  struct Op {
+    std::int64_t layers = 0;
+    double work = 0;
+  };
+
+  Groups<Op> ops_;
+  std::int64_t layers_ = 0;
+};
+
+std::string lacks_text(const Variant& variant, const Total& total, Tally& summed,
+                       Groups<Tally>& missing) {
+  std::vector<std::string> parts;
+  bool is_only_unselected = true;
+  for (auto& [why, layers] : missing) {
+    parts.push_back(layers.text() + " " + why);
+    is_only_unselected &= why == LayerTime::kUnselected;
+  }
+  if (!variant.lists_all_layers) parts.emplace_back("whatever layers its file does not list");
+  if (parts.empty()) return "";
+  const bool names_the_sum = is_only_unselected && variant.lists_all_layers && total.layers > 0;
+  std::string text = "without " + join(parts, ", and ");
+  if (names_the_sum) text = "only " + summed.text() + ", " + text;
+  // Rounded down, so that a part never reads as 100%.
+  if (total.coverage) {
+    text += fmt::format("; {:.0f}% of its work", std::min(99.0, std::floor(100 * *total.coverage)));
+  }
+  return text;
+}
+
+}  // namespace
+
+LayerTime LayerTime::of(Outcome outcome, double seconds) {
+  if (outcome == Outcome::kMeasured) return {.seconds = seconds};
+  return {.why_not = outcome == Outcome::kSkipped ? "that cannot run" : "that failed",
+          .was_tried = true};
+}
+
+Total total_of(const Variant& variant, const std::function<LayerTime(const Member&)>& time_of) {
+  Total total;
+  Tally summed;
+  Groups<Tally> missing;  // by reason
+  double summed_work = 0;
+  double missing_work = 0;
+  bool knows_work = variant.lists_all_layers;
+  for (const Member& member : variant.layers) {
+    if (member.role == Member::Role::kView) continue;
+    const auto calls = static_cast<double>(member.calls);
+    LayerTime time = time_of(member);
+    (time.seconds ? summed_work : missing_work) += calls * member.work.value_or(0);
+    if (time.seconds) {
+      total.seconds += calls * *time.seconds;
+      ++total.layers;
+      summed.add(member);
+      continue;
+    }
+    if (time.why_not.empty()) {
+      time.why_not = member.role == Member::Role::kUnselected ? LayerTime::kUnselected
+                                                              : "that this part of the run lacks";
+    }
+    missing[time.why_not].add(member);
+    total.left_out += time.was_tried ? 1 : 0;
+    knows_work &= member.work > 0;
+  }
+  if (knows_work) {
+    total.coverage = missing_work == 0 ? 1 : summed_work / (summed_work + missing_work);
+  }
+  total.lacks = lacks_text(variant, total, summed, missing);
+  return total;
+}
+
+std::string part_text(const std::string& variant, const Total& total) {
+  return total.lacks.empty() ? "" : "The total of " + variant + " is a part: " + total.lacks + ".";
+}
+
+std::string selection_text(const Variant& variant) {
+  const auto if_selected = [](const Member& member) {
+    return member.role == Member::Role::kSelected ? LayerTime{.seconds = 0} : LayerTime();
+  };
+  if (!variant.adds_up ||
+      std::ranges::count(variant.layers, Member::Role::kUnselected, &Member::role) == 0) {
+    return "";
+  }
+  return part_text(variant.name, total_of(variant, if_selected));
+}
+
+double work_of(double flops, double bytes, const std::string& dtype, const Value& peaks) {
+  constexpr double kTypicalBytesPerSecond = 1e11;
+  constexpr double kTypicalRidge = 10;
+  const double bandwidth = peaks["bytes_per_second"].as_number().value_or(kTypicalBytesPerSecond);
+  const Value& rates = peaks["flops_per_second"];
+  const double rate = rates[dtype].as_number().value_or(
+      rates["fp32"].as_number().value_or(kTypicalRidge * bandwidth));
+  return rounded(std::max(flops / rate, std::max(1.0, bytes) / bandwidth), 3);
 }
 
 }  // namespace layer_bench

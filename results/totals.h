@@ -1,46 +1,49 @@
 #pragma once
 
-#include <map>
-#include <string>
-#include <vector>
+#include <functional>
 
-#include "results/figures.h"
 #include "results/run.h"
 
 namespace layer_bench {
 
-// The sum over the cases of one network under one set of options.
+// The time of one call of a layer, or else why there is none.
+struct LayerTime {
+  static LayerTime of(Outcome outcome, double seconds);
+
+  static constexpr auto kUnselected = "that the options leave out";
+
+  std::optional<double> seconds;
+  std::string why_not;     // as in "2 layers that cannot run"; if empty, the run simply lacks it
+  bool was_tried = false;  // it was skipped, or failed
+};
+
+// The sum over a variant's layers, each as often as its calls, and what that sum covers. Every
+// command gets its totals from total_of, with the times that it has: the rows' medians, a
+// comparison's estimates, or a plan's floors.
 struct Total {
-  std::string variant;
-  int measured = 0;
-  int left_out = 0;  // skipped or failed
-  int disturbed = 0;
+  // Whether it may stand for the network, as its latency.
+  bool is_whole() const { return coverage >= 0.95; }
+
   double seconds = 0;
-  double slow_own_seconds = 0;  // the part in rows whose `slow_own_kernel` is set
-  Figure flops{.value = 0};
-  Figure dram_bytes{.value = 0};
-  std::string slowest_layer;
-  double slowest_seconds = 0;
-
-  void add(const Total& other);
+  std::int64_t layers = 0;    // in the sum
+  std::int64_t left_out = 0;  // skipped or failed
+  // The share of the variant's work that is in the sum. It is unknown if some layer's work is.
+  std::optional<double> coverage;
+  // "without 2 LSTM layers that cannot run, so 12% of its work"; empty if it has every layer.
+  std::string lacks;
 };
 
-// Counts each case once in each of its variants: by its only row, or by the median of its
-// repetitions.
-class Totals {
- public:
-  void add(const Row& row);
+Total total_of(const Variant& variant, const std::function<LayerTime(const Member&)>& time_of);
 
-  // In the order in which the cases were registered.
-  std::vector<Total> by_variant() const;
+// "vgg19/fp32/auto/b1 is a part: ...", for the first line of an output; empty if nothing is
+// lacking.
+std::string part_text(const std::string& variant, const Total& total);
 
- private:
-  struct CaseTotal {
-    List variants;
-    Total total;
-  };
+// The same before anything is measured, for a variant of which only some layers are selected.
+std::string selection_text(const Variant& variant);
 
-  std::map<std::int64_t, CaseTotal> cases_;  // by family index
-};
+// A layer's floor on the roofline of those `peaks`, which are as a run's context holds them. Where
+// they lack the dtype, those of fp32 or of a typical device serve, since only shares are wanted.
+double work_of(double flops, double bytes, const std::string& dtype, const Value& peaks);
 
 }  // namespace layer_bench

@@ -5,7 +5,7 @@
 
 namespace layer_bench {
 
-enum ExitStatus : std::uint8_t { kFine = 0, kFailure = 1, kBadInput = 2 };
+enum ExitStatus : std::uint8_t { kFine = 0, kFailure = 1, kBadInput = 2, kUndecided = 3 };
 
 // The user's command or file is wrong. The program prints the message and exits with status 2.
 class InputError : public std::runtime_error {

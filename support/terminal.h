@@ -1,8 +1,31 @@
 #pragma once
 
-#include "support/progress_bar.h"
+#include <ostream>
+#include <string>
+
+#include "support/wall_clock.h"
 
 namespace layer_bench {
+
+// One line of a terminal, redrawn in place.
+class ProgressBar {
+ public:
+  // With no terminal it draws nothing.
+  ProgressBar(std::ostream* terminal, int columns) : terminal_(terminal), columns_(columns) {}
+
+  void show(double fraction_done, const std::string& activity);
+  // Makes way for other output, until the next `show`.
+  void clear();
+
+ private:
+  std::ostream* terminal_;
+  int columns_;
+  bool is_drawn_ = false;
+  WallClock clock_;
+};
+
+// "[#####---------------]  25%  0:30 left"
+std::string progress_text(double fraction_done, double elapsed_seconds);
 
 // A line on stderr, after the program's name.
 void say(const std::string& message);

@@ -42,9 +42,13 @@ const Record& Value::fields() const {
   return as<Record>() == nullptr ? none : *as<Record>();
 }
 
-std::string Value::text() const { return std::visit(ToText{}, data_); }
+std::string Value::text() const { return visit(ToText{}); }
 
-bool Value::operator==(const Value& other) const { return data_ == other.data_; }
+bool Value::operator==(const Value& other) const {
+  if (data_ == other.data_) return true;
+  if (as<List>() != nullptr) return other.as<List>() != nullptr && items() == other.items();
+  return as<Record>() != nullptr && other.as<Record>() != nullptr && fields() == other.fields();
+}
 
 const Value* find_field(const Record& record, std::string_view name) {
   for (const auto& [field, value] : record) {

@@ -7,7 +7,7 @@ add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-O0>)
 add_library(layer_bench_test_support STATIC
   support/browser.cpp support/fake_device.cpp support/gpu_double.cpp support/json.cpp
   support/made_up_runs.cpp support/networks.cpp support/reports.cpp support/sample_layers.cpp
-  support/scratch.cpp)
+  support/scratch.cpp support/scripted_runs.cpp)
 target_link_libraries(layer_bench_test_support
   PUBLIC layer_bench_benchmarks GTest::gtest_main PRIVATE nlohmann_json::nlohmann_json)
 # Only one file gets these paths, so the others compile alike in every checkout.
@@ -42,7 +42,7 @@ add_tests(core_tests
     layers/ops/op_table_test.cpp layers/ops/product_form_test.cpp layers/ops/reference_test.cpp
     layers/yaml/expression_test.cpp layers/yaml/mistakes_test.cpp layers/yaml/network_reader_test.cpp
     layers/yaml/spellings_test.cpp results/table_test.cpp results/writers_test.cpp
-    benchmarks/batches_test.cpp cli/help_test.cpp fuzz/samples_test.cpp
+    benchmarks/case_groups_test.cpp cli/help_test.cpp fuzz/samples_test.cpp
     scripts/check_includes_test.cpp scripts/launcher_test.cpp
   LIBRARIES layer_bench_cli layer_bench_fuzz_targets OpenMP::OpenMP_CXX)
 
@@ -52,7 +52,7 @@ add_tests(regression_tests
     analysis/regressions/trend_test.cpp analysis/regressions/verdict_test.cpp
     benchmarks/revisits_test.cpp
     cli/ab_test.cpp cli/compare_test.cpp cli/history_test.cpp
-    results/case_time_test.cpp results/run_reader_test.cpp
+    analysis/regressions/network_gates_test.cpp results/totals_test.cpp results/case_time_test.cpp results/run_reader_test.cpp
   LIBRARIES layer_bench_analysis)
 
 add_tests(report_tests

@@ -69,6 +69,7 @@ std::string outcome_of(const Report& report) {
 }
 
 void print_list(std::ostream& out, const Report& report) {
+  if (const std::string part = report.part_text(); !part.empty()) out << on_one_line(part) << '\n';
   for (const auto& [file, origin] : report.origins) {
     out << on_one_line(file + ": " + origin.text()) << '\n';
   }
@@ -103,6 +104,7 @@ std::vector<std::string> print_advice(std::ostream& out, const Report& report, T
     return {};
   }
   Table table = advice_table(report);
+  table.heading = report.part_text();
   table.about.emplace_back("notes", report.advice_notes);
   if (format == TableFormat::kMarkdown) {
     for (const char* column : {"error", "layers"}) std::erase(table.columns, column);
@@ -111,7 +113,10 @@ std::vector<std::string> print_advice(std::ostream& out, const Report& report, T
     }
   }
   print_table(out, table, format);
-  return format == TableFormat::kCsv ? remarks_on(report) : std::vector<std::string>();
+  if (format != TableFormat::kCsv) return {};
+  std::vector<std::string> remarks = remarks_on(report);
+  if (!table.heading.empty()) remarks.insert(remarks.begin(), table.heading);
+  return remarks;
 }
 
 }  // namespace layer_bench

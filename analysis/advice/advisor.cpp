@@ -102,14 +102,14 @@ class Advisor {
         right_(current_->tensors()) {}
 
   AdviceList run() && {
-    if (!given_.fuses) {
+    if (!given_.settings.fuse) {
       try_best_of({{"fuse", "fuse", true,
                     "Fuse each conv and dense layer with the bias, batch norm, activation and "
                     "residual add that follow it."}});
     }
     std::vector<Change> layouts;
     for (const std::string layout : {"nchw", "nhwc", "auto"}) {
-      if (layout != name_of(given_.layout)) {
+      if (layout != name_of(given_.settings.layout)) {
         layouts.push_back({"layout", "layout", layout,
                            "Use the layout " + layout + "; its conversions are counted."});
       }

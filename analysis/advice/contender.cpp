@@ -84,7 +84,7 @@ std::map<std::string, double> Contender::time_layers() const {
 // The other contender has just filled the caches, which only a quick network would notice.
 void Contender::prepare() const {
   constexpr double kQuickSeconds = 0.1;
-  if (variant_.cache == CacheMode::kCold) return network_.evict();
+  if (variant_.settings.cache == CacheMode::kCold) return network_.evict();
   if (first_seconds_ < kQuickSeconds) network_.whole()();
 }
 

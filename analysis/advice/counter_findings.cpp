@@ -73,7 +73,9 @@ class Examiner {
 
   double total_seconds() const {
     // A section may hold only some of its network's rows.
-    double seconds = section_.end_to_end["layers_seconds"].as_number().value_or(section_.seconds());
+    double seconds = section_.end_to_end == nullptr
+                         ? section_.total.seconds
+                         : section_.end_to_end->layers_seconds.value_or(section_.total.seconds);
     for (const Item& each : operators([](const Value& row) { return row["kind"] != "kernel"; })) {
       seconds += each.seconds;
     }
@@ -139,9 +141,9 @@ class Examiner {
     for (const ReportedLayer* layer : layers_) {
       Item item{.name = layer->name};
       for (const ReportedKernel& kernel : layer->kernels) {
-        if (!is_wanted(kernel.name)) continue;
+        if (!is_wanted(kernel.fields->name)) continue;
         item.seconds += kernel.work.seconds.value_or(0) * layer->calls();
-        item.figure = function_name(kernel.name);
+        item.figure = function_name(kernel.fields->name);
       }
       if (item.seconds > 0) items.push_back(item);
     }
@@ -151,7 +153,7 @@ class Examiner {
   Items slow_own_kernels() const {
     Items items;
     for (const ReportedLayer* layer : layers_) {
-      if (layer->field("slow_own_kernel") != true) continue;
+      if (layer->fields().slow_own_kernel != true) continue;
       items.push_back(
           item_of(*layer, layer->counter("roofline_percent").as_percent() + " of its roofline"));
     }
@@ -181,7 +183,8 @@ class Examiner {
 
   // Unknown unless the hardware counted it.
   Figure over_textbook(const ReportedLayer& layer, const Figure& counted, const char* field) const {
-    std::optional<double> textbook = layer.field(field).as_number();
+    std::optional<double> textbook =
+        std::string_view(field) == "flops" ? layer.fields().flops : layer.fields().bytes;
     if (const auto cost = costs_.find(layer.name); cost != costs_.end()) {
       textbook = std::string_view(field) == "flops" ? cost->second.flops : cost->second.bytes();
     }

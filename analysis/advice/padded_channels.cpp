@@ -80,7 +80,7 @@ AdviceList try_padded_channels(Device& device, const LoadedVariant& variant,
   for (const auto& [signature, layers] : groups) {
     const auto& op = dynamic_cast<const WeightedOp&>(head_of(*layers[0]->op));
     const auto wider = padded(op, channel_width(device.description(), op.dtype()));
-    const LayoutChoice layout = layers[0]->layout_under(variant.layout);
+    const LayoutChoice layout = layers[0]->layout_under(variant.settings.layout);
     Advice advice{.kind = "channels"};
     double share = 0;
     for (const Layer* layer : layers) {
@@ -107,7 +107,7 @@ AdviceList try_padded_channels(Device& device, const LoadedVariant& variant,
     std::vector<std::string> words = command_start;
     words.insert(words.end(), {"--dtype=" + name_of(op.dtype()), "--layout=" + name_of(layout),
                                as_option("given", op), as_option("padded", *wider)});
-    if (variant.threads != 0) words.push_back(fmt::format("--threads={}", variant.threads));
+    if (variant.threads() != 0) words.push_back(fmt::format("--threads={}", variant.threads()));
     advice.command = shell_command(words);
     list.advice.push_back(advice);
   }

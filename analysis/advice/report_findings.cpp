@@ -44,14 +44,14 @@ bool is_of_another_batch(const Section& section, const TextbookCosts& costs) {
 
 bool needs_shapes(const Section& section) {
   return section.is_imported && std::ranges::any_of(section.layers, [](const ReportedLayer& layer) {
-           return layer.work.flops.value && layer.field("flops").is_unknown();
+           return layer.work.flops.value && !layer.fields().flops;
          });
 }
 
 }  // namespace
 
-Report report_with_findings(std::span<const Run> runs, const SweepOptions& shapes) {
-  Report report = report_of(runs);
+Report report_with_findings(std::vector<Run> runs, const SweepOptions& shapes) {
+  Report report = report_of(std::move(runs));
   std::vector<LoadedVariant> variants;
   if (!shapes.networks.empty() || std::ranges::any_of(report.sections, needs_shapes)) {
     variants = variants_of(load_selection(shapes).sweep);

@@ -20,6 +20,7 @@ namespace {
 struct Contest {
   std::vector<CasePair> pairs;
   PairedEvidence evidence;
+  bool is_timed_alone = false;  // on its only side, against one second
   bool is_examined = false;
   bool has_counters = false;
   bool is_settled = false;
@@ -51,16 +52,26 @@ class Alternation {
   Alternation(const AbRequest& request, const WorkerCommand& old_command,
               const WorkerCommand& new_command)
       : request_(request), old_(old_command, request.filter), new_(new_command, request.filter) {
-    std::map<std::pair<std::string, std::string>, std::size_t> places;
-    for (const CasePair& pair : pair_cases(old_.summary(), new_.summary(), request.rules.across)) {
-      const auto [place, is_new] =
-          places.try_emplace({pair.old_case == nullptr ? "" : old_.work_of(*pair.old_case),
-                              pair.new_case == nullptr ? "" : new_.work_of(*pair.new_case)},
-                             contests_.size());
-      if (is_new) contests_.emplace_back();
-      if (is_new && pair.has_times()) ++tests_;
-      contests_[place->second].pairs.push_back(pair);
+    for (const CasePair& pair : pairing_.cases) contest_for(pair).pairs.push_back(pair);
+    // A network's totals need the times of the layers that only one side has.
+    for (const VariantPair& variant : pairing_.variants) {
+      if (variant.end_to_end.has_times()) {
+        contest_for(variant.end_to_end).pairs.push_back(variant.end_to_end);
+      }
+      for (const CasePair& layer : variant.layers) {
+        if (!variant.new_variant->adds_up ||
+            (layer.has_times() && find_contest(layer) != nullptr)) {
+          continue;
+        }
+        for (const CasePair& alone :
+             {CasePair{.old_case = layer.old_case}, CasePair{.new_case = layer.new_case}}) {
+          if (Contest* contest = find_contest(alone)) contest->is_timed_alone = true;
+        }
+      }
     }
+    tests_ = static_cast<int>(std::ranges::count_if(contests_, [](const Contest& contest) {
+      return contest.is_timed_alone || contest.pairs.front().has_times();
+    }));
   }
 
   Comparison run() {
@@ -70,9 +81,14 @@ class Alternation {
     Comparison comparison{.rules = request_.rules,
                           .old_origin = request_.old_command,
                           .new_origin = request_.new_command,
-                          .differences = differences_of_sides()};
+                          .differences = differences_of_sides(),
+                          .part = part_among(old_.summary(), new_.summary())};
     request_.show_differences(comparison.differences);
-    while (!undecided().empty()) restart();
+    while (!undecided().empty()) {
+      restart();
+      reopen_changed_networks();
+    }
+    comparison.networks = networks();
     for (const Contest& contest : contests_) report(contest, comparison);
     comparison.notes.push_back(fmt::format("{} in {}, {:.0f} s.", counted(tests_, "distinct case"),
                                            counted(restarts_, "restart"), clock_.seconds()));
@@ -82,6 +98,68 @@ class Alternation {
   }
 
  private:
+  std::pair<std::string, std::string> works_of(const CasePair& pair) const {
+    return {pair.old_case == nullptr ? "" : old_.work_of(*pair.old_case),
+            pair.new_case == nullptr ? "" : new_.work_of(*pair.new_case)};
+  }
+
+  Contest& contest_for(const CasePair& pair) {
+    const auto [place, is_new] = places_.try_emplace(works_of(pair), contests_.size());
+    return is_new ? contests_.emplace_back() : contests_[place->second];
+  }
+
+  Contest* find_contest(const CasePair& pair) {
+    const auto place = places_.find(works_of(pair));
+    return place == places_.end() ? nullptr : &contests_[place->second];
+  }
+
+  std::vector<NetworkChange> networks() {
+    return network_changes(
+        pairing_, request_.rules.thresholds,
+        [&](const CasePair& pair) -> std::optional<TimeChange> {
+          const Contest* contest = find_contest(pair);
+          const auto found = contest == nullptr ? std::nullopt : judgement_of(*contest, pair);
+          if (!found) return std::nullopt;
+          if (contest->is_timed_alone) {
+            return TimeChange{found->ratio, found->ratio, 1, found->low / found->ratio,
+                              found->high / found->ratio};
+          }
+          const SlicePair times = contest->evidence.times();
+          return TimeChange{times.old_seconds, times.new_seconds, found->ratio, found->low,
+                            found->high};
+        });
+  }
+
+  // Once its layers or their calls have changed, a network's cases may each be settled and leave it
+  // open.
+  void reopen_changed_networks() {
+    for (const NetworkChange& network : networks()) {
+      if (network.verdict != Verdict::kInconclusive || !network.has_other_layers ||
+          std::isinf(network.sum.high) || network.sum.low == 0) {
+        continue;
+      }
+      for (const CasePair& layer : network.pair->layers) {
+        for (const CasePair& pair :
+             {layer, CasePair{.old_case = layer.old_case}, CasePair{.new_case = layer.new_case}}) {
+          Contest* contest = find_contest(pair);
+          if (contest != nullptr && can_be_timed(*contest)) contest->is_settled = false;
+        }
+      }
+    }
+  }
+
+  static bool can_be_timed(const Contest& contest) {
+    const CasePair& pair = contest.pairs.front();
+    const CaseSummary* only = pair.old_case == nullptr ? pair.new_case : pair.old_case;
+    return contest.obstacle.empty() &&
+           (contest.is_timed_alone ? only->outcome == Outcome::kMeasured : pair.has_times());
+  }
+
+  bool is_end_to_end(const Contest& contest) const {
+    const CaseSummary* after = contest.pairs.front().new_case;
+    return after != nullptr && new_.is_end_to_end(*after);
+  }
+
   std::vector<std::string> differences_of_sides() {
     examine(contests_.front());  // since some libraries load only when they are first used
     const auto names = names_assigned_in(request_.old_command + " " + request_.new_command);
@@ -145,16 +223,18 @@ class Alternation {
   void visit(Contest& contest) {
     const CasePair& pair = contest.pairs.front();
     examine(contest);
-    if (pair.has_times()) time_in_turns(contest);
+    if (can_be_timed(contest)) time_in_turns(contest);
     if (!pair.has_times()) try_alone(contest);
     contest.is_settled =
-        !contest.obstacle.empty() || std::ranges::all_of(contest.pairs, [&](const CasePair& each) {
-          return !each.has_times() || verdict_of(contest, each) != Verdict::kInconclusive;
+        !can_be_timed(contest) || std::ranges::all_of(contest.pairs, [&](const CasePair& each) {
+          return contest.is_timed_alone ? judgement_of(contest, each).has_value()
+                                        : verdict_of(contest, each) != Verdict::kInconclusive;
         });
     // Counters are slow to read on a GPU, so only a change that needs a cause gets them.
     const bool has_changed = std::ranges::any_of(
         contest.pairs, [&](const CasePair& each) { return is_change(verdict_of(contest, each)); });
-    if (has_changed && pair.has_times() && !std::exchange(contest.has_counters, true)) {
+    if (has_changed && pair.has_times() && !is_end_to_end(contest) &&
+        !std::exchange(contest.has_counters, true)) {
       old_.read_counters(*pair.old_case);
       new_.read_counters(*pair.new_case);
     }
@@ -201,6 +281,11 @@ class Alternation {
   }
 
   std::optional<SlicePair> time_pair(const CasePair& pair) {
+    if (pair.old_case == nullptr || pair.new_case == nullptr) {
+      const auto seconds = pair.old_case == nullptr ? new_.time_slice(*pair.new_case)
+                                                    : old_.time_slice(*pair.old_case);
+      return seconds ? std::optional(SlicePair{1, *seconds}) : std::nullopt;
+    }
     std::optional<double> before;
     std::optional<double> after;
     in_random_order([&] { before = old_.time_slice(*pair.old_case); },
@@ -234,6 +319,7 @@ class Alternation {
   }
 
   void report(const Contest& contest, Comparison& comparison) const {
+    if (is_end_to_end(contest)) return;
     for (const CasePair& pair : contest.pairs) {
       if (!pair.has_times()) {
         comparison.add_without_times(pair);
@@ -266,7 +352,9 @@ class Alternation {
   const AbRequest& request_;
   AbSide old_;
   AbSide new_;
+  Pairing pairing_ = pair_up(old_.summary(), new_.summary(), request_.rules.across);
   std::vector<Contest> contests_;
+  std::map<std::pair<std::string, std::string>, std::size_t> places_;  // of the contests, by work
   int tests_ = 0;
 
   std::mt19937 dice_{std::random_device()()};

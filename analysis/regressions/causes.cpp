@@ -11,7 +11,7 @@ namespace layer_bench {
 namespace {
 
 struct CounterCause {
-  const char* trait;
+  const char* diagnostic;
   const char* if_slower;
   const char* if_faster;
   double direction;        // 1 if more of it takes longer
@@ -33,8 +33,8 @@ std::string amount_text(double amount, std::string_view unit) {
 // Empty if it did not move that way.
 std::string counter_cause(const CounterCause& cause, const Value& before, const Value& after,
                           bool is_slower) {
-  const std::optional<double> from = before[cause.trait].as_number();
-  const std::optional<double> to = after[cause.trait].as_number();
+  const std::optional<double> from = before[cause.diagnostic].as_number();
+  const std::optional<double> to = after[cause.diagnostic].as_number();
   if (!from || !to || *from == *to) return "";
   const double towards_slower = cause.direction * std::log(*to / *from);
   if ((is_slower ? towards_slower : -towards_slower) < std::log1p(cause.smallest_change)) return "";
@@ -46,9 +46,9 @@ std::string counter_cause(const CounterCause& cause, const Value& before, const 
 
 std::vector<std::string> changes_of_kernel(const Record& before, const Record& after) {
   std::vector<std::string> changes;
-  const auto add_if_changed = [&](const char* trait, const char* label) {
-    const Value* from = find_field(before, trait);
-    const Value* to = find_field(after, trait);
+  const auto add_if_changed = [&](const char* diagnostic, const char* label) {
+    const Value* from = find_field(before, diagnostic);
+    const Value* to = find_field(after, diagnostic);
     if (from == nullptr || to == nullptr || *from == *to) return false;
     const std::string change = from->as<Record>() == nullptr
                                    ? from->text() + " -> " + to->text()

@@ -5,8 +5,8 @@
 
 #include "support/value.h"
 
-// Why a case's time may have changed, from its traits before and after. A trait that either lacks
-// says nothing.
+// Why a case's time may have changed, from its diagnostics before and after. A diagnostic that
+// either lacks says nothing.
 namespace layer_bench {
 
 // Another shape, engine, kernel or layout.

@@ -4,8 +4,8 @@
 
 #include <filesystem>
 
-#include "benchmarks/cases/case_name.h"
 #include "results/diagnostics.h"
+#include "results/settings.h"
 
 namespace layer_bench {
 namespace {
@@ -15,25 +15,26 @@ Summary summary_of(const StoredPlan& plan, const Filter& filter) {
   const Value& contents = plan.contents;
   Summary summary{.origin = plan.origin,
                   .platform = {.kind = "cuda", .device = contents["target"].text()}};
+  Variant& variant = summary.variants.emplace_back(Variant{.network = contents["network"].text()});
+  Settings& settings = variant.settings.emplace();
+  for (const char* key : {"dtype", "layout"}) {
+    if (!contents[key].is_unknown()) settings.set(key, contents[key]);
+  }
+  variant.name = variant_name(variant.network, settings, {});
   for (const Value& row : contents["rows"].items()) {
-    const bool is_view = row["bytes"] == 0 && row["engine"].is_unknown();
-    const CaseName fields{
-        .op = row["op"].text(),
-        .network = contents["network"].text(),
-        .layer = row["name"].text(),
-        .dtype = contents["dtype"].text(),
-        .layout = contents["layout"].is_unknown() ? "auto" : contents["layout"].text(),
-        .batch = row["batch"].is_unknown() ? "1" : row["batch"].text()};
-    const std::string name = fields.text();
-    if (is_view || !filter.selects(name)) continue;
+    const LayerFields layer = layer_from(row);
+    if (layer.bytes == 0 && layer.engine.empty()) continue;  // a view
+    Settings own = settings;
+    own.batch = layer.batch.value_or(1);
+    const std::string name = case_name(layer.op, variant.network, layer.name, own);
+    variant.layers.push_back({layer.name, layer.op, name, layer.calls});
     summary.cases.push_back(
         {.name = name,
-         .outcome = row["engine"].is_unknown() ? Outcome::kSkipped : Outcome::kMeasured,
+         .outcome = layer.engine.empty() ? Outcome::kSkipped : Outcome::kMeasured,
          .message = row["reason"].text(),
-         .traits = diagnostics_of({.layer = row.fields()}, contents.fields()),
-         .variants = {fmt::format("{}/{}/{}", fields.network, fields.dtype, fields.layout)}});
+         .diagnostics = diagnostics_of({.layer = layer}, contents.fields())});
   }
-  return summary;
+  return selected(std::move(summary), filter);
 }
 
 std::string command_for(const Value& plan) {
@@ -65,7 +66,8 @@ Comparison compare_plans(const StoredPlan& old_plan, const StoredPlan& new_plan,
     comparison.notes.push_back(
         fmt::format("{} is incomplete: {}", plan->origin, plan->contents["shortfall"].text()));
   }
-  for (const CasePair& pair : pair_cases(old_side, new_side, rules.across)) {
+  const Pairing pairing = pair_up(old_side, new_side, rules.across);
+  for (const CasePair& pair : pairing.cases) {
     if (!pair.has_times()) {
       comparison.add_without_times(pair);
       continue;

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 
 #include "analysis/regressions/causes.h"
 #include "analysis/regressions/stored_noise.h"
@@ -56,9 +55,10 @@ std::vector<std::string> differences_of(const Summary& old_side, const Summary& 
   std::vector<std::string> lines = changed_fields({{"device", old_side.platform.text()}},
                                                   {{"device", new_side.platform.text()}});
   for (const CasePair& pair : distinct) {
-    for (const char* trait : {"versions", "environment"}) {
-      for (std::string& line : changed_fields(value_of(pair.old_case->traits, trait).fields(),
-                                              value_of(pair.new_case->traits, trait).fields())) {
+    for (const char* diagnostic : {"versions", "environment"}) {
+      for (std::string& line :
+           changed_fields(value_of(pair.old_case->diagnostics, diagnostic).fields(),
+                          value_of(pair.new_case->diagnostics, diagnostic).fields())) {
         if (std::ranges::count(lines, line) == 0) lines.push_back(std::move(line));
       }
     }
@@ -66,17 +66,37 @@ std::vector<std::string> differences_of(const Summary& old_side, const Summary& 
   return lines;
 }
 
-void note_machine(Comparison& comparison) {
+// The machine's part in a typical case's change.
+std::optional<double> typical_machine_ratio(const Comparison& comparison) {
   std::vector<double> ratios;
   for (const ComparedCase& each : comparison.cases) {
     if (each.machine_ratio) ratios.push_back(*each.machine_ratio);
   }
-  comparison.notes.push_back(
-      ratios.empty()
-          ? "Without undisturbed probes on both sides, a slower machine looks like slower code."
-          : fmt::format("By its probes, the machine alone changes a typical case by {}. "
-                        "`{}` leaves that part out.",
-                        change_text(median(ratios)), comparison.is_gate() ? "change" : "speedup"));
+  return ratios.empty() ? std::nullopt : std::optional(median(ratios));
+}
+
+std::string note_on_machine(std::optional<double> ratio, bool is_gate) {
+  if (!ratio) {
+    return "Without undisturbed probes on both sides, a slower machine looks like slower code.";
+  }
+  return fmt::format(
+      "By its probes, the machine alone changes a typical case by {}. `{}` leaves that part out.",
+      change_text(*ratio), is_gate ? "change" : "speedup");
+}
+
+// A case that only one side has is as uncertain as a second measurement of it would be. If its
+// threads had to wait, its time is only an upper bound.
+TimeChange change_of(const CasePair& pair, const StoredNoise& noise, double error_rate,
+                     double machine_ratio) {
+  const CaseSummary* before = pair.old_case == nullptr ? pair.new_case : pair.old_case;
+  const CaseSummary* after = pair.new_case == nullptr ? pair.old_case : pair.new_case;
+  if (before == nullptr || after == nullptr) return {};
+  if (pair.is_one_case()) return {before->time.seconds, after->time.seconds, 1, 1, 1};
+  Estimate estimate = noise.estimate({before, after});
+  if (pair.old_case == nullptr) estimate.log_ratio = -std::log(machine_ratio);
+  if (before == after && before->time.was_crowded) estimate.doubt_above = 0;
+  const Judgement found = judge(estimate, error_rate, 0);
+  return {before->time.seconds, after->time.seconds, found.ratio, found.low, found.high};
 }
 
 // Few enough cases are named; more would make the command unreadable.
@@ -141,7 +161,8 @@ bool should_machine_be_alike(const Summary& side, const Across& across) {
 }  // namespace
 
 Comparison compare_runs(const Summary& old_side, const Summary& new_side, const Rules& rules) {
-  const std::vector<CasePair> pairs = pair_cases(old_side, new_side, rules.across);
+  const Pairing pairing = pair_up(old_side, new_side, rules.across);
+  const std::vector<CasePair>& pairs = pairing.cases;
   const std::vector<CasePair> distinct = distinct_pairs(pairs);
   const bool uses_probes = should_machine_be_alike(old_side, rules.across);
   const Summary& noisier = old_side.platform.kind == "cpu" ? old_side : new_side;
@@ -151,7 +172,9 @@ Comparison compare_runs(const Summary& old_side, const Summary& new_side, const 
                         .old_origin = old_side.origin,
                         .new_origin = new_side.origin,
                         .differences = differences_of(old_side, new_side, distinct),
+                        .part = part_among(old_side, new_side),
                         .notes = old_side.warnings};
+  const double error_rate = kErrorRate / std::max(1.0, static_cast<double>(distinct.size()));
   if (new_side.was_cut_off) comparison.rules.failing.insert(Verdict::kRemoved);
   for (const std::string& warning : new_side.warnings) {
     if (std::ranges::count(comparison.notes, warning) == 0) comparison.notes.push_back(warning);
@@ -159,21 +182,23 @@ Comparison compare_runs(const Summary& old_side, const Summary& new_side, const 
   for (const CasePair& pair : pairs) {
     if (!pair.has_times()) {
       comparison.add_without_times(pair);
-      if (pair.new_case == nullptr && new_side.was_cut_off) {
-        comparison.cases.back().causes = {"the new run was cut off"};
+      if (pair.new_case == nullptr && !new_side.part.empty()) {
+        comparison.cases.back().causes = {"the new run " + new_side.part};
       }
       continue;
     }
-    if (pair.is_one_case()) {
-      comparison.add_untouched(pair);
-      continue;
-    }
+    if (pair.is_one_case()) continue;
     const Estimate estimate = noise.estimate(pair);
-    const Judgement judgement = judge(estimate, kErrorRate / static_cast<double>(distinct.size()),
-                                      rules.thresholds.of(pair.name()));
+    const Judgement judgement = judge(estimate, error_rate, rules.thresholds.of(pair.name()));
     add_doubts(pair, noise, estimate, comparison.add(pair, judgement));
   }
-  if (uses_probes && !distinct.empty()) note_machine(comparison);
+  const std::optional<double> machine_ratio = typical_machine_ratio(comparison);
+  if (uses_probes && !distinct.empty()) {
+    comparison.notes.push_back(note_on_machine(machine_ratio, comparison.is_gate()));
+  }
+  comparison.networks = network_changes(pairing, rules.thresholds, [&](const CasePair& pair) {
+    return change_of(pair, noise, error_rate, machine_ratio.value_or(1));
+  });
   comparison.finish();
   if (comparison.count(Verdict::kInconclusive) > 0) {
     comparison.to_settle = commands_to_settle(old_side, new_side, comparison);

@@ -1,11 +1,11 @@
 #include "analysis/regressions/comparison.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <cstring>
-#include <map>
 
-#include "analysis/regressions/case_settings.h"
 #include "analysis/regressions/causes.h"
 #include "support/statistics.h"
 
@@ -23,12 +23,9 @@ ComparedCase outline_of(const CasePair& pair) {
   ComparedCase compared{
       .name = pair.name(), .old_seconds = seconds_of(before), .new_seconds = seconds_of(after)};
   if (before != nullptr && before->name != compared.name) compared.old_name = before->name;
-  for (const CaseSummary* each : {before, after}) {
-    if (each == nullptr) continue;
-    compared.calls = value_of(each->traits, "calls").as_number().value_or(1);
-    compared.variants = each->variants;
+  if (pair.variant != nullptr && !pair.variant->network.empty()) {
+    compared.variant = pair.variant->name;
   }
-  if (!pair.missing_from.empty()) compared.variants = pair.missing_from;
   return compared;
 }
 
@@ -38,19 +35,12 @@ int place_of(const ComparedCase& each) {
   return each.judgement || !each.causes.empty() ? 1 : 2;
 }
 
-// Those that sum anything, by their numbers, so that b2 comes before b16.
-std::vector<NetworkChange> in_order(const std::map<std::string, NetworkChange>& by_variant) {
-  std::vector<NetworkChange> changes;
-  for (const auto& [variant, change] : by_variant) {
-    if (change.cases > 0) changes.push_back(change);
-  }
-  std::ranges::sort(changes, [](const NetworkChange& first, const NetworkChange& second) {
-    return strverscmp(first.variant.c_str(), second.variant.c_str()) < 0;
-  });
-  return changes;
-}
-
 }  // namespace
+
+std::string part_among(const Summary& old_side, const Summary& new_side) {
+  if (old_side.part == new_side.part && !new_side.was_cut_off) return "";
+  return new_side.part.empty() ? "the old run " + old_side.part : "the new run " + new_side.part;
+}
 
 std::string Rules::command(std::vector<std::string> words) const {
   words.insert(words.end(), arguments.begin(), arguments.end());
@@ -59,16 +49,6 @@ std::string Rules::command(std::vector<std::string> words) const {
 
 double ComparedCase::seconds_lost() const {
   return judgement ? old_seconds.value_or(0) * (judgement->ratio - 1) : 0;
-}
-
-void NetworkChange::add(const ComparedCase& each, bool is_summed) {
-  ++(is_summed ? cases : left_out);
-  if (!is_summed) return;
-  const double before = each.calls * each.old_seconds.value_or(0);
-  const double after = each.calls * each.new_seconds.value_or(0);
-  old_seconds += before;
-  new_seconds += after;
-  seconds_lost += each.judgement ? each.calls * each.seconds_lost() : after - before;
 }
 
 void Comparison::add_without_times(const CasePair& pair) {
@@ -90,13 +70,11 @@ void Comparison::add_without_times(const CasePair& pair) {
     compared.causes = {(is_gate() ? "became unsupported: " : "skipped: ") + after->message};
   } else {
     never_measured.emplace_back(compared.name, name_of(after->outcome) + ": " + after->message);
-    unlisted.push_back(std::move(compared));
+
     return;
   }
   cases.push_back(std::move(compared));
 }
-
-void Comparison::add_untouched(const CasePair& pair) { unlisted.push_back(outline_of(pair)); }
 
 ComparedCase& Comparison::add(const CasePair& pair, const std::optional<Judgement>& judgement) {
   const CaseSummary* before = pair.old_case;
@@ -109,11 +87,16 @@ ComparedCase& Comparison::add(const CasePair& pair, const std::optional<Judgemen
   if (judgement) compared.verdict = judgement->verdict;
   const double as_measured = compared.new_seconds.value_or(1) / compared.old_seconds.value_or(1);
   if (judgement && is_change(compared.verdict)) {
-    compared.causes = causes_of(before->traits, after->traits, judgement->ratio);
+    compared.causes = causes_of(before->diagnostics, after->diagnostics, judgement->ratio);
   } else if (std::abs(std::log(as_measured)) > std::log1p(compared.threshold)) {
-    compared.causes = causes_in_rows(before->traits, after->traits, as_measured);
+    compared.causes = causes_in_rows(before->diagnostics, after->diagnostics, as_measured);
   } else {
-    compared.causes = changes_of_kernel(before->traits, after->traits);
+    compared.causes = changes_of_kernel(before->diagnostics, after->diagnostics);
+  }
+  if (pair.old_member != nullptr && pair.new_member != nullptr &&
+      pair.old_member->calls != pair.new_member->calls) {
+    compared.causes.push_back(
+        fmt::format("changed calls: {} -> {}", pair.old_member->calls, pair.new_member->calls));
   }
   return compared;
 }
@@ -122,9 +105,6 @@ void Comparison::finish() {
   std::ranges::stable_sort(cases, {}, [](const ComparedCase& each) {
     return std::pair(place_of(each), -each.seconds_lost());
   });
-  if (rules.across.has("fuse") && rules.across.keys.size() > 1) {
-    notes.emplace_back("the networks' sums leave out the layers that were fused away");
-  }
   std::vector<std::string> names = field_names(never_measured);
   for (const ComparedCase& each : cases) names.push_back(each.name);
   for (std::string& warning : rules.thresholds.unused(names)) notes.push_back(std::move(warning));
@@ -135,8 +115,33 @@ bool Comparison::fails(const ComparedCase& each) const {
 }
 
 bool Comparison::fails() const {
-  return !has_common_case() ||
+  const auto regressed = std::ranges::count(networks, Verdict::kRegressed, &NetworkChange::verdict);
+  return !has_common_case() || (is_gate() && regressed > 0) ||
          std::ranges::any_of(cases, [&](const ComparedCase& each) { return fails(each); });
+}
+
+std::string Comparison::why_undecided() const {
+  if (!part.empty()) return part;
+  if (count(Verdict::kSame) + count(Verdict::kImproved) == 0) return "no case has a verdict";
+  for (const ComparedCase& each : cases) {
+    if (each.verdict == Verdict::kInconclusive &&
+        (!each.judgement || each.judgement->high >= kDoubling)) {
+      return each.name + " may take twice as long";
+    }
+  }
+  for (const NetworkChange& each : networks) {
+    const double high = each.end_to_end.value_or(each.sum).high;
+    if (each.verdict == Verdict::kInconclusive && high >= kDoubling) {
+      return each.variant + " may take twice as long";
+    }
+  }
+  return "";
+}
+
+GateResult Comparison::gate() const {
+  if (fails()) return GateResult::kFailed;
+  if (!is_gate()) return GateResult::kNone;
+  return why_undecided().empty() ? GateResult::kPassed : GateResult::kUndecided;
 }
 
 bool Comparison::has_common_case() const {
@@ -146,36 +151,6 @@ bool Comparison::has_common_case() const {
 
 int Comparison::count(Verdict verdict) const {
   return static_cast<int>(std::ranges::count(cases, verdict, &ComparedCase::verdict));
-}
-
-std::vector<NetworkChange> Comparison::by_network() const {
-  std::map<std::string, NetworkChange> by_variant;
-  const bool is_across_fusion = rules.across.keys == std::vector<std::string>{"fuse"};
-  const auto sums_of = [&](const ComparedCase& each) {
-    std::vector<std::string> names = each.variants;
-    if (names.empty() && is_of_another_program(each.name)) names = {"all"};
-    for (std::string& name : names) {
-      if (is_across_fusion) name = replace_all(name, "/fuse:true", "");
-    }
-    return names;
-  };
-  // A layer that keeps its dtype, say, is also in variants that are held against no other.
-  for (const ComparedCase& each : cases) {
-    if (!is_gate() && (!each.judgement || each.variants.size() > 1)) continue;
-    for (const std::string& name : sums_of(each)) by_variant.try_emplace(name, name);
-  }
-  const auto add_to_sums = [&](const ComparedCase& each, bool is_summed) {
-    for (const std::string& name : sums_of(each)) {
-      if (by_variant.contains(name)) by_variant.at(name).add(each, is_summed);
-    }
-  };
-  for (const ComparedCase& each : cases) {
-    const bool is_fused_away = is_across_fusion && each.causes.empty() &&
-                               each.old_seconds.has_value() != each.new_seconds.has_value();
-    add_to_sums(each, each.judgement || is_fused_away);
-  }
-  for (const ComparedCase& each : unlisted) add_to_sums(each, each.new_seconds.has_value());
-  return in_order(by_variant);
 }
 
 std::optional<double> Comparison::detectable() const {

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/regressions/network_change.h"
 #include "analysis/regressions/pairing.h"
 #include "analysis/regressions/thresholds.h"
 #include "analysis/regressions/verdict.h"
@@ -33,31 +34,21 @@ struct ComparedCase {
   std::optional<double> machine_ratio;  // the part of the times' ratio that the probes account for
   double threshold = 0;
   int processes = 0;  // on the side that has fewer
-  double calls = 1;   // how often it counts in its network
+
   std::string shared_with;
-  std::vector<std::string> variants;
+  std::string variant;  // one that it is in
 
   // Of the change that was judged; 0 without one.
   double seconds_lost() const;
 };
 
-// The sum over the cases that both sides measured, and across fusion, those that it took in.
-struct NetworkChange {
-  void add(const ComparedCase& each, bool is_summed);
-
-  std::string variant;
-  int cases = 0;
-  int left_out = 0;
-  double old_seconds = 0;
-  double new_seconds = 0;
-  double seconds_lost = 0;
-};
+// "the new run is only shard 1/4"; empty if both sides are whole, or are the same shard.
+std::string part_among(const Summary& old_side, const Summary& new_side);
 
 struct Comparison {
   // Takes a pair that lacks a time. One that neither side could run goes to `never_measured`.
   void add_without_times(const CasePair& pair);
-  // Takes a case that is paired with itself, and so counts only in the networks' sums.
-  void add_untouched(const CasePair& pair);
+
   // Takes a pair that has both, with its judgement if it has one.
   ComparedCase& add(const CasePair& pair, const std::optional<Judgement>& judgement);
   // Puts failures first, and then the most time lost; and notes unused thresholds.
@@ -65,11 +56,14 @@ struct Comparison {
 
   bool is_gate() const { return rules.across.keys.empty(); }
   bool fails(const ComparedCase& each) const;
-  // It also fails if no case ran on both sides.
+  // It also fails if a network regressed, or no case ran on both sides.
   bool fails() const;
+  // Empty if the evidence is enough to pass; else why it is not.
+  std::string why_undecided() const;
+  GateResult gate() const;
   bool has_common_case() const;
   int count(Verdict verdict) const;
-  std::vector<NetworkChange> by_network() const;
+
   // The median over the cases that were judged, of Judgement::detectable.
   std::optional<double> detectable() const;
 
@@ -78,8 +72,10 @@ struct Comparison {
   std::string new_origin;
   std::vector<std::string> differences;  // between the sides as wholes
   std::vector<ComparedCase> cases;
-  Record never_measured;               // by case, why
-  std::vector<ComparedCase> unlisted;  // those, and the untouched ones
+  std::vector<NetworkChange> networks;
+  Record never_measured;  // by case, why
+
+  std::string part;  // see part_among
   std::vector<std::string> notes;
   std::vector<std::string> to_settle;  // commands, any of which would decide more cases
 };

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "analysis/regressions/causes.h"
+#include "results/totals.h"
 
 namespace layer_bench {
 namespace {
@@ -101,26 +102,40 @@ Table cases_for_people(const Comparison& comparison, std::size_t most_rows, bool
   return table;
 }
 
-Table networks_of(const Comparison& comparison) {
-  Table table{.columns = {"network", "cases", "left_out", "old_time", "new_time",
-                          comparison.is_gate() ? "change" : "speedup"}};
-  for (const NetworkChange& each : comparison.by_network()) {
-    const double ratio = 1 + (each.seconds_lost / each.old_seconds);
-    table.rows.push_back({{"network", each.variant},
-                          {"cases", each.cases},
-                          {"left_out", each.left_out},
-                          {"old_time", each.old_seconds},
-                          {"new_time", each.new_seconds},
-                          {"ratio", ratio},
-                          {"change", change_text(ratio)},
-                          {"speedup", comparison.is_gate() ? Value() : 1 / ratio}});
-  }
-  return table;
+Record fields_of(const TimeChange& change, bool is_gate) {
+  return {{"old_time", change.old_seconds},
+          {"new_time", change.new_seconds},
+          {"ratio", change.ratio},
+          {"ratio_low", if_bounded(change.low)},
+          {"ratio_high", if_bounded(change.high)},
+          {"speedup", is_gate ? Value() : 1 / change.ratio}};
 }
 
-std::string gate_of(const Comparison& comparison) {
-  if (comparison.fails()) return "failed";
-  return comparison.is_gate() ? "passed" : "none";
+Record fields_of(const NetworkChange& each, bool is_gate) {
+  Record row{{"network", each.variant},
+             {"old_network", unless_empty(each.old_variant)},
+             {"cases", each.cases},
+             {"left_out", each.left_out}};
+  append(row, fields_of(each.sum, is_gate));
+  append(row, {{"verdict", name_of(each.verdict)},
+               {"cause", join(each.causes, "; ")},
+               {"coverage", each.coverage},
+               {"lacks", unless_empty(each.lacks)}});
+  if (each.end_to_end) row.emplace_back("end_to_end", fields_of(*each.end_to_end, is_gate));
+  return row;
+}
+
+// For people.
+Table networks_of(const Comparison& comparison) {
+  const bool is_gate = comparison.is_gate();
+  Table table{.columns = {"network", "cases", "left_out", "old_time", "new_time",
+                          is_gate ? "change" : "speedup", "verdict", "cause"}};
+  for (const NetworkChange& each : comparison.networks) {
+    Record& row = table.rows.emplace_back(fields_of(each, is_gate));
+    row.emplace_back("change", change_text(each.sum.ratio));
+    if (!each.lacks.empty()) set_field(row, "network", each.variant + " (a part)");
+  }
+  return table;
 }
 
 // "FAILED: 2 regressed, 40 same"
@@ -131,19 +146,33 @@ std::string headline_of(const Comparison& comparison) {
     if (count > 0) counts.push_back(fmt::format("{} {}", count, name_of(verdict)));
   }
   if (!comparison.has_common_case()) counts.emplace_back("no case ran on both sides");
-  std::string outcome = comparison.fails() ? "FAILED" : "Passed";
-  if (!comparison.fails() &&
-      comparison.count(Verdict::kSame) + comparison.count(Verdict::kImproved) == 0) {
-    outcome = "Undecided";
+  const auto regressed =
+      std::ranges::count(comparison.networks, Verdict::kRegressed, &NetworkChange::verdict);
+  const std::string text =
+      join(counts, ", ") + (regressed > 0 && comparison.is_gate()
+                                ? "; " + counted(regressed, "network") + " regressed"
+                                : "");
+  switch (comparison.gate()) {
+    case GateResult::kFailed:
+      return "FAILED: " + text;
+    case GateResult::kUndecided:
+      return fmt::format("Undecided, since {}: {}", comparison.why_undecided(), text);
+    case GateResult::kNone:
+      return fmt::format("Across {}, with no gate: {}", join(comparison.rules.across.keys, " and "),
+                         text);
+    case GateResult::kPassed:
+      break;
   }
-  if (gate_of(comparison) == "none") {
-    outcome = fmt::format("Across {}, with no gate", join(comparison.rules.across.keys, " and "));
-  }
-  return outcome + ": " + join(counts, ", ");
+  return "Passed: " + text;
 }
 
 std::vector<std::string> remarks_of(const Comparison& comparison) {
   std::vector<std::string> remarks = comparison.notes;
+  const auto part = std::ranges::find_if(comparison.networks,
+                                         [](const auto& each) { return !each.lacks.empty(); });
+  if (part != comparison.networks.end()) {
+    remarks.push_back(part_text(part->variant, {.lacks = part->lacks}));
+  }
   if (const std::optional<double> slowdown = comparison.detectable()) {
     remarks.push_back(fmt::format(
         "Threshold {:g}%; the smallest detectable slowdown of a typical case is {}.",
@@ -207,14 +236,14 @@ Table table_for_programs(const Comparison& comparison) {
   for (const Verdict verdict : kVerdictsInOrder) {
     counts.emplace_back(name_of(verdict), comparison.count(verdict));
   }
-  std::vector<Record> networks = networks_of(comparison).rows;
-  for (Record& network : networks) {
-    std::erase_if(network, [](const auto& field) { return field.first == "change"; });
+  List networks;
+  for (const NetworkChange& each : comparison.networks) {
+    networks.emplace_back(fields_of(each, comparison.is_gate()));
   }
   Table table{.columns = {"case", "old_time", "new_time", "ratio", "ratio_low", "ratio_high",
                           "verdict", "cause", "lost_time", "machine_ratio", "threshold",
                           "detectable", "processes", "shared_with", "old_case", "speedup"},
-              .about = {{"gate", gate_of(comparison)},
+              .about = {{"gate", name_of(comparison.gate())},
                         {"old", comparison.old_origin},
                         {"new", comparison.new_origin},
                         {"differences", comparison.differences},
@@ -245,7 +274,7 @@ Page comparison_page(const Comparison& comparison) {
             .facts = {{"Old", comparison.old_origin}, {"New", comparison.new_origin}},
             .notes = remarks_of(comparison),
             .details = {{"headline", headline_of(comparison)},
-                        {"gate", gate_of(comparison)},
+                        {"gate", name_of(comparison.gate())},
                         {"to_settle", comparison.to_settle}}};
   if (!comparison.differences.empty()) {
     page.facts.emplace_back("Differs", join(comparison.differences, "\n"));

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "analysis/regressions/causes.h"
 #include "analysis/regressions/trend.h"
@@ -19,16 +20,71 @@ struct Alert {
 };
 
 Record place_of(const Series& series, const HistoryPoint& before, const HistoryPoint& after) {
-  return {{"case", series.name},           {"machine", series.machine},
-          {"from_run", before.run->id},    {"from_commit", before.run->labels.commit},
-          {"run", after.run->id},          {"commit", after.run->labels.commit},
-          {"date", after.run->labels.date}};
+  return {{"case", series.name},
+          {"machine", series.machine},
+          {"from_run", before.run->id},
+          {"from_commit", before.run->labels.commit},
+          {"run", after.run->id},
+          {"commit", after.run->labels.commit},
+          {"date", after.run->labels.date},
+          {"subject", series.subject == History::Subject::kCase ? "case" : "network"}};
 }
 
-Alert alert_of(const History& history, const Series& series, const Shift& shift) {
-  const Judgement& judgement = shift.judgement;
-  const auto causes = causes_of(history.traits(shift.before->traits),
-                                history.traits(shift.after->traits), judgement.ratio);
+// The calls of each case in a network's total, by its name.
+std::vector<std::string> changes_of_layers(const Record& before, const Record& after) {
+  constexpr std::size_t kMostCauses = 3;
+  std::map<std::string, std::pair<Value, Value>> calls;
+  for (const auto& [name, count] : value_of(before, "layers").fields()) calls[name].first = count;
+  for (const auto& [name, count] : value_of(after, "layers").fields()) calls[name].second = count;
+  std::vector<std::string> causes;
+  for (const auto& [name, counts] : calls) {
+    const auto& [from, to] = counts;
+    if (from == to || causes.size() == kMostCauses) continue;
+    if (from.is_unknown() || to.is_unknown()) {
+      causes.push_back((to.is_unknown() ? "removed: " : "added: ") + name);
+    } else {
+      causes.push_back(fmt::format("calls of {}: {} -> {}", name, from.text(), to.text()));
+    }
+  }
+  return causes;
+}
+
+// Whether the change of a total may be only one of what it covers: a layer began or ceased to run,
+// or the two were picked differently.
+bool may_be_of_coverage(const Record& faster, const Record& slower) {
+  const auto cases_of = [](const Record& total) {
+    return field_names(value_of(total, "layers").fields());
+  };
+  const bool is_picked =
+      value_of(faster, "is_picked") == true || value_of(slower, "is_picked") == true;
+  const List& still_left_out = value_of(slower, "left_out").items();
+  return (is_picked && cases_of(faster) != cases_of(slower)) ||
+         std::ranges::any_of(value_of(faster, "left_out").items(), [&](const Value& name) {
+           return std::ranges::count(still_left_out, name) == 0;
+         });
+}
+
+std::optional<Alert> alert_of(const History& history, const Series& series, const Shift& shift,
+                              const Thresholds& thresholds) {
+  Judgement judgement = shift.judgement;
+  const Record before = history.diagnostics(series.subject, shift.before->diagnostics);
+  const Record after = history.diagnostics(series.subject, shift.after->diagnostics);
+  std::vector<std::string> causes = changes_of_layers(before, after);
+  // While its layers stay the same, a network is allowed what any of its cases is.
+  const auto allows_it = [&](const auto& layer) {
+    return thresholds.of(layer.first) > std::max(judgement.ratio - 1, thresholds.of(series.name));
+  };
+  if (causes.empty() && std::ranges::any_of(value_of(after, "layers").fields(), allows_it)) {
+    return std::nullopt;
+  }
+  const bool is_slower = judgement.ratio > 1;
+  const bool is_in_doubt =
+      may_be_of_coverage(is_slower ? before : after, is_slower ? after : before);
+  if (is_in_doubt) {
+    judgement.verdict = Verdict::kInconclusive;
+    causes.emplace_back("the totals may cover different layers");
+  }
+  std::ranges::move(causes_of(before, after, judgement.ratio), std::back_inserter(causes));
   Record row = place_of(series, *shift.before, *shift.after);
   append(row, {{"kind", shift.kind == Shift::Kind::kStep ? "step" : "creep"},
                {"old_time", shift.old_seconds},
@@ -40,9 +96,9 @@ Alert alert_of(const History& history, const Series& series, const Shift& shift)
                {"verdict", name_of(judgement.verdict)},
                {"stands", shift.stands},
                {"cause", join(causes, "; ")}});
-  return {.row = row,
-          .fails = judgement.verdict == Verdict::kRegressed && shift.stands,
-          .seconds_lost = shift.old_seconds * (judgement.ratio - 1)};
+  return Alert{.row = row,
+               .fails = judgement.verdict == Verdict::kRegressed && shift.stands,
+               .seconds_lost = shift.old_seconds * (judgement.ratio - 1)};
 }
 
 // If the case once ran, and does not in its latest run.
@@ -58,7 +114,8 @@ std::optional<Alert> breakage_of(const History& history, const Series& series) {
                {"verdict", name_of(Verdict::kFailed)},
                {"stands", true},
                {"cause", (first_bad.outcome == Outcome::kSkipped ? "became unsupported: " : "") +
-                             field_text(history.traits(first_bad.traits), "message")}});
+                             field_text(history.diagnostics(series.subject, first_bad.diagnostics),
+                                        "message")}});
   return Alert{.row = row, .fails = true, .seconds_lost = last_good->seconds};
 }
 
@@ -94,9 +151,60 @@ std::vector<std::string> notes_of(std::span<const Series> all, std::size_t too_s
   return notes;
 }
 
-std::string caption_of(std::vector<std::string> notes, std::size_t trends, std::ptrdiff_t failing) {
-  if (trends == 0 && failing == 0) {
-    return join(notes, "\n") + "\nUndecided: no trend could be judged.";
+// Whether the latest run of a machine has some of a network's cases, and yet no totals.
+bool ends_in_a_part(const History& history, std::span<const Series> all) {
+  std::map<std::string, const HistoryRun*> latest;  // by machine; the runs are stored in order
+  for (const Series& series : all) {
+    latest[series.machine] = std::max(latest[series.machine], series.points.back().run);
+  }
+  std::set<std::pair<std::string, std::string>> cases;  // of those runs, each with its machine
+  for (const Series& series : all) {
+    if (!latest.contains(series.machine) || series.points.back().run != latest[series.machine]) {
+      continue;
+    }
+    if (series.subject == History::Subject::kNetwork) latest.erase(series.machine);
+    cases.emplace(series.machine, series.name);
+  }
+  return std::ranges::any_of(all, [&](const Series& series) {
+    if (series.subject == History::Subject::kCase || !latest.contains(series.machine)) return false;
+    const Record total = history.diagnostics(series.subject, series.points.back().diagnostics);
+    return std::ranges::any_of(value_of(total, "layers").fields(), [&](const auto& layer) {
+      return cases.contains({series.machine, layer.first});
+    });
+  });
+}
+
+// Empty if the evidence is enough to pass.
+std::string why_undecided(const History& history, std::span<const Series> all,
+                          std::span<const Alert> alerts) {
+  for (const Alert& alert : alerts) {
+    const Value row = alert.row;
+    if (row["verdict"] == name_of(Verdict::kInconclusive) && row["stands"] == true &&
+        row["ratio"].as_number() >= kDoubling) {
+      return row["case"].text() + " may take twice as long";
+    }
+  }
+  for (const Series& series : all) {
+    const auto quiet = std::ranges::find(series.points.rbegin(), series.points.rend(), false,
+                                         &HistoryPoint::was_crowded);
+    if (quiet != series.points.rend() && quiet->seconds > 0 &&
+        series.points.back().seconds >= kDoubling * quiet->seconds) {
+      return series.name + " took twice as long while other work disturbed it";
+    }
+  }
+  return ends_in_a_part(history, all) ? "the latest run is a shard, or was cut off" : "";
+}
+
+GateResult gate_of(std::ptrdiff_t failing, const std::string& doubt) {
+  if (failing > 0) return GateResult::kFailed;
+  return doubt.empty() ? GateResult::kPassed : GateResult::kUndecided;
+}
+
+std::string caption_of(std::vector<std::string> notes, std::size_t trends, std::ptrdiff_t failing,
+                       const std::string& doubt) {
+  if (failing == 0 && !doubt.empty()) {
+    notes.push_back("Undecided: " + doubt + ".");
+    return join(notes, "\n");
   }
   const std::string checked = counted(static_cast<std::int64_t>(trends), "trend");
   notes.push_back(failing == 0 ? fmt::format("Passed: no slowdown stands in {}.", checked)
@@ -110,6 +218,7 @@ std::string caption_of(std::vector<std::string> notes, std::size_t trends, std::
 
 HistoryFindings check_history(const History& history, std::span<const Series> all,
                               const Thresholds& thresholds) {
+  const auto cases = all.first(std::ranges::count(all, History::Subject::kCase, &Series::subject));
   std::vector<Trend> trends;
   std::map<std::string, std::vector<double>> variances;  // by machine
   std::size_t too_short = 0;
@@ -118,11 +227,12 @@ HistoryFindings check_history(const History& history, std::span<const Series> al
   for (const Series& series : all) {
     latest_day = std::max(latest_day, series.points.back().run->day);
     const Trend& trend = trends.emplace_back(series.points);
+    const bool is_case = series.subject == History::Subject::kCase;
     if (trend.size() < kFewestRunsInTrend) {
-      ++too_short;
+      too_short += is_case ? 1 : 0;
       continue;
     }
-    variances[series.machine].push_back(trend.variance());
+    if (is_case) variances[series.machine].push_back(trend.variance());
     if (!series.points.back().is_shared) ++tests;
   }
   std::map<std::string, double> usual_variances;
@@ -134,7 +244,9 @@ HistoryFindings check_history(const History& history, std::span<const Series> al
     for (const Shift& shift : trends[i].shifts({.usual_variance = usual_variances[all[i].machine],
                                                 .error_rate = kErrorRate / std::max(1.0, tests),
                                                 .threshold = thresholds.of(all[i].name)})) {
-      alerts.push_back(alert_of(history, all[i], shift));
+      if (auto alert = alert_of(history, all[i], shift, thresholds)) {
+        alerts.push_back(std::move(*alert));
+      }
     }
     if (auto breakage = breakage_of(history, all[i])) alerts.push_back(std::move(*breakage));
     for (Alert& alert : std::span(alerts).subspan(first)) {
@@ -142,25 +254,27 @@ HistoryFindings check_history(const History& history, std::span<const Series> al
     }
   }
   std::ranges::stable_sort(alerts, std::greater(), [](const Alert& alert) {
-    return std::pair(alert.fails, alert.seconds_lost);
+    return std::tuple(alert.fails, value_of(alert.row, "subject") == "case", alert.seconds_lost);
   });
 
   const auto failing = std::ranges::count_if(alerts, &Alert::fails);
-  const std::vector<std::string> notes = notes_of(all, too_short, thresholds);
-  Table table{.columns = {"case", "machine", "kind", "from_run", "from_commit", "run", "commit",
-                          "date", "old_time", "new_time", "ratio", "ratio_low", "ratio_high",
-                          "change", "verdict", "stands", "cause"},
-              .columns_for_people = {"case", "kind", "from_run", "run", "commit", "old_time",
-                                     "new_time", "change", "verdict", "stands", "cause"},
-              .about = {{"gate", failing > 0 ? "failed" : "passed"},
-                        {"trends", all.size() - too_short},
-                        {"notes", notes}},
-              .caption = caption_of(notes, all.size() - too_short, failing)};
+  const std::vector<std::string> notes = notes_of(cases, too_short, thresholds);
+  const std::string doubt =
+      too_short == cases.size() ? "no trend could be judged" : why_undecided(history, all, alerts);
+  const GateResult gate = gate_of(failing, doubt);
+  Table table{
+      .columns = {"case", "machine", "kind", "from_run", "from_commit", "run", "commit", "date",
+                  "old_time", "new_time", "ratio", "ratio_low", "ratio_high", "change", "verdict",
+                  "stands", "cause", "subject"},
+      .columns_for_people = {"case", "kind", "from_run", "run", "commit", "old_time", "new_time",
+                             "change", "verdict", "stands", "cause"},
+      .about = {{"gate", name_of(gate)}, {"trends", cases.size() - too_short}, {"notes", notes}},
+      .caption = caption_of(notes, cases.size() - too_short, failing, doubt)};
   if (usual_variances.size() > 1) {
     table.columns_for_people.insert(table.columns_for_people.begin() + 1, "machine");
   }
   for (Alert& alert : alerts) table.rows.push_back(std::move(alert.row));
-  return {.table = table, .fails = failing > 0};
+  return {.table = table, .gate = gate};
 }
 
 }  // namespace layer_bench

@@ -52,7 +52,7 @@ std::vector<HistoryRun> choose_runs(const History& history, const RunChoice& cho
 }
 
 std::vector<Series> load_series(const History& history, const std::vector<HistoryRun>& runs,
-                                const std::string& pattern) {
+                                const std::string& pattern, History::Subject subject) {
   const Filter filter(pattern, "the pattern");
   if (runs.empty()) throw InputError("the history holds no run");
   std::map<std::string, std::size_t> machines;
@@ -64,11 +64,11 @@ std::vector<Series> load_series(const History& history, const std::vector<Histor
   }
   std::ranges::sort(by_id, {}, &HistoryRun::id);
 
-  const std::vector<HistoryCase> cases = history.cases();
+  const std::vector<HistoryCase> cases = history.cases(subject);
   std::vector<Series> all;
   for (const auto& [id, name] : cases) {
     if (!filter.selects(name)) continue;
-    std::vector<HistoryPoint> points = history.points(id, by_id);
+    std::vector<HistoryPoint> points = history.points(subject, id, by_id);
     if (!std::ranges::is_sorted(points, {}, &HistoryPoint::run)) {
       std::ranges::sort(points, {}, &HistoryPoint::run);
     }
@@ -77,13 +77,21 @@ std::vector<Series> load_series(const History& history, const std::vector<Histor
       by_machine[machine_of_run[point.run - runs.data()]].push_back(point);
     }
     for (auto& [machine, of_machine] : by_machine) {
-      all.push_back({name, of_machine.front().run->machine(), std::move(of_machine)});
+      all.push_back({subject, name, of_machine.front().run->machine(), std::move(of_machine)});
     }
   }
-  if (all.empty()) {
+  if (all.empty() && subject == History::Subject::kCase) {
     throw InputError(fmt::format("'{}' matches no case of these runs{}", pattern,
                                  cases.empty() ? "" : "; names look like " + cases.front().name));
   }
+  return all;
+}
+
+std::vector<Series> load_trends(const History& history, const std::vector<HistoryRun>& runs,
+                                const std::string& pattern) {
+  std::vector<Series> all = load_series(history, runs, pattern);
+  std::ranges::move(load_series(history, runs, pattern, History::Subject::kNetwork),
+                    std::back_inserter(all));
   return all;
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -22,8 +21,9 @@ std::vector<HistoryRun> choose_runs(const History& history, const RunChoice& cho
 // A run's id, or else the first run whose commit starts so. Throws InputError.
 const HistoryRun& find_run(const std::vector<HistoryRun>& runs, const std::string& id_or_commit);
 
-// One case on one machine.
+// One case, or one network's total, on one machine.
 struct Series {
+  History::Subject subject = History::Subject::kCase;
   std::string name;
   std::string machine;
   std::vector<HistoryPoint> points;  // the oldest first
@@ -31,6 +31,11 @@ struct Series {
 
 // They point into `runs`. Throws InputError if the filter matches no case of those runs.
 std::vector<Series> load_series(const History& history, const std::vector<HistoryRun>& runs,
+                                const std::string& pattern,
+                                History::Subject subject = History::Subject::kCase);
+
+// Those of the cases, and then those of the networks.
+std::vector<Series> load_trends(const History& history, const std::vector<HistoryRun>& runs,
                                 const std::string& pattern);
 
 }  // namespace layer_bench

@@ -65,11 +65,14 @@ void print_points(std::ostream& out, const History& history, std::span<const Ser
   // CSV needs no table, which for a million rows would take a gigabyte.
   const bool streams = format == TableFormat::kCsv;
   if (streams) out << csv_line({table.columns.begin(), table.columns.end()});
-  std::map<std::int64_t, std::string> engines;  // by traits
+  std::map<std::int64_t, std::string> engines;  // by diagnostics
   for (const Series& series : all) {
     for (const HistoryPoint& point : series.points) {
-      const auto [engine, is_new] = engines.try_emplace(point.traits);
-      if (is_new) engine->second = field_text(history.traits(point.traits), "engine");
+      const auto [engine, is_new] = engines.try_emplace(point.diagnostics);
+      if (is_new) {
+        engine->second =
+            field_text(history.diagnostics(series.subject, point.diagnostics), "engine");
+      }
       const HistoryRun& run = *point.run;
       const List cells{series.name,
                        run.id,
@@ -107,6 +110,44 @@ std::string sparkline(std::span<const double> seconds, std::size_t width) {
   std::string line;
   for (const double height : heights) line += kBlocks.at(std::lround((height - lowest) / step));
   return line;
+}
+
+namespace {
+
+// In the order of the table of trends.
+List points_of(std::span<const Series> all) {
+  constexpr int kDigits = 4;  // a page may hold a million
+  List curves;
+  for (const Series& series : all) {
+    List runs;
+    List times;
+    for (const HistoryPoint& point : series.points) {
+      if (point.outcome != Outcome::kMeasured) continue;
+      runs.emplace_back(point.run->id);
+      times.emplace_back(rounded(point.seconds, kDigits));
+    }
+    curves.emplace_back(Record{{"runs", runs}, {"times", times}});
+  }
+  return curves;
+}
+
+}  // namespace
+
+Page history_page(const std::string& database, std::span<const HistoryRun> runs,
+                  std::span<const Series> all, const HistoryFindings& findings) {
+  Page page{.kind = "history",
+            .title = database,
+            .facts = {{"Runs", counted(std::ssize(runs), "run") + ", from " +
+                                   runs.front().labels.date + " to " + runs.back().labels.date}},
+            .details = {{"headline", findings.table.caption},
+                        {"gate", field_text(findings.table.about, "gate")},
+                        {"points", points_of(all)}}};
+  Table found = findings.table;
+  found.caption = "";
+  page.add_table("findings", "Findings", found);
+  page.add_table("trends", "Trends", trends_table(all, TableFormat::kTable));
+  page.add_table("runs", "Runs", runs_table(runs));
+  return page;
 }
 
 }  // namespace layer_bench

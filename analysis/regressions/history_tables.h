@@ -2,8 +2,11 @@
 
 #include <ostream>
 #include <span>
+#include <string>
 
+#include "analysis/regressions/history_check.h"
 #include "analysis/regressions/history_series.h"
+#include "results/report/page.h"
 #include "results/table.h"
 
 namespace layer_bench {
@@ -19,5 +22,8 @@ void print_points(std::ostream& out, const History& history, std::span<const Ser
 
 // Bars from low to high, at most that many. Each is the median of its share of the times.
 std::string sparkline(std::span<const double> seconds, std::size_t width);
+
+Page history_page(const std::string& database, std::span<const HistoryRun> runs,
+                  std::span<const Series> all, const HistoryFindings& findings);
 
 }  // namespace layer_bench

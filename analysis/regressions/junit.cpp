@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "analysis/regressions/causes.h"
 #include "analysis/regressions/comparison_report.h"
 #include "results/figures.h"
 
@@ -51,7 +52,7 @@ std::string junit_xml(const Comparison& comparison) {
       ++skipped;
       body = fmt::format(R"(<skipped message="{}"/>)", message);
     }
-    tests += test_case(each.variants.empty() ? "layer_bench" : each.variants.front(), each.name,
+    tests += test_case(each.variant.empty() ? "layer_bench" : each.variant, each.name,
                        each.new_seconds.value_or(0), body);
   }
   for (const auto& [name, why] : comparison.never_measured) {
@@ -59,6 +60,16 @@ std::string junit_xml(const Comparison& comparison) {
                        fmt::format(R"(<skipped message="{}"/>)", escaped(why.text())));
   }
   std::size_t count = comparison.cases.size() + comparison.never_measured.size();
+  for (const NetworkChange& each : comparison.networks) {
+    if (!comparison.is_gate() || each.verdict != Verdict::kRegressed) continue;
+    const std::string message =
+        escaped("regressed; " + change_text(each.sum.ratio) + "; " + join(each.causes, "; "));
+    tests +=
+        test_case(each.variant, "total", each.sum.new_seconds,
+                  fmt::format(R"(<failure type="regressed" message="{0}">{0}</failure>)", message));
+    ++count;
+    ++failures;
+  }
   if (comparison.fails() && failures == 0) {
     tests += test_case("layer_bench", "comparison", 0,
                        R"(<failure type="failed" message="no case ran on both sides"/>)");

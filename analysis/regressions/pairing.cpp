@@ -4,10 +4,11 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <set>
+#include <unordered_set>
 
-#include "analysis/regressions/case_settings.h"
-#include "analysis/regressions/removed_layers.h"
+#include "layers/spellings.h"
 #include "support/errors.h"
 
 namespace layer_bench {
@@ -26,214 +27,375 @@ void check_machines(const Summary& old_side, const Summary& new_side, const Acro
                   before.device == after.device ? "threads" : "device"));
 }
 
-std::vector<CasePair> pair_by_name(const Summary& old_side, const Summary& new_side) {
-  std::map<std::string, CasePair> by_name;
-  for (const CaseSummary& each : old_side.cases) by_name[each.name].old_case = &each;
-  for (const CaseSummary& each : new_side.cases) by_name[each.name].new_case = &each;
-  std::vector<CasePair> pairs;
-  for (const CaseSummary& each : new_side.cases) pairs.push_back(by_name[each.name]);
-  for (const CaseSummary& each : old_side.cases) {
-    if (by_name[each.name].new_case == nullptr) pairs.push_back(by_name[each.name]);
-  }
-  return pairs;
+constexpr auto kDefault = "default";
+
+// As `--across` names them.
+Record settings_of(const Variant& variant) {
+  Record values{{"network", as_name_field(variant.network)}};
+  if (!variant.point.empty()) values.emplace_back("point", variant.point);
+  if (!variant.settings) return values;
+  append(values, variant.settings->values());
+  if (variant.settings->profile) values.emplace_back("profile", name_of(variant.settings->cache));
+  append(values, variant.default_params);
+  return values;
 }
 
-// Most cases would otherwise be `removed` and `added`, and the gate would pass on the few that a
-// setting does not touch.
-void check_settings(const Summary& old_side, const Summary& new_side,
-                    std::span<const CasePair> pairs) {
-  const SettingValues old_values = setting_values(old_side.cases);
-  const SettingValues new_values = setting_values(new_side.cases);
-  Keys keys;
-  std::vector<std::string> changes;
-  for (const std::string& key : keys_in_either(old_values, new_values)) {
-    const std::string before = values_text(old_values, key);
-    const std::string after = values_text(new_values, key);
-    if (before == after || key == "network") continue;
-    keys.push_back(key);
-    changes.push_back(fmt::format("{} ({} against {})", key, before, after));
-  }
-  std::set<std::string> removed;
-  for (const CasePair& pair : pairs) {
-    if (pair.new_case == nullptr) removed.insert(name_without(pair.name(), keys));
-  }
-  const auto common = std::ranges::count_if(pairs, [](const CasePair& pair) {
-    return pair.old_case != nullptr && pair.new_case != nullptr;
-  });
-  const auto renamed = std::ranges::count_if(pairs, [&](const CasePair& pair) {
-    return pair.old_case == nullptr && removed.contains(name_without(pair.name(), keys));
-  });
-  if (renamed > common) {
-    throw InputError(fmt::format("{} and {} differ in {}; --across {} gives speed-ups, and no gate",
-                                 old_side.origin, new_side.origin, join(changes, " and "),
-                                 join(keys, ",")));
-  }
-  if (common == 0) {
-    throw InputError(fmt::format("{} and {} have no case in common: one has {}, the other {}",
-                                 old_side.origin, new_side.origin, pairs.back().name(),
-                                 pairs.front().name()));
-  }
+std::string setting_of(const Record& settings, const std::string& key) {
+  const Value* value = find_field(settings, key);
+  return value == nullptr ? kDefault : value->text();
 }
 
-void check_keys(const Summary& old_side, const Summary& new_side, const Across& across) {
-  Keys known = keys_in_either(setting_values(old_side.cases), setting_values(new_side.cases));
-  for (const char* always : {"device", "threads"}) {
-    if (std::ranges::count(known, always) == 0) known.emplace_back(always);
-  }
-  for (const std::string& key : across.keys) {
-    if (std::ranges::count(known, key) == 0) {
-      throw InputError("--across: " + unknown_word("setting", key, known));
+bool is_among(const Keys& keys, const std::string& key) {
+  return std::ranges::count(keys, key) != 0;
+}
+
+// Equal for variants that differ only in the free keys, or in their batch.
+std::string identity_of(const Variant& variant, const Keys& free) {
+  Record fields{{"network", as_name_field(variant.network)}, {"point", variant.point}};
+  if (const auto& settings = variant.settings) {
+    fields.back() = {"profile", settings->profile};
+    for (const char* key : {"dtype", "layout"}) {
+      fields.emplace_back(key, find_axis(key)->get(*settings));
     }
+    append(fields, settings->changed(variant.default_params));
   }
+  std::erase_if(fields, [&](const auto& field) { return is_among(free, field.first); });
+  std::ranges::sort(fields, {}, &Record::value_type::first);
+  return Value(std::move(fields)).text();
 }
 
-// The values of the keys that count as old.
-class BaseValues {
+// The values that some variants have, by key.
+class SettingValues {
  public:
-  // Cases are of one layer if their names differ only in `left_out`.
-  BaseValues(const Summary& old_side, const Summary& new_side, const Across& across, Keys left_out)
-      : keys_(across.keys), left_out_(std::move(left_out)), is_one_run_(&old_side == &new_side) {
-    for (const Summary* side : {&old_side, &new_side}) {
-      for (const CaseSummary& each : side->cases) {
-        const Keys own = values_of(each, keys_);
-        for (std::size_t i = 0; i < keys_.size(); ++i) {
-          seen_[{layer_of(each), keys_[i]}].insert(own[i]);
-        }
-      }
+  void add(const Variant& variant) {
+    ++variants_;
+    std::set<std::string> seen;
+    for (const auto& [key, value] : settings_of(variant)) {
+      if (!seen.insert(key).second) continue;
+      values_[key].insert(value.text());
+      ++counts_[key];
     }
-    const CaseSummary& chosen = first_chosen(old_side, across);
-    chosen_ = &chosen;
-    values_ = values_of(chosen, keys_);
-    for (const Summary* side : {&old_side, &new_side}) {
-      for (const CaseSummary& each : side->cases) {
-        const bool is_at_point = value_of(each.params, "point") == value_of(chosen.params, "point");
-        if (is_at_point && !each.variants.empty()) {
-          old_point_variants_.insert(each.variants.front());
-        }
-      }
+    for (const Member& member : variant.layers) {
+      for (const auto& [key, value] : member.params) values_[key].insert(value.text());
     }
   }
 
-  std::string layer_of(const CaseSummary& each) const { return name_without(each.name, left_out_); }
+  Keys keys() const {
+    const auto all = std::views::keys(values_);
+    return {all.begin(), all.end()};
+  }
 
-  bool hold_for(const CaseSummary& each) const {
-    const Keys own = values_of(each, keys_);
-    for (std::size_t i = 0; i < keys_.size(); ++i) {
-      if (own[i] != values_[i] && !keeps(each, keys_[i])) return false;
+  std::set<std::string> of(const std::string& key) const {
+    std::set<std::string> found = values_.contains(key) ? values_.at(key) : std::set<std::string>();
+    if (found.empty() || (counts_.contains(key) && counts_.at(key) < variants_)) {
+      found.insert(kDefault);
     }
-    return true;
+    return found;
   }
 
-  bool keeps_any(const CaseSummary& each) const {
-    return std::ranges::any_of(keys_, [&](const std::string& key) { return keeps(each, key); });
-  }
-
-  // Whether the network around `old` has the value of the key that `each` is to be held against.
-  bool is_in_old_variant(const CaseSummary& old, const CaseSummary& each,
-                         const std::string& key) const {
-    const CaseSummary& model = std::ranges::count(keys_, key) == 0 ? each : *chosen_;
-    return values_of(old, {key}) == values_of(model, {key});
+  std::string text(const std::string& key) const {
+    const std::set<std::string> found = of(key);
+    return join({found.begin(), found.end()}, ",");
   }
 
  private:
-  // Whether it is one case under several values of the key, as a layer with its own dtype is.
-  bool keeps(const CaseSummary& each, const std::string& key) const {
-    if (key == "point") return is_at_old_point_and_another(each);
-    if (key != "dtype" && key != "batch") return false;
-    const bool is_of_one_variant = is_one_run_ && each.variants.size() == 1;
-    return !is_of_one_variant && seen_.at({layer_of(each), key}).size() == 1;
-  }
-
-  // Its own `point` is only that of its first variant.
-  bool is_at_old_point_and_another(const CaseSummary& each) const {
-    const auto count = std::ranges::count_if(
-        each.variants, [&](const std::string& name) { return old_point_variants_.contains(name); });
-    return count != 0 && count != std::ssize(each.variants);
-  }
-
-  // Of the cases with the values that the user chose; if it can be, one that follows the run's.
-  const CaseSummary& first_chosen(const Summary& old_side, const Across& across) const {
-    const CaseSummary* first = nullptr;
-    for (const CaseSummary& each : old_side.cases) {
-      const bool is_chosen = std::ranges::all_of(across.bases, [&](const auto& base) {
-        return values_of(each, {base.first}).front() == base.second.text();
-      });
-      if (is_chosen && !keeps_any(each)) return each;
-      if (is_chosen && first == nullptr) first = &each;
-    }
-    if (first != nullptr) return *first;
-    const auto& [key, value] = across.bases.at(0);
-    throw InputError(fmt::format("--across: {} has no case with {}={}; it has {}", old_side.origin,
-                                 key, value.text(),
-                                 values_text(setting_values(old_side.cases), key)));
-  }
-
-  Keys keys_;
-  Keys left_out_;
-  bool is_one_run_;
-  std::map<std::pair<std::string, std::string>, std::set<std::string>> seen_;  // by layer and key
-  const CaseSummary* chosen_ = nullptr;
-  Keys values_;
-  std::set<std::string> old_point_variants_;
+  std::map<std::string, std::set<std::string>> values_;
+  std::map<std::string, std::size_t> counts_;
+  std::size_t variants_ = 0;
 };
 
-using CasesByLayer = std::multimap<std::string, const CaseSummary*>;
-
-// A layer has one old case, unless it keeps its dtype or batch and a profile ran it in several
-// variants. Then the one in the variant that counts as old is taken, or else the first.
-const CaseSummary* counterpart_of(const CaseSummary& each, const BaseValues& base,
-                                  const CasesByLayer& old_cases) {
-  const auto [first, last] = old_cases.equal_range(base.layer_of(each));
-  if (first == last) return nullptr;
-  const auto alike = std::find_if(first, last, [&](const auto& old) {
-    return base.is_in_old_variant(*old.second, each, "dtype") &&
-           base.is_in_old_variant(*old.second, each, "batch");
-  });
-  return (alike == last ? first : alike)->second;
+SettingValues values_in(std::initializer_list<const Summary*> sides) {
+  SettingValues values;
+  for (const Summary* side : sides) {
+    for (const Variant& variant : side->variants) values.add(variant);
+  }
+  return values;
 }
 
-std::vector<CasePair> pair_across(const Summary& old_side, const Summary& new_side,
-                                  const Across& across) {
-  check_keys(old_side, new_side, across);
-  Keys left_out = across.keys;
-  if (across.has("point")) {
-    std::vector<CaseSummary> both = old_side.cases;
-    both.insert(both.end(), new_side.cases.begin(), new_side.cases.end());
-    for (std::string& key : keys_set_by_points(both)) left_out.push_back(std::move(key));
-  }
-  const BaseValues base(old_side, new_side, across, left_out);
-  const auto is_base = [&](const CaseSummary& each) { return base.hold_for(each); };
-  CasesByLayer old_cases;
-  OldCases old;
-  for (const CaseSummary& each : old_side.cases) {
-    if (!is_base(each)) {
-      old.other_variants.insert(each.variants.begin(), each.variants.end());
-      continue;
+// `point` frees each setting that has one value at each point. A profile has a cache mode of its
+// own.
+Keys free_keys(const Summary& old_side, const Summary& new_side, const Across& across) {
+  Keys free = across.keys;
+  if (across.has("profile")) free.emplace_back("cache");
+  if (!across.has("point")) return free;
+  std::map<std::pair<std::string, std::string>, std::vector<Record>> at_points;
+  for (const Summary* side : {&old_side, &new_side}) {
+    for (const Variant& variant : side->variants) {
+      at_points[{variant.network, variant.point}].push_back(settings_of(variant));
     }
-    old_cases.emplace(base.layer_of(each), &each);
-    old.cases.push_back(&each);
   }
-  const bool is_one_platform = old_side.platform == new_side.platform;
-  if (is_one_platform && std::ranges::all_of(new_side.cases, is_base)) {
-    throw InputError(fmt::format("--across: there is only one value of {} to compare",
-                                 join(across.keys, " and ")));
+  for (const std::string& key : values_in({&old_side, &new_side}).keys()) {
+    const auto has_one_value = [&](const std::vector<Record>& all) {
+      return std::ranges::all_of(all, [&](const Record& each) {
+        return setting_of(each, key) == setting_of(all[0], key);
+      });
+    };
+    if (key != "network" && std::ranges::all_of(std::views::values(at_points), has_one_value)) {
+      free.push_back(key);
+    }
   }
-  std::vector<CasePair> pairs;
-  for (const CaseSummary& each : new_side.cases) {
-    if (is_one_platform && is_base(each) && !base.keeps_any(each)) continue;
-    pairs.push_back({counterpart_of(each, base, old_cases), &each});
-  }
-  if (std::ranges::all_of(pairs, [](const CasePair& pair) {
-        return pair.old_case == nullptr || pair.is_one_case();
-      })) {
-    throw InputError(fmt::format(
-        "no two cases differ only in {}: {} has {}, and {} has {}", join(across.keys, " and "),
-        old_side.origin, old_cases.begin()->second->name, new_side.origin, pairs.front().name()));
-  }
-  const std::vector<CasePair> removed = removed_layers(old, new_side, pairs, left_out);
-  pairs.insert(pairs.end(), removed.begin(), removed.end());
-  return pairs;
+  return free;
 }
+
+// Whether they have the values that the user chose to count as old.
+bool has_bases(const Record& settings, const Across& across) {
+  return std::ranges::all_of(across.bases, [&](const auto& base) {
+    return setting_of(settings, base.first) == base.second.text();
+  });
+}
+
+Record settings_of(const Member& member, const Variant& variant) {
+  Record settings = member.params;
+  append(settings, settings_of(variant));
+  return settings;
+}
+
+// The first old variant of each identity and batch. A network that fixes its batch has none, and so
+// fits any.
+class OldVariants {
+ public:
+  OldVariants(const Summary& side, const Across& across, Keys free) : free_(std::move(free)) {
+    for (const Variant& variant : side.variants) {
+      const auto is_old = [&](const Member& member) {
+        return has_bases(settings_of(member, variant), across);
+      };
+      if (!has_bases(settings_of(variant), across) &&
+          (variant.adds_up || std::ranges::none_of(variant.layers, is_old))) {
+        continue;
+      }
+      const std::string identity = identity_of(variant, free_);
+      by_batch_.try_emplace({identity, batch_of(variant)}, &variant);
+      by_batch_.try_emplace({identity, kAnyBatch}, &variant);
+    }
+  }
+
+  bool empty() const { return by_batch_.empty(); }
+
+  const Variant* counterpart_of(const Variant& variant) const {
+    const std::string identity = identity_of(variant, free_);
+    const std::int64_t batch = batch_of(variant);
+    for (const std::int64_t wanted : {batch, batch == kNoBatch ? kAnyBatch : kNoBatch}) {
+      const auto found = by_batch_.find({identity, wanted});
+      if (found != by_batch_.end()) return found->second;
+    }
+    return nullptr;
+  }
+
+ private:
+  static constexpr std::int64_t kNoBatch = 0;
+  static constexpr std::int64_t kAnyBatch = -1;
+
+  std::int64_t batch_of(const Variant& variant) const {
+    return variant.settings && !is_among(free_, "batch")
+               ? variant.settings->batch.value_or(kNoBatch)
+               : kNoBatch;
+  }
+
+  Keys free_;
+  std::map<std::pair<std::string, std::int64_t>, const Variant*> by_batch_;
+};
+
+class Pairer {
+ public:
+  Pairer(const Summary& old_side, const Summary& new_side, const Across& across)
+      : old_side_(old_side),
+        new_side_(new_side),
+        across_(across),
+        free_(free_keys(old_side, new_side, across)),
+        old_variants_(old_side, across, free_) {}
+
+  // The cases keep their names, so those pair them even if their variants have changed.
+  Pairing by_name() && {
+    for (const Variant& variant : new_side_.variants) {
+      if (const Variant* old = old_variants_.counterpart_of(variant)) {
+        pairing_.variants.push_back(pair_layers(*old, variant));
+      }
+    }
+    check_settings();
+    std::unordered_map<std::string_view, CasePair> places;
+    for (const Summary* side : {&old_side_, &new_side_}) {
+      for (const Variant& variant : std::views::reverse(side->variants)) {
+        for (const Member& member : variant.layers) {
+          CasePair& pair = places[member.case_name];
+          (side == &old_side_ ? pair.old_member : pair.new_member) = &member;
+          pair.variant = &variant;
+        }
+      }
+    }
+    for (const Summary* side : {&new_side_, &old_side_}) {
+      for (const CaseSummary& each : side->cases) {
+        CasePair pair = places[each.name];
+        pair.old_case = find_case(old_cases_, each.name);
+        pair.new_case = find_case(new_cases_, each.name);
+        add_case(pair);
+      }
+    }
+    const std::vector<CasePair>& cases = pairing_.cases;
+    if (std::ranges::none_of(cases, has_both)) {
+      throw InputError(fmt::format("{} and {} have no case in common: one has {}, the other {}",
+                                   old_side_.origin, new_side_.origin, cases.back().name(),
+                                   cases.front().name()));
+    }
+    return std::move(pairing_);
+  }
+
+  Pairing by_settings() && {
+    check_keys();
+    for (const Variant& variant : new_side_.variants) {
+      const Variant* old = old_variants_.counterpart_of(variant);
+      const Variant none;
+      VariantPair pair = pair_layers(old == nullptr ? none : *old, variant);
+      if (old != nullptr) {
+        std::erase_if(pair.layers, [&](const CasePair& each) { return is_old_itself(each, *old); });
+      }
+      for (const CasePair& each : pair.layers) add_case(each);
+      if (old != nullptr && !pair.layers.empty()) pairing_.variants.push_back(std::move(pair));
+    }
+    const std::string keys = join(across_.keys, " and ");
+    const std::vector<CasePair>& cases = pairing_.cases;
+    const SettingValues values = values_in({&old_side_, &new_side_});
+    if (cases.empty() && std::ranges::all_of(across_.keys, [&](const std::string& key) {
+          return values.of(key).size() == 1;
+        })) {
+      throw InputError(fmt::format("--across: there is only one value of {} to compare", keys));
+    }
+    if (std::ranges::none_of(
+            cases, [](const CasePair& each) { return has_both(each) && !each.is_one_case(); })) {
+      throw InputError(
+          fmt::format("no two cases differ only in {}: {} has {}, and {} has {}", keys,
+                      old_side_.origin, old_side_.cases.front().name, new_side_.origin,
+                      cases.empty() ? new_side_.cases.back().name : cases.front().name()));
+    }
+    return std::move(pairing_);
+  }
+
+ private:
+  static bool has_both(const CasePair& pair) {
+    return pair.old_case != nullptr && pair.new_case != nullptr;
+  }
+
+  void add_case(const CasePair& pair) {
+    if (pair.old_case == nullptr && pair.new_case == nullptr) return;
+    if (added_.emplace(pair.old_case, pair.new_case).second) pairing_.cases.push_back(pair);
+  }
+
+  // Whether it has the very values of the keys that it would be held against.
+  bool is_old_itself(const CasePair& pair, const Variant& old) const {
+    if (old_side_.platform != new_side_.platform) return false;
+    const Member none;
+    const Record before = settings_of(has_members(pair) ? *pair.old_member : none, old);
+    const Record after = settings_of(has_members(pair) ? *pair.new_member : none, *pair.variant);
+    return std::ranges::all_of(across_.keys, [&](const std::string& key) {
+      return setting_of(before, key) == setting_of(after, key);
+    });
+  }
+
+  static bool has_members(const CasePair& pair) {
+    return pair.old_member != nullptr && pair.new_member != nullptr;
+  }
+
+  VariantPair pair_layers(const Variant& before, const Variant& after) const {
+    // Each engine of a layer is held against the one that a variant with no alternatives has.
+    const auto key_of = [&](const Member& member) {
+      Record params = before.adds_up == after.adds_up ? member.params : Record();
+      std::erase_if(params, [&](const auto& param) { return across_.has(param.first); });
+      return as_name_field(member.layer) + Value(std::move(params)).text();
+    };
+    std::unordered_map<std::string, const Member*> old_members;
+    for (const Member& member : before.layers) {
+      const bool is_old = member.params.empty() ||
+                          has_bases(settings_of(member, before), across_) ||
+                          has_bases(settings_of(before), across_);
+      if (member.role != Member::Role::kView && is_old) {
+        old_members.try_emplace(key_of(member), &member);
+      }
+    }
+    VariantPair pair{&before,
+                     &after,
+                     {},
+                     {find_case(old_wholes_, before.name), find_case(new_wholes_, after.name)}};
+    std::unordered_set<const Member*> paired;
+    const auto add = [&](const Member* old, const Member* now) {
+      pair.layers.push_back({old == nullptr ? nullptr : find_case(old_cases_, old->case_name),
+                             now == nullptr ? nullptr : find_case(new_cases_, now->case_name), old,
+                             now, &after});
+      paired.insert(old);
+    };
+    for (const Member& member : after.layers) {
+      const auto old = old_members.find(key_of(member));
+      if (member.role != Member::Role::kView) {
+        add(old == old_members.end() ? nullptr : old->second, &member);
+      }
+    }
+    for (const Member& member : before.layers) {
+      const auto old = old_members.find(key_of(member));
+      if (old != old_members.end() && old->second == &member && !paired.contains(&member)) {
+        add(&member, nullptr);
+      }
+    }
+    return pair;
+  }
+
+  // Most cases would otherwise be `removed` and `added`, and the gate would pass on the few that a
+  // setting does not touch.
+  void check_settings() const {
+    std::unordered_set<const Variant*> paired;
+    for (const VariantPair& pair : pairing_.variants) {
+      paired.insert({pair.old_variant, pair.new_variant});
+    }
+    std::set<std::string> lost;  // networks
+    for (const Variant& variant : old_side_.variants) {
+      if (!paired.contains(&variant)) lost.insert(variant.network);
+    }
+    const auto moved = std::ranges::count_if(new_side_.variants, [&](const Variant& variant) {
+      return !paired.contains(&variant) && lost.contains(variant.network);
+    });
+    if (moved <= std::ssize(pairing_.variants)) return;
+    const SettingValues before = values_in({&old_side_});
+    const SettingValues after = values_in({&new_side_});
+    Keys keys;
+    std::vector<std::string> changes;
+    for (const std::string& key : values_in({&old_side_, &new_side_}).keys()) {
+      const bool is_implied = key == "network" || key == "point" ||
+                              (key == "cache" && before.of("profile") != after.of("profile"));
+      if (is_implied || before.of(key) == after.of(key)) continue;
+      keys.push_back(key);
+      changes.push_back(fmt::format("{} ({} against {})", key, before.text(key), after.text(key)));
+    }
+    if (keys.empty()) return;
+    throw InputError(fmt::format("{} and {} differ in {}; --across {} gives speed-ups, and no gate",
+                                 old_side_.origin, new_side_.origin, join(changes, " and "),
+                                 join(keys, ",")));
+  }
+
+  void check_keys() const {
+    Keys known = values_in({&old_side_, &new_side_}).keys();
+    for (const char* always : {"device", "threads"}) {
+      if (!is_among(known, always)) known.emplace_back(always);
+    }
+    for (const std::string& key : across_.keys) {
+      if (!is_among(known, key)) {
+        throw InputError("--across: " + unknown_word("setting", key, known));
+      }
+    }
+    if (!old_variants_.empty() || across_.bases.empty()) return;
+    const auto& [key, value] = across_.bases.front();
+    throw InputError(fmt::format("--across: {} has no case with {}={}; it has {}", old_side_.origin,
+                                 key, value.text(), values_in({&old_side_}).text(key)));
+  }
+
+  const Summary& old_side_;
+  const Summary& new_side_;
+  const Across& across_;
+  Keys free_;
+  OldVariants old_variants_;
+  CaseIndex old_cases_ = index_of(old_side_.cases);
+  CaseIndex new_cases_ = index_of(new_side_.cases);
+  CaseIndex old_wholes_ = index_of(old_side_.end_to_ends);
+  CaseIndex new_wholes_ = index_of(new_side_.end_to_ends);
+  std::set<std::pair<const CaseSummary*, const CaseSummary*>> added_;
+  Pairing pairing_;
+};
 
 }  // namespace
 
@@ -245,7 +407,11 @@ Across Across::parse(const std::vector<std::string>& items) {
     if (key.empty()) {
       throw InputError("--across takes KEY or KEY=OLD_VALUE, and not '" + item + "'");
     }
-    if (equals != std::string::npos) across.bases.emplace_back(key, item.substr(equals + 1));
+    if (equals != std::string::npos) {
+      const std::string value = item.substr(equals + 1);
+      const Axis* axis = find_axis(key);
+      across.bases.emplace_back(key, axis == nullptr ? value : respelled(value, axis->choices));
+    }
   }
   return across;
 }
@@ -259,11 +425,23 @@ bool CasePair::has_times() const {
 
 Summary selected(Summary side, const Filter& filter) {
   std::erase_if(side.cases, [&](const CaseSummary& each) { return !filter.selects(each.name); });
+  std::set<std::string> narrowed;
+  for (Variant& variant : side.variants) {
+    for (Member& member : variant.layers) {
+      if (member.role != Member::Role::kSelected || filter.selects(member.case_name)) continue;
+      member.role = Member::Role::kUnselected;
+      narrowed.insert(variant.name);
+    }
+  }
+  std::erase_if(side.end_to_ends,
+                [&](const CaseSummary& each) { return narrowed.contains(each.name); });
+  std::erase_if(side.variants, [](const Variant& variant) {
+    return std::ranges::count(variant.layers, Member::Role::kSelected, &Member::role) == 0;
+  });
   return side;
 }
 
-std::vector<CasePair> pair_cases(const Summary& old_side, const Summary& new_side,
-                                 const Across& across) {
+Pairing pair_up(const Summary& old_side, const Summary& new_side, const Across& across) {
   for (const Summary* side : {&old_side, &new_side}) {
     if (side->cases.empty()) {
       throw InputError(side->origin + " has no case to compare, or none that --filter selects");
@@ -271,10 +449,9 @@ std::vector<CasePair> pair_cases(const Summary& old_side, const Summary& new_sid
   }
   check_machines(old_side, new_side, across);
   const bool keeps_names = across.keys.empty() || across.keys == Keys{"device"};
-  if (!keeps_names || &old_side == &new_side) return pair_across(old_side, new_side, across);
-  std::vector<CasePair> pairs = pair_by_name(old_side, new_side);
-  check_settings(old_side, new_side, pairs);
-  return pairs;
+  Pairer pairer(old_side, new_side, across);
+  return keeps_names && &old_side != &new_side ? std::move(pairer).by_name()
+                                               : std::move(pairer).by_settings();
 }
 
 }  // namespace layer_bench

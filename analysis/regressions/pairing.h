@@ -19,24 +19,40 @@ struct Across {
   Record bases;  // the values that count as old, where the user chose them
 };
 
-// Either is null if only the other side has the case.
+// A case is null if its side has no row for it, and a member if its variant has no such layer.
 struct CasePair {
-  const CaseSummary* old_case = nullptr;
-  const CaseSummary* new_case = nullptr;
-  std::vector<std::string> missing_from;  // under Across, the new variants that lack the old case
-
   const std::string& name() const { return (new_case == nullptr ? old_case : new_case)->name; }
   bool has_times() const;
   // Within one run, of a layer that the settings in question do not touch.
   bool is_one_case() const { return old_case == new_case; }
+
+  const CaseSummary* old_case = nullptr;
+  const CaseSummary* new_case = nullptr;
+  const Member* old_member = nullptr;
+  const Member* new_member = nullptr;
+  const Variant* variant = nullptr;  // one that it is in
+};
+
+struct VariantPair {
+  const Variant* old_variant = nullptr;
+  const Variant* new_variant = nullptr;
+  std::vector<CasePair> layers;  // of either, by name, without the views
+  CasePair end_to_end;
+};
+
+// What is held against what. Two variants pair if their settings differ only in the keys of
+// `--across`, and then their layers pair by name. So a layer that pins its dtype is paired with
+// itself, and one that fusion took away with nothing. It points into the two summaries.
+struct Pairing {
+  std::vector<VariantPair> variants;
+  std::vector<CasePair> cases;  // each with at least one row; for a gate, by their names
 };
 
 // Drops the cases that the filter does not select.
 Summary selected(Summary side, const Filter& filter);
 
-// By name, but for the settings in `across`. The sides may be one and the same. Throws InputError
-// if they differ in another setting, or have nothing in common.
-std::vector<CasePair> pair_cases(const Summary& old_side, const Summary& new_side,
-                                 const Across& across);
+// The sides may be one and the same. Throws InputError if they differ in a setting that `across`
+// lacks, or have nothing in common.
+Pairing pair_up(const Summary& old_side, const Summary& new_side, const Across& across);
 
 }  // namespace layer_bench

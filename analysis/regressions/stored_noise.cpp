@@ -48,12 +48,12 @@ int lone_sides(const CasePair& pair) {
 }
 
 std::string bound_of(const CasePair& pair) {
-  return field_text(pair.new_case->traits, "memory_bound");
+  return field_text(pair.new_case->diagnostics, "memory_bound");
 }
 
 // The probes run on the same threads as the kernels, so these slow them too.
 Record openmp_settings(const CaseSummary& each) {
-  Record variables = value_of(each.traits, "environment").fields();
+  Record variables = value_of(each.diagnostics, "environment").fields();
   std::erase_if(variables, [](const auto& variable) {
     return variable.first.find("OMP_") == std::string::npos || variable.first == "OMP_NUM_THREADS";
   });
@@ -110,7 +110,9 @@ StoredNoise::StoredNoise(std::span<const CasePair> distinct, const std::string& 
   std::map<std::string, std::vector<double>> changes_by_bound;
   for (const CasePair& pair : distinct) {
     if (own_freedom(pair) > 0) variances.push_back(own_variance(pair));
-    if (!changes_of_kernel(pair.old_case->traits, pair.new_case->traits).empty()) continue;
+    if (!changes_of_kernel(pair.old_case->diagnostics, pair.new_case->diagnostics).empty()) {
+      continue;
+    }
     unexplained.push_back(log_ratio(pair));
     changes_by_bound[bound_of(pair)].push_back(log_ratio(pair));
     if (lone_sides(pair) > 0) lone_changes.push_back(log_ratio(pair) / std::sqrt(lone_sides(pair)));

@@ -16,6 +16,7 @@ class Thresholds {
   Thresholds(const std::string& usual, const std::string& file);
 
   double usual() const { return usual_; }
+
   // That of the first pattern that matches, as a fraction.
   double of(const std::string& case_name) const;
 

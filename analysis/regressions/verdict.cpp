@@ -6,6 +6,13 @@
 
 namespace layer_bench {
 
+Verdict verdict_between(double low, double high, double threshold) {
+  const double limit = 1 + threshold;
+  if (low > limit) return Verdict::kRegressed;
+  if (high < 1 / limit) return Verdict::kImproved;
+  return low >= 1 / limit && high <= limit ? Verdict::kSame : Verdict::kInconclusive;
+}
+
 Judgement judge(const Estimate& estimate, double error_rate, double threshold) {
   constexpr double kPower = 0.9;
   const boost::math::students_t student(estimate.degrees_of_freedom);
@@ -15,15 +22,11 @@ Judgement judge(const Estimate& estimate, double error_rate, double threshold) {
   const double limit = std::log1p(threshold);
   const double room_for_chance = quantile(student, kPower) * estimate.standard_error;
 
-  Verdict verdict = Verdict::kInconclusive;
-  if (low > limit) verdict = Verdict::kRegressed;
-  if (high < -limit) verdict = Verdict::kImproved;
-  if (low >= -limit && high <= limit) verdict = Verdict::kSame;
   return {.ratio = std::exp(estimate.log_ratio),
           .low = std::exp(low),
           .high = std::exp(high),
           .detectable = std::expm1(limit + reach + estimate.doubt_below + room_for_chance),
-          .verdict = verdict};
+          .verdict = verdict_between(std::exp(low), std::exp(high), threshold)};
 }
 
 }  // namespace layer_bench

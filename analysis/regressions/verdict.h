@@ -24,9 +24,25 @@ struct EnumNames<Verdict> {
                                      "added",     "removed",  "failed"};
 };
 
+enum class GateResult : std::uint8_t { kPassed, kFailed, kUndecided, kNone };
+
+template <>
+struct EnumNames<GateResult> {
+  static constexpr auto kKind = "gate";
+  static constexpr std::array kNames{"passed", "failed", "undecided", "none"};
+};
+
+inline ExitStatus status_of(GateResult gate) {
+  if (gate == GateResult::kFailed) return kFailure;
+  return gate == GateResult::kUndecided ? kUndecided : kFine;
+}
+
 inline bool is_change(Verdict verdict) {
   return verdict == Verdict::kRegressed || verdict == Verdict::kImproved;
 }
+
+// A gate is undecided while its evidence allows this ratio.
+constexpr double kDoubling = 2;
 
 // The chance that any interval of a whole comparison misses its true ratio.
 constexpr double kErrorRate = 0.05;
@@ -48,6 +64,9 @@ struct Judgement {
   double detectable = 0;  // the smallest slowdown that this evidence would show 9 times in 10
   Verdict verdict = Verdict::kInconclusive;
 };
+
+// Of a ratio that lies between those two.
+Verdict verdict_between(double low, double high, double threshold);
 
 // A verdict needs the whole of Student's interval to lie beyond the threshold, or within it. The
 // error rate is this interval's share of kErrorRate; a threshold of 0.05 is 5%.

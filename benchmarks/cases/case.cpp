@@ -4,70 +4,97 @@
 
 #include <algorithm>
 
-#include "benchmarks/cases/case_name.h"
+#include "results/settings.h"
+#include "results/totals.h"
 
 namespace layer_bench {
 namespace {
 
-bool has_batch(const Network& network) { return network.used_params.contains("batch"); }
-
-// In its network, a layer that keeps its dtype or its batch is still another case in each variant.
-Record context_of(const LoadedVariant& variant, const Layer& layer) {
-  Record context;
-  if (!variant.is_in_context) return context;
-  const Network& network = *variant.network;
-  if (layer.op->dtype() != network.dtype) context.emplace_back("dtype", name_of(network.dtype));
-  if (layer.batch != variant.batch && has_batch(network)) {
-    context.emplace_back("batch", variant.batch);
-  }
-  return context;
+Settings settings_for(const Layer& layer, Settings settings) {
+  settings.dtype = layer.op->dtype();
+  settings.batch = layer.batch;
+  settings.pass = layer.pass;
+  return settings;
 }
 
-// A layer that pins another pass is not named after the one that was asked for.
-std::string suffix_for(const LoadedVariant& variant, const Layer& layer,
-                       const std::string& engine) {
-  if (layer.pass == variant.pass) return variant.suffix(engine, context_of(variant, layer));
-  LoadedVariant unasked = variant;
-  unasked.pass = Pass::kForward;
-  return unasked.suffix(engine, context_of(variant, layer));
+std::string name_for(const LoadedVariant& variant, const Layer& layer, std::string engine) {
+  const Settings& asked = variant.settings;
+  Settings own = settings_for(layer, asked);
+  // A layer that pins another pass is not named after the one that was asked for.
+  if (own.pass != asked.pass) own.pass = Pass::kForward;
+  Record marks;
+  // In its network, a layer that keeps its dtype or its batch is still another case in each
+  // variant.
+  for (const char* key : {"dtype", "batch"}) {
+    const Value of_network = find_axis(key)->get(asked);
+    if (asked.profile && !of_network.is_unknown() && of_network != find_axis(key)->get(own)) {
+      marks.emplace_back(key, of_network);
+    }
+  }
+  if (const auto chosen = variant.engines.find(layer.name);
+      engine.empty() && chosen != variant.engines.end()) {
+    engine = chosen->second;
+  }
+  if (!engine.empty()) marks.emplace_back("algo", engine);
+  const Network& network = *variant.network;
+  return case_name(layer.op->name(), network.name, layer.name, own, network.default_params, marks);
+}
+
+// A layer of unknown cost must at least move its tensors.
+double work_of(const Op& op, const Value& peaks) {
+  const Cost cost = op.cost();
+  auto bytes = static_cast<double>(cost.needed_bytes);
+  if (!op.why_missing().empty()) {
+    for (const TensorSpec& tensor : op.inputs()) bytes += static_cast<double>(tensor.bytes());
+    for (const TensorSpec& tensor : op.outputs()) bytes += static_cast<double>(tensor.bytes());
+  }
+  return layer_bench::work_of(static_cast<double>(cost.needed_flops), bytes, name_of(op.dtype()),
+                              peaks);
 }
 
 }  // namespace
 
-std::string LoadedVariant::name() const {
-  return fmt::format("{}/{}/{}{}{}", as_name_field(network->name), name_of(network->dtype),
-                     name_of(layout), has_batch(*network) ? fmt::format("/b{}", batch) : "",
-                     suffix());
+Variant LoadedVariant::stored(const Value& peaks) const {
+  Variant variant{.name = name(),
+                  .network = network->name,
+                  .point = point,
+                  .settings = settings,
+                  .adds_up = settings.algo != Algo::kAll};
+  for (const auto& param : network->default_params) {
+    if (network->used_params.contains(param.first)) variant.default_params.push_back(param);
+  }
+  for (const Layer& layer : network->layers) {
+    const Op& op = *layer.op;
+    variant.layers.push_back(
+        {.layer = layer.name,
+         .op = op.name() == "unsupported" ? field_text(op.attributes(), "type") : op.name(),
+         .case_name = name_for(*this, layer, ""),
+         .calls = layer.calls,
+         .work = op.is_view() ? std::nullopt : std::optional(work_of(op, peaks)),
+         .role = op.is_view() ? Member::Role::kView : Member::Role::kSelected});
+  }
+  return variant;
 }
 
-std::string LoadedVariant::suffix(const std::string& engine, Record changed) const {
-  if (algo != Algo::kHeuristic || !engine.empty()) {
-    changed.emplace_back("algo", engine.empty() ? name_of(algo) : engine);
+Variant LoadedVariant::stored(const Value& peaks, std::span<const Layer> selected) const {
+  std::set<std::string> names;
+  for (const Layer& layer : selected) names.insert(layer.name);
+  Variant variant = stored(peaks);
+  for (Member& member : variant.layers) {
+    if (member.role == Member::Role::kSelected && !names.contains(member.layer)) {
+      member.role = Member::Role::kUnselected;
+    }
   }
-  if (is_in_context || cache != CacheMode::kCold) {
-    changed.emplace_back(is_in_context ? "profile" : "cache", name_of(cache));
-  }
-  if (fuses) changed.emplace_back("fuse", true);
-  if (pass != Pass::kForward) changed.emplace_back("pass", name_of(pass));
-  if (threads != 0) changed.emplace_back("threads", threads);
-  for (const auto& [param, value] : params) {
-    const Value* fallback = find_field(network->default_params, param);
-    if (fallback == nullptr || *fallback != value) changed.emplace_back(param, value);
-  }
-  std::ranges::stable_sort(changed, {}, &Record::value_type::first);
-  std::string text;
-  for (const auto& [key, value] : changed) text += "/" + as_name_field(key + ":" + value.text());
-  return text;
+  return variant;
 }
 
 Case::Case(std::shared_ptr<const LoadedVariant> of, const Layer& which, std::string only_engine)
     : variant(std::move(of)),
       layer(&which),
       engine(std::move(only_engine)),
-      name(CaseName{op().name(), variant->network->name, layer->name, name_of(op().dtype()),
-                    name_of(variant->layout), std::to_string(layer->batch)}
-               .text() +
-           suffix_for(*variant, *layer, engine)) {}
+      name(name_for(*variant, which, engine)) {}
+
+Settings Case::settings() const { return settings_for(*layer, variant->settings); }
 
 // It is in no total, since a sum over all the engines would mean nothing.
 Case Case::with_engine(const std::string& only_engine) const {
@@ -75,12 +102,23 @@ Case Case::with_engine(const std::string& only_engine) const {
 }
 
 std::string Case::kernel_key() const {
-  return fmt::format("{} {} {}", op().signature(), name_of(layout()), variant->threads);
+  return fmt::format("{} {} {}", op().signature(), name_of(layout()), variant->threads());
 }
 
+// An option that changes the layers is in the op's signature. Journals hold a digest of these keys,
+// so any later option enters only when it is changed.
 std::string Case::work_key() const {
-  return fmt::format("{} {} {} {}", kernel_key(), name_of(variant->cache), name_of(variant->algo),
-                     engine);
+  const Settings& settings = variant->settings;
+  std::string key = fmt::format("{} {} {} {}", kernel_key(), name_of(settings.cache),
+                                name_of(settings.algo), engine);
+  const Settings listed{
+      .cache = settings.cache, .threads = settings.threads, .algo = settings.algo};
+  for (const Axis& axis : axes()) {
+    if (axis.is_fixed || axis.stage < Axis::Stage::kPlanning) continue;
+    const Value value = axis.get(settings);
+    if (value != axis.get(listed)) key += fmt::format(" {}:{}", axis.key, value.text());
+  }
+  return key;
 }
 
 }  // namespace layer_bench

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 
-#include "results/run.h"
 #include "support/errors.h"
 
 namespace layer_bench {

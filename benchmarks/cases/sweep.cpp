@@ -9,8 +9,6 @@
 #include <unordered_set>
 
 #include "layers/fusion.h"
-#include "layers/ops/attributes.h"
-#include "layers/spellings.h"
 
 namespace layer_bench {
 namespace {
@@ -26,7 +24,8 @@ void check_size(std::size_t count) {
 class Grid {
  public:
   explicit Grid(const Sweep& sweep) : axes_(sweep.axes), points_(sweep.points) {
-    std::ranges::stable_partition(axes_, [](const Axis& axis) { return axis.first == "threads"; });
+    std::ranges::stable_partition(axes_,
+                                  [](const SweptValues& axis) { return axis.first == "threads"; });
     if (points_.empty()) points_.emplace_back();
     size_ = points_.size();
     for (const auto& [key, values] : axes_) check_size(size_ *= values.size());
@@ -45,69 +44,34 @@ class Grid {
   }
 
  private:
-  std::vector<Axis> axes_;
+  std::vector<SweptValues> axes_;
   std::vector<Point> points_;
   std::size_t size_ = 0;
 };
 
-Value in_our_spelling(const std::string& key, const Value& value) {
-  const std::string word = value.text();
-  if (key == "dtype") return respelled(respelled<DType>(word), {"native"});
-  if (key == "layout") return respelled<LayoutChoice>(word);
-  if (key == "cache") return respelled<CacheMode>(word);
-  if (key == "algo") return respelled<Algo>(word);
-  if (key == "pass") return respelled<Pass>(word);
-  return key == "fuse" ? Attributes({{key, value}}).flag(key) : value;
-}
-
-// Sets the variant's option, or else the network's setting.
-void apply(const std::string& key, const Value& value, LoadedVariant& variant,
-           NetworkSettings& settings) {
-  constexpr int kMostThreads = 4096;
-  const std::string word = value.text();
-  if (key == "dtype") {
-    if (word != "native") settings.dtype = parse_enum<DType>(word);
-  } else if (key == "batch") {
-    settings.batch = integer_at_least(1, value, key);
-  } else if (key == "layout") {
-    variant.layout = parse_enum<LayoutChoice>(word);
-  } else if (key == "cache") {
-    variant.cache = parse_enum<CacheMode>(word);
-  } else if (key == "algo") {
-    variant.algo = parse_enum<Algo>(word);
-  } else if (key == "pass") {
-    settings.pass = variant.pass = parse_enum<Pass>(word);
-  } else if (key == "fuse") {
-    variant.fuses = Attributes({{key, value}}).flag(key);
-  } else if (key == "threads") {
-    if (integer_at_least(1, value, key) > kMostThreads) {
-      throw AttributeError(key, fmt::format("must be at most {}", kMostThreads));
-    }
-    variant.threads = static_cast<int>(integer_at_least(1, value, key));
-  } else {
-    settings.params.emplace_back(key, value);
-  }
-}
-
 LoadedVariant read_variant(const NetworkSource& source, const Point& point, LoadedVariant variant) {
-  const Record& chosen = point.settings;
+  Settings& settings = variant.settings;
+  for (const auto& [key, value] : point.settings) settings.set(key, value);
+  const NetworkSettings asked{settings.batch, settings.dtype, settings.params, settings.pass};
+  Network network = source.read(asked);
+  if (settings.fuse) network = fused(network);
+  if (source.values_for) variant.read_values = std::bind_front(source.values_for, asked);
+
+  const auto is_used = [&](const std::string& key) { return network.used_params.contains(key); };
+  settings.dtype = network.dtype;
+  settings.batch = is_used("batch") ? std::optional(network.batch) : std::nullopt;
+  std::erase_if(settings.params, [&](const auto& param) { return !is_used(param.first); });
+  settings.params.insert(settings.params.begin(), source.params.begin(), source.params.end());
   variant.point = point.name;
-  variant.params = source.params;
   variant.arguments.insert(variant.arguments.begin(), source.arguments.begin(),
                            source.arguments.end());
-  NetworkSettings settings;
-  for (const auto& [key, value] : chosen) apply(key, value, variant, settings);
-  const Network network = source.read(settings);
-  variant.network = std::make_shared<Network>(variant.fuses ? fused(network) : network);
-  if (source.values_for) variant.read_values = std::bind_front(source.values_for, settings);
-  variant.batch = variant.network->batch;
-  for (const auto& [key, value] : chosen) {
-    const bool is_param = !is_option(key);
-    if ((is_param || key == "batch") && !variant.network->used_params.contains(key)) continue;
-    if (is_param) variant.params.emplace_back(key, value);
+  for (const auto& [key, value] : point.settings) {
+    const bool is_param = find_axis(key) == nullptr;
+    if ((is_param || key == "batch") && !is_used(key)) continue;
     variant.arguments.push_back(
         fmt::format("--{}{}={}", is_param ? "set=" : "", key, value.text()));
   }
+  variant.network = std::make_shared<Network>(std::move(network));
   return variant;
 }
 
@@ -115,15 +79,9 @@ LoadedVariant read_variant(const NetworkSource& source, const Point& point, Load
 Record settings_for_exclusions(const NetworkSource& source, const Point& point,
                                const LoadedVariant& base) {
   Record chosen = point.settings;
-  append(chosen, {{"network", source.name()},
-                  {"point", point.name},
-                  {"dtype", "native"},
-                  {"batch", 1},
-                  {"layout", "auto"},
-                  {"cache", name_of(base.cache)},
-                  {"algo", "heuristic"},
-                  {"pass", "forward"},
-                  {"fuse", false}});
+  append(chosen,
+         {{"network", source.name()}, {"point", point.name}, {"dtype", "native"}, {"batch", 1}});
+  append(chosen, base.settings.values());
   return chosen;
 }
 
@@ -135,7 +93,7 @@ Record resolved(Record settings, const Network& network) {
 }
 
 bool is_excluded(const Sweep& sweep, const Record& settings) {
-  const auto holds = [&](const Axis& condition) {
+  const auto holds = [&](const SweptValues& condition) {
     const Value* value = find_field(settings, condition.first);
     return value != nullptr &&
            std::ranges::count(condition.second, value->text(), &Value::text) != 0;
@@ -177,7 +135,7 @@ void check_are_used(const std::set<std::string>& given, const std::set<std::stri
   std::erase(params, "batch");
   for (const std::string& name : given) {
     const bool is_batch = name == "batch";
-    if (used.contains(name) || (is_option(name) && !is_batch)) continue;
+    if (used.contains(name) || (find_axis(name) != nullptr && !is_batch)) continue;
     const std::string hint = is_batch ? "" : suggestion(name, params);
     if (sweep.places.contains(name)) {
       throw InputError(fmt::format("{}: no network uses ${}{}", sweep.places.at(name), name, hint));
@@ -198,25 +156,9 @@ Network NetworkSource::read(const NetworkSettings& settings) const {
 }
 
 void Sweep::set(const std::string& key, List values) {
-  std::erase_if(axes, [&](const Axis& axis) { return axis.first == key; });
+  std::erase_if(axes, [&](const SweptValues& axis) { return axis.first == key; });
   axes.emplace_back(key, std::move(values));
   places.erase(key);
-}
-
-const std::vector<std::string>& option_keys() {
-  static const std::vector<std::string> keys{"dtype",   "batch", "layout", "cache",
-                                             "threads", "algo",  "pass",   "fuse"};
-  return keys;
-}
-
-bool is_option(const std::string& key) { return std::ranges::count(option_keys(), key) != 0; }
-
-Value checked_setting(const std::string& key, const Value& value) {
-  Value usual = in_our_spelling(key, value);
-  LoadedVariant variant;
-  NetworkSettings settings;
-  apply(key, usual, variant, settings);
-  return usual;
 }
 
 std::vector<LoadedVariant> variants_of(const Sweep& sweep) {
@@ -252,7 +194,7 @@ std::vector<Case> cases_of(const std::vector<LoadedVariant>& variants) {
   std::unordered_map<std::string, std::size_t> places;
   for (const LoadedVariant& variant : variants) {
     const auto shared = std::make_shared<const LoadedVariant>(variant);
-    const std::string variant_name = variant.name();
+    const std::string name = variant.name();
     for (const Layer& layer : variant.network->layers) {
       const auto engine = variant.engines.find(layer.name);
       Case next(shared, layer, engine == variant.engines.end() ? "" : engine->second);
@@ -266,7 +208,7 @@ std::vector<Case> cases_of(const std::vector<LoadedVariant>& variants) {
             next.name));
       }
       std::vector<std::string>& names = cases[place->second].variant_names;
-      if (names.empty() || names.back() != variant_name) names.push_back(variant_name);
+      if (names.empty() || names.back() != name) names.push_back(name);
     }
   }
   return cases;

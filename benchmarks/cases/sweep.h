@@ -34,17 +34,17 @@ struct Point {
 };
 
 // The values of one setting: an option, such as dtype, or a parameter of the networks.
-using Axis = std::pair<std::string, List>;
+using SweptValues = std::pair<std::string, List>;
 
 // Each network, at each point, under every combination of the axes' values, is a variant.
 struct Sweep {
   std::vector<NetworkSource> networks;
   LoadedVariant base;  // what each starts from
-  std::vector<Axis> axes;
+  std::vector<SweptValues> axes;
   std::vector<Point> points;
   // A variant is left out if it has one of the values of every key of one of these. Keys are
   // settings, "network" and "point".
-  std::vector<std::vector<Axis>> exclusions;
+  std::vector<std::vector<SweptValues>> exclusions;
   std::map<std::string, std::string> places;  // of the settings that a file gave
 
   // In place of any values that the setting had.
@@ -60,13 +60,6 @@ struct Selection {
   Sweep sweep;
   std::vector<std::string> ops;  // empty for all
 };
-
-// dtype, batch, layout, cache, threads, algo, pass and fuse.
-const std::vector<std::string>& option_keys();
-bool is_option(const std::string& key);
-
-// The value in our spelling. Throws InputError unless the setting can have it.
-Value checked_setting(const std::string& key, const Value& value);
 
 // Throws InputError for a mistake in a network, or for a batch or parameter that none of them uses.
 // A variant that recurs comes once.

@@ -16,6 +16,12 @@ using yaml::Node;
 
 constexpr std::string_view kFormatVersion = "1";
 
+std::vector<std::string> option_keys() {
+  std::vector<std::string> keys;
+  for (const Axis& axis : axes()) keys.push_back(axis.key);
+  return keys;
+}
+
 // A list's items, or else the one value.
 std::vector<const Node*> items_of(const Node* node) {
   if (node == nullptr) return {};
@@ -27,8 +33,8 @@ std::vector<const Node*> items_of(const Node* node) {
 }
 
 // A value may be a range, or a comma list, as on the command line.
-Axis read_axis(const Node& node, yaml::ValueBudget& budget) {
-  Axis axis{node.key, {}};
+SweptValues read_axis(const Node& node, yaml::ValueBudget& budget) {
+  SweptValues axis{node.key, {}};
   for (const Node* item : items_of(&node)) {
     item->blame([&] {
       const List values =
@@ -45,13 +51,13 @@ Axis read_axis(const Node& node, yaml::ValueBudget& budget) {
 Point read_point(const Node& node, Sweep& sweep) {
   Point point{.name = node.key};
   for (const Node& setting : node.entries()) {
-    if (std::ranges::count(sweep.axes, setting.key, &Axis::first) != 0) {
+    if (std::ranges::count(sweep.axes, setting.key, &SweptValues::first) != 0) {
       setting.fail(
           fmt::format("'{}' is swept for the whole file, so a point cannot set it", setting.key));
     }
     sweep.places.emplace(setting.key, setting.place);
     setting.blame([&] {
-      if (!is_option(setting.key)) check_param_name(setting.key);
+      if (find_axis(setting.key) == nullptr) check_param_name(setting.key);
       point.settings.emplace_back(setting.key,
                                   checked_setting(setting.key, evaluate(setting, yaml::no_variables,
                                                                         yaml::Division::kExact)));
@@ -65,11 +71,12 @@ Point read_point(const Node& node, Sweep& sweep) {
   return point;
 }
 
-std::vector<Axis> read_exclusion(const Node& node, const Sweep& sweep, yaml::ValueBudget& budget) {
+std::vector<SweptValues> read_exclusion(const Node& node, const Sweep& sweep,
+                                        yaml::ValueBudget& budget) {
   std::vector<std::string> keys = option_keys();
   std::vector<std::string> points;
   keys.insert(keys.end(), {"network", "point"});
-  for (const Axis& axis : sweep.axes) keys.push_back(axis.first);
+  for (const SweptValues& axis : sweep.axes) keys.push_back(axis.first);
   for (const Point& point : sweep.points) {
     points.push_back(point.name);
     for (const auto& setting : point.settings) keys.push_back(setting.first);
@@ -81,10 +88,10 @@ std::vector<Axis> read_exclusion(const Node& node, const Sweep& sweep, yaml::Val
       name->fail(unknown_word("point", name->text, points));
     }
   }
-  std::vector<Axis> conditions;
+  std::vector<SweptValues> conditions;
   for (const Node& entry : node.entries()) conditions.push_back(read_axis(entry, budget));
   for (const auto& [key, values] : conditions) {
-    const auto axis = std::ranges::find(sweep.axes, key, &Axis::first);
+    const auto axis = std::ranges::find(sweep.axes, key, &SweptValues::first);
     if (axis == sweep.axes.end() || std::ranges::count(axis->second, Value("native")) != 0) {
       continue;
     }
@@ -100,7 +107,7 @@ std::vector<Axis> read_exclusion(const Node& node, const Sweep& sweep, yaml::Val
 
 void check_param_name(const std::string& name) {
   constexpr std::array kAlsoKept{"device", "point", "profile"};  // for a place in cases' names
-  if (is_option(name) || std::ranges::count(kAlsoKept, name) != 0) {
+  if (find_axis(name) != nullptr || std::ranges::count(kAlsoKept, name) != 0) {
     throw InputError(fmt::format(
         "'{}' is kept for an option, such as --batch, so it cannot be set as a parameter", name));
   }
@@ -127,7 +134,7 @@ SweepFile read_sweep_file(Node& root) {
   Sweep& sweep = file.sweep;
   yaml::ValueBudget budget;
   for (const Node& entry : root.entries()) {
-    if (!is_option(entry.key)) continue;
+    if (find_axis(entry.key) == nullptr) continue;
     sweep.axes.push_back(read_axis(entry, budget));
     sweep.places.emplace(entry.key, entry.place);
   }

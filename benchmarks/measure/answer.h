@@ -34,13 +34,14 @@ struct InContext {
   MemoryUse memory;
   std::optional<double> alone_seconds;
   std::optional<double> output_rms;
-  Record end_to_end;  // see docs/profile.md
+  EndToEnd end_to_end;  // see docs/profile.md
 };
 
 struct Answer {
   Outcome outcome = Outcome::kMeasured;
-  std::string message;    // why it was not measured
-  Record faulty_engines;  // the one whose trial broke the device, if any
+  std::string message;       // why it was not measured
+  bool was_not_run = false;  // since an earlier case broke the device
+  Record faulty_engines;     // the one whose trial broke the device, if any
 
   std::vector<std::string> kernels;
   std::string layout;  // of the output

@@ -82,7 +82,8 @@ Trial EngineTrials::try_engine(const Case& wanted, const std::string& engine,
   try {
     const BoundLayer& layer = layers_->layer_for(wanted, engine);
     // In a network, the other layers push this one's weights out of the caches.
-    const bool is_cold = wanted.variant->is_in_context || wanted.variant->cache == CacheMode::kCold;
+    const bool is_cold =
+        wanted.variant->settings.profile || wanted.variant->settings.cache == CacheMode::kCold;
     const Samples samples = take_samples(layer.sampled(is_cold), rule);
     return {.engine = engine,
             .seconds = std::ranges::min(samples.device_seconds),

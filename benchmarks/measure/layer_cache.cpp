@@ -65,7 +65,7 @@ std::vector<std::string> LayerCache::engines_for(const Case& wanted) {
   try {
     const std::vector<Candidate>& candidates = full_plan(wanted).candidates;
     for (const Candidate& candidate : candidates) {
-      if (!wanted.variant->is_in_context ||
+      if (!wanted.variant->settings.profile ||
           takes_same_data(wanted.op(), candidate, candidates[0])) {
         engines.push_back(candidate.engine());
       }

@@ -2,6 +2,9 @@
 
 #include <omp.h>
 
+#include <filesystem>
+#include <fstream>
+
 #include "benchmarks/measure/sampling.h"
 #include "counters/cpu/probe_loops.h"
 #include "support/statistics.h"
@@ -39,6 +42,19 @@ double seconds_of(Device& device, const Kernel& kernel, std::int64_t launches = 
   return median({seconds.begin() + 1, seconds.end()});
 }
 
+// Summed over the threads; 0 where the kernel does not tell.
+double seconds_in_run_queues() {
+  double total = 0;
+  std::error_code ignored;
+  for (const auto& thread : std::filesystem::directory_iterator("/proc/self/task", ignored)) {
+    double running_nanoseconds = 0;
+    double waiting_nanoseconds = 0;
+    std::ifstream(thread.path() / "schedstat") >> running_nanoseconds >> waiting_nanoseconds;
+    total += waiting_nanoseconds / 1e9;
+  }
+  return total;
+}
+
 }  // namespace
 
 MachineProbes::MachineProbes(Device& device) : device_(&device), nothing_(device.empty_kernel()) {
@@ -60,6 +76,14 @@ PerProbe MachineProbes::take() {
   return {seconds_of(*device_, compute_), integer_ ? seconds_of(*device_, integer_) : 0,
           seconds_of(*device_, stream_memory_, 1, memory_.get()),
           seconds_of(*device_, nothing_, kEmptyLaunches)};
+}
+
+CrowdingWatch::CrowdingWatch() : waited_before_(seconds_in_run_queues()) {}
+
+// A shorter wait cannot have held up most samples, so it leaves their median alone.
+bool CrowdingWatch::was_crowded() const {
+  constexpr double kLargestHarmlessShare = 0.3;
+  return seconds_in_run_queues() - waited_before_ > kLargestHarmlessShare * clock_.seconds();
 }
 
 }  // namespace layer_bench

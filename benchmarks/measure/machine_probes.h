@@ -4,6 +4,7 @@
 
 #include "layers/device.h"
 #include "results/probes.h"
+#include "support/wall_clock.h"
 
 namespace layer_bench {
 
@@ -22,6 +23,20 @@ class MachineProbes {
   Kernel integer_;  // on a CPU
   Kernel stream_memory_;
   Kernel nothing_;
+};
+
+// Notices other work on this process's cores. Samples cannot show that, since a thread that waits
+// for the scheduler's next tick makes every one of them equally late.
+class CrowdingWatch {
+ public:
+  CrowdingWatch();
+
+  // Whether the threads have spent much of the time since then waiting for a core.
+  bool was_crowded() const;
+
+ private:
+  double waited_before_;
+  WallClock clock_;
 };
 
 }  // namespace layer_bench

@@ -1,36 +1,21 @@
 #include "benchmarks/measure/measurement.h"
 
 #include <algorithm>
-#include <array>
-#include <set>
 
 #include "benchmarks/cases/filter.h"
 #include "counters/derive.h"
 #include "counters/metrics.h"
+#include "results/io/csv_writer.h"
+#include "support/fields.h"
 #include "support/statistics.h"
 
 namespace layer_bench {
 namespace {
 
-// clang-format off
-constexpr std::array kFixedFields{
-    "case", "network", "variants", "name", "op", "module", "input_shapes", "output_shapes",
-    "attributes", "params", "macs", "flops", "bytes", "source_name", "dtype", "batch", "cache",
-    "threads", "algo", "point", "build_seconds", "engines",
-    "set", "command", "verified", "layout", "engine", "kernels", "reference_kernel",
-    "transform_kernel", "workspace_bytes", "limiter", "samples", "noise", "disturbed",
-    "sm_clock_hz", "throttled", "visits", "process",
-    "shared_with", "sources", "counter_samples", "warnings", "index", "module_type", "memory",
-    "calls", "pass", "fuse", "fused_layers", "alone_seconds", "output_rms", "end_to_end",
-    "device", "own_kernel", "slow_own_kernel", "fallback"};
-// clang-format on
-
-constexpr std::array kOfOneRepetition{"samples",   "noise",  "disturbed", "sm_clock_hz",
-                                      "throttled", "visits", "process",   "counter_samples"};
-
-// Every parameter is under `set`. It is also a field, and so a CSV column, if its name is free.
-bool gets_own_field(const std::string& param) {
-  return std::ranges::count(kFixedFields, param) == 0 && !param.starts_with("layer_");
+Record values_of(const Counters& counters) {
+  Record values;
+  for (const auto& [metric, reading] : counters) values.emplace_back(metric, reading.value);
+  return values;
 }
 
 Record sources_of(const Counters& counters) {
@@ -50,39 +35,29 @@ Record raw_samples_of(const Counters& counters) {
 }
 
 // Those that a plugin saw, or else those that the backend planned.
-List kernels_of(const Readings& readings, const Answer& answer) {
-  List kernels;
+std::vector<KernelFields> kernels_of(const Readings& readings, const Answer& answer) {
+  std::vector<KernelFields> kernels;
   for (const auto& [launch, counters] : readings.kernels) {
-    Record kernel{{"name", launch.name.empty() ? join(answer.kernels, "+") : launch.name}};
+    KernelFields& kernel = kernels.emplace_back();
+    kernel.name = launch.name.empty() ? join(answer.kernels, "+") : launch.name;
     if (launch.block[0] > 0) {
-      append(kernel, {{"grid", List(launch.grid.begin(), launch.grid.end())},
-                      {"block", List(launch.block.begin(), launch.block.end())},
-                      {"registers", launch.registers},
-                      {"shared_bytes", launch.shared_bytes}});
+      kernel.grid.assign(launch.grid.begin(), launch.grid.end());
+      kernel.block.assign(launch.block.begin(), launch.block.end());
+      kernel.registers = launch.registers;
+      kernel.shared_bytes = launch.shared_bytes;
     }
-    for (const auto& [metric, reading] : counters) kernel.emplace_back(metric, reading.value);
-    append(kernel,
-           {{"sources", sources_of(counters)}, {"counter_samples", raw_samples_of(counters)}});
-    kernels.emplace_back(kernel);
+    kernel.counters = values_of(counters);
+    kernel.sources = sources_of(counters);
+    kernel.counter_samples = raw_samples_of(counters);
   }
   if (!kernels.empty()) return kernels;
-  for (const std::string& name : answer.kernels) kernels.emplace_back(Record{{"name", name}});
+  for (const std::string& name : answer.kernels) kernels.push_back({.name = name});
   return kernels;
 }
 
-Value engines_of(const std::vector<Trial>& trials) {
-  List engines;
-  for (const Trial& trial : trials) {
-    Record engine{{"name", trial.engine}, {"message", trial.message}};
-    if (trial.seconds) {
-      engine = {{"name", trial.engine},
-                {"seconds", trial.seconds},
-                {"workspace_bytes", trial.workspace_bytes},
-                {"build_seconds", trial.build_seconds}};
-    }
-    engines.emplace_back(engine);
-  }
-  return engines.empty() ? Value() : Value(engines);
+EngineFields engine_of(const Trial& trial) {
+  if (!trial.seconds) return {.name = trial.engine, .message = trial.message};
+  return {trial.engine, trial.seconds, trial.workspace_bytes, trial.build_seconds};
 }
 
 MemoryUse memory_alone(const Op& op, std::int64_t workspace) {
@@ -108,17 +83,12 @@ Record memory_of(const Op& op, const Answer& answer, const RunFacts& facts) {
           {place + "_persistent_mem_bytes", memory.weight_bytes}};
 }
 
-Value visits_of(const Answer& answer, double row_seconds) {
-  List visits;
-  for (const Visit& visit : answer.visits) visits.emplace_back(visit_fields(visit, row_seconds));
-  return visits.empty() ? Value() : Value(visits);
-}
-
 bool beats_its_roofline(const Case& asked, const Answer& answer, const Counters& counters) {
   constexpr double kHighestPlausiblePercent = 105;
   const auto percent = counters.find(metrics::kRooflinePercent.name);
-  return asked.variant->cache == CacheMode::kCold && !answer.in_context && !answer.is_transform &&
-         percent != counters.end() && percent->second.value > kHighestPlausiblePercent;
+  return asked.variant->settings.cache == CacheMode::kCold && !answer.in_context &&
+         !answer.is_transform && percent != counters.end() &&
+         percent->second.value > kHighestPlausiblePercent;
 }
 
 // A small layer is always far above its floor, so a few launches' time is allowed on top.
@@ -189,135 +159,124 @@ std::vector<std::string> warnings_for(const Case& asked, const Answer& answer,
 
 }  // namespace
 
-Record describe_case(const Case& asked, const RunFacts& facts) {
+Value as_message(const Measurement& measurement) { return to_value(measurement); }
+Measurement measurement_from(const Value& message) { return from_value<Measurement>(message); }
+
+LayerFields describe_case(const Case& asked, const RunFacts& facts) {
   const LoadedVariant& variant = *asked.variant;
+  LayerFields layer = layer_from(describe_layer(*asked.layer));
+  layer.case_name = asked.name;
+  layer.network = variant.network->name;
+  layer.variants = asked.variant_names;
+  layer.module_type = asked.layer->module_type;
+  layer.index = asked.index();
+  for (const Layer& part : asked.layer->parts) layer.fused_layers.push_back(part.name);
+  layer.dtype = name_of(asked.op().dtype());
+  layer.batch = asked.layer->batch;
+  layer.point = variant.point;
+  layer.set = variant.settings.params;
+  layer.others = asked.settings().values();
+  std::erase_if(layer.others, [](const auto& setting) {
+    const Axis* axis = find_axis(setting.first);
+    return axis == nullptr ? !gets_own_field(setting.first) : axis->is_fixed;
+  });
+
   std::vector<std::string> command = facts.command_start;
-  if (variant.is_in_context) command.insert(command.begin() + 1, "profile");
+  if (variant.settings.profile) command.insert(command.begin() + 1, "profile");
   command.insert(command.end(), variant.arguments.begin(), variant.arguments.end());
   command.push_back("--benchmark_filter=" + Filter::only(asked.name));
-
-  Record layer{
-      {"case", asked.name}, {"network", variant.network->name}, {"variants", asked.variant_names}};
-  append(layer, describe_layer(*asked.layer));
-  append(layer, {{"index", asked.index()},
-                 {"module_type", asked.layer->module_type},
-                 {"dtype", name_of(asked.op().dtype())},
-                 {"batch", asked.layer->batch},
-                 {"cache", name_of(variant.cache)}});
-  if (variant.threads != 0) layer.emplace_back("threads", variant.threads);
-  layer.emplace_back("algo", name_of(variant.algo));
-  layer.emplace_back("pass", name_of(asked.layer->pass));
-  layer.emplace_back("fuse", variant.fuses);
-  List parts;
-  for (const Layer& part : asked.layer->parts) parts.emplace_back(part.name);
-  if (!parts.empty()) layer.emplace_back("fused_layers", parts);
-  if (!variant.point.empty()) layer.emplace_back("point", variant.point);
-  layer.emplace_back("set", variant.params);
-  for (const auto& [param, value] : variant.params) {
-    if (gets_own_field(param)) layer.emplace_back(param, value);
-  }
-  layer.emplace_back("command", shell_command(command));
+  layer.command = shell_command(command);
   return layer;
 }
 
-Measurement result_of(const Case& asked, const Answer& answer, const Case& measured,
-                      const RunFacts& facts) {
+Measurement measurement_of(const Case& asked, const Answer& answer, const Case& measured,
+                           const RunFacts& facts) {
   Measurement result{.outcome = answer.outcome,
                      .message = answer.message,
+                     .was_not_run = answer.was_not_run ? std::optional(true) : std::nullopt,
                      .faulty_engines = answer.faulty_engines,
                      .layer = describe_case(asked, facts)};
-  result.layer.emplace_back("verified", answer.outcome == Outcome::kMeasured);
+  LayerFields& layer = result.layer;
+  layer.verified = answer.outcome == Outcome::kMeasured;
   if (answer.outcome != Outcome::kMeasured) return result;
 
   const Samples& samples = answer.samples;
   result.launches = samples.launches;
   result.seconds = median(samples.device_seconds);
   result.host_seconds = median(samples.host_seconds);
-  const Readings readings = with_derived(answer.readings, asked.op().cost(), result.seconds);
-  result.counters = readings.layer;
-  result.warnings = warnings_for(asked, answer, result.counters, facts);
-  const auto limiter = limiter_of(result.counters, facts.launch_seconds);
+  layer.samples = std::ssize(samples.device_seconds);
+  layer.noise = samples.noise();
+  layer.disturbed = !disturbance_of(answer).empty();
+  layer.sm_clock_hz = clock_of(samples);
+  layer.throttled = is_throttled(samples, facts);
+  for (const Visit& visit : answer.visits) {
+    layer.visits.push_back(visit_fields(visit, result.seconds));
+  }
+  if (&measured != &asked) layer.shared_with = measured.name;
 
-  append(result.layer, {{"layout", answer.layout},
-                        {"engine", join(answer.kernels, "+")},
-                        {"kernels", kernels_of(readings, answer)},
-                        {"reference_kernel", answer.is_reference},
-                        {"transform_kernel", answer.is_transform},
-                        {"own_kernel", answer.is_own},
-                        {"slow_own_kernel", is_slow_own_kernel(answer, result.counters)},
-                        {"fallback", answer.fallback.empty() ? Value() : Value(answer.fallback)},
-                        {"workspace_bytes", answer.workspace_bytes},
-                        {"memory", memory_of(asked.op(), answer, facts)},
-                        {"build_seconds", answer.build_seconds},
-                        {"engines", engines_of(answer.trials)},
-                        {"limiter", limiter ? Value(name_of(*limiter)) : Value()},
-                        {"samples", samples.device_seconds.size()},
-                        {"noise", samples.noise()},
-                        {"disturbed", !disturbance_of(answer).empty()},
-                        {"sm_clock_hz", clock_of(samples)},
-                        {"throttled", is_throttled(samples, facts)},
-                        {"visits", visits_of(answer, result.seconds)},
-                        {"shared_with", &measured == &asked ? Value() : Value(measured.name)},
-                        {"sources", sources_of(result.counters)},
-                        {"counter_samples", raw_samples_of(result.counters)},
-                        {"warnings", result.warnings}});
+  const Readings readings = with_derived(answer.readings, asked.op().cost(), result.seconds);
+  const Counters& counters = readings.layer;
+  result.counters = values_of(counters);
+  layer.sources = sources_of(counters);
+  layer.counter_samples = raw_samples_of(counters);
+  if (const auto limiter = limiter_of(counters, facts.launch_seconds)) {
+    layer.limiter = name_of(*limiter);
+  }
+  layer.warnings = warnings_for(asked, answer, counters, facts);
+
+  layer.layout = answer.layout;
+  layer.engine = join(answer.kernels, "+");
+  layer.kernels = kernels_of(readings, answer);
+  layer.reference_kernel = answer.is_reference;
+  layer.transform_kernel = answer.is_transform;
+  layer.own_kernel = answer.is_own;
+  layer.slow_own_kernel = is_slow_own_kernel(answer, counters);
+  layer.fallback = answer.fallback;
+  layer.workspace_bytes = answer.workspace_bytes;
+  layer.memory = memory_of(asked.op(), answer, facts);
+  layer.build_seconds = answer.build_seconds;
+  std::ranges::transform(answer.trials, std::back_inserter(layer.engines), engine_of);
   if (const auto& context = answer.in_context) {
-    append(result.layer, {{"alone_seconds", context->alone_seconds},
-                          {"output_rms", context->output_rms},
-                          {"end_to_end", context->end_to_end}});
+    layer.alone_seconds = context->alone_seconds;
+    layer.output_rms = context->output_rms;
+    layer.end_to_end = context->end_to_end;
   }
   return result;
 }
 
-std::vector<std::string> layer_fields(std::span<const Case> cases) {
-  std::set<std::string> swept;
-  for (const Case& each : cases) {
-    for (const auto& [param, value] : each.variant->params) {
-      if (gets_own_field(param)) swept.insert(param);
-    }
-  }
-  std::vector<std::string> fields(kFixedFields.begin(), kFixedFields.end());
-  fields.insert(fields.end(), swept.begin(), swept.end());
-  return fields;
-}
-
 void check_metric_names(const std::vector<Metric>& metrics) {
   for (const auto& [name, unit] : metrics) {
-    if (name != metrics::kFlops.name && std::ranges::count(kFixedFields, name) != 0) {
+    if (name != metrics::kFlops.name && std::ranges::count(fixed_layer_columns(), name) != 0) {
       throw InputError("--counter-plugin: the name of the metric '" + name + "' is taken");
     }
   }
 }
 
-Record layer_of_aggregate(std::span<const Measurement> repetitions) {
-  std::vector<const Record*> by_latency;
-  for (const Measurement& each : repetitions) {
-    if (each.outcome == repetitions.front().outcome) by_latency.push_back(&each.layer);
-  }
-  std::ranges::stable_sort(by_latency, {}, [](const Record* each) {
-    return value_of(*each, "end_to_end")["seconds"].as_number();
-  });
-  const bool is_in_context = find_field(repetitions.front().layer, "end_to_end") != nullptr;
-  Record layer = *by_latency[is_in_context ? by_latency.size() / 2 : 0];
-  std::erase_if(layer, [](const auto& field) {
-    return std::ranges::count(kOfOneRepetition, field.first) != 0;
-  });
-  // The aggregate is as slow as most of its repetitions.
-  const auto slow_ones = std::ranges::count_if(
-      by_latency, [](const Record* each) { return value_of(*each, "slow_own_kernel") == true; });
-  for (auto& [key, value] : layer) {
-    if (key == "slow_own_kernel") value = 2 * slow_ones > std::ssize(by_latency);
-  }
+LayerFields layer_of_aggregate(std::span<const Measurement> repetitions) {
+  std::vector<const LayerFields*> alike;
   std::vector<double> clocks_hz;
-  bool was_throttled = false;
   for (const Measurement& each : repetitions) {
-    if (const auto clock_hz = value_of(each.layer, "sm_clock_hz").as_number()) {
-      clocks_hz.push_back(*clock_hz);
-    }
-    was_throttled |= value_of(each.layer, "throttled") == true;
+    if (each.outcome == repetitions.front().outcome) alike.push_back(&each.layer);
+    if (each.layer.sm_clock_hz) clocks_hz.push_back(*each.layer.sm_clock_hz);
   }
-  if (clocks_hz.empty()) return layer;
-  append(layer, {{"sm_clock_hz", median(clocks_hz)}, {"throttled", was_throttled}});
+  std::ranges::stable_sort(alike, {}, [](const LayerFields* each) {
+    return each->end_to_end ? each->end_to_end->seconds : 0;
+  });
+  LayerFields layer = *alike[alike.front()->end_to_end ? alike.size() / 2 : 0];
+  layer.samples.reset();
+  layer.noise.reset();
+  layer.disturbed.reset();
+  layer.visits.clear();
+  layer.process.reset();
+  layer.counter_samples = {};
+  if (layer.slow_own_kernel) {
+    layer.slow_own_kernel =
+        2 * std::ranges::count(alike, true, &LayerFields::slow_own_kernel) > std::ssize(alike);
+  }
+  if (!clocks_hz.empty()) {
+    layer.sm_clock_hz = median(clocks_hz);
+    layer.throttled = std::ranges::count(alike, true, &LayerFields::throttled) > 0;
+  }
   return layer;
 }
 

@@ -19,34 +19,36 @@ struct RunFacts {
   double full_clock_hz = 0;  // of a GPU
 };
 
-// One repetition of one case.
+// One repetition of one case: what a worker sends, and what the journal keeps. Google Benchmark
+// makes a row of it, and further rows of the statistics over a case's repetitions.
 struct Measurement {
   Outcome outcome = Outcome::kMeasured;
   std::string message;
-  Record faulty_engines;  // see Answer
+  std::optional<bool> was_not_run;  // see Answer
+  Record faulty_engines;
   std::int64_t launches = 0;
   double seconds = 0;  // medians, for one launch
   double host_seconds = 0;
-  Counters counters;
-  std::vector<std::string> warnings;
-  Record layer;  // see docs/results.md
+  Record counters;
+  LayerFields layer;
 };
 
+Value as_message(const Measurement& measurement);
+Measurement measurement_from(const Value& message);
+
 // The answer may be that of another case, which does the same work.
-Measurement result_of(const Case& asked, const Answer& answer, const Case& measured,
-                      const RunFacts& facts);
+Measurement measurement_of(const Case& asked, const Answer& answer, const Case& measured,
+                           const RunFacts& facts);
 
 // The fields under `layer` that need no measuring, which are all that a view has.
-Record describe_case(const Case& asked, const RunFacts& facts);
-
-// Every field that `layer` can hold for these cases.
-std::vector<std::string> layer_fields(std::span<const Case> cases);
+LayerFields describe_case(const Case& asked, const RunFacts& facts);
 
 // Throws InputError if a plugin's metric would take the CSV column of such a field.
 void check_metric_names(const std::vector<Metric>& metrics);
 
 // Without the fields that hold for one repetition only. The clock is their median, and it is
-// throttled if any of them was. The network's figures are those of its middle repetition.
-Record layer_of_aggregate(std::span<const Measurement> repetitions);
+// throttled if any of them was, and a slow kernel of ours if most were. The network's figures are
+// those of its middle repetition.
+LayerFields layer_of_aggregate(std::span<const Measurement> repetitions);
 
 }  // namespace layer_bench

@@ -57,8 +57,8 @@ std::vector<std::vector<std::size_t>> groups_to_revisit(std::span<const Case> ca
       const std::int64_t more =
           std::min(kMostBytes, cases[i].op().cost().bytes()) + LayerCache::kOverheadBytes;
       const auto is_apart_from = [&, &own = *cases[i].variant](const LoadedVariant& other) {
-        return own.is_in_context ? &own != &other
-                                 : bytes + more > kMostBytes || own.threads != other.threads;
+        return own.settings.profile ? &own != &other
+                                    : bytes + more > kMostBytes || own.threads() != other.threads();
       };
       if (groups.empty() || is_apart_from(*cases[groups.back().front()].variant)) {
         groups.emplace_back();

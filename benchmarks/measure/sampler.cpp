@@ -1,16 +1,18 @@
 #include "benchmarks/measure/sampler.h"
 
-#include "benchmarks/measure/crowding.h"
+#include "benchmarks/measure/machine_probes.h"
 #include "support/statistics.h"
 
 namespace layer_bench {
 
 Answer Sampler::answer(const Request& request) {
-  if (!breakdown_.empty()) return {.outcome = Outcome::kFailed, .message = breakdown_};
+  if (!breakdown_.empty()) {
+    return {.outcome = Outcome::kFailed, .message = breakdown_, .was_not_run = true};
+  }
   trials_.pass_over(request.faulty_engines);
   const auto break_down = [&] {
-    breakdown_ = std::string(kNotRun) + "the device has been unusable since " +
-                 cases_[request.case_index].name + " failed";
+    breakdown_ = "not run: the device has been unusable since " + cases_[request.case_index].name +
+                 " failed";
   };
   try {
     return measure(request);
@@ -18,6 +20,7 @@ Answer Sampler::answer(const Request& request) {
     break_down();
     return {.outcome = Outcome::kFailed,
             .message = breakdown_,
+            .was_not_run = true,
             .faulty_engines = {{fault.key(), fault.what()}}};
   } catch (const Unsupported& reason) {
     return {.outcome = Outcome::kSkipped, .message = reason.what()};
@@ -33,15 +36,15 @@ Answer Sampler::measure(const Request& request) {
     probes_ = std::make_unique<MachineProbes>(*device_);
   }
   MachineProbes* probes = request.wants_probes ? probes_.get() : nullptr;
-  if (wanted.variant->is_in_context) return networks_.answer(wanted, request, probes);
+  if (wanted.variant->settings.profile) return networks_.answer(wanted, request, probes);
 
   const Device::Annotation annotation = device_->annotate(wanted.name);
   std::vector<Trial> trials;
-  if (wanted.variant->algo == Algo::kBest) trials = trials_.of(wanted, request.rule);
+  if (wanted.variant->settings.algo == Algo::kBest) trials = trials_.of(wanted, request.rule);
   const Trial* winner = winner_of(trials);
   const BoundLayer& layer =
       layers_.layer_for(wanted, winner == nullptr ? wanted.engine : winner->engine);
-  const SampledKernel kernel = layer.sampled(wanted.variant->cache == CacheMode::kCold);
+  const SampledKernel kernel = layer.sampled(wanted.variant->settings.cache == CacheMode::kCold);
   Answer answer = answer_about(layer.candidate());
   answer.trials = trials;
   if (winner != nullptr) answer.build_seconds = winner->build_seconds;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -13,9 +12,6 @@
 #include "counters/plugin_set.h"
 
 namespace layer_bench {
-
-// How the message starts of a case that an earlier one's fault kept from running.
-constexpr auto kNotRun = "not run: ";
 
 // Sets a case up, checks its output, times it, and then lets the plugins count.
 class Sampler {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <unordered_map>
 
 #include "benchmarks/cases/filter.h"
 #include "benchmarks/cases/sweep.h"
@@ -12,7 +13,7 @@ namespace layer_bench {
 namespace {
 
 bool wants_every_engine(const Case& each) {
-  return each.variant->algo == Algo::kAll && !each.op().is_view();
+  return each.variant->settings.algo == Algo::kAll && !each.op().is_view();
 }
 
 // A case that has no engine stays as it is, and so gets a row that says why.
@@ -24,7 +25,7 @@ std::vector<Case> with_every_engine(const std::vector<Case>& cases, DeviceSessio
     if (wants_every_engine(each)) {
       const auto [engines, is_new] = engines_by_kernel.try_emplace(each.kernel_key());
       if (is_new) {
-        engines->second = LayerCache(devices.device_for(each.variant->threads)).engines_for(each);
+        engines->second = LayerCache(devices.device_for(each.variant->threads())).engines_for(each);
       }
       for (const std::string& engine : engines->second) {
         expanded.push_back(each.with_engine(engine));
@@ -49,18 +50,48 @@ void check_engines_are_used(const std::vector<LoadedVariant>& variants) {
 
 // Only the device knows which conversions a network needs, and they are cases too.
 void schedule(LoadedVariant& variant, DeviceSession& devices) {
-  if (variant.algo == Algo::kAll) {
+  if (variant.settings.algo == Algo::kAll) {
     throw InputError(
         "a network runs with one engine for each layer, so profile takes --algo heuristic or best");
   }
-  variant.schedule = schedule_of(variant, devices.device_for(variant.threads).planner());
+  variant.schedule = schedule_of(variant, devices.device_for(variant.threads()).planner());
   variant.network = variant.schedule->network;
 }
 
 }  // namespace
 
-std::vector<Case> select_cases(const RunOptions& options, const Selection& selection,
-                               DeviceSession& devices) {
+std::vector<Variant> SelectedCases::stored_variants(const std::map<int, Value>& peaks) const {
+  std::unordered_map<std::string, std::vector<const Case*>> by_member;
+  for (const Case& each : cases) {
+    by_member[wants_every_engine(each) ? each.with_engine("").name : each.name].push_back(&each);
+  }
+  std::vector<Variant> stored;
+  stored.reserve(variants.size());
+  for (const LoadedVariant& loaded : variants) {
+    const auto found_peaks = peaks.find(loaded.threads());
+    Variant variant = loaded.stored(found_peaks == peaks.end() ? Value() : found_peaks->second);
+    bool has_case = false;
+    for (Member& member : std::exchange(variant.layers, std::vector<Member>())) {
+      const auto found = by_member.find(member.case_name);
+      if (found == by_member.end()) {
+        if (member.role != Member::Role::kView) member.role = Member::Role::kUnselected;
+        variant.layers.push_back(std::move(member));
+        continue;
+      }
+      has_case = true;
+      for (const Case* each : found->second) {
+        member.case_name = each->name;
+        if (!variant.adds_up && !each->engine.empty()) member.params = {{"algo", each->engine}};
+        variant.layers.push_back(member);
+      }
+    }
+    if (has_case) stored.push_back(std::move(variant));
+  }
+  return stored;
+}
+
+SelectedCases select_cases(const RunOptions& options, const Selection& selection,
+                           DeviceSession& devices) {
   const Filter filter(options.filter);
   std::vector<LoadedVariant> variants = variants_of(selection.sweep);
   if (options.profile.is_on) {
@@ -91,7 +122,7 @@ std::vector<Case> select_cases(const RunOptions& options, const Selection& selec
                     options.filter, example));
   }
   std::ranges::stable_partition(cases, [](const Case& each) { return !each.op().is_view(); });
-  return cases;
+  return {std::move(variants), std::move(cases)};
 }
 
 }  // namespace layer_bench

@@ -1,14 +1,11 @@
 #pragma once
 
-#include <functional>
-#include <span>
 #include <string>
 #include <vector>
 
 #include "benchmarks/measure/measurement.h"
 #include "results/run.h"
 
-// Google Benchmark orders the cases, repeats them, and works out their aggregates.
 namespace layer_bench {
 
 struct RepetitionFlags {
@@ -20,15 +17,22 @@ struct RepetitionFlags {
   int verbosity = 0;
 };
 
-struct BenchmarkHooks {
-  std::function<Measurement(std::size_t case_index)> next_repetition;
-  std::function<void(const Row&)> display;
-  std::function<void(const Row&)> file;
+// Where a run's rows go. Google Benchmark's flags can keep some from the display or from the file.
+class RowSink {
+ public:
+  virtual ~RowSink() = default;
+  virtual void show_progress(double /*fraction_done*/, const std::string& /*activity*/) {}
+  virtual void display(const Row& /*row*/) {}
+  virtual void store(const Row& row) = 0;
 };
 
-// Registers and runs the cases. Rows list their counters in the order of `metrics`.
-void run_benchmarks(std::span<const std::string> cases, const RepetitionFlags& flags,
-                    const std::vector<CounterColumn>& metrics, const BenchmarkHooks& hooks);
+// Its flags are global, so this comes before each run.
+void initialize_google_benchmark(const RepetitionFlags& flags);
+
+// Registers the case with Google Benchmark, which repeats it, works out its aggregates and reports
+// its rows. They list their counters in the order of `units`.
+void report_case(const std::string& name, std::size_t index, std::vector<Measurement> repetitions,
+                 const Record& units, RowSink& sink);
 
 // What Google Benchmark's own run files say about the machine.
 Record google_benchmark_context(const std::string& executable);

@@ -7,8 +7,9 @@
 #include "benchmarks/measure/measurement.h"
 #include "results/run.h"
 
-// What a worker and its parent say to each other, a line of JSON at a time. `ab` sets workers of
-// different releases side by side, so fields are only ever added.
+// What a worker and its parent say to each other, a line of JSON at a time, with the members of
+// these structs as its keys. `ab` sets workers of different releases side by side, so fields are
+// only ever added.
 namespace layer_bench {
 
 constexpr auto kWorkerFlag = "--worker";
@@ -25,27 +26,50 @@ struct ListedCase {
   std::string name;
   // These are large, and an own worker leaves them out.
   std::string work;  // equal for cases that share their samples
-  Record layer;      // the fields that need no measuring
+  Value layer;       // the fields that need no measuring
 };
 
-// What a command line would measure.
+// What a command line would measure. A worker gives it when it is asked for its "offer".
 struct Manifest {
-  RunHeader header;
+  // With no rows yet.
+  Run run() const {
+    Run outline{.context = context, .units = units, .variants = variants};
+    for (const Value& view : views) {
+      outline.views.push_back({.name = view["case"].text(), .layer = layer_from(view)});
+    }
+    return outline;
+  }
+
+  Record context;
+  Record units;
   std::string banner;
+  std::vector<Variant> variants;
   std::vector<ListedCase> cases;
-  std::vector<CaseGroup> batches;
-  std::vector<Record> views;
+  std::vector<CaseGroup> groups;
+  List views;
   std::vector<std::string> inputs;  // the files that the worker has read
 };
 
 struct RowsRequest {
   std::vector<std::string> cases;
   bool revisits = false;  // see visit_in_turns
-  bool wants_counters = true;
-  bool is_brief = true;       // if not, the command line says how long a visit is
+  bool counters = true;
+  bool brief = true;          // if not, the command line says how long a visit is
   std::int64_t launches = 0;  // to match an earlier repetition
   std::string digest;         // if given, the worker refuses unless its cases have this one
   Record faulty_engines;      // that broke the device in earlier processes; see EngineTrials
+};
+
+// What measures cases: a worker, or the device of this process.
+class Executor {
+ public:
+  virtual ~Executor() = default;
+  // In the order of the request.
+  virtual std::vector<Measurement> rows(const RowsRequest& request) = 0;
+  // The next request goes to a fresh process.
+  virtual void stop() {}
+
+  std::string device;  // for its rows to name, if a run has several
 };
 
 // The best of a few launches.
@@ -61,19 +85,5 @@ struct Identity {
   Record variables;  // of its environment
   std::vector<std::string> arguments;
 };
-
-Value as_message(const Manifest& offer);
-Value as_message(const RowsRequest& request);
-Value as_message(const Measurement& result);
-Value as_message(const TimeSlice& slice);
-Value as_message(const Identity& identity);
-
-Manifest offer_from(const Value& message);
-RowsRequest rows_request_from(const Value& message);
-Measurement result_from(const Value& message);
-TimeSlice slice_from(const Value& message);
-Identity identity_from(const Value& message);
-
-std::vector<std::size_t> places_from(const Value& list);
 
 }  // namespace layer_bench

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "benchmarks/measure/sampling.h"
 #include "benchmarks/runner/google_benchmark.h"
 
 namespace layer_bench {
@@ -17,7 +18,7 @@ struct SweepOptions {
   std::vector<std::string> layers;
   std::string sweep;
   std::vector<std::string> ops;
-  std::map<std::string, std::vector<std::string>> values;  // of each of option_keys()
+  std::map<std::string, std::vector<std::string>> values;  // by the keys of axes()
   std::vector<std::string> assignments;
   std::vector<std::string> input_shapes;
 };
@@ -67,5 +68,14 @@ struct RunOptions {
 
   std::vector<std::string> command;  // every word, the program's name first
 };
+
+// What --benchmark_min_time, --benchmark_min_warmup_time and --benchmark_dry_run ask for.
+StoppingRule stopping_rule(const RunOptions& options);
+
+// 0 for none. By default it allows for the times that the other flags ask for.
+double case_timeout_seconds(const RunOptions& options);
+
+// Of "90", "90s", "10m" or "1h". Throws InputError, which names the flag.
+double seconds_of(const std::string& flag, std::string_view text);
 
 }  // namespace layer_bench

@@ -6,9 +6,10 @@
 
 #include "benchmarks/cases/lists.h"
 #include "benchmarks/runner/identity.h"
-#include "benchmarks/runner/stopping_flags.h"
+#include "benchmarks/runner/options.h"
 #include "counters/cpu/probe_loops.h"
 #include "results/io/repeatable_command.h"
+#include "support/compression.h"
 
 namespace layer_bench {
 namespace {
@@ -136,11 +137,11 @@ std::string banner(const std::vector<Capacity>& capacities, std::span<const Case
     text += fmt::format("Shard {}/{} has ", shard["index"].text(), shard["count"].text());
   }
   if (cases.empty()) return text + "no case, since there are more shards than distinct layers\n";
-  return fmt::format("{}{}: dtype {}, layout {}, cache {}\n", text,
-                     counted(std::ssize(cases), "case"),
-                     distinct(cases, [](const Case& each) { return each.op().dtype(); }),
-                     distinct(cases, [](const Case& each) { return each.variant->layout; }),
-                     distinct(cases, [](const Case& each) { return each.variant->cache; }));
+  return fmt::format(
+      "{}{}: dtype {}, layout {}, cache {}\n", text, counted(std::ssize(cases), "case"),
+      distinct(cases, [](const Case& each) { return each.op().dtype(); }),
+      distinct(cases, [](const Case& each) { return each.variant->settings.layout; }),
+      distinct(cases, [](const Case& each) { return each.variant->settings.cache; }));
 }
 
 Record run_context(const RunOptions& options, const std::vector<Capacity>& capacities,
@@ -165,6 +166,32 @@ Record run_context(const RunOptions& options, const std::vector<Capacity>& capac
   if (by_threads.size() > 1) context.emplace_back("by_threads", by_threads);
   add_users_fields(options.output.context, context);
   return context;
+}
+
+std::string digest_of(std::span<const Case> cases) {
+  std::uint32_t sum = 0;
+  for (const Case& each : cases) {
+    const std::string line = fmt::format("{} {} {} {}\n", each.name, each.work_key(),
+                                         each.layer->calls, join(each.variant_names, " "));
+    sum = checksum(line, sum);
+  }
+  return fmt::format("{}, {:08x}", counted(std::ssize(cases), "case"), sum);
+}
+
+Record run_settings_of(const Record& context) {
+  const Value all = context;
+  Record settings = all["settings"].fields();
+  append(settings, {{"device", all["device"]["name"]},
+                    {"instruction_set", all["device"]["instruction_set"]},
+                    {"shards", all["shard"]["count"]}});
+  for (const char* key :
+       {"threads", "dry_run", "counter_plugins", "layer_bench_version", "commit"}) {
+    settings.emplace_back(key, all[key]);
+  }
+  append(settings, all["versions"].fields());
+  append(settings, all["environment"].fields());
+  std::erase_if(settings, [](const auto& field) { return field.second.is_unknown(); });
+  return settings;
 }
 
 }  // namespace layer_bench

@@ -18,7 +18,8 @@ void RunMessages::add(std::size_t case_index, const std::string& case_name,
   switch (result.outcome) {
     case Outcome::kMeasured:
       must_measure_ = false;
-      for (const std::string& warning : result.warnings) {
+      for (const std::string& warning :
+           result.layer.warnings.value_or(std::vector<std::string>())) {
         cases_[{"warning", warning}].emplace(case_index, case_name);
       }
       break;

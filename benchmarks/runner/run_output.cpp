@@ -10,8 +10,8 @@
 
 #include "results/io/csv_writer.h"
 #include "results/io/journal.h"
-#include "results/io/json_writer.h"
 #include "results/io/outputs.h"
+#include "results/io/run_file.h"
 #include "support/terminal.h"
 
 namespace layer_bench {
@@ -26,11 +26,11 @@ bool wants_colour(const std::string& word) {
   throw InputError("--benchmark_color takes auto, true or false, and not '" + word + "'");
 }
 
-std::unique_ptr<RunWriter> make_writer(const std::string& format, std::ostream& out,
-                                       const RunHeader& header, const ConsoleStyle& style) {
-  if (format == "json") return std::make_unique<JsonWriter>(out, header);
-  if (format == "csv") return std::make_unique<CsvWriter>(out, header);
-  return std::make_unique<ConsoleWriter>(out, header, style);
+std::unique_ptr<RunWriter> make_writer(const std::string& format, std::ostream& out, const Run& run,
+                                       const ConsoleStyle& style) {
+  if (format == "json") return std::make_unique<JsonWriter>(out, run);
+  if (format == "csv") return std::make_unique<CsvWriter>(out, run);
+  return std::make_unique<ConsoleWriter>(out, run, style);
 }
 
 }  // namespace
@@ -54,18 +54,18 @@ RunOutput::RunOutput(const RunOptions& options, const std::vector<std::string>& 
   if (file_ || page_) std::signal(SIGPIPE, SIG_IGN);
 }
 
-void RunOutput::begin(const RunHeader& header) {
-  display_ = make_writer(options_.format, std::cout, header, style_);
+void RunOutput::begin(Run run) {
+  run_ = std::move(run);
+  display_ = make_writer(options_.format, std::cout, run_, style_);
   std::cout.flush();
   // JSON leaves each line open for the next one's comma, and the bar would erase it.
   if (options_.format == "json" && isatty(STDOUT_FILENO) != 0) progress_ = {nullptr, 0};
-  for_page_.origin = options_.file.empty() ? "This run" : options_.file;
-  for_page_.context = header.context;
-  for (const auto& [name, unit] : header.counters) for_page_.units.emplace_back(name, unit);
+  run_.origin = options_.file.empty() ? "This run" : options_.file;
+
   if (!file_) return;
   growing_.emplace(*file_);
   file_writer_ =
-      make_writer(options_.file_format, unwritten_, header, {.time_unit = style_.time_unit});
+      make_writer(options_.file_format, unwritten_, run_, {.time_unit = style_.time_unit});
 }
 
 void RunOutput::show_progress(double fraction_done, const std::string& activity) {
@@ -81,12 +81,12 @@ void RunOutput::display(const Row& row) {
 void RunOutput::store(const Row& row) {
   if (file_writer_) file_writer_->add(row);
   move_to_file();
-  if (page_) for_page_.rows.push_back(row);
+  if (page_) run_.rows.push_back(row);
 }
 
-std::optional<Run> RunOutput::finish(const std::vector<Record>& views, bool is_empty_handed) {
+std::optional<Run> RunOutput::finish(bool is_empty_handed) {
   progress_.clear();
-  display_->finish(views);
+  display_->finish();
   std::cout.flush();
   const auto is_to_write = [&](const OutputFile& file) {
     if (!is_empty_handed || !file.has_contents()) return true;
@@ -95,14 +95,14 @@ std::optional<Run> RunOutput::finish(const std::vector<Record>& views, bool is_e
   };
   if (file_ && growing_ && is_to_write(*file_)) {
     GrowingFile& whole = *growing_;
-    file_writer_->finish(views);
+    file_writer_->finish();
     move_to_file();
     whole.finish();
   }
   growing_.reset();
   if (!page_ || !is_to_write(*page_)) return std::nullopt;
-  for (const Record& view : views) for_page_.views.push_back({.layer = view});
-  return std::move(for_page_);
+
+  return std::move(run_);
 }
 
 void RunOutput::move_to_file() {

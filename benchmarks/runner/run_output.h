@@ -7,15 +7,15 @@
 
 #include "benchmarks/runner/options.h"
 #include "results/io/console_writer.h"
-#include "results/io/run_reader.h"
+#include "results/io/run_file.h"
 #include "support/output_file.h"
-#include "support/progress_bar.h"
+#include "support/terminal.h"
 
 namespace layer_bench {
 
 // Where a run goes: stdout as it happens, a progress bar on stderr, and its files, which replace
 // any old ones at the end.
-class RunOutput {
+class RunOutput final : public RowSink {
  public:
   // Claims the files: see Outputs.
   RunOutput(const RunOptions& options, const std::vector<std::string>& inputs_of_workers);
@@ -30,12 +30,13 @@ class RunOutput {
 
   const std::optional<OutputFile>& page() const { return page_; }
 
-  void begin(const RunHeader& header);
-  void show_progress(double fraction_done, const std::string& activity);
-  void display(const Row& row);
-  void store(const Row& row);
+  // The run has no rows yet.
+  void begin(Run run);
+  void show_progress(double fraction_done, const std::string& activity) override;
+  void display(const Row& row) override;
+  void store(const Row& row) override;
   // A run that measured nothing replaces no file. Gives the run if it is to get a page.
-  std::optional<Run> finish(const std::vector<Record>& views, bool is_empty_handed);
+  std::optional<Run> finish(bool is_empty_handed);
 
  private:
   void move_to_file();
@@ -50,7 +51,7 @@ class RunOutput {
   std::unique_ptr<RunWriter> file_writer_;
 
   std::optional<OutputFile> page_;
-  Run for_page_;
+  Run run_;  // which keeps its rows only for the page
 };
 
 }  // namespace layer_bench

@@ -39,7 +39,7 @@ void save_tensors(const RunOptions& options, const Sweep& sweep, DeviceSession& 
   fs::create_directories(folder, error);
   if (error) throw InputError("--save-tensors: " + folder.string() + ": " + error.message());
 
-  Device& device = devices.device_for(variant.threads);
+  Device& device = devices.device_for(variant.threads());
   const BoundNetwork network(device, schedule_of(variant, device.planner()));
   GivenValues values(variant.read_values ? variant.read_values() : StoredValues());
   const std::vector<std::string>& inputs = variant.network->inputs;

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include "benchmarks/cases/shard.h"
+#include "benchmarks/cases/case_groups.h"
 #include "benchmarks/measure/revisits.h"
 #include "benchmarks/runner/case_selection.h"
+#include "benchmarks/runner/options.h"
 #include "benchmarks/runner/run_context.h"
-#include "benchmarks/runner/run_settings.h"
-#include "benchmarks/runner/stopping_flags.h"
 #include "counters/derive.h"
+#include "results/totals.h"
 #include "support/input_files.h"
 
 namespace layer_bench {
@@ -16,11 +16,11 @@ namespace layer_bench {
 Session::Session(const RunOptions& options, const Selection& selection)
     : options_(options), rule_(stopping_rule(options)), devices_(options) {
   const Shard shard(options.shard);
-  cases_and_views_ = select_cases(options, selection, devices_);
+  selected_ = select_cases(options, selection, devices_);
+  cases_and_views_ = selected_.cases;
   digest_ = digest_of(cases_and_views_);
-  layer_fields_ = layer_fields(cases_and_views_);
   for (const Case& each : cases_and_views_) {
-    const int threads = each.variant->threads;
+    const int threads = each.variant->threads();
     if (std::ranges::count(thread_counts_, threads) == 0) thread_counts_.push_back(threads);
   }
   shard_ = shard.select(cases_and_views_, !options.never_shares);
@@ -38,39 +38,54 @@ DeviceSession& Session::open() {
   return devices_;
 }
 
-Manifest Session::offer() {
+Manifest Session::manifest() {
   const std::span<const Case> all = cases_and_views_;
   std::vector<Capacity> capacities;
   open();
-  for (const int threads : thread_counts_) capacities.push_back(devices_.capacity_for(threads));
-  Manifest offer{.header = header(capacities),
-                 .banner = banner(capacities, all, shard_),
-                 .inputs = input_files()};
-  for (const Case& view : all.subspan(cases().size())) {
-    offer.views.push_back(describe_case(view, facts_for(view)));
+  std::map<int, Value> peaks;
+  for (const int threads : thread_counts_) {
+    peaks[threads] = describe_peaks(capacities.emplace_back(devices_.capacity_for(threads)).peaks);
   }
-
+  const PluginSet& plugins = devices_.plugins_for(thread_counts_.front());
+  check_metric_names(plugins.metrics());
+  Manifest manifest{.context = run_context(options_, capacities, plugins.names(), digest_, shard_),
+                    .banner = banner(capacities, all, shard_),
+                    .variants = selected_.stored_variants(peaks),
+                    .inputs = input_files()};
+  for (const Variant& variant : manifest.variants) {
+    const std::string part = selection_text(variant);
+    if (part.empty()) continue;
+    manifest.banner.insert(0, on_one_line(part) + "\n");
+    break;
+  }
+  for (const auto& [name, unit] : with_derived_metrics(plugins.metrics())) {
+    manifest.units.emplace_back(name, unit);
+  }
+  for (const Case& view : all.subspan(cases().size())) {
+    manifest.views.emplace_back(fields_of(describe_case(view, facts_for(view))));
+  }
   const bool shares = !options_.never_shares;
   const bool is_for_ab = options_.is_worker && options_.own_worker_device.empty();
   for (const Case& each : cases()) {
-    ListedCase& offered = offer.cases.emplace_back(each.name);
+    ListedCase& listed = manifest.cases.emplace_back(ListedCase{each.name});
     if (is_for_ab) {
-      offered = {each.name, each.sharing_key(shares), describe_case(each, facts_for(each))};
+      listed = {each.name, each.sharing_key(shares),
+                fields_of(describe_case(each, facts_for(each)))};
     }
   }
   if (options_.runs == 0 || options_.is_dry_run) {
-    offer.batches = units_of(cases(), shares);
-    return offer;
+    manifest.groups = units_of(cases(), shares);
+    return manifest;
   }
   for (std::vector<std::size_t>& group : groups_to_revisit(cases(), shares)) {
-    offer.batches.push_back(group_of(std::move(group), cases(), shares));
+    manifest.groups.push_back(group_of(std::move(group), cases(), shares));
   }
-  return offer;
+  return manifest;
 }
 
-RowMaker Session::row_maker(RowMaker::Announce announce) {
+LocalExecutor Session::executor(LocalExecutor::Announce announce) {
   const auto ask = [this](const Request& request) {
-    const int threads = cases()[request.case_index].variant->threads;
+    const int threads = cases()[request.case_index].variant->threads();
     return devices_.sampler_for(threads, cases()).answer(request);
   };
   return {cases(),
@@ -84,22 +99,8 @@ RowMaker Session::row_maker(RowMaker::Announce announce) {
            .announce = std::move(announce)}};
 }
 
-RunHeader Session::header(const std::vector<Capacity>& capacities) {
-  const PluginSet& plugins = devices_.plugins_for(thread_counts_.front());
-  check_metric_names(plugins.metrics());
-  RunHeader header{.context = run_context(options_, capacities, plugins.names(), digest_, shard_),
-                   .layer_fields = layer_fields_};
-  for (const Metric& metric : with_derived_metrics(plugins.metrics())) {
-    header.counters.push_back({metric.name, metric.unit});
-  }
-  for (const Case& each : cases_and_views_) {
-    header.longest_name = std::max(header.longest_name, each.name.size());
-  }
-  return header;
-}
-
 RunFacts Session::facts_for(const Case& each) {
-  const Capacity& capacity = devices_.capacity_for(each.variant->threads);
+  const Capacity& capacity = devices_.capacity_for(each.variant->threads());
   return {.command_start = command_start(options_, capacity.device),
           .launch_seconds = capacity.launch_seconds,
           .has_probed_peaks = capacity.peaks.source == Source::kMeasured,

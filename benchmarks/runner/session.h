@@ -4,9 +4,10 @@
 #include <vector>
 
 #include "benchmarks/cases/sweep.h"
+#include "benchmarks/runner/case_selection.h"
 #include "benchmarks/runner/device_session.h"
+#include "benchmarks/runner/local_executor.h"
 #include "benchmarks/runner/options.h"
-#include "benchmarks/runner/row_maker.h"
 
 namespace layer_bench {
 
@@ -23,12 +24,11 @@ class Session {
 
   // The rest opens the device.
   DeviceSession& open();
-  Manifest offer();
+  Manifest manifest();
   // It must not outlive this.
-  RowMaker row_maker(RowMaker::Announce announce = [](const auto& /*places*/) {});
+  LocalExecutor executor(LocalExecutor::Announce announce = [](const auto& /*places*/) {});
 
  private:
-  RunHeader header(const std::vector<Capacity>& capacities);
   RunFacts facts_for(const Case& each);
 
   const RunOptions& options_;
@@ -38,9 +38,9 @@ class Session {
   Value shard_;
 
   // These are of all the shards, so that their files agree.
+  SelectedCases selected_;
   std::string digest_;
   std::vector<int> thread_counts_;
-  std::vector<std::string> layer_fields_;
 };
 
 }  // namespace layer_bench

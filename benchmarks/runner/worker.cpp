@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <iostream>
 
-#include "results/io/format_version.h"
+#include "results/io/run_file.h"
+#include "support/fields.h"
 #include "support/json.h"
-#include "support/json_reader.h"
 #include "support/wall_clock.h"
 
 namespace layer_bench {
@@ -38,13 +38,14 @@ WorkerCommand WorkerCommand::of_self(std::vector<std::string> words, const std::
           .is_own = true};
 }
 
-Manifest Worker::offer() { return offer_from(must_answer("offer", {})); }
+Manifest Worker::manifest() { return from_value<Manifest>(must_answer("offer", {})); }
 
 Identity Worker::identify(const std::vector<std::string>& further_variables) {
-  return identity_from(must_answer("identity", further_variables));
+  return from_value<Identity>(must_answer("identity", further_variables));
 }
 
 std::vector<Measurement> Worker::rows(const RowsRequest& request) {
+  if (command_.restarts_always) stop();
   const bool is_fresh = !has_measured_;
   const std::size_t known_faults = faulty_engines_.size();
   RowsRequest rest = request;
@@ -70,7 +71,7 @@ std::vector<Measurement> Worker::rows(const RowsRequest& request) {
 // None for each case that another's fault kept from running, or may have.
 Worker::SomeResults Worker::try_rows(const RowsRequest& request) {
   const bool is_fresh = !has_measured_;
-  const std::optional<Value> reply = ask("rows", as_message(request), command_.patience_seconds);
+  const std::optional<Value> reply = ask("rows", to_value(request), command_.patience_seconds);
   if (!reply && (is_fresh || replies_.has_timed_out())) return rows_of_loss(request);
   if (!reply) {
     std::cerr << fmt::format("\nlayer_bench: warning: {}: {}; a fresh one tries {} again\n",
@@ -81,10 +82,10 @@ Worker::SomeResults Worker::try_rows(const RowsRequest& request) {
   has_measured_ = true;
   SomeResults results;
   for (const Value& row : reply->items()) {
-    Measurement result = result_from(row);
+    Measurement result = measurement_from(row);
     append(faulty_engines_, result.faulty_engines);
     results.emplace_back();
-    if (result.message.starts_with(kNotRun)) {
+    if (result.was_not_run == true) {
       stop();
     } else {
       results.back() = std::move(result);
@@ -102,8 +103,9 @@ Worker::SomeResults Worker::rows_of_loss(const RowsRequest& request) {
   for (std::size_t i = 0; i < results.size(); ++i) {
     if (!at_fault.empty() && std::ranges::count(at_fault, i) == 0) continue;
     Measurement& result = results[i].emplace(failure);
-    result.layer = i < layers.size() ? layers[i].fields() : Record{{"case", request.cases[i]}};
-    result.layer.emplace_back("verified", false);
+    if (i < layers.size()) result.layer = layer_from(layers[i]);
+    result.layer.case_name = request.cases[i];
+    result.layer.verified = false;
   }
   return results;
 }
@@ -112,7 +114,7 @@ Worker::SomeResults Worker::rows_of_loss(const RowsRequest& request) {
 // too, and no case is blamed. If none can start, the next request says why, after the error row.
 List Worker::layers_of(const RowsRequest& request) {
   try {
-    return command_.is_own ? must_answer("layers", as_message(request)).items() : List();
+    return command_.is_own ? must_answer("layers", to_value(request)).items() : List();
   } catch (const std::runtime_error&) {
     stop();
     return {};
@@ -121,8 +123,8 @@ List Worker::layers_of(const RowsRequest& request) {
 
 TimeSlice Worker::slice(const std::string& case_name) {
   const std::optional<Value> reply = ask("slice", case_name, command_.patience_seconds);
-  TimeSlice slice =
-      reply ? slice_from(*reply) : TimeSlice{.outcome = Outcome::kFailed, .message = loss_};
+  TimeSlice slice = reply ? from_value<TimeSlice>(*reply)
+                          : TimeSlice{.outcome = Outcome::kFailed, .message = loss_};
   if (slice.outcome == Outcome::kFailed) stop();
   return slice;
 }
@@ -174,7 +176,7 @@ std::optional<Value> Worker::ask(const std::string& what, const Value& details,
     while (const std::optional<std::string> line = replies_.next(patience_seconds)) {
       Value message = read_message(*line);
       if (message["at"].is_unknown()) return message;
-      at_work_ = places_from(message["at"]);
+      at_work_ = from_value<std::vector<std::size_t>>(message["at"]);
     }
   }
   if (replies_.has_timed_out()) {

@@ -7,7 +7,6 @@
 
 #include "benchmarks/runner/messages.h"
 #include "support/child_process.h"
-#include "support/line_channel.h"
 
 namespace layer_bench {
 
@@ -17,6 +16,8 @@ struct WorkerCommand {
   std::vector<std::string> words;
   double patience_seconds = 0;  // with a case; 0 waits for ever
   bool is_own = false;          // see kOwnWorkerFlag
+
+  bool restarts_always = false;  // for each request for rows
 
   // A layer_bench command line as a shell would read it.
   static WorkerCommand in_shell(const std::string& label, const std::string& line);
@@ -28,21 +29,20 @@ struct WorkerCommand {
 // A layer_bench in a process of its own, which is started whenever there is none. A process that
 // hangs at a case makes that case fail. So does one that dies, unless it had measured others: the
 // case then gets a second try. Throws if a process cannot start.
-class Worker {
+class Worker final : public Executor {
  public:
   explicit Worker(WorkerCommand command) : command_(std::move(command)) {}
 
   // For the processes that are yet to start.
   void set_command(WorkerCommand command) { command_ = std::move(command); }
 
-  Manifest offer();
+  Manifest manifest();
   Identity identify(const std::vector<std::string>& further_variables);
-  // In the order of the request. Of a case that killed the process, only the outcome and message,
+  // Of a case that killed the process, only the outcome and message,
   // and from an own worker the fields that need no measuring.
-  std::vector<Measurement> rows(const RowsRequest& request);
+  std::vector<Measurement> rows(const RowsRequest& request) override;
   TimeSlice slice(const std::string& case_name);
-  // The next request goes to a fresh process.
-  void stop();
+  void stop() override;
 
   // Any other request. None if the process is lost; loss() then says how, and at_work() at what.
   std::optional<Value> ask(const std::string& what, const Value& details, double patience_seconds);

@@ -5,8 +5,8 @@
 #include <set>
 
 #include "benchmarks/cases/lists.h"
-#include "benchmarks/runner/run_settings.h"
-#include "benchmarks/runner/stopping_flags.h"
+#include "benchmarks/runner/options.h"
+#include "benchmarks/runner/run_context.h"
 #include "layers/device_loader.h"
 
 namespace layer_bench {
@@ -33,29 +33,34 @@ WorkerPool::WorkerPool(const RunOptions& options)
       patience_seconds_(case_timeout_seconds(options)),
       counts_networks_(options.profile.is_on && options.counters != "off") {
   for (const std::string& device : devices_) {
-    workers_.emplace_back(WorkerCommand::of_self(words_, device, patience_seconds_));
+    workers_.emplace_back(WorkerCommand::of_self(words_, device, patience_seconds_)).device =
+        device;
   }
 }
 
 // Its later processes must not turn from a GPU that has gone to the CPU, nor find other peaks.
-Manifest WorkerPool::offer_of(Worker& worker) {
-  Manifest offer = worker.offer();
-  const Value device = value_of(offer.header.context, "device");
+Manifest WorkerPool::manifest_of(Worker& worker) {
+  Manifest manifest = worker.manifest();
+  const Value device = value_of(manifest.context, "device");
   const std::string name = device["kind"] == "cpu" ? "cpu" : "cuda:" + device["ordinal"].text();
-  if (name == "cpu") counts_networks_ = false;
+
   std::vector<std::string> words = words_;
   std::erase(words, "--probe-peaks");
-  worker.set_command(WorkerCommand::of_self(words, name, patience_seconds_));
-  return offer;
+  WorkerCommand command = WorkerCommand::of_self(words, name, patience_seconds_);
+  // CUPTI stays attached to a process, and slows its launches. So each network is timed in a new
+  // one.
+  command.restarts_always = counts_networks_ && name != "cpu";
+  worker.set_command(std::move(command));
+  return manifest;
 }
 
-Manifest WorkerPool::offer() {
-  Manifest offer = offer_of(workers_.front());
-  if (workers_.size() == 1) return offer;
-  Record& context = offer.header.context;
+Manifest WorkerPool::manifest() {
+  Manifest manifest = manifest_of(workers_.front());
+  if (workers_.size() == 1) return manifest;
+  Record& context = manifest.context;
   List described = pick_fields(context, {"device"});
   for (std::size_t i = 1; i < workers_.size(); ++i) {
-    const Record other = offer_of(workers_[i]).header.context;
+    const Record other = manifest_of(workers_[i]).context;
     const std::vector<std::string> changes =
         changed_fields(run_settings_of(context), run_settings_of(other));
     if (!changes.empty()) {
@@ -66,8 +71,8 @@ Manifest WorkerPool::offer() {
     described.push_back(value_of(other, "device"));
   }
   context.emplace_back("devices", described);
-  offer.banner += "They are spread over " + join(devices_, ", ") + "\n";
-  return offer;
+  manifest.banner += "They are spread over " + join(devices_, ", ") + "\n";
+  return manifest;
 }
 
 // The process ends, so that the network's memory is free for measuring.
@@ -76,19 +81,10 @@ void WorkerPool::save_tensors() {
   workers_.front().stop();
 }
 
-// CUPTI stays attached to a process, and slows its launches. So each network is timed in a new one.
-std::vector<Scheduler::Station> WorkerPool::stations() {
-  std::vector<Scheduler::Station> stations;
-  for (std::size_t i = 0; i < workers_.size(); ++i) {
-    const auto rows = [this, i](const RowsRequest& request) {
-      if (counts_networks_) workers_[i].stop();
-      return workers_[i].rows(request);
-    };
-    stations.push_back({.device = devices_[i],
-                        .rows = rows,
-                        .end_process = std::bind_front(&Worker::stop, &workers_[i])});
-  }
-  return stations;
+std::vector<Executor*> WorkerPool::executors() {
+  std::vector<Executor*> all;
+  for (Worker& worker : workers_) all.push_back(&worker);
+  return all;
 }
 
 }  // namespace layer_bench

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "benchmarks/runner/options.h"
-#include "benchmarks/runner/scheduler.h"
+#include "benchmarks/runner/runner.h"
 #include "benchmarks/runner/worker.h"
 
 namespace layer_bench {
@@ -20,13 +20,13 @@ class WorkerPool {
   explicit WorkerPool(const RunOptions& options);
 
   // Throws InputError for a mistake in the command line, or if the devices are not alike.
-  Manifest offer();
+  Manifest manifest();
   void save_tensors();
-  std::vector<Scheduler::Station> stations();
+  std::vector<Executor*> executors();
   Worker& first_worker() { return workers_.front(); }
 
  private:
-  Manifest offer_of(Worker& worker);
+  Manifest manifest_of(Worker& worker);
 
   std::vector<std::string> devices_;
   std::vector<std::string> words_;

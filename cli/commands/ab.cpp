@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <iostream>
 
-#include "benchmarks/runner/stopping_flags.h"
+#include "benchmarks/runner/options.h"
 #include "cli/commands.h"
 #include "cli/commands/gate.h"
 #include "support/input_files.h"

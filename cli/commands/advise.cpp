@@ -2,20 +2,19 @@
 #include <cmath>
 #include <filesystem>
 #include <iostream>
-#include <sstream>
 
 #include "analysis/advice/advice_text.h"
+#include "analysis/advice/advised_run.h"
 #include "analysis/advice/report_findings.h"
 #include "analysis/stored_inputs.h"
 #include "benchmarks/cases/lists.h"
-#include "benchmarks/runner/scheduler.h"
 #include "benchmarks/runner/worker_pool.h"
 #include "cli/commands.h"
 #include "importers/file_kind.h"
 #include "importers/piped_inputs.h"
 #include "importers/selection.h"
-#include "results/io/json_writer.h"
 #include "results/io/outputs.h"
+#include "results/io/run_file.h"
 #include "results/report/run_page.h"
 
 namespace layer_bench {
@@ -53,43 +52,8 @@ Run stored_run(const AdviseOptions& options) {
   return load_run(sweep.networks[0], {});
 }
 
-// Throws unless every layer that ran was right. Its worker then ends, so that CUPTI is never
-// attached to the process in which the advice is timed.
-Run profile_quietly(WorkerPool& pool, const Manifest& offer, const std::string& name) {
-  std::cerr << offer.banner;
-  Run run{.origin = name, .context = offer.header.context};
-  for (const auto& [name, unit] : offer.header.counters) run.units.emplace_back(name, unit);
-  for (const Record& view : offer.views) {
-    run.views.push_back({.name = field_text(view, "case"), .layer = view});
-  }
-  const std::vector<Scheduler::Station> stations = pool.stations();
-  const RunMessages findings =
-      Scheduler(offer, stations, {})
-          .run([](const Row& /*row*/) {}, [&](const Row& row) { run.rows.push_back(row); });
-  for (const Scheduler::Station& station : stations) station.end_process();
-  for (const std::string& message : findings.messages()) say(message);
-  if (findings.is_failure() || run.rows.empty()) {
-    throw std::runtime_error("there is no advice for a network that does not run right as it is");
-  }
-  return run;
-}
-
-// A trial that crashes the worker is left out of the next attempt.
-Value advice_from(Worker& worker, double largest_error) {
-  Record crashed;
-  while (true) {
-    const Record request{{"largest_error", largest_error}, {"crashed_trials", crashed}};
-    if (std::optional<Value> advice = worker.ask("advice", request, 0)) return *advice;
-    const std::string trial = worker.at_work().empty() ? "" : std::to_string(worker.at_work()[0]);
-    if (trial.empty() || find_field(crashed, trial) != nullptr) {
-      throw std::runtime_error("there is no advice, since " + worker.loss());
-    }
-    crashed.emplace_back(trial, worker.loss());
-  }
-}
-
 // `claim_outputs` gets the files that the worker has read, before anything is measured.
-Run advised_run(const AdviseOptions& options, const auto& claim_outputs) {
+Run measured_run(const AdviseOptions& options, const auto& claim_outputs) {
   const RunOptions& given = options.run;
   if (!options.shapes_from.empty()) {
     throw InputError("--shapes-from is for an imported profile, and not for a network");
@@ -98,10 +62,10 @@ Run advised_run(const AdviseOptions& options, const auto& claim_outputs) {
   keep_piped_inputs(given.sweep);
   WorkerPool pool(given);
   const auto [variant, network] = load_one_variant("advise", given.sweep);
-  const Manifest offer = pool.offer();
-  claim_outputs(offer.inputs);
-  Run run = profile_quietly(pool, offer, network.name);
-  run.context.emplace_back("advice", advice_from(pool.first_worker(), options.largest_error));
+  const Manifest manifest = pool.manifest();
+  claim_outputs(manifest.inputs);
+  Run run = advised_run(pool, manifest, options.largest_error);
+  run.origin = network.name;
   return run;
 }
 
@@ -124,17 +88,13 @@ ExitStatus advise_command(AdviseOptions options) {
   };
 
   const bool is_of_a_profile = std::ranges::any_of(options.run.sweep.networks, names_a_profile);
-  const Run run = is_of_a_profile ? stored_run(options) : advised_run(options, claim_outputs);
+  const Run run = is_of_a_profile ? stored_run(options) : measured_run(options, claim_outputs);
   SweepOptions shapes = options.run.sweep;
   shapes.networks.clear();
   if (!options.shapes_from.empty()) shapes.networks = {options.shapes_from};
-  const Report report = report_with_findings({&run, 1}, shapes);
+  const Report report = report_with_findings({run}, shapes);
   if (is_of_a_profile) claim_outputs({});
-  if (file) {
-    std::ostringstream contents;
-    JsonWriter::write(contents, run);
-    file->write(contents.view());
-  }
+  if (file) file->write(run_json(run));
   if (page) page->write(run_page(report, {}).html());
   for (const std::string& remark : print_advice(std::cout, report, format)) {
     say(on_one_line(remark));

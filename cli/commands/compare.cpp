@@ -30,8 +30,8 @@ ExitStatus compare_command(const CompareOptions& options) {
   const auto [old_files, new_files] = sides_of(options);
   Gate gate(options.gate);
 
-  const StoredSide old_side = load_side(old_files);
-  const StoredSide new_side = new_files.empty() ? StoredSide() : load_side(new_files);
+  StoredSide old_side = load_side(old_files);
+  StoredSide new_side = new_files.empty() ? StoredSide() : load_side(new_files);
   gate.claim_reports();
   if (old_side.plan && new_side.plan) {
     return gate.report(compare_plans(*old_side.plan, *new_side.plan, gate.rules(), gate.filter()));
@@ -40,8 +40,8 @@ ExitStatus compare_command(const CompareOptions& options) {
     throw InputError((old_side.plan ? old_files : new_files).front() +
                      " is a plan, which has no times, and can only be set against another plan");
   }
-  const Summary before = selected(old_side.summary, gate.filter());
-  const Summary after = selected(new_side.summary, gate.filter());
+  const Summary before = selected(std::move(old_side.summary), gate.filter());
+  const Summary after = selected(std::move(new_side.summary), gate.filter());
   // A framework's times are no gate for ours, even on the same machine.
   Rules rules = gate.rules();
   const bool has_one_trace = (before.platform.kind == "trace") != (after.platform.kind == "trace");

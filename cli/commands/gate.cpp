@@ -74,9 +74,17 @@ ExitStatus Gate::report(const Comparison& comparison) const {
   print_comparison(std::cout, comparison, format_, options_.shows_all);
   if (format_ == TableFormat::kCsv) {
     for (const std::string& note : comparison.notes) say(note);
+    if (comparison.gate() == GateResult::kUndecided) {
+      say("undecided, since " + comparison.why_undecided());
+    }
+    for (const NetworkChange& each : comparison.networks) {
+      if (each.verdict == Verdict::kRegressed) {
+        say(each.variant + " regressed: " + join(each.causes, "; "));
+      }
+    }
     if (!comparison.has_common_case()) say("error: no case ran on both sides");
   }
-  return comparison.fails() ? kFailure : kFine;
+  return status_of(comparison.gate());
 }
 
 }  // namespace layer_bench

@@ -4,7 +4,6 @@
 #include <sstream>
 
 #include "analysis/regressions/history_check.h"
-#include "analysis/regressions/history_page.h"
 #include "analysis/regressions/history_tables.h"
 #include "analysis/stored_inputs.h"
 #include "cli/commands.h"
@@ -34,7 +33,7 @@ void write_page(const HistoryOptions& options) {
   const Thresholds thresholds = load_thresholds(options.thresholds);
   const OpenHistory open(options);
   const OutputFile file = Outputs(options.forces).claim("--html", options.html_file, page_kind());
-  const std::vector<Series> all = load_series(open.history, open.runs, options.pattern);
+  const std::vector<Series> all = load_trends(open.history, open.runs, options.pattern);
   const HistoryFindings findings = check_history(open.history, all, thresholds);
   open.history.commit();
   file.write(history_page(options.database, open.runs, all, findings).html());
@@ -56,17 +55,18 @@ ExitStatus history_add_command(const HistoryOptions& options) {
   for (const std::string& file : files_named(options.runs)) {
     const std::string text = read_text_file(file);
     if (is_baseline(text)) throw InputError(file + " is a baseline; the history takes runs");
-    const Run run = run_from(
-        json_of(text, file,
-                "not a run; the history takes the JSON that --benchmark_out or `import` writes"),
-        file);
+    const Run run = completed(run_in_text(
+        text, file, "not a run; the history takes the JSON that --benchmark_out or `import` writes",
+        Detail::kBrief));
     if (!history) history.emplace(options.database, History::Access::kWrite);
     const auto [id, is_new] =
         history->add(text, run, {options.commit, options.machine, options.date});
     messages.push_back(is_new
                            ? fmt::format("added {} as run {}", file, id)
                            : fmt::format("{} is run {} already, which stays as it is", file, id));
-    if (run.was_cut_off) messages.push_back("warning: " + file + " was cut off");
+    if (const std::string part = part_of({&run, 1}); !part.empty()) {
+      messages.push_back(fmt::format("warning: {} {}, so its networks get no totals", file, part));
+    }
   }
   if (!history) throw InputError("history add needs a run, as --benchmark_out writes it");
   history->commit();
@@ -104,8 +104,8 @@ ExitStatus history_check_command(const HistoryOptions& options) {
   write_page(options);
   const Thresholds thresholds = load_thresholds(options.thresholds);
   const OpenHistory open(options);
-  const std::vector<Series> all = load_series(open.history, open.runs, options.pattern);
-  const auto [table, fails] = check_history(open.history, all, thresholds);
+  const std::vector<Series> all = load_trends(open.history, open.runs, options.pattern);
+  const auto [table, gate] = check_history(open.history, all, thresholds);
   open.history.commit();
   const bool is_for_people =
       open.format == TableFormat::kTable || open.format == TableFormat::kMarkdown;
@@ -114,7 +114,7 @@ ExitStatus history_check_command(const HistoryOptions& options) {
   } else {
     print_table(std::cout, table, open.format);
   }
-  return fails ? kFailure : kFine;
+  return status_of(gate);
 }
 
 ExitStatus history_export_command(HistoryOptions options) {
@@ -135,7 +135,7 @@ ExitStatus history_export_command(HistoryOptions options) {
                  open.format);
   } else if (const std::string run = open.history.text_of(find_run(open.runs, options.run).id);
              open.format == TableFormat::kCsv) {
-    CsvWriter::write_parsed(text, read_run_json(run, options.database).value);
+    text << run_csv(parse_run(run, options.database));
   } else {
     text << run;
   }

@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <sstream>
 
 #include "analysis/stored_inputs.h"
 #include "cli/commands.h"
@@ -10,8 +9,8 @@
 #include "importers/piped_inputs.h"
 #include "importers/selection.h"
 #include "layers/yaml/network_reader.h"
-#include "results/io/json_writer.h"
 #include "results/io/outputs.h"
+#include "results/io/run_file.h"
 #include "results/report/report_reader.h"
 
 namespace layer_bench {
@@ -80,11 +79,10 @@ void write_run(const ImportOptions& options) {
   }
   const Run run = load_run(options.file, options.published);
   if (!run.is_imported()) throw InputError(options.file + " is a run already");
-  std::ostringstream text;
-  JsonWriter::write(text, run);
-  Outputs(options.forces).claim("--output", options.output, run_kind()).write(text.view());
 
-  const Report report = report_of({&run, 1});
+  Outputs(options.forces).claim("--output", options.output, run_kind()).write(run_json(run));
+
+  const Report report = report_of({run});
   for (const Section& section : report.sections) {
     say(on_one_line("imported " + section.name + ": " + contents_of(section)));
   }

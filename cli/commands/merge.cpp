@@ -1,27 +1,17 @@
 #include "analysis/merge.h"
 
 #include <algorithm>
-#include <sstream>
 
 #include "analysis/stored_inputs.h"
 #include "cli/commands.h"
 #include "results/io/csv_writer.h"
 #include "results/io/journal.h"
-#include "results/io/json_writer.h"
 #include "results/io/outputs.h"
-#include "results/io/run_reader.h"
+#include "results/io/run_file.h"
 #include "support/text.h"
 #include "support/text_file.h"
 
 namespace layer_bench {
-namespace {
-
-ShardFile load_shard(const std::string& file) {
-  return {file, json_of(read_text_file(file), file,
-                        "not a run; merge takes the JSON that --benchmark_out writes")};
-}
-
-}  // namespace
 
 ExitStatus merge_command(const MergeOptions& options) {
   const std::vector<std::string> names = files_named(options.runs);
@@ -32,7 +22,7 @@ ExitStatus merge_command(const MergeOptions& options) {
   const OutputFile output = Outputs(options.forces).claim("-o", options.output, run_kind());
   const bool wants_csv = format_by_extension("-o", options.output, {"json", "csv"}) == "csv";
 
-  std::vector<ShardFile> files;
+  std::vector<Run> files;
   for (const std::string& name : names) {
     // Either is then named as missing, with all else that is amiss.
     std::error_code ignored;
@@ -41,35 +31,32 @@ ExitStatus merge_command(const MergeOptions& options) {
     } else if (std::filesystem::exists(Journal::path_for(name), ignored)) {
       say("warning: " + name + " is out of date: the journal of a later run lies beside it");
     } else {
-      files.push_back(load_shard(name));
+      files.push_back(run_in_text(read_text_file(name), name,
+                                  "not a run; merge takes the JSON that --benchmark_out writes"));
     }
   }
   if (files.empty()) throw InputError("there is no finished shard");
-  const MergedRun run = merge_shards(files);
-  if (!run.gaps.empty() && !options.allows_gaps) {
+  const std::int64_t shards = std::ssize(files);
+  const Run run = merge_shards(std::move(files));
+  const std::vector<std::string> gaps = texts_of(value_of(run.context, "gaps"));
+  if (!gaps.empty() && !options.allows_gaps) {
     throw InputError("the run is not whole; --partial merges what there is:\n  " +
-                     join(run.gaps, "\n  "));
+                     join(gaps, "\n  "));
   }
-  for (const std::string& gap : run.gaps) say("warning: " + gap);
-  const List& rows = run.file["benchmarks"].items();
+  for (const std::string& gap : gaps) say("warning: " + gap);
+  const std::vector<Row>& rows = run.rows;
   if (rows.empty()) throw InputError("these shards have no rows");
 
-  const std::int64_t errors = count_rows(rows, Outcome::kFailed);
-  const bool is_empty_handed = count_rows(rows, Outcome::kMeasured) == 0;
+  const std::int64_t errors = run.count(Outcome::kFailed);
+  const bool is_empty_handed = run.count(Outcome::kMeasured) == 0;
   if (is_empty_handed && output.has_contents()) {
     say(options.output + " is left as it was, since nothing was measured");
     return kFailure;
   }
 
-  std::ostringstream contents;
-  if (wants_csv) {
-    CsvWriter::write_parsed(contents, run.file);
-  } else {
-    JsonWriter::write_parsed(contents, run.file);
-  }
-  output.write(contents.view());
+  output.write(wants_csv ? run_csv(run) : run_json(run));
   say(options.output + " has " + counted(std::ssize(rows), "row") + " from " +
-      counted(std::ssize(files), "shard") + ", with " + counted(errors, "error"));
+      counted(shards, "shard") + ", with " + counted(errors, "error"));
   return errors > 0 || is_empty_handed ? kFailure : kFine;
 }
 

@@ -24,11 +24,11 @@ ExitStatus print_plan(const PlanOptions& options, std::ostream& out) {
   if (!options.cudnn.empty()) preload_cudnn(options.cudnn);
   const OfflinePlanner libraries = open_offline_planner(target);
   std::cerr << "Target " << target.name << ", " << versions_text(libraries.versions) << '\n';
-  Table table = plan_table(network.layers, variant.layout, target, libraries);
+  Table table = plan_table(variant, network.layers, target, libraries);
   append(table.about, {{"format_version", kPlanFormatVersion},
                        {"network", network.name},
                        {"dtype", name_of(network.dtype)},
-                       {"layout", name_of(variant.layout)}});
+                       {"layout", name_of(variant.settings.layout)}});
   print_table(out, table, format);
   const std::string shortfall = shortfall_of(target, libraries);
   if (!shortfall.empty()) say("warning: the plan is incomplete: " + shortfall);

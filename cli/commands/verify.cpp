@@ -41,7 +41,7 @@ class Verifier {
  public:
   explicit Verifier(const VerifyOptions& options) : devices_(options.run) {
     if (options.folders.empty()) {
-      cases_ = select_cases(options.run, load_selection(options.run), devices_);
+      cases_ = select_cases(options.run, load_selection(options.run), devices_).cases;
       std::erase_if(cases_, [](const Case& each) { return each.op().is_view(); });
     } else {
       layout_ = layout_for_tests(options.run.sweep);

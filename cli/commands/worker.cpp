@@ -10,6 +10,7 @@
 #include "benchmarks/runner/session.h"
 #include "cli/commands.h"
 #include "importers/selection.h"
+#include "support/fields.h"
 #include "support/json.h"
 #include "support/terminal.h"
 
@@ -20,19 +21,19 @@ namespace {
 class Server {
  public:
   // The device is opened now, so that no case's time limit has to allow for that.
-  Server(const RunOptions& options, RowMaker::Announce announce)
+  Server(const RunOptions& options, LocalExecutor::Announce announce)
       : options_(options),
         announce_(announce),
         session_(options, load_selection(options)),
         devices_(session_.open()),
-        maker_(session_.row_maker(std::move(announce))) {}
+        executor_(session_.executor(std::move(announce))) {}
 
   Value reply_to(const std::string& what, const Value& about) {
-    if (what == "offer") return as_message(session_.offer());
-    if (what == "rows") return rows(checked(rows_request_from(about)));
-    if (what == "layers") return layers(checked(rows_request_from(about)));
-    if (what == "slice") return as_message(maker_.slice(about.text()));
-    if (what == "identity") return as_message(identity(texts_of(about)));
+    if (what == "offer") return to_value(session_.manifest());
+    if (what == "rows") return rows(checked(from_value<RowsRequest>(about)));
+    if (what == "layers") return layers(checked(from_value<RowsRequest>(about)));
+    if (what == "slice") return to_value(executor_.slice(about.text()));
+    if (what == "identity") return to_value(identity(texts_of(about)));
     if (what == "advice") return advice(about);
     if (what != "tensors") throw InputError("a worker cannot answer '" + what + "'");
     save_tensors(options_, load_selection(options_).sweep, devices_);
@@ -47,18 +48,20 @@ class Server {
 
   List rows(const RowsRequest& request) {
     List results;
-    for (const Measurement& result : maker_.rows(request)) results.push_back(as_message(result));
+    for (const Measurement& result : executor_.rows(request)) results.push_back(as_message(result));
     return results;
   }
 
   List layers(const RowsRequest& request) const {
     List described;
-    for (const std::string& name : request.cases) described.emplace_back(maker_.describe(name));
+    for (const std::string& name : request.cases) {
+      described.emplace_back(fields_of(executor_.describe(name)));
+    }
     return described;
   }
 
   Record advice(const Value& about) {
-    Device& device = devices_.device_for(session_.cases().front().variant->threads);
+    Device& device = devices_.device_for(session_.cases().front().variant->threads());
     const bool has_terminal = is_capable_terminal(STDERR_FILENO);
     const AdviceList list =
         advise(device, {.sweep = load_selection(options_).sweep,
@@ -83,11 +86,11 @@ class Server {
   }
 
   const RunOptions& options_;
-  RowMaker::Announce announce_;
+  LocalExecutor::Announce announce_;
   std::string cores_ = allowed_cores();
   Session session_;
   DeviceSession& devices_;
-  RowMaker maker_;
+  LocalExecutor executor_;
 };
 
 }  // namespace

@@ -34,7 +34,8 @@ Examples:
   layer_bench plan vgg19 --target h100 --dtype fp16
   layer_bench --runs 5 --benchmark_out=new.json && layer_bench compare old.json new.json
 
-Exit status: 0 fine; 1 a regression, a wrong output or a failed case; 2 bad usage or input.)";
+Exit status: 0 fine; 1 a regression, a wrong output or a failed case; 2 bad usage or input;
+3 a gate is undecided.)";
 
 void add_one_network(CLI::App& command, SweepOptions& options) {
   add_list(command, "network,--network", options.networks, "NAME|FILE", "A name or a file");
@@ -60,7 +61,7 @@ CLI::App& add_plan(CLI::App& app, PlanOptions& options) {
                   options.format);
   add_one_network(command, options.sweep);
   add_ops(command, options.sweep);
-  add_layout(command, options.sweep);
+  add_axes(command, options.sweep, Axis::Stage::kPlanning);
   add_word(command, "--target", options.target, "NAME|FILE",
            "A shipped GPU, such as h100, or a file");
   add_cudnn(command, options.cudnn);
@@ -83,7 +84,7 @@ CLI::App& add_verify(CLI::App& app, VerifyOptions& options) {
            "[with no DIR, four of the shipped networks]");
   add_network_options(command, sweep);
   add_ops(command, sweep);
-  add_layout(command, sweep);
+  add_axes(command, sweep, Axis::Stage::kPlanning);
   add_device(command, options.run);
   command.footer(R"(Examples:
   layer_bench verify --network resnet50 --dtype fp32,bf16

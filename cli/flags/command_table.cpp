@@ -18,9 +18,20 @@ void add_force(CLI::App& command, bool& forces) {
                    "Let an output replace a file of another kind, or an edited one");
 }
 
+void add_axes(CLI::App& app, SweepOptions& options, Axis::Stage stage) {
+  for (const Axis& axis : axes()) {
+    if (axis.stage != stage) continue;
+    if (axis.form.empty()) {
+      app.add_flag("--" + axis.key, options.values[axis.key], axis.help)
+          ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+    } else {
+      add_list(app, "--" + axis.key, options.values[axis.key], axis.form, axis.help);
+    }
+  }
+}
+
 void add_sizes(CLI::App& app, SweepOptions& options) {
-  add_list(app, "--batch", options.values["batch"], "N,...",
-           "The value of $batch [the file's own, else 1]");
+  add_axes(app, options, Axis::Stage::kSizes);
   add_list(app, "--set", options.assignments, "PARAM=V,...", "One parameter of the networks");
   add_list(app, "--input", options.input_shapes, "NAME=8x3x640x640",
            "The shape of an ONNX model's input");

@@ -39,6 +39,8 @@ void add_list(CLI::App& app, const std::string& flag, std::vector<std::string>& 
 // See Outputs.
 void add_force(CLI::App& command, bool& forces);
 
+// The options of axes() that belong to that stage.
+void add_axes(CLI::App& app, SweepOptions& options, Axis::Stage stage);
 // --batch, --set and --input
 void add_sizes(CLI::App& app, SweepOptions& options);
 

@@ -3,7 +3,6 @@
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
 
-#include "benchmarks/cases/case.h"
 #include "counters/standard_plugins.h"
 #include "importers/shipped_files.h"
 #include "layers/ops/op_table.h"
@@ -38,25 +37,26 @@ Words names_of() {
 }
 
 std::string value_cases() {
-  Words dtypes = names_of<DType>();
-  dtypes.emplace_back("native");
   Words tables;
   for (const TableKind& kind : table_kinds()) tables.emplace_back(kind.name);
-  const std::map<std::string, Words> values{
-      {"--algo", names_of<Algo>()},
+  std::map<std::string, Words> values{
+
       {"--benchmark_format | --benchmark_out_format", {"console", "json", "csv"}},
-      {"--cache", names_of<CacheMode>()},
+
       {"--counters", names_of<CounterMode>()},
       {"--device", {"auto", "cpu", "cuda"}},
-      {"--dtype", dtypes},
+
       {"--format", names_of<TableFormat>()},
-      {"--layout", names_of<LayoutChoice>()},
+
       {"--network | --shapes-from", shipped_names("network")},
       {"--op", op_names()},
-      {"--pass", names_of<Pass>()},
+
       {"--sweep", shipped_names("sweep")},
       {"--table", tables},
       {"--target", shipped_names("device")}};
+  for (const Axis& axis : axes()) {
+    if (!axis.choices.empty()) values["--" + axis.key] = axis.choices;
+  }
   std::string cases;
   for (const auto& [flags, words] : values) {
     cases += fmt::format("    {}) choices='{}' ;;\n", flags, join(words, " "));

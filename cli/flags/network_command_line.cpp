@@ -41,7 +41,7 @@ void add_advise(CLI::App& app, const std::vector<std::string>& words, CommandTab
   add_list(command, "network,--network", run.sweep.networks, "NAME|FILE",
            "A network; or a run or another tool's profile, for what its counters say");
   add_network_options(command, run.sweep);
-  add_layout(command, run.sweep);
+  add_axes(command, run.sweep, Axis::Stage::kPlanning);
   add_measuring_options(command, run);
   add_generated_weights(command, run.profile);
   command

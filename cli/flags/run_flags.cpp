@@ -9,20 +9,8 @@ namespace layer_bench {
 void add_network_options(CLI::App& app, SweepOptions& options) {
   add_list(app, "--layer", options.layers, "'{op: ...}'",
            "One layer, written as in a network file");
-  add_list(
-      app, "--dtype", options.values["dtype"], "TYPE,...",
-      "fp32, tf32, fp16, bf16, int8, fp8, fp64, or native: the file's own, else fp32 [native]");
+  add_axes(app, options, Axis::Stage::kLayers);
   add_sizes(app, options);
-  add_list(app, "--pass", options.values["pass"], "PASS,...",
-           "forward, or of conv and dense, backward_data or backward_weights [forward]");
-  app.add_flag(
-         "--fuse", options.values["fuse"],
-         "Each conv and dense layer takes in its bias, batch norm, activation and residual add")
-      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
-}
-
-void add_layout(CLI::App& app, SweepOptions& options) {
-  add_list(app, "--layout", options.values["layout"], "LAYOUT,...", "auto, nchw or nhwc [auto]");
 }
 
 void add_ops(CLI::App& app, SweepOptions& options) {
@@ -49,11 +37,8 @@ void add_device(CLI::App& app, RunOptions& options) {
 }
 
 void add_measuring_options(CLI::App& app, RunOptions& options) {
-  add_list(app, "--cache", options.sweep.values["cache"], "MODE,...",
-           "cold, with operands in DRAM, or warm [cold; for a whole network, warm]");
   add_device(app, options);
-  add_list(app, "--threads", options.sweep.values["threads"], "N,...",
-           "On the CPU [all that the process may use]");
+  add_axes(app, options.sweep, Axis::Stage::kMeasuring);
   app.add_option("--counters", options.counters,
                  "A GPU's hardware counters: auto, off, or require to fail without them [auto]");
   add_list(app, "--metric", options.metrics, "NAME,...",
@@ -66,13 +51,11 @@ void add_run_options(CLI::App& app, RunOptions& options) {
   constexpr int kMostRuns = 1000;
   add_network_options(app, options.sweep);
   add_ops(app, options.sweep);
-  add_layout(app, options.sweep);
+  add_axes(app, options.sweep, Axis::Stage::kPlanning);
   add_measuring_options(app, options);
   app.get_option("--device")
       ->description("auto, cpu, cuda or cuda:N; cuda:0,cuda:1 spreads the cases over GPUs [auto]");
-  add_list(app, "--algo", options.sweep.values["algo"], "MODE,...",
-           "The library's first choice, the fastest, or a row for each: heuristic, best or all "
-           "[heuristic]");
+  add_axes(app, options.sweep, Axis::Stage::kEngines);
   add_word(app, "--sweep", options.sweep.sweep, "NAME|FILE",
            "Options, points and exclusions from a file");
   app.add_flag("--no-share", options.never_shares, "Measure identical layers one by one");

@@ -10,7 +10,7 @@ constexpr auto kGooglesGroup =
     "Google Benchmark's flags, which BENCHMARK_FILTER and the like set too";
 // What decides a network's layers.
 void add_network_options(CLI::App& app, SweepOptions& options);
-void add_layout(CLI::App& app, SweepOptions& options);
+
 void add_ops(CLI::App& app, SweepOptions& options);
 void add_cudnn(CLI::App& app, std::string& folder);
 // The hidden flag with which the command starts its own worker.

@@ -9,7 +9,6 @@
 #include "counters/cupti/failure.h"
 #include "counters/cupti/raw_records.h"
 #include "counters/cupti/record_types.h"
-#include "counters/describe_kernel.h"
 #include "counters/metrics.h"
 #include "counters/plugin_adapter.h"
 #include "support/statistics.h"

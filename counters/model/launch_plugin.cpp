@@ -3,7 +3,6 @@
 #include <exception>
 #include <string>
 
-#include "counters/describe_kernel.h"
 #include "counters/plugin_adapter.h"
 
 namespace layer_bench {

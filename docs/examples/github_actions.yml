@@ -27,12 +27,14 @@ jobs:
         with:
           path: new
           submodules: true
+      # Status 3 means undecided. Drop the `||` part to fail on that too.
       - name: Time the base and the change in turns
         run: |
           new/layer_bench/layer_bench ab --max-time 5m \
             --old 'old/layer_bench/layer_bench --network old/model.yaml' \
             --new 'new/layer_bench/layer_bench --network new/model.yaml' \
-            --markdown report.md --junit report.xml
+            --markdown report.md --junit report.xml \
+            || { [ $? -eq 3 ] && echo '::warning::The layer times are undecided'; }
       - name: Show the report
         if: ${{ !cancelled() && hashFiles('report.md') != '' }}
         run: cat report.md >> "$GITHUB_STEP_SUMMARY"
@@ -59,11 +61,12 @@ jobs:
         run: |
           layer_bench/layer_bench compare layer_bench.baseline run.json --fail-on removed \
             --format markdown >> "$GITHUB_STEP_SUMMARY"
+      # A history is undecided until it has five runs.
       - name: Look for steps and creep
         if: ${{ !cancelled() && hashFiles('run.json') != '' }}
         run: |
           layer_bench/layer_bench history add run.json --db "$HOME/layer_times.db" --commit "$GITHUB_SHA"
-          layer_bench/layer_bench history check --db "$HOME/layer_times.db" --last 90
+          layer_bench/layer_bench history check --db "$HOME/layer_times.db" --last 90 || [ $? -eq 3 ]
       - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:

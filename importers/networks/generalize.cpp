@@ -6,7 +6,6 @@
 #include <map>
 #include <numeric>
 
-#include "importers/record_edits.h"
 #include "layers/yaml/expression.h"
 #include "support/text.h"
 

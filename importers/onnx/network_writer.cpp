@@ -9,7 +9,6 @@
 #include "importers/onnx/converter.h"
 #include "importers/onnx/node_names.h"
 #include "importers/unique_names.h"
-#include "support/text.h"
 
 namespace layer_bench::onnx {
 namespace {

@@ -6,7 +6,6 @@
 #include "importers/onnx/converter.h"
 #include "importers/onnx/library.h"
 #include "importers/onnx/network_writer.h"
-#include "importers/record_edits.h"
 
 namespace layer_bench::onnx {
 

@@ -6,12 +6,12 @@
 #include <array>
 #include <filesystem>
 
-#include "importers/record_edits.h"
 #include "importers/tables/table_finder.h"
 #include "importers/tables/xsp_rows.h"
 #include "importers/unique_names.h"
+#include "results/io/inferred_variants.h"
+#include "support/fields.h"
 #include "support/statistics.h"
-#include "support/text.h"
 
 namespace layer_bench {
 namespace {
@@ -37,63 +37,62 @@ std::vector<Row> rows_of_modules(const PublishedTable& table) {
         module["name"].is_unknown() ? fmt::format("model.{}", rows.size()) : module["name"].text();
     const std::optional<double> milliseconds = module["time (ms)"].as_number();
     const double time = without_tail(1e3 * milliseconds.value_or(0));
-    rows.push_back({.outcome = milliseconds ? Outcome::kMeasured : Outcome::kSkipped,
-                    .message = milliseconds ? "" : "the table gives it no time",
-                    .real_time = time,
-                    .cpu_time = time,
-                    .layer = {{"index", rows.size()},
-                              {"name", name},
-                              {"op", module["module"]},
-                              {"module", name},
-                              {"module_type", module["module"]},
-                              {"params", module["params"]},
-                              {"thop_gflops", module["GFLOPs"]},
-                              {"time_percent", module["time (%)"]}}});
+    const std::string type = module["module"].text();
+    const Record fields{{"index", rows.size()},
+                        {"name", name},
+                        {"op", type},
+                        {"module", name},
+                        {"module_type", type},
+                        {"params", module["params"]},
+                        {"thop_gflops", module["GFLOPs"]},
+                        {"time_percent", module["time (%)"]}};
+    rows.push_back({.real_time = time, .cpu_time = time, .layer = layer_from(fields)});
+    if (!milliseconds) rows.back().set_outcome(Outcome::kSkipped, "the table gives it no time");
   }
   return rows;
 }
 
 void add_rows(std::vector<Row> rows, const std::string& network, const std::string& point,
               Run& run) {
-  const auto as_field = [](const std::string& text) { return replace_all(text, "/", "."); };
-  const std::string suffix = point.empty() ? "" : "/" + as_field(point);
+  const std::string suffix = point.empty() ? "" : "/" + as_name_field(point);
+  run.variants.push_back({.name = network + suffix, .network = network, .point = point});
   UniqueNames unique;
   for (Row& row : rows) {
-    row.name = row.run_name =
-        unique(fmt::format("{}/{}/{}{}", as_field(field_text(row.layer, "op")), as_field(network),
-                           as_field(field_text(row.layer, "name")), suffix));
-    row.family_index = std::ssize(run.rows);
+    row.name = unique(fmt::format("{}/{}/{}{}", as_name_field(row.layer.op), as_name_field(network),
+                                  as_name_field(row.layer.name), suffix));
     row.iterations = 1;
-    row.time_unit = "us";
-    const Value marks = value_of(row.layer, "sources");
-    Record sources{{"real_time", "imported"}};
-    for (const auto& [metric, value] : row.counters) {
-      sources.emplace_back(metric, marks[metric].is_unknown() ? "imported" : marks[metric]);
-    }
-    set_field(row.layer, "sources", sources);
-    append(row.layer, {{"case", row.name},
-                       {"network", network},
-                       {"variants", List{network + suffix}},
-                       {"point", point.empty() ? Value() : point}});
-    std::erase_if(row.layer, [](const auto& field) { return field.second.is_unknown(); });
-    const bool runs_nothing = row.outcome == Outcome::kMeasured && row.real_time == 0;
-    (runs_nothing ? run.views : run.rows).push_back(std::move(row));
+    add_imported_row(std::move(row), run);
   }
 }
 
-Record with_means_of_samples(Record kernel) {
-  const Value samples = value_of(kernel, "counter_samples");
-  for (auto& [metric, value] : kernel) {
-    std::vector<double> numbers;
-    for (const Value& sample : samples[metric].items()) {
-      numbers.push_back(sample.as_number().value_or(0));
-    }
-    if (!numbers.empty()) value = trimmed_mean(numbers);
+void take_means_of_samples(KernelFields& kernel) {
+  for (auto& [metric, value] : kernel.counters) {
+    const auto samples = from_value<std::vector<double>>(kernel.counter_samples[metric]);
+    if (!samples.empty()) value = trimmed_mean(samples);
   }
-  return kernel;
 }
 
 }  // namespace
+
+void add_imported_row(Row row, Run& run) {
+  Variant& variant = run.variants.back();
+  LayerFields& layer = row.layer;
+  layer.case_name = row.run_name = row.name;
+  layer.network = variant.network;
+  layer.variants = std::vector{variant.name};
+  layer.point = variant.point;
+  row.family_index = std::ssize(run.rows);
+  row.repetition_index = 0;
+  row.time_unit = "us";
+  Record sources{{"real_time", "imported"}};
+  for (const auto& [metric, value] : row.counters) {
+    sources.emplace_back(metric,
+                         layer.sources[metric].is_unknown() ? "imported" : layer.sources[metric]);
+  }
+  layer.sources = sources;
+  const Member& member = variant.layers.emplace_back(imported_member(row));
+  (member.role == Member::Role::kView ? run.views : run.rows).push_back(std::move(row));
+}
 
 Run run_from_tables(const std::string& text, const std::string& origin, const std::string& name) {
   const std::vector<TitledTable> tables = find_tables({text, origin});
@@ -141,10 +140,10 @@ void forget_derived_figures(Run& run) {
   for (std::vector<Row>* rows : {&run.rows, &run.views}) {
     for (Row& row : *rows) {
       forget(row.counters);
-      change_each(row.layer, "kernels", [&](Record& kernel) {
-        kernel = with_means_of_samples(kernel);
-        forget(kernel);
-      });
+      for (KernelFields& kernel : row.layer.kernels) {
+        take_means_of_samples(kernel);
+        forget(kernel.counters);
+      }
     }
   }
 }

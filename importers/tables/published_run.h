@@ -2,9 +2,13 @@
 
 #include <string>
 
-#include "results/io/run_reader.h"
+#include "results/io/run_file.h"
 
 namespace layer_bench {
+
+// Adds a row that has its name, and its times in microseconds, to the run and to its last variant.
+// One that takes no time becomes a view.
+void add_imported_row(Row row, Run& run);
 
 // Every table of XSP's, PyTorch's or YOLOv5's in the text, as one run of the network `name`. Throws
 // InputError if there is none.

@@ -6,7 +6,6 @@
 #include <array>
 #include <map>
 
-#include "importers/record_edits.h"
 #include "results/report/flags.h"
 #include "results/report/work.h"
 #include "support/text.h"
@@ -39,30 +38,28 @@ class Inspector {
 
   void inspect_layer(Row& row) {
     const std::string place =
-        "layer " + (find_field(row.layer, "index") == nullptr ? field_text(row.layer, "name")
-                                                              : field_text(row.layer, "index"));
-    change_each(row.layer, "kernels", [&](Record& kernel) { inspect_kernel(kernel, place); });
+        "layer " + (row.layer.index ? std::to_string(*row.layer.index) : row.layer.name);
+    for (KernelFields& kernel : row.layer.kernels) inspect_kernel(kernel, place);
     if (row.counter("cpu_seconds").value_or(0) < 0 || row.counter("host_seconds").value_or(0) < 0) {
       raise(flags::kNegativeHostTime, place);
     }
-    if (row.counter("gpu_seconds") > 0 && is_view(field_text(row.layer, "op"))) {
+    if (row.counter("gpu_seconds") > 0 && is_view(row.layer.op)) {
       raise(flags::kTimeOnView, place);
     }
     inspect_work(row.counters, place);
-    set_field(row.layer, "flags", take_raised());
+    set_field(row.layer.others, "flags", take_raised());
   }
 
-  void inspect_operator(Record& row) {
+  Record inspect_operator(Record row) {
     const Value cells = row;
     const std::string name = cells["Name"].text();
     if (cells["Self CPU"].as_number().value_or(0) < 0) raise(flags::kNegativeHostTime, name);
     if (cells["Self CUDA"].as_number() > 0 && name.starts_with("aten::") && is_view(name)) {
       raise(flags::kTimeOnView, name);
     }
-    const Value raised = take_raised();
-    std::vector<std::string> names;
-    for (const Value& flag : raised.items()) names.push_back(flag.text());
+    const std::vector<std::string> names = texts_of(take_raised());
     set_field(row, "flags", names.empty() ? Value() : join(names, ";"));
+    return row;
   }
 
   std::vector<std::string> summary() const {
@@ -95,16 +92,16 @@ class Inspector {
                        count > kMostNamed ? ", ..." : "");
   }
 
-  void inspect_kernel(Record& kernel, const std::string& place) {
-    const Value fields = kernel;
-    inspect_work(kernel, place);
+  void inspect_kernel(KernelFields& kernel, const std::string& place) {
+    const Value fields = kernel.counters;
+    inspect_work(kernel.counters, place);
     if (fields["samples_swapped"] == true) raise(flags::kSwappedSamples, place);
-    if (std::ranges::any_of(fields["counter_samples"].fields(), [&](const auto& samples) {
+    if (std::ranges::any_of(kernel.counter_samples.fields(), [&](const auto& samples) {
           return lies_outside(fields[samples.first], samples.second);
         })) {
       raise(flags::kStraySamples, place);
     }
-    set_field(kernel, "flags", take_raised());
+    kernel.flags = texts_of(take_raised());
   }
 
   void inspect_work(const Record& counters, const std::string& place) {
@@ -156,7 +153,11 @@ void flag_impossible_rows(Run& run) {
   for (Row& view : run.views) inspector.inspect_layer(view);
   for (Value& table : run.operator_tables) {
     Record fields = table.fields();
-    change_each(fields, "rows", [&](Record& row) { inspector.inspect_operator(row); });
+    List rows;
+    for (const Value& row : table["rows"].items()) {
+      rows.emplace_back(inspector.inspect_operator(row.fields()));
+    }
+    set_field(fields, "rows", rows);
     table = fields;
   }
   set_about_import(run, "doubts", inspector.summary());

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "results/io/run_reader.h"
+#include "results/io/run_file.h"
 
 namespace layer_bench {
 

@@ -5,10 +5,9 @@
 #include <algorithm>
 #include <set>
 
-#include "importers/record_edits.h"
 #include "importers/tables/spreadsheet.h"
 #include "support/groups.h"
-#include "support/json_reader.h"
+#include "support/json.h"
 #include "support/text.h"
 
 namespace layer_bench {

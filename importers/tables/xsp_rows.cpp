@@ -107,7 +107,7 @@ Record kernel_of(SortedCells& cells) {
 // Each of a layer's kernels has a row, which repeats the layer's own cells.
 Row layer_of(const std::vector<const Value*>& table_rows) {
   SortedCells first(*table_rows.front());
-  Row row{.counters = first.homes[Home::kLayerCounter], .layer = first.homes[Home::kLayerField]};
+  Record fields = first.homes[Home::kLayerField];
   List kernels;
   Figure kernel_seconds{0};
   for (const Value* table_row : table_rows) {
@@ -116,13 +116,14 @@ Row layer_of(const std::vector<const Value*>& table_rows) {
     kernels.emplace_back(kernel_of(cells));
     kernel_seconds = kernel_seconds + Figure{kernels.back()["gpu_seconds"].as_number()};
   }
+  append(fields, {{"sources", first.marks[Home::kLayerCounter]},
+                  {"memory", unless_empty(first.homes[Home::kMemory])},
+                  {"kernels", kernels},
+                  {"other_columns", kernels.empty() ? unless_empty(first.others) : Value()}});
+  Row row{.counters = first.homes[Home::kLayerCounter], .layer = layer_from(fields)};
   if (!kernels.empty() && kernel_seconds.value && !row.counter("gpu_seconds")) {
     row.counters.emplace_back("gpu_seconds", without_tail(*kernel_seconds.value));
   }
-  append(row.layer, {{"sources", first.marks[Home::kLayerCounter]},
-                     {"memory", unless_empty(first.homes[Home::kMemory])},
-                     {"kernels", kernels.empty() ? Value() : kernels},
-                     {"other_columns", kernels.empty() ? unless_empty(first.others) : Value()}});
   return row;
 }
 
@@ -133,8 +134,8 @@ void set_times(std::vector<Row>& rows) {
   for (Row& row : rows) {
     const std::optional<double> seconds = row.counter(has_gpu ? "gpu_seconds" : "host_seconds");
     if (!seconds) {
-      row.outcome = Outcome::kSkipped;
-      row.message = has_gpu ? "the table gives it no GPU time" : "the table gives it no time";
+      row.set_outcome(Outcome::kSkipped,
+                      has_gpu ? "the table gives it no GPU time" : "the table gives it no time");
       continue;
     }
     row.real_time = without_tail(1e6 * *seconds);
@@ -162,7 +163,7 @@ std::vector<std::string> remarks_on_xsp(const std::vector<Row>& rows) {
   constexpr double kLargestUsualRatio = 10;
   std::vector<std::string> remarks;
   std::multiset<std::string> indexes;
-  for (const Row& row : rows) indexes.insert(field_text(row.layer, "index"));
+  for (const Row& row : rows) indexes.insert(Value(row.layer.index).text());
   const auto repeated = std::ranges::adjacent_find(indexes.upper_bound(""), indexes.end());
   if (repeated != indexes.end()) {
     remarks.push_back("Layer " + *repeated + " comes more than once, and sums count each time.");

@@ -6,7 +6,6 @@
 #include <map>
 
 #include "importers/source_text.h"
-#include "support/text.h"
 
 namespace layer_bench::traces {
 namespace {

@@ -9,7 +9,7 @@
 #include "importers/traces/call_tree.h"
 #include "importers/traces/operators.h"
 #include "support/errors.h"
-#include "support/json_reader.h"
+#include "support/json.h"
 
 namespace layer_bench::traces {
 namespace {

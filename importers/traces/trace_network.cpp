@@ -5,7 +5,6 @@
 #include <map>
 
 #include "importers/file_kind.h"
-#include "results/run.h"
 #include "support/errors.h"
 
 namespace layer_bench::traces {

@@ -3,8 +3,9 @@
 #include <filesystem>
 
 #include "benchmarks/cases/case.h"
+#include "benchmarks/cases/sweep.h"
+#include "importers/tables/published_run.h"
 #include "importers/traces/trace_network.h"
-#include "layers/yaml/network_reader.h"
 #include "support/statistics.h"
 
 namespace layer_bench::traces {
@@ -16,97 +17,68 @@ Row timed_row(const Calls& calls, bool is_on_gpu) {
   const auto count = static_cast<double>(calls.host_seconds.size());
   const double host_seconds = median(calls.host_seconds);
   double gpu_seconds = 0;
-  List kernels;
+  Row row{.iterations = std::ssize(calls.host_seconds),
+          .cpu_time = 1e6 * host_seconds,
+          .counters = {{"cpu_seconds", host_seconds}}};
   for (const DeviceWork& work : calls.on_device) {
     const double seconds = 1e-9 * static_cast<double>(work.nanoseconds) / count;
     gpu_seconds += seconds;
-    kernels.emplace_back(Record{{"name", work.name},
-                                {"kind", work.is_kernel ? "kernel" : "memory"},
-                                {"operator", work.launcher},
-                                {"launches", work.launches},
-                                {"gpu_seconds", seconds},
-                                {"sources", Record{{"gpu_seconds", "imported"}}}});
+    row.layer.kernels.push_back({.name = work.name,
+                                 .launches = work.launches,
+                                 .counters = {{"kind", work.is_kernel ? "kernel" : "memory"},
+                                              {"operator", work.launcher},
+                                              {"gpu_seconds", seconds}},
+                                 .sources = Record{{"gpu_seconds", "imported"}}});
   }
-  Row row{
-      .iterations = std::ssize(calls.host_seconds),
-      .real_time = 1e6 * (is_on_gpu ? gpu_seconds : host_seconds),
-      .cpu_time = 1e6 * host_seconds,
-      .time_unit = "us",
-      .counters = {{"cpu_seconds", host_seconds}},
-      .layer = {
-          {"source_name", calls.name}, {"calls", calls.host_seconds.size()}, {"kernels", kernels}}};
+  row.real_time = 1e6 * (is_on_gpu ? gpu_seconds : host_seconds);
+  row.layer.source_name = calls.name;
+  row.layer.calls = row.iterations;
   if (is_on_gpu) row.counters.emplace_back("gpu_seconds", gpu_seconds);
   return row;
 }
 
-class RunBuilder {
- public:
-  RunBuilder(const Trace& trace, const ImportedNetwork& imported)
-      : trace_(trace),
-        variant_(std::make_shared<LoadedVariant>(LoadedVariant{
-            .network =
-                std::make_shared<Network>(read_network(imported.document(), imported.name, {}))})) {
-  }
+void describe_traced_layer(const Case& alone, Row& row) {
+  const LayerFields known = layer_from(describe_layer(*alone.layer));
+  LayerFields& layer = row.layer;
+  row.name = alone.name;
+  layer.input_shapes = known.input_shapes;
+  if (!alone.op().why_missing().empty()) return;
+  layer.op = known.op;
+  layer.output_shapes = known.output_shapes;
+  layer.attributes = known.attributes;
+  std::tie(layer.params, layer.macs, layer.flops, layer.bytes) =
+      std::tie(known.params, known.macs, known.flops, known.bytes);
+  layer.dtype = name_of(alone.op().dtype());
+  layer.batch = alone.layer->batch;
+  layer.sources = Record{{"flops", "modelled"}};
+  row.counters.emplace_back("flops", known.flops);
+}
 
-  void add_rows(Run& run) const {
-    auto layer = variant_->network->layers.begin();
-    for (const Calls& calls : trace_.operators) {
-      Row row = timed_row(calls, trace_.has_device_work);
-      const Case alone(variant_, *layer);
-      if (calls.layers.size() > 1) {
-        add(row, "conv_backward", layer->name,
-            run);  // nothing tells which kernel made which gradient
-      } else if (!layer->op->why_missing().empty()) {
-        append(row.layer, {{"case", alone.name},
-                           {"input_shapes", Value(describe_layer(*layer))["input_shapes"]}});
-        add(row, calls.name, layer->name, run);
-      } else {
-        describe(alone, row);
-        add(row, layer->op->name(), layer->name, run);
-      }
-      layer += std::ssize(calls.layers);
-    }
-    if (trace_.unclaimed.empty()) return;
-    add(timed_row({.host_seconds = {0}, .on_device = trace_.unclaimed}, true), "none",
-        "outside_operators", run);
+void add_traced_rows(const Trace& trace, const ImportedNetwork& imported, Run& run) {
+  const Sweep sweep{.networks = {{.root = imported.document(), .default_name = imported.name}}};
+  const auto variant = std::make_shared<const LoadedVariant>(variants_of(sweep).front());
+  // Its members are the rows, whose work is their time in the trace.
+  run.variants.emplace_back(variant->stored({})).layers.clear();
+  const auto add = [&](Row row, const std::string& op, const std::string& name) {
+    row.layer.name = name;
+    if (row.layer.op.empty()) row.layer.op = op;
+    if (row.name.empty()) row.name = op + "/" + variant->network->name + "/" + name;
+    row.layer.index = std::ssize(run.variants.back().layers);
+    add_imported_row(std::move(row), run);
+  };
+  auto layer = variant->network->layers.begin();
+  for (const Calls& calls : trace.operators) {
+    Row row = timed_row(calls, trace.has_device_work);
+    // Of a convolution's two gradients, nothing tells which kernel made which.
+    const bool is_one_layer = calls.layers.size() <= 1;
+    if (is_one_layer) describe_traced_layer(Case(variant, *layer), row);
+    add(std::move(row), is_one_layer ? calls.name : "conv_backward", layer->name);
+    layer += std::ssize(calls.layers);
   }
-
- private:
-  static void describe(const Case& alone, Row& row) {
-    const Value fields = describe_layer(*alone.layer);
-    for (const char* key :
-         {"input_shapes", "output_shapes", "attributes", "params", "macs", "flops", "bytes"}) {
-      row.layer.emplace_back(key, fields[key]);
-    }
-    append(row.layer, {{"case", alone.name},
-                       {"dtype", name_of(alone.op().dtype())},
-                       {"batch", alone.layer->batch}});
-    row.counters.emplace_back("flops", fields["flops"]);
-  }
-
-  void add(Row row, const std::string& op, const std::string& name, Run& run) const {
-    const std::string& network = variant_->network->name;
-    if (find_field(row.layer, "case") == nullptr) {
-      row.layer.emplace_back("case", op + "/" + network + "/" + name);
-    }
-    row.name = row.run_name = field_text(row.layer, "case");
-    row.family_index = std::ssize(run.rows);
-    Record sources{{"real_time", "imported"}};
-    for (const auto& [metric, value] : row.counters) {
-      sources.emplace_back(metric, metric == "flops" ? "modelled" : "imported");
-    }
-    append(row.layer, {{"name", name},
-                       {"op", op},
-                       {"network", network},
-                       {"variants", List{variant_->name()}},
-                       {"index", run.rows.size() + run.views.size()},
-                       {"sources", sources}});
-    (row.real_time > 0 ? run.rows : run.views).push_back(std::move(row));
-  }
-
-  const Trace& trace_;
-  std::shared_ptr<const LoadedVariant> variant_;
-};
+  if (trace.unclaimed.empty()) return;
+  add(timed_row({.host_seconds = {0}, .on_device = trace.unclaimed}, true), "none",
+      "outside_operators");
+}
 
 }  // namespace
 
@@ -115,7 +87,7 @@ Run run_of_trace(const std::string& path, const std::string& name) {
   ImportedNetwork imported = network_of(trace);
   if (!name.empty()) imported.name = name;
   Run run{.origin = path, .units = {{"flops", "flop"}, {"cpu_seconds", "s"}, {"gpu_seconds", "s"}}};
-  RunBuilder(trace, imported).add_rows(run);
+  add_traced_rows(trace, imported, run);
   if (run.rows.empty()) throw InputError(path + ": all its times are 0");
 
   std::vector<std::string> notes;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <regex>
 
@@ -105,7 +106,10 @@ constexpr auto kMeanings = std::to_array<Dialect::Meaning>({
 });
 
 bool fits(const std::string& word, std::string_view pattern) {
-  return std::regex_match(word, std::regex(pattern.begin(), pattern.end()));
+  // A sweep reads its network again for each variant, and compiling a pattern is slow.
+  thread_local std::map<std::string_view, std::regex> compiled;
+  return std::regex_match(
+      word, compiled.try_emplace(pattern, pattern.begin(), pattern.end()).first->second);
 }
 
 const Dialect::Meaning* meaning_in(Framework framework, const std::string& op) {

@@ -6,9 +6,11 @@
 #include <set>
 #include <sstream>
 
-#include "results/io/format_version.h"
+#include "results/io/inferred_variants.h"
 #include "results/io/repeatable_command.h"
+#include "results/io/run_file.h"
 #include "support/errors.h"
+#include "support/fields.h"
 #include "support/json.h"
 #include "support/statistics.h"
 #include "support/text.h"
@@ -16,76 +18,113 @@
 namespace layer_bench {
 namespace {
 
-constexpr int kBaselineVersion = 1;
+constexpr int kBaselineVersion = 2;
 constexpr std::string_view kTitle = "# layer_bench baseline";
 
-Record outcome_fields(const CaseSummary& each) {
+}  // namespace
+
+// What follows a case's name in a baseline.
+// NOLINTNEXTLINE(misc-use-internal-linkage): Boost.PFR cannot name the members of a local type
+struct BaselineLine {
+  std::optional<std::string> skipped;
+  std::optional<std::string> failed;
+  std::optional<double> seconds;
+  std::optional<double> median;
+  std::optional<double> spread;
+  std::optional<std::int64_t> processes;
+  std::optional<std::int64_t> visits;
+  std::optional<bool> crowded;
+  std::string shared_with;
+  Record traits;
+  std::optional<ProbeFields> probes;
+  std::optional<ProbeFields> weights;
+};
+
+namespace {
+
+Record line_of(const CaseSummary& each) {
   if (each.outcome != Outcome::kMeasured) return {{name_of(each.outcome), each.message}};
   const CaseTime& time = each.time;
-  Record fields{{"seconds", rounded(time.seconds, 4)},
-                {"spread", rounded(time.spread, 2)},
-                {"processes", time.processes},
-                {"visits", time.visits},
-                {"crowded", time.was_crowded ? Value(true) : Value()},
-                {"shared_with", each.shared_with.empty() ? Value() : each.shared_with},
-                {"traits", each.traits}};
+  BaselineLine line{.seconds = rounded(time.seconds, 4),
+                    .spread = rounded(time.spread, 2),
+                    .processes = time.processes,
+                    .visits = time.visits,
+                    .shared_with = each.shared_with,
+                    .traits = each.diagnostics};
+  if (each.median_seconds > 0 && rounded(each.median_seconds, 4) != line.seconds) {
+    line.median = rounded(each.median_seconds, 4);
+  }
+  if (time.was_crowded) line.crowded = true;
   if (time.probes) {
     PerProbe weights = time.weights;
     for (double& weight : weights) weight = rounded(weight, 2);
-    append(fields, {{"probes", probe_fields(*time.probes)}, {"weights", probe_fields(weights)}});
+    line.probes = probe_fields(*time.probes);
+    line.weights = probe_fields(weights);
   }
-  return fields;
+  return to_record(line);
 }
 
-Record fields_of(const CaseSummary& each) {
-  Record fields = outcome_fields(each);
-  fields.emplace_back("variants", each.variants);
-  if (!each.params.empty()) fields.emplace_back("params", each.params);
-  return fields;
-}
-
-CaseSummary outcome_from(const std::string& name, const Value& fields, const std::string& place) {
-  for (const Outcome outcome : {Outcome::kSkipped, Outcome::kFailed}) {
-    const Value& message = fields[name_of(outcome)];
-    if (!message.is_unknown()) return {.name = name, .outcome = outcome, .message = message.text()};
-  }
-  const auto number = [&](const char* key, double lowest) {
+CaseSummary case_from(const std::string& name, const Value& fields) {
+  const auto line = from_value<BaselineLine>(fields);
+  if (line.skipped) return {name, Outcome::kSkipped, *line.skipped};
+  if (line.failed) return {name, Outcome::kFailed, *line.failed};
+  const auto checked = [](const char* key, std::optional<double> number, double lowest) {
     constexpr double kHighest = 1e9;
-    const double found = fields[key].as_number().value_or(-1);
-    if (found >= lowest && found <= kHighest) return found;
-    throw InputError(fmt::format("{}: \"{}\" must be a number from {} up", place, key, lowest));
+    if (number && *number >= lowest && *number <= kHighest) return *number;
+    throw InputError(fmt::format("\"{}\" must be a number from {} up", key, lowest));
   };
-  CaseTime time{.seconds = number("seconds", 1e-15),
-                .processes = static_cast<int>(number("processes", 1)),
-                .visits = static_cast<int>(number("visits", 1)),
-                .spread = number("spread", 0),
-                .was_crowded = fields["crowded"] == true,
-                .probes = probe_seconds_from(fields["probes"])};
-  for (std::size_t i = 0; i < kProbeNames.size(); ++i) {
-    time.weights[i] = fields["weights"][kProbeNames[i]].as_number().value_or(0);
-  }
   return {.name = name,
-          .time = time,
-          .shared_with = fields["shared_with"].text(),
-          .traits = fields["traits"].fields()};
+          .time = {.seconds = checked("seconds", line.seconds, 1e-15),
+                   .processes = static_cast<int>(checked("processes", line.processes, 1)),
+                   .visits = static_cast<int>(checked("visits", line.visits, 1)),
+                   .spread = checked("spread", line.spread, 0),
+                   .was_crowded = line.crowded == true,
+                   .probes = probe_seconds_from(line.probes),
+                   .weights = probe_figures(line.weights.value_or(ProbeFields()))},
+          .median_seconds = checked("median", line.median ? line.median : line.seconds, 1e-15),
+          .shared_with = line.shared_with,
+          .diagnostics = line.traits};
 }
 
-CaseSummary case_from(const std::string& name, const Value& fields, const std::string& place) {
-  CaseSummary each = outcome_from(name, fields, place);
+// Format 1 has no lines for variants. Each case names its own, as a row does.
+Row row_of_format_1(const std::string& name, const Value& fields) {
   if (fields["variants"].as<List>() == nullptr) {
-    throw InputError(place + ": \"variants\" must be a list of the totals that the case is in");
+    throw InputError("\"variants\" must be a list of the totals that the case is in");
   }
-  each.variants = texts_of(fields["variants"]);
-  each.params = fields["params"].fields();
-  return each;
+  Record params = fields["params"].fields();
+  std::erase_if(params, [](const auto& param) { return param.first == "point"; });
+  return {.layer = layer_from(Record{{"case", name},
+                                     {"variants", fields["variants"]},
+                                     {"calls", fields["traits"]["calls"]},
+                                     {"point", fields["params"]["point"]},
+                                     {"set", params}})};
 }
 
-void read_header(const Value& fields, const std::string& place, Summary& summary) {
-  expect_readable_format(place + ": the baseline", fields["format"], kBaselineVersion);
+std::string text_line(const std::string& name, const Record& fields) {
+  if (name.find_first_of("\r\n") != std::string::npos || name.starts_with('#') ||
+      name.find("{\"") != std::string::npos) {
+    throw InputError("a line of a baseline cannot hold the name " + to_json(name));
+  }
+  return name + " " + to_json(fields) + "\n";
+}
+
+void read_header(const Value& fields, Summary& summary) {
+  expect_readable_format("the baseline", fields["format"], kBaselineVersion);
   summary.platform = {.kind = fields["kind"].text(),
                       .device = fields["device"].text(),
                       .threads = static_cast<int>(fields["threads"].as_number().value_or(0))};
   summary.command = stored_arguments(fields);
+  summary.part = fields["part"].text();
+}
+
+void read_variant_line(const std::string& name, const Value& fields, Summary& summary) {
+  summary.variants.emplace_back(from_value<Variant>(fields)).name = name;
+  for (const Member& member : summary.variants.back().layers) {
+    if (member.calls < 1) throw InputError("the calls of " + member.layer + " must be at least 1");
+  }
+  if (!fields["end_to_end"].is_unknown()) {
+    summary.end_to_ends.push_back(case_from(name, fields["end_to_end"]));
+  }
 }
 
 // What comes before the line's JSON, and that.
@@ -110,17 +149,24 @@ std::pair<std::string, Value> split_line(const std::string& line, const std::str
 std::string baseline_text(const Summary& summary) {
   std::vector<std::string> lines;
   for (const CaseSummary& each : summary.cases) {
-    if (each.name.find_first_of("\r\n") != std::string::npos || each.name.starts_with('#') ||
-        each.name.find("{\"") != std::string::npos) {
-      throw InputError("a line of a baseline cannot hold the name " + to_json(each.name));
-    }
-    lines.push_back(each.name + " " + to_json(fields_of(each)) + "\n");
+    lines.push_back(text_line(each.name, line_of(each)));
   }
   std::ranges::sort(lines);
+  // These keep their order, since `--across` counts the first as old.
+  const CaseIndex end_to_ends = index_of(summary.end_to_ends);
+  for (const Variant& variant : summary.variants) {
+    Record fields = to_record(variant);
+    std::erase_if(fields, [](const auto& field) { return field.first == "name"; });
+    if (const CaseSummary* whole = find_case(end_to_ends, variant.name)) {
+      fields.emplace_back("end_to_end", line_of(*whole));
+    }
+    lines.push_back(text_line("variant " + variant.name, fields));
+  }
   Record header{{"format", kBaselineVersion},
                 {"kind", summary.platform.kind},
                 {"device", summary.platform.device},
                 {"threads", summary.platform.threads}};
+  if (!summary.part.empty()) header.emplace_back("part", summary.part);
   append(header, command_fields(summary.command));
   return fmt::format("{} {}\n{}", kTitle, to_json(header), join(lines, ""));
 }
@@ -131,6 +177,8 @@ bool is_baseline(std::string_view text) {
 
 Summary read_baseline(const std::string& text, const std::string& origin) {
   Summary summary{.origin = origin};
+  Run of_format_1{.origin = origin};
+  bool is_of_format_1 = false;
   std::set<std::string> names;
   std::istringstream lines(text);
   int number = 0;
@@ -141,12 +189,25 @@ Summary read_baseline(const std::string& text, const std::string& origin) {
     if (start == std::string::npos || (line[start] == '#' && !is_header)) continue;
     const auto [name, fields] = split_line(line, origin, number);
     if (!names.insert(name).second) throw InputError(place + ": a second line for " + name);
-    if (is_header) {
-      read_header(fields, place, summary);
-    } else {
-      summary.cases.push_back(case_from(name, fields, place));
+    try {
+      if (is_header) {
+        read_header(fields, summary);
+        is_of_format_1 = fields["format"] == 1;
+      } else if (!fields["adds_up"].is_unknown()) {
+        read_variant_line(name.substr(name.find(' ') + 1), fields, summary);
+      } else {
+        summary.cases.push_back(case_from(name, fields));
+        if (is_of_format_1) of_format_1.rows.push_back(row_of_format_1(name, fields));
+      }
+    } catch (const InputError& error) {
+      throw InputError(place + ": " + error.what());
     }
   }
+  if (!is_of_format_1) return summary;
+  infer_variants(of_format_1);
+  summary.variants = std::move(of_format_1.variants);
+  // `baseline save --filter` left no trace in it.
+  for (Variant& variant : summary.variants) variant.lists_all_layers = false;
   return summary;
 }
 

@@ -5,7 +5,8 @@
 
 #include "results/summary.h"
 
-// A summary as a text file for git: a header, and then a sorted line for each case.
+// A summary as a text file for git: a header, a sorted line for each case, and a line for each
+// variant.
 namespace layer_bench {
 
 std::string baseline_text(const Summary& summary);

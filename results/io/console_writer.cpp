@@ -49,43 +49,49 @@ std::string without_signature(const std::string& name) {
   return name.ends_with(')') ? function_name(name) : name;
 }
 
-std::vector<std::string> kernel_names(const Row& row) {
-  std::vector<std::string> names;
-  for (const Value& kernel : value_of(row.layer, "kernels").items()) {
-    names.push_back(without_signature(kernel["name"].text()));
+std::string kernels_text(const std::vector<KernelFields>& kernels) {
+  if (kernels.empty()) return "";
+  const std::string first = without_signature(kernels.front().name);
+  return kernels.size() == 1 ? first : fmt::format("{} +{}", first, kernels.size() - 1);
+}
+
+std::string engine_text(const EngineFields& engine) {
+  if (!engine.seconds) return engine.name + ", " + engine.message;
+  return fmt::format("{}, {}, {} of workspace, built in {}", engine.name,
+                     time_text(*engine.seconds), bytes_text(engine.workspace_bytes.value_or(0)),
+                     time_text(engine.build_seconds.value_or(0)));
+}
+
+std::string marks_of(const LayerFields& layer) {
+  std::string marks;
+  if (layer.reference_kernel == true) marks += '!';
+  if (layer.slow_own_kernel == true) marks += '*';
+  if (layer.disturbed == true || layer.throttled == true) marks += '?';
+  return marks;
+}
+
+std::size_t name_width_for(const Run& run) {
+  std::size_t longest = 0;
+  for (const Variant& variant : run.variants) {
+    for (const Member& member : variant.layers) {
+      if (member.role != Member::Role::kUnselected) {
+        longest = std::max(longest, member.case_name.size());
+      }
+    }
   }
-  return names;
+  const Value& settings = value_of(run.context, "settings");
+  if (settings["repetitions"].as_number() > 1 || settings["runs"].as_number() > 1) {
+    longest += std::string_view("_median").size();
+  }
+  return std::clamp(longest, kNarrowestName, kWidestName);
 }
-
-std::string kernels_text(const Row& row) {
-  const std::vector<std::string> names = kernel_names(row);
-  return names.size() <= 1 ? join(names, "")
-                           : fmt::format("{} +{}", names.front(), names.size() - 1);
-}
-
-std::string engine_text(const Record& engine) {
-  const auto number = [&](const char* name) {
-    return find_field(engine, name)->as_number().value_or(0);
-  };
-  const std::string name = field_text(engine, "name");
-  if (find_field(engine, "seconds") == nullptr) return name + ", " + field_text(engine, "message");
-  return fmt::format("{}, {}, {}B of workspace, built in {}", name, time_text(number("seconds")),
-                     with_prefix(number("workspace_bytes")), time_text(number("build_seconds")));
-}
-
-bool is_disturbed(const Row& row) { return field_text(row.layer, "disturbed") == "true"; }
-bool is_throttled(const Row& row) { return field_text(row.layer, "throttled") == "true"; }
-bool is_reference(const Row& row) { return field_text(row.layer, "reference_kernel") == "true"; }
-bool is_slow_own(const Row& row) { return field_text(row.layer, "slow_own_kernel") == "true"; }
 
 }  // namespace
 
-ConsoleWriter::ConsoleWriter(std::ostream& out, const RunHeader& header, ConsoleStyle style)
-    : out_(out),
-      style_(std::move(style)),
-      name_width_(std::clamp(header.longest_name, kNarrowestName, kWidestName)) {
-  for (const CounterColumn& counter : header.counters) {
-    if (std::ranges::count(kStandardCounters, counter.name) == 0) {
+ConsoleWriter::ConsoleWriter(std::ostream& out, const Run& run, ConsoleStyle style)
+    : out_(out), run_(run), style_(std::move(style)), name_width_(name_width_for(run)) {
+  for (const auto& counter : run.units) {
+    if (std::ranges::count(kStandardCounters, counter.first) == 0) {
       other_counters_.push_back(counter);
     }
   }
@@ -95,49 +101,61 @@ ConsoleWriter::ConsoleWriter(std::ostream& out, const RunHeader& header, Console
 }
 
 void ConsoleWriter::add(const Row& row) {
-  totals_.add(row);
-  end_to_ends_.add(row);
-  has_slow_own_kernel_ |= is_slow_own(row);
-  std::string name = field_text(row.layer, "case");
-  if (!row.aggregate.empty()) name += "_" + row.aggregate;
-  if (row.outcome == Outcome::kFailed) return print_line(name, "ERROR: " + row.message, kRed);
-  if (row.outcome == Outcome::kSkipped) return print_line(name, "skipped: " + row.message, kYellow);
-  if (row.is_ratio) return print_line(name, aligned({three_digits(100 * row.real_time) + " %"}));
-  if (row.aggregate == "stddev") {
+  std::string name = row.layer.case_name;
+  if (!latest_rows_.empty() && latest_rows_.back().layer.case_name != name) end_case();
+  latest_rows_.push_back(row);
+  has_slow_own_kernel_ |= row.layer.slow_own_kernel == true;
+  if (!row.aggregate_name.empty()) name += "_" + row.aggregate_name;
+  if (row.error_occurred == true) return print_line(name, "ERROR: " + row.message(), kRed);
+  if (row.skipped == true) return print_line(name, "skipped: " + row.message(), kYellow);
+  if (row.is_ratio()) return print_line(name, aligned({three_digits(100 * row.real_time) + " %"}));
+  if (row.aggregate_name == "stddev") {
     return print_line(name, aligned({time_text(row.seconds(), style_.time_unit)}));
   }
-  const bool is_doubtful =
-      is_reference(row) || is_slow_own(row) || is_disturbed(row) || is_throttled(row);
-  print_line(name, figures_of(row), is_doubtful ? kYellow : nullptr);
+  print_line(name, figures_of(row), marks_of(row.layer).empty() ? nullptr : kYellow);
   print_other_counters(row);
-  if (row.aggregate.empty() && row.repetition_index == 0) {
+  if (row.repetition_index == 0) {
     print_fallback(row);
     print_engines(row);
   }
 }
 
-void ConsoleWriter::finish(const std::vector<Record>& views) {
-  for (const Record& view : views) print_line(field_text(view, "case"), "a view: runs nothing");
+void ConsoleWriter::end_case() {
+  std::vector<const Row*> rows;
+  for (const Row& row : latest_rows_) rows.push_back(&row);
+  if (const std::optional<TypicalRow> typical = typical_row(rows)) {
+    const Row& row = *typical->row;
+    cases_[row.layer.case_name] = {LayerTime::of(row.outcome(), typical->seconds),
+                                   Figure::counter(row, "flops"), Figure::dram_bytes(row),
+                                   row.layer.disturbed == true, row.layer.slow_own_kernel == true};
+    if (const EndToEnd* whole = typical->end_to_end) end_to_ends_.emplace(whole->variant, *whole);
+  }
+  latest_rows_.clear();
+}
+
+void ConsoleWriter::finish() {
+  end_case();
+  for (const Row& view : run_.views) print_line(view.name, "a view: runs nothing");
   out_ << std::string(kLineWidth, '-') << '\n'
        << "~ modelled   = shared samples   ? disturbed or throttled   ! reference kernel   "
           "Occ: occupancy   Roof: floor / time\n";
   if (has_slow_own_kernel_) {
     out_ << "* our own kernel, far above the floor: the time may be ours and not the layer's\n";
   }
-  const std::vector<Total> totals = totals_.by_variant();
-  if (totals.empty()) return;
-  out_ << '\n';
-  print_line("Totals", aligned({"Time", "Flops", "DRAM"}), kBold);
-  for (const Total& total : totals) print_total(total);
-  for (bool is_first = true; const Total& total : totals) {
-    const Value figures = end_to_ends_.of(total.variant);
-    if (figures.is_unknown()) continue;
+  const auto has_row = [&](const Member& member) { return cases_.contains(member.case_name); };
+  for (bool is_first = true; const Variant& variant : run_.variants) {
+    if (!variant.adds_up || std::ranges::none_of(variant.layers, has_row)) continue;
     if (std::exchange(is_first, false)) {
       out_ << '\n';
-      print_line("Whole network", "End to end  As a graph  In context       Alone    Memory",
-                 kBold);
+      print_line("Totals", aligned({"Time", "Flops", "DRAM"}), kBold);
     }
-    print_end_to_end(total.variant, figures);
+    print_total(variant);
+  }
+  if (end_to_ends_.empty()) return;
+  out_ << '\n';
+  print_line("Whole network", "End to end  As a graph  In context       Alone    Memory", kBold);
+  for (const Variant& variant : run_.variants) {
+    if (end_to_ends_.contains(variant.name)) print_end_to_end(end_to_ends_.at(variant.name));
   }
 }
 
@@ -157,11 +175,8 @@ std::string ConsoleWriter::figures_of(const Row& row) const {
                               Figure::counter(row, "achieved_occupancy").as_percent(),
                               Figure::counter(row, "memory_bound").as_flag("memory", "compute"),
                               Figure::counter(row, "roofline_percent").as_percent()});
-  text += field_text(row.layer, "shared_with").empty() ? "  " : " =";
-  if (is_reference(row)) text += '!';
-  if (is_slow_own(row)) text += '*';
-  if (is_disturbed(row) || is_throttled(row)) text += '?';
-  text += kernels_text(row);
+  text += (row.layer.shared_with.empty() ? "  " : " =") + marks_of(row.layer);
+  text += kernels_text(row.layer.kernels);
   return text.size() > room() ? text.substr(0, room() - 2) + ".." : text;
 }
 
@@ -184,7 +199,7 @@ void ConsoleWriter::print_other_counters(const Row& row) {
   for (const auto& [name, unit] : other_counters_) {
     const Figure figure = Figure::counter(row, name);
     if (!figure.value) continue;
-    const std::string item = fmt::format("  {}={}", name, figure.with_prefix(unit));
+    const std::string item = fmt::format("  {}={}", name, figure.with_prefix(unit.text()));
     if (!line.empty() && line.size() + item.size() > kLineWidth) {
       out_ << std::exchange(line, "") << '\n';
     }
@@ -195,19 +210,17 @@ void ConsoleWriter::print_other_counters(const Row& row) {
 
 // Rows that share their samples have the same reason.
 void ConsoleWriter::print_fallback(const Row& row) {
-  const std::string reason = field_text(row.layer, "fallback");
-  if (reason.empty() || !field_text(row.layer, "shared_with").empty()) return;
+  const std::string& reason = row.layer.fallback;
+  if (reason.empty() || !row.layer.shared_with.empty()) return;
   for (const std::string& line : wrap("  fallback: " + reason, kLineWidth)) out_ << line << '\n';
 }
 
 // Under `--algo best`: the heuristic's choice, and the winner if that is another.
 void ConsoleWriter::print_engines(const Row& row) {
-  const List& engines = value_of(row.layer, "engines").items();
-  const std::string winner = field_text(row.layer, "engine");
-  for (const Value& entry : engines) {
-    const Record& engine = entry.fields();
-    const bool is_heuristic = &entry == engines.data();
-    const bool has_won = field_text(engine, "name") == winner;
+  const std::vector<EngineFields>& engines = row.layer.engines;
+  for (const EngineFields& engine : engines) {
+    const bool is_heuristic = &engine == engines.data();
+    const bool has_won = engine.name == row.layer.engine;
     if (!is_heuristic && !has_won) continue;
     const std::string best = fmt::format("best of {}", engines.size());
     const std::string role = has_won && is_heuristic ? "heuristic, " + best : best;
@@ -219,37 +232,50 @@ void ConsoleWriter::print_engines(const Row& row) {
   }
 }
 
-void ConsoleWriter::print_total(const Total& total) {
-  if (total.measured == 0) return print_line(total.variant, "nothing was measured");
-  std::string text = aligned({time_text(total.seconds, style_.time_unit), total.flops.with_prefix(),
-                              total.dram_bytes.with_prefix("B")});
-  text += "  " + counted(total.measured, "layer");
-  if (total.left_out > 0) text += fmt::format(", {} left out", total.left_out);
-  if (total.disturbed > 0) text += fmt::format(", {} disturbed", total.disturbed);
-  text += fmt::format("; slowest {}, {:.0f}%", total.slowest_layer,
-                      100 * total.slowest_seconds / total.seconds);
-  print_line(total.variant, text);
-  if (total.slow_own_seconds > 0) {
+void ConsoleWriter::print_total(const Variant& variant) {
+  Figure flops{0};
+  Figure dram_bytes{0};
+  int disturbed = 0;
+  double slow_own_seconds = 0;
+  std::pair<double, std::string> slowest;
+  const Total total = total_of(variant, [&](const Member& member) {
+    const auto found = cases_.find(member.case_name);
+    if (found == cases_.end()) return LayerTime();
+    const CaseFigures& each = found->second;
+    if (!each.time.seconds) return each.time;
+    const auto calls = static_cast<double>(member.calls);
+    const double seconds = calls * *each.time.seconds;
+    flops = flops + (Figure{calls} * each.flops);
+    dram_bytes = dram_bytes + (Figure{calls} * each.dram_bytes);
+    disturbed += each.is_disturbed ? 1 : 0;
+    slow_own_seconds += each.is_slow_own ? seconds : 0;
+    if (seconds > slowest.first) slowest = {seconds, member.layer};
+    return each.time;
+  });
+  if (total.layers == 0) return print_line(variant.name, "nothing was measured");
+  std::string text = aligned({time_text(total.seconds, style_.time_unit), flops.with_prefix(),
+                              dram_bytes.with_prefix("B")});
+  text += "  " + (total.lacks.empty() ? counted(total.layers, "layer") : "a part: " + total.lacks);
+  if (disturbed > 0) text += fmt::format(", {} disturbed", disturbed);
+  text += fmt::format("; slowest {}, {:.0f}%", slowest.second, 100 * slowest.first / total.seconds);
+  print_line(variant.name, text, total.is_whole() ? nullptr : kYellow);
+  if (slow_own_seconds > 0) {
     print_line("",
                fmt::format("{:.0f}% of that is in rows marked *, and may be our kernels' time",
-                           std::ceil(100 * total.slow_own_seconds / total.seconds)),
+                           std::ceil(100 * slow_own_seconds / total.seconds)),
                kYellow);
   }
 }
 
-void ConsoleWriter::print_end_to_end(const std::string& variant, const Value& figures) {
+void ConsoleWriter::print_end_to_end(const EndToEnd& whole) {
   std::string text;
-  for (const char* key : {"seconds", "graph_seconds", "layers_seconds", "alone_seconds"}) {
-    const std::optional<double> seconds = figures[key].as_number();
+  for (const auto& seconds : {std::optional(whole.seconds), whole.graph_seconds,
+                              whole.layers_seconds, whole.alone_seconds}) {
     text += fmt::format("{:>10}  ", seconds ? time_text(*seconds, style_.time_unit) : "-");
   }
-  text += fmt::format("{:>8}", Figure{figures["memory_bytes"].as_number()}.with_prefix("B"));
-  print_line(variant, text);
-  const auto* left_out = figures["left_out"].as<std::int64_t>();
-  if (left_out != nullptr && *left_out > 0) {
-    print_line("", "without " + counted(*left_out, "layer"), kYellow);
-  }
-  if (figures["verified"] != true) print_line("", "with a wrong output", kRed);
+  print_line(whole.variant, fmt::format("{}{:>8}", text, bytes_text(whole.memory_bytes)));
+  if (whole.left_out > 0) print_line("", "without " + counted(whole.left_out, "layer"), kYellow);
+  if (!whole.verified) print_line("", "with a wrong output", kRed);
 }
 
 }  // namespace layer_bench

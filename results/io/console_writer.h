@@ -2,9 +2,10 @@
 
 #include <ostream>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
-#include "results/end_to_end.h"
+#include "results/figures.h"
 #include "results/run.h"
 #include "results/totals.h"
 
@@ -18,12 +19,21 @@ struct ConsoleStyle {
 // A table of at most 120 columns, and then totals for each network.
 class ConsoleWriter final : public RunWriter {
  public:
-  ConsoleWriter(std::ostream& out, const RunHeader& header, ConsoleStyle style);
+  ConsoleWriter(std::ostream& out, const Run& run, ConsoleStyle style);
 
   void add(const Row& row) override;
-  void finish(const std::vector<Record>& views) override;
+  void finish() override;
 
  private:
+  // What the totals need of a case.
+  struct CaseFigures {
+    LayerTime time;
+    Figure flops;
+    Figure dram_bytes;
+    bool is_disturbed = false;
+    bool is_slow_own = false;
+  };
+
   // Time, flops, DRAM, occupancy, bound, roofline; a shorter list leaves the rest out.
   std::string aligned(const std::vector<std::string>& figures) const;
   std::string figures_of(const Row& row) const;
@@ -32,16 +42,19 @@ class ConsoleWriter final : public RunWriter {
   void print_other_counters(const Row& row);
   void print_fallback(const Row& row);
   void print_engines(const Row& row);
-  void print_total(const Total& total);
-  void print_end_to_end(const std::string& variant, const Value& figures);
+  void end_case();
+  void print_total(const Variant& variant);
+  void print_end_to_end(const EndToEnd& whole);
 
   std::ostream& out_;
+  const Run& run_;
   ConsoleStyle style_;
   std::size_t name_width_;
-  std::vector<CounterColumn> other_counters_;  // that plugins of one's own declare
-  Totals totals_;
+  Record other_counters_;         // that plugins of one's own declare
+  std::vector<Row> latest_rows_;  // of one case
+  std::unordered_map<std::string, CaseFigures> cases_;
   bool has_slow_own_kernel_ = false;
-  EndToEnds end_to_ends_;
+  std::unordered_map<std::string, EndToEnd> end_to_ends_;  // by variant
 };
 
 }  // namespace layer_bench

@@ -5,7 +5,8 @@
 #include <filesystem>
 
 #include "layers/device.h"
-#include "results/io/format_version.h"
+#include "results/io/run_file.h"
+#include "results/network_times.h"
 #include "support/compression.h"
 #include "support/errors.h"
 #include "support/json.h"
@@ -17,7 +18,7 @@ using sqlite::Database;
 using sqlite::Statement;
 
 constexpr std::int64_t kApplicationId = 0x4C42'4831;  // "LBH1"
-constexpr std::int64_t kHistoryVersion = 1;
+constexpr std::int64_t kHistoryVersion = 2;
 
 constexpr auto kSchema = R"(
 CREATE TABLE runs (
@@ -28,15 +29,34 @@ CREATE TABLE files (
   run_id INTEGER PRIMARY KEY REFERENCES runs, checksum INTEGER NOT NULL, bytes INTEGER NOT NULL,
   compressed BLOB NOT NULL);
 CREATE INDEX files_by_checksum ON files (checksum);
-CREATE TABLE cases (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE);
-CREATE TABLE traits (id INTEGER PRIMARY KEY, json TEXT NOT NULL UNIQUE);
-CREATE TABLE results (
-  case_id INTEGER REFERENCES cases, run_id INTEGER REFERENCES runs, outcome TEXT NOT NULL,
+)";
+
+// Cases and networks have tables of the same form.
+struct Tables {
+  const char* names;
+  const char* points;
+  const char* diagnostics;
+};
+
+Tables tables_of(History::Subject subject) {
+  return subject == History::Subject::kCase ? Tables{"cases", "results", "traits"}
+                                            : Tables{"networks", "totals", "layer_lists"};
+}
+
+std::string schema_of(History::Subject subject, const char* schema) {
+  const auto [names, points, diagnostics] = tables_of(subject);
+  return fmt::format(R"(
+CREATE TABLE {0}.{1} (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE);
+CREATE TABLE {0}.{3} (id INTEGER PRIMARY KEY, json TEXT NOT NULL UNIQUE);
+CREATE TABLE {0}.{2} (
+  case_id INTEGER REFERENCES {1}, run_id INTEGER REFERENCES runs, outcome TEXT NOT NULL,
   seconds REAL, processes INTEGER, crowded INTEGER, shared INTEGER,
-  traits_id INTEGER NOT NULL REFERENCES traits,
+  traits_id INTEGER NOT NULL REFERENCES {3},
   compute_probe REAL, integer_probe REAL, memory_probe REAL, launch_probe REAL,
   PRIMARY KEY (case_id, run_id)) WITHOUT ROWID;
-)";
+)",
+                     schema, names, points, diagnostics);
+}
 
 InputError nothing_added(const std::string& path) {
   return InputError{path + " holds no history yet; `layer_bench history add RUN` starts one"};
@@ -84,7 +104,7 @@ std::string date_for(const Database& database, const std::string& given, const R
 // "oneDNN 3.13.4"
 std::string versions_of(const Summary& summary) {
   for (const CaseSummary& each : summary.cases) {
-    const Value* versions = find_field(each.traits, "versions");
+    const Value* versions = find_field(each.diagnostics, "versions");
     if (versions != nullptr) return versions_text(versions->fields());
   }
   return "";
@@ -101,14 +121,27 @@ History::History(const std::string& path, Access access)
   database_.execute(access == Access::kWrite ? "BEGIN IMMEDIATE" : "BEGIN");
   if (database_.number("SELECT count(*) FROM sqlite_schema") == 0) {
     if (access == Access::kRead) throw nothing_added(path);
-    database_.execute(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}; {}",
-                                  kApplicationId, kHistoryVersion, kSchema));
+    database_.execute(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = 1; {} {}",
+                                  kApplicationId, kSchema, schema_of(Subject::kCase, "main")));
   }
   if (database_.number("PRAGMA application_id") != kApplicationId) {
     throw InputError(path + " is another program's database");
   }
   expect_readable_format(path + ": the history", database_.number("PRAGMA user_version"),
                          kHistoryVersion);
+  if (database_.number("PRAGMA user_version") == 1) add_totals_of_format_1(access);
+}
+
+// Format 1 has no totals, but it has each run whole. A reader leaves the file as it is.
+void History::add_totals_of_format_1(Access access) {
+  database_.execute(schema_of(Subject::kNetwork, access == Access::kWrite ? "main" : "temp"));
+  for (const HistoryRun& stored : runs()) {
+    const Run run = read_run(text_of(stored.id), database_.path());
+    add_points(Subject::kNetwork, stored.id, network_times(summarize({&run, 1})));
+  }
+  if (access == Access::kWrite) {
+    database_.execute(fmt::format("PRAGMA user_version = {}", kHistoryVersion));
+  }
 }
 
 void History::commit() const { database_.execute("COMMIT"); }
@@ -130,18 +163,23 @@ History::Added History::add(const std::string& text, const Run& run, const RunLa
       .with({id, sum, text.size()})
       .with_blob(4, compressed(text))
       .next();
-  add_cases(id, summary);
+  add_points(Subject::kCase, id, summary.cases);
+  add_points(Subject::kNetwork, id, network_times(summary));
   return {.id = id, .is_new = true};
 }
 
-void History::add_cases(std::int64_t run_id, const Summary& summary) {
-  Dictionary cases(database_, "cases", "name");
-  Dictionary traits(database_, "traits", "json");
-  Statement insert(database_, "INSERT INTO results VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
-  for (const CaseSummary& each : summary.cases) {
+void History::add_points(Subject subject, std::int64_t run_id,
+                         const std::vector<CaseSummary>& points) {
+  const Tables tables = tables_of(subject);
+  Dictionary cases(database_, tables.names, "name");
+  Dictionary diagnostics(database_, tables.diagnostics, "json");
+  Statement insert(
+      database_,
+      fmt::format("INSERT INTO {} VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", tables.points));
+  for (const CaseSummary& each : points) {
     const CaseTime& time = each.time;
     const bool is_measured = each.outcome == Outcome::kMeasured;
-    const Record told = is_measured ? each.traits : Record{{"message", each.message}};
+    const Record told = is_measured ? each.diagnostics : Record{{"message", each.message}};
     List fields{cases.id_of(each.name),
                 run_id,
                 name_of(each.outcome),
@@ -149,7 +187,7 @@ void History::add_cases(std::int64_t run_id, const Summary& summary) {
                 time.processes,
                 time.was_crowded ? 1 : 0,
                 each.shared_with.empty() ? 0 : 1,
-                traits.id_of(to_json(told))};
+                diagnostics.id_of(to_json(told))};
     for (const double probe : time.probes.value_or(PerProbe{})) {
       fields.emplace_back(probe > 0 ? std::optional(probe) : std::nullopt);
     }
@@ -161,8 +199,10 @@ void History::remove(std::int64_t run_id) {
   if (database_.number("DELETE FROM runs WHERE id = ? RETURNING id", {run_id}) == 0) {
     throw InputError(fmt::format("{} has no run {}", database_.path(), run_id));
   }
-  database_.execute(fmt::format(
-      "DELETE FROM files WHERE run_id = {0}; DELETE FROM results WHERE run_id = {0}", run_id));
+  database_.execute(
+      fmt::format("DELETE FROM files WHERE run_id = {0}; DELETE FROM results WHERE run_id = {0}; "
+                  "DELETE FROM totals WHERE run_id = {0}",
+                  run_id));
 }
 
 std::vector<HistoryRun> History::runs() const {
@@ -183,20 +223,24 @@ std::vector<HistoryRun> History::runs() const {
   return runs;
 }
 
-std::vector<HistoryCase> History::cases() const {
+std::vector<HistoryCase> History::cases(Subject subject) const {
   std::vector<HistoryCase> cases;
-  for (Statement query(database_, "SELECT id, name FROM cases ORDER BY id"); query.next();) {
+  for (Statement query(
+           database_, fmt::format("SELECT id, name FROM {} ORDER BY id", tables_of(subject).names));
+       query.next();) {
     cases.push_back({query.whole(0), std::string(query.text(1))});
   }
   return cases;
 }
 
-std::vector<HistoryPoint> History::points(std::int64_t case_id,
+std::vector<HistoryPoint> History::points(Subject subject, std::int64_t case_id,
                                           std::span<const HistoryRun* const> runs) const {
-  Statement query(database_,
-                  "SELECT run_id, outcome, seconds, processes, crowded, shared, traits_id, "
-                  "compute_probe, integer_probe, memory_probe, launch_probe FROM results "
-                  "WHERE case_id = ? AND run_id BETWEEN ? AND ? ORDER BY run_id");
+  Statement query(
+      database_,
+      fmt::format("SELECT run_id, outcome, seconds, processes, crowded, shared, traits_id, "
+                  "compute_probe, integer_probe, memory_probe, launch_probe FROM {} "
+                  "WHERE case_id = ? AND run_id BETWEEN ? AND ? ORDER BY run_id",
+                  tables_of(subject).points));
   std::vector<HistoryPoint> points;
   auto run = runs.begin();
   for (query.with({case_id, runs.front()->id, runs.back()->id}); query.next();) {
@@ -211,13 +255,14 @@ std::vector<HistoryPoint> History::points(std::int64_t case_id,
                       .was_crowded = query.whole(4) != 0,
                       .is_shared = query.whole(5) != 0,
                       .probes = probes[0] > 0 ? std::optional(probes) : std::nullopt,
-                      .traits = query.whole(6)});
+                      .diagnostics = query.whole(6)});
   }
   return points;
 }
 
-Record History::traits(std::int64_t id) const {
-  Statement query(database_, "SELECT json FROM traits WHERE id = ?");
+Record History::diagnostics(Subject subject, std::int64_t id) const {
+  Statement query(database_,
+                  fmt::format("SELECT json FROM {} WHERE id = ?", tables_of(subject).diagnostics));
   if (!query.with({id}).next()) return {};
   return read_json(query.text(0), database_.path()).value.fields();
 }

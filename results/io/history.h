@@ -40,7 +40,7 @@ struct HistoryPoint {
   bool was_crowded = false;
   bool is_shared = false;
   std::optional<PerProbe> probes;
-  std::int64_t traits = 0;  // see History::traits
+  std::int64_t diagnostics = 0;  // see History::diagnostics
 };
 
 struct HistoryCase {
@@ -67,16 +67,21 @@ class History {
 
   // The oldest first.
   std::vector<HistoryRun> runs() const;
-  std::vector<HistoryCase> cases() const;
+  // What it follows over the runs: the cases, or the totals of the networks.
+  enum class Subject : std::uint8_t { kCase, kNetwork };
+  std::vector<HistoryCase> cases(Subject subject) const;
   // In the order of the runs' ids, which is how `runs` must be sorted.
-  std::vector<HistoryPoint> points(std::int64_t case_id,
+  std::vector<HistoryPoint> points(Subject subject, std::int64_t case_id,
                                    std::span<const HistoryRun* const> runs) const;
-  // Those of CaseSummary, or the `message` of a case that was not measured.
-  Record traits(std::int64_t id) const;
+  // Those of CaseSummary, or the `message` of a case that was not measured. A total has the `calls`
+  // of
+  // each case in it, under `layers`.
+  Record diagnostics(Subject subject, std::int64_t id) const;
   std::string text_of(std::int64_t run_id) const;
 
  private:
-  void add_cases(std::int64_t run_id, const Summary& summary);
+  void add_totals_of_format_1(Access access);
+  void add_points(Subject subject, std::int64_t run_id, const std::vector<CaseSummary>& points);
 
   sqlite::Database database_;
 };

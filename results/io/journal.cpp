@@ -11,10 +11,9 @@
 #include <system_error>
 #include <utility>
 
-#include "results/io/format_version.h"
+#include "results/io/run_file.h"
 #include "support/errors.h"
 #include "support/json.h"
-#include "support/json_reader.h"
 
 namespace layer_bench {
 namespace {

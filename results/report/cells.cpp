@@ -36,6 +36,10 @@ Cells& Cells::figure(const std::string& column, const Figure& figure) {
   return *this;
 }
 
+Cells& Cells::coverage() {
+  return text("coverage", section_->total.coverage).text("lacks", section_->total.lacks);
+}
+
 Cells& Cells::work(const std::string& prefix, const Work& work) {
   const Columns columns = work_columns(prefix);
   auto column = columns.begin();
@@ -54,7 +58,9 @@ Cells& Cells::flags(const std::vector<std::string>& names) {
 
 Record Cells::row() {
   cells_.emplace_back("variant", section_->name);
+  sources_.shrink_to_fit();
   cells_.emplace_back("sources", std::move(sources_));
+  cells_.shrink_to_fit();
   return std::move(cells_);
 }
 

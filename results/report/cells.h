@@ -28,6 +28,8 @@ class Cells {
   Cells& figure(const std::string& column, const Figure& figure);
   // For a finding that is no number, but has a source.
   void add(const std::string& column, const Value& value, bool is_modelled);
+  // Of the section's total, and what that lacks.
+  Cells& coverage();
   Cells& work(const std::string& prefix, const Work& work);
   Cells& flags(const std::vector<std::string>& names);
 

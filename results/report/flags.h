@@ -1,6 +1,10 @@
 #pragma once
 
 #include <array>
+#include <string>
+#include <vector>
+
+#include "results/table.h"
 
 // What a table's `flags` column may say about a row.
 namespace layer_bench {
@@ -44,4 +48,10 @@ constexpr std::array kAll{kView,           kSkipped,        kFailed,
                           kSwappedSamples, kStraySamples};
 
 }  // namespace flags
+// The columns in which any row has a figure from that source.
+std::vector<std::string> columns_from(const Table& table, const std::string& source);
+
+// A line for each flag in the table's rows: how many have it, and what it means.
+std::vector<std::string> flag_legend(const Table& table);
+
 }  // namespace layer_bench

@@ -2,6 +2,7 @@
 #include <array>
 
 #include "results/report/cells.h"
+#include "results/report/table_choice.h"
 #include "results/report/tables.h"
 #include "support/statistics.h"
 
@@ -25,7 +26,7 @@ Columns layer_columns() {
 Cells identity_of(const ReportedLayer& layer, const Section& section) {
   Cells cells(section);
   cells.text("layer_index", layer.index).text("layer_name", layer.name);
-  cells.text("layer_type", layer.type).text("case", layer.row->case_name());
+  cells.text("layer_type", layer.type).text("case", layer.member->case_name);
   return cells;
 }
 
@@ -38,14 +39,15 @@ void add_other_cells(const Value& others, Cells& cells, Columns& columns) {
 }
 
 Value first_input_of(const ReportedLayer& layer) {
-  const List& inputs = layer.field("input_shapes").items();
-  return inputs.empty() ? layer.field("shape") : inputs.front().text();
+  const List& inputs = layer.fields().input_shapes.items();
+  return inputs.empty() ? value_of(layer.fields().others, "shape") : inputs.front().text();
 }
 
 // "[[1 64 224 224]]"
 Value outputs_of(const ReportedLayer& layer) {
-  const Value& outputs = layer.field("output_shapes");
-  return outputs.is_unknown() ? layer.field("shape") : replace_all(outputs.text(), ",", " ");
+  const Value& outputs = layer.fields().output_shapes;
+  return outputs.is_unknown() ? value_of(layer.fields().others, "shape")
+                              : replace_all(outputs.text(), ",", " ");
 }
 
 Cells layer_cells(const ReportedLayer& layer, const Section& section, const Value& shape) {
@@ -55,9 +57,9 @@ Cells layer_cells(const ReportedLayer& layer, const Section& section, const Valu
       "layer_duration (us)",
       microseconds(section.is_imported ? layer.counter("host_seconds").value : layer.seconds));
   for (const std::string field : kMemoryFields) {
-    const Value& value = layer.field("memory")[field];
+    const Value& value = layer.fields().memory[field];
     // Of a layer alone, only the workspace is what was asked for. The rest comes from the shapes.
-    const bool is_modelled = !section.is_imported && section.end_to_end.is_unknown() &&
+    const bool is_modelled = !section.is_imported && section.end_to_end == nullptr &&
                              !field.ends_with("_temp_mem_bytes");
     if (value.as_number()) {
       cells.figure("layer_" + field, {.value = value.as_number(), .is_modelled = is_modelled});
@@ -66,6 +68,14 @@ Cells layer_cells(const ReportedLayer& layer, const Section& section, const Valu
     }
   }
   return cells;
+}
+
+// A lone kernel's are its layer's.
+const Value& samples_of(const ReportedKernel& kernel, const ReportedLayer& layer,
+                        const char* metric) {
+  const Value& own = kernel.fields->counter_samples[metric];
+  return own.is_unknown() && layer.kernels.size() == 1 ? layer.fields().counter_samples[metric]
+                                                       : own;
 }
 
 std::string samples_text(const Value& samples, double scale = 1) {
@@ -92,7 +102,7 @@ void add_three_times(const ReportedLayer& layer, const Section& section, Cells& 
 std::vector<std::string> all_flags(const ReportedLayer& layer) {
   std::vector<std::string> flags = layer.flags;
   for (const ReportedKernel& kernel : layer.kernels) {
-    for (const std::string& flag : kernel.flags) {
+    for (const std::string& flag : kernel.fields->flags) {
       if (std::ranges::count(flags, flag) == 0) flags.push_back(flag);
     }
   }
@@ -102,7 +112,11 @@ std::vector<std::string> all_flags(const ReportedLayer& layer) {
 // A row's own rates are over its own time, and not over the median of its repetitions.
 Figure counter_of(const ReportedLayer& layer, const std::string& metric) {
   const Figure time{layer.seconds};
-  if (metric == "arithmetic_throughput") return layer.counter("flops") / time / Figure{1e9};
+  if (metric == "arithmetic_throughput") {
+    const Figure own = layer.counter(metric);
+    return own.value ? own * Figure{layer.row->seconds()} / time
+                     : layer.counter("flops") / time / Figure{1e9};
+  }
   if (metric == "roofline_percent") {
     return percent_of(layer.counter("roofline_floor_seconds"), time);
   }
@@ -113,25 +127,27 @@ Record case_row(const ReportedLayer& layer, const Section& section, double total
                 const Record& counters) {
   Cells cells(section);
   cells.text("index", layer.index).text("name", layer.name).text("op", layer.type);
-  cells.text("module", layer.field("module")).text("dtype", layer.field("dtype"));
+  cells.text("module", layer.fields().module).text("dtype", layer.fields().dtype);
   cells.text("shape", first_input_of(layer)).figure("time", {layer.seconds});
   if (section.adds_up()) {
     cells.figure("share", percent_of({layer.total_seconds()}, {total_seconds}));
   }
-  if (layer.calls() > 1) cells.text("calls", layer.row->calls());
+  if (layer.calls() > 1) cells.text("calls", layer.member->calls);
   if (!layer.limiter().empty()) cells.add("limiter", layer.limiter(), layer.has_modelled_limiter());
   for (const auto& [metric, unit] : counters) cells.figure(metric, counter_of(layer, metric));
   cells.figure("dram_bytes", layer.work.bytes());
   cells.figure("dram_bandwidth", layer.work.bytes() / Figure{layer.seconds} / Figure{1e9});
-  if (!layer.kernels.empty()) cells.text("kernel", layer.main_kernel().name);
+  if (!layer.kernels.empty()) cells.text("kernel", layer.main_kernel().fields->name);
   cells.flags(all_flags(layer));
-  cells.text("message", layer.row->message).text("case", layer.row->case_name());
-  return cells.text("command", layer.field("command")).row();
+  cells.text("message", layer.row->message()).text("case", layer.member->case_name);
+  return cells.text("command", layer.fields().command).row();
 }
 
 }  // namespace
 
-Table cases_table(const Report& report) {
+Table cases_table(const Report& report) { return cases_table_with(report, {}); }
+
+Table cases_table_with(const Report& report, const Columns& columns) {
   Table table{
       .columns = {"index", "name", "op", "module", "dtype", "shape", "time", "calls", "share",
                   "limiter", "dram_bytes", "dram_bandwidth"},
@@ -149,11 +165,13 @@ Table cases_table(const Report& report) {
   table.columns = table.columns + field_names(counters) +
                   Columns{"kernel", "flags", "message", "variant", "case", "command", "sources"};
   for (const Section& section : report.sections) {
-    const double total_seconds = section.seconds();
+    const double total_seconds = section.total.seconds;
     for (const ReportedLayer& layer : section.layers) {
-      table.rows.push_back(case_row(layer, section, total_seconds, counters));
+      Record& row = table.rows.emplace_back(case_row(layer, section, total_seconds, counters));
+      if (!columns.empty()) keep_cells(row, columns);
     }
   }
+  if (!columns.empty()) table.columns = columns;
   return table;
 }
 
@@ -163,7 +181,7 @@ Table layers_table(const Report& report) {
     if (!section.has_layer_rows()) continue;
     for (const ReportedLayer& layer : section.layers) {
       Cells cells = layer_cells(layer, section, first_input_of(layer));
-      add_other_cells(layer.field("other_columns"), cells, table.columns);
+      add_other_cells(value_of(layer.fields().others, "other_columns"), cells, table.columns);
       table.rows.push_back(cells.flags(layer.flags).row());
     }
   }
@@ -183,16 +201,17 @@ Table kernels_table(const Report& report) {
     for (const ReportedLayer& layer : section.layers) {
       for (const ReportedKernel& kernel : layer.kernels) {
         Cells cells = layer_cells(layer, section, outputs_of(layer));
-        cells.text("kernel_name", kernel.name);
+        cells.text("kernel_name", kernel.fields->name);
         cells.figure("kernel_duration (us)", microseconds(kernel.work.seconds));
         cells.work("kernel", kernel.work);
-        cells.text("achieved_occupancy", samples_text(kernel.samples["achieved_occupancy"], 0.01));
-        cells.text("flop_count_sp", samples_text(kernel.samples["executed_flops"]));
+        cells.text("achieved_occupancy",
+                   samples_text(samples_of(kernel, layer, "achieved_occupancy"), 0.01));
+        cells.text("flop_count_sp", samples_text(samples_of(kernel, layer, "executed_flops")));
         for (const char* metric : {"dram_read_bytes", "dram_write_bytes"}) {
-          cells.text(metric, samples_text(kernel.samples[metric]));
+          cells.text(metric, samples_text(samples_of(kernel, layer, metric)));
         }
-        add_other_cells(kernel.other_columns, cells, table.columns);
-        table.rows.push_back(cells.flags(layer.flags + kernel.flags).row());
+        add_other_cells(kernel.fields->other_columns, cells, table.columns);
+        table.rows.push_back(cells.flags(layer.flags + kernel.fields->flags).row());
       }
     }
   }
@@ -209,7 +228,7 @@ Table layer_kernels_table(const Report& report) {
       if (section.is_imported && !section.is_gpu && !layer.work.flops.value) continue;
       Cells cells = identity_of(layer, section);
       add_three_times(layer, section, cells);
-      add_other_cells(layer.field("other_columns"), cells, table.columns);
+      add_other_cells(value_of(layer.fields().others, "other_columns"), cells, table.columns);
       table.rows.push_back(cells.work("layer", layer.work).flags(all_flags(layer)).row());
     }
   }

@@ -25,7 +25,8 @@ std::string curve_of(const Section& section) {
 }
 
 Figure throughput_of(const Section& section) {
-  return Figure{batch_of(section)} / Figure{section.seconds()};
+  if (!section.total.is_whole()) return {};
+  return Figure{batch_of(section)} / Figure{section.total.seconds};
 }
 
 // XSP's rule: past it, a doubling gains at most 5%. Every larger batch counts, so that one noisy
@@ -58,11 +59,12 @@ Table model_table(const Report& report) {
   const Columns first{"variant",    "batch_size", "latency (ms)", "throughput (input/s)",
                       "best_batch", "layers",     "left_out"};
   Table table{.columns = first + Columns{"model_duration (us)", "model_gpu_duration (us)"} +
-                         work_columns("model") + Columns{"sources"},
-              .columns_for_people = first + work_columns("model")};
+                         work_columns("model") + Columns{"sources", "coverage", "lacks"},
+              .columns_for_people = first + Columns{"coverage"} + work_columns("model")};
   for (const Section& section : report.sections) {
     if (!section.adds_up()) continue;
-    const Figure time{section.timed_layers() > 0 ? std::optional(section.seconds()) : std::nullopt};
+    const Figure time{section.timed_layers() > 0 ? std::optional(section.total.seconds)
+                                                 : std::nullopt};
     const Work work = section.work();
     const Curve& curve = curves[curve_of(section)];
     const std::optional<std::int64_t> best = best_batch(curve);
@@ -70,9 +72,11 @@ Table model_table(const Report& report) {
       table.caption = "Where the best batch is the largest that ran, a larger one may be better.";
     }
     Cells cells(section);
-    cells.text("batch_size", batch_of(section)).figure("latency (ms)", time * Figure{1e3});
+    cells.text("batch_size", batch_of(section));
+    if (section.total.is_whole()) cells.figure("latency (ms)", time * Figure{1e3});
+    cells.coverage();
     cells.figure("throughput (input/s)", throughput_of(section)).text("best_batch", best);
-    cells.text("layers", section.timed_layers()).text("left_out", section.left_out());
+    cells.text("layers", section.timed_layers()).text("left_out", section.total.left_out);
     cells.figure("model_duration (us)", microseconds(time.value));
     if (section.is_gpu) {
       cells.figure("model_gpu_duration (us)", microseconds(work.seconds));

@@ -14,16 +14,19 @@ constexpr std::array kFigures{"time (%)", "time (ms)", "GFLOPs", "params"};
 
 struct ModuleSum {
   void add(const ReportedLayer& layer) {
-    const auto number = [&](const char* field) { return layer.field(field).as_number(); };
-    type = layer.field("module_type").text();
-    if (layer.row->outcome != Outcome::kMeasured) ++left_out;
+    const LayerFields& fields = layer.fields();
+    type = layer.fields().module_type;
+    if (layer.row->outcome() != Outcome::kMeasured) ++left_out;
     if (layer.seconds) seconds = seconds.value_or(0) + (layer.calls() * *layer.seconds);
     if (layer.type == "unsupported") return;
-    params = params + Figure{number("params")};
-    published_percent = {number("time_percent")};
-    Figure counted{number("thop_gflops")};
-    if (const auto macs = number("macs"), flops = number("flops"); macs && flops) {
-      counted = {.value = thop_flops(layer.type, *macs, *flops) / 1e9, .is_modelled = true};
+    params = params + Figure{fields.params};
+    published_percent = {value_of(fields.others, "time_percent").as_number()};
+    Figure counted{value_of(fields.others, "thop_gflops").as_number()};
+    if (fields.macs && fields.flops) {
+      counted = {.value = thop_flops(layer.type, static_cast<double>(*fields.macs),
+                                     static_cast<double>(*fields.flops)) /
+                          1e9,
+                 .is_modelled = true};
     }
     gflops = gflops + (Figure{layer.calls()} * counted);
   }
@@ -51,9 +54,9 @@ Table side_by_side(const std::vector<const Record*>& rows,
   for (const Section* section : sections) {
     const std::string heading = headings[section->name] = heading_of(*section, sections) + "\n";
     for (const char* figure : kFigures) table.columns.push_back(heading + figure);
-    if (section->left_out() > 0) table.columns.push_back(heading + "left_out");
-    table.totals.emplace_back(heading + "time (ms)", 1e3 * section->seconds());
-    table.totals.emplace_back(heading + "left_out", section->left_out());
+    if (section->total.left_out > 0) table.columns.push_back(heading + "left_out");
+    table.totals.emplace_back(heading + "time (ms)", 1e3 * section->total.seconds);
+    table.totals.emplace_back(heading + "left_out", section->total.left_out);
   }
   Groups<std::pair<Record, Record>> modules;  // cells, and their sources
   for (const Record* row : rows) {
@@ -84,9 +87,9 @@ Table modules_table(const Report& report) {
     if (!section.adds_up()) continue;
     Groups<ModuleSum> modules;
     for (const ReportedLayer& layer : section.layers) {
-      if (!layer.field("module").is_unknown()) modules[layer.field("module").text()].add(layer);
+      if (!layer.fields().module.empty()) modules[layer.fields().module].add(layer);
     }
-    const Figure total{section.seconds()};
+    const Figure total{section.total.seconds};
     for (const auto& [name, sum] : modules) {
       Cells cells(section);
       cells.figure("time (%)", sum.published_percent.value ? sum.published_percent
@@ -103,23 +106,27 @@ Table modules_table(const Report& report) {
 }
 
 std::vector<Table> modules_side_by_side(const Table& modules, const Report& report) {
-  struct Network {
+  constexpr std::size_t kMostSideBySide = 8;
+  struct Block {
     std::vector<const Section*> sections;
     std::vector<const Record*> rows;
   };
-  std::map<std::string, const Section*> sections;
-  for (const Section& section : report.sections) sections[section.name] = &section;
-  Groups<Network> networks;
-  for (const Record& row : modules.rows) {
-    const Section* section = sections.at(field_text(row, "variant"));
-    Network& network = networks[field_text(section->settings, "network")];
-    if (std::ranges::count(network.sections, section) == 0) network.sections.push_back(section);
-    network.rows.push_back(&row);
+  std::map<std::string, std::vector<const Record*>> rows;  // by variant
+  for (const Record& row : modules.rows) rows[field_text(row, "variant")].push_back(&row);
+  Groups<std::vector<Block>> networks;
+  for (const Section& section : report.sections) {
+    if (!rows.contains(section.name)) continue;
+    std::vector<Block>& blocks = networks[field_text(section.settings, "network")];
+    if (blocks.empty() || blocks.back().sections.size() == kMostSideBySide) blocks.emplace_back();
+    blocks.back().sections.push_back(&section);
+    std::ranges::copy(rows[section.name], std::back_inserter(blocks.back().rows));
   }
   std::vector<Table> tables;
-  for (auto& [name, network] : networks) {
-    std::ranges::sort(network.sections);  // as they ran, however the rows are sorted
-    tables.push_back(side_by_side(network.rows, network.sections));
+  for (auto& [name, blocks] : networks) {
+    for (Block& block : blocks) {
+      std::ranges::sort(block.rows);  // as the table has them
+      tables.push_back(side_by_side(block.rows, block.sections));
+    }
   }
   return tables;
 }

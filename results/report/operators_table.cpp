@@ -27,7 +27,7 @@ struct OperatorSum {
 Figure host_time_of(const ReportedLayer& layer, const Section& section) {
   if (!section.is_gpu) return microseconds(layer.seconds);
   if (section.is_imported) return microseconds(layer.cpu_seconds().value);
-  return microseconds(layer.row->cpu_time / units_per_second(layer.row->time_unit));
+  return microseconds(layer.host_seconds);
 }
 
 // As in PyTorch, a GPU kernel's row repeats its operator's time. A CPU kernel's has no self time,
@@ -56,13 +56,13 @@ Record add_sums(const Section& section, Table& table) {
   for (const ReportedLayer& layer : section.layers) {
     if (!layer.seconds) continue;
     const Figure gpu_time = is_gpu ? microseconds(layer.work.seconds) : Figure();
-    operators[layer.type].add(layer, host_time_of(layer, section), gpu_time, layer.row->calls());
-    all.add(layer, host_time_of(layer, section), gpu_time, layer.row->calls());
+    operators[layer.type].add(layer, host_time_of(layer, section), gpu_time, layer.member->calls);
+    all.add(layer, host_time_of(layer, section), gpu_time, layer.member->calls);
     for (const ReportedKernel& kernel : layer.kernels) {
       const Figure time = microseconds(kernel.work.seconds);
-      kernels[kernel.name].is_kernel = true;
-      kernels[kernel.name].add(layer, is_gpu ? Figure() : time, is_gpu ? time : Figure(),
-                               kernel.launches);
+      kernels[kernel.fields->name].is_kernel = true;
+      kernels[kernel.fields->name].add(layer, is_gpu ? Figure() : time, is_gpu ? time : Figure(),
+                                       kernel.launches);
     }
   }
   if (all.calls == 0) return {};
@@ -121,9 +121,9 @@ Table operators_table(const Report& report) {
       }
     }
     if (parts.empty()) continue;
-    if (section.left_out() > 0) {
-      totals.emplace_back("left_out", section.left_out());
-      parts.push_back(counted(section.left_out(), "layer") + " left out");
+    if (section.total.left_out > 0) {
+      totals.emplace_back("left_out", section.total.left_out);
+      parts.push_back(counted(section.total.left_out, "layer") + " left out");
     }
     all_totals.emplace_back(section.name, totals);
     lines.push_back(fmt::format("{} ({})", join(parts, "; "), section.name));

@@ -7,7 +7,7 @@
 #include <map>
 
 #include "results/report/cells.h"
-#include "results/report/legend.h"
+#include "results/report/flags.h"
 #include "results/report/printing.h"
 
 namespace layer_bench {
@@ -26,7 +26,7 @@ std::string main_types_of(const Section& section) {
   std::ranges::stable_sort(types, std::greater(), [](const auto& type) { return type.second; });
   std::vector<std::string> parts;
   for (const auto& [type, seconds] : types) {
-    const Figure share = percent_of({seconds}, {section.seconds()});
+    const Figure share = percent_of({seconds}, {section.total.seconds});
     if (parts.size() < kMostTypes && share.value >= 1) {
       parts.push_back(type + " " + share.as_percent());
     }
@@ -35,7 +35,8 @@ std::string main_types_of(const Section& section) {
 }
 
 Record overview_row(const Section& section) {
-  const Figure total{section.timed_layers() > 0 ? std::optional(section.seconds()) : std::nullopt};
+  const Figure total{section.timed_layers() > 0 ? std::optional(section.total.seconds)
+                                                : std::nullopt};
   std::map<std::string, double> by_limiter;
   bool is_modelled = false;
   Figure floor{0};
@@ -46,8 +47,8 @@ Record overview_row(const Section& section) {
     floor = floor + (Figure{layer.calls()} * layer.counter("roofline_floor_seconds"));
   }
   Cells cells(section);
-  cells.text("layers", section.timed_layers());
-  cells.text("left_out", section.left_out()).figure("time", total);
+  cells.text("layers", section.timed_layers()).coverage();
+  cells.text("left_out", section.total.left_out).figure("time", total);
   for (const std::string limiter : {"compute", "memory", "latency"}) {
     // The published tables know no such limit.
     if (by_limiter.empty() || (section.is_imported && limiter == "latency")) continue;
@@ -74,15 +75,13 @@ void keep_slowest(Table& table, const Report& report, std::size_t count) {
 Table slowest_layers(Table cases, const Report& report, std::size_t count) {
   std::erase_if(cases.rows, [](const Record& row) { return find_field(row, "time") == nullptr; });
   keep_slowest(cases, report, count);
-  cases.columns.emplace_back("roofline_percent");  // which an imported run lacks
-  keep_columns(cases, {"variant", "name", "op", "time", "calls", "share", "limiter",
-                       "roofline_percent", "kernel", "flags"});
   return cases;
 }
 
-Table slowest_operators(Report report, std::size_t count) {
-  std::erase_if(report.sections,
-                [](const auto& each) { return each.kind != Section::Kind::kOperators; });
+Table slowest_operators(const Report& whole, std::size_t count) {
+  Report report;
+  std::ranges::copy_if(whole.sections, std::back_inserter(report.sections),
+                       [](const auto& each) { return each.kind == Section::Kind::kOperators; });
   Table table = operators_table(report);
   std::erase_if(table.rows, [](const Record& row) { return field_text(row, "kind") == "kernel"; });
   keep_slowest(table, report, count);
@@ -96,7 +95,7 @@ Table slowest_operators(Report report, std::size_t count) {
 }
 
 bool ran_alone(const Section& section) {
-  return section.adds_up() && !section.is_imported && section.end_to_end.is_unknown();
+  return section.adds_up() && !section.is_imported && section.end_to_end == nullptr;
 }
 
 std::vector<std::string> remarks_on(const Report& report, const Table& cases,
@@ -134,9 +133,10 @@ void print_part(std::ostream& out, Table table, std::size_t most_rows, TableForm
 }  // namespace
 
 Table overview_table(const Report& report) {
-  Table table{.columns = {"variant", "layers", "left_out", "time", "compute_bound", "memory_bound",
-                          "latency_bound", "roofline_percent", "by_type", "sources"},
-              .units = {{"time", "s"}}};
+  Table table{
+      .columns = {"variant", "layers", "left_out", "time", "compute_bound", "memory_bound",
+                  "latency_bound", "roofline_percent", "by_type", "sources", "coverage", "lacks"},
+      .units = {{"time", "s"}}};
   for (const char* column :
        {"compute_bound", "memory_bound", "latency_bound", "roofline_percent"}) {
     table.units.emplace_back(column, "%");
@@ -151,9 +151,11 @@ void print_overview(std::ostream& out, const Report& report, std::size_t top, Ta
   const std::size_t of_each =
       top > 0 ? top : std::max<std::size_t>(1, kRowsOnScreen / report.sections.size());
   Table overview = overview_table(report);
-  const Table cases = cases_table(report);
-  std::array slowest{slowest_layers(cases, report, of_each), slowest_operators(report, of_each)};
+  Table cases = cases_table_with(report, {"variant", "name", "op", "time", "calls", "share",
+                                          "limiter", "roofline_percent", "kernel", "flags"});
   const std::vector<std::string> remarks = remarks_on(report, cases, overview);
+  std::array slowest{slowest_layers(std::move(cases), report, of_each),
+                     slowest_operators(report, of_each)};
   if (format == TableFormat::kJson || format == TableFormat::kCsv) {
     overview.about = {{"origins", report.origins},
                       {"slowest_layers", slowest[0].rows},
@@ -166,13 +168,16 @@ void print_overview(std::ostream& out, const Report& report, std::size_t top, Ta
     out << (format == TableFormat::kMarkdown ? "- " + escape_markdown(line) : on_one_line(line))
         << '\n';
   };
+  if (const std::string part = report.part_text(); !part.empty()) print_line(part);
+  std::erase(overview.columns, "lacks");
+  if (report.part_text().empty()) std::erase(overview.columns, "coverage");
   for (const auto& [file, origin] : report.origins) print_line(file + ": " + origin.text());
   const std::size_t most_rows = top > 0 ? SIZE_MAX : kRowsOnScreen;
-  print_part(out, overview, most_rows, format);
+  print_part(out, std::move(overview), most_rows, format);
   print_part(out, whole_networks_table(report), most_rows, format);
   for (Table& table : slowest) {
     if (report.sections.size() == 1) std::erase(table.columns, "variant");
-    print_part(out, table, most_rows, format);
+    print_part(out, std::move(table), most_rows, format);
   }
   if (!remarks.empty()) out << '\n';
   std::ranges::for_each(remarks, print_line);

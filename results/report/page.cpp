@@ -1,7 +1,6 @@
 #include "results/report/page.h"
 
-#include "results/report/legend.h"
-#include "results/report/page_assets.h"
+#include "results/report/flags.h"
 #include "support/json.h"
 
 namespace layer_bench {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "results/table.h"
@@ -20,5 +21,8 @@ struct Page {
   Record details;  // what only pages of this kind have
   List tables;
 };
+
+// web/page.html with its style and script in it, as cmake/EmbedPage.cmake makes it.
+std::string_view page_template();
 
 }  // namespace layer_bench

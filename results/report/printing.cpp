@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "results/report/cells.h"
-#include "results/report/legend.h"
+#include "results/report/flags.h"
 
 namespace layer_bench {
 namespace {
@@ -29,7 +29,7 @@ Columns columns_for_people(const Table& table, TableFormat format, bool has_vari
   const bool is_brief = format == TableFormat::kTable && !table.columns_for_people.empty();
   Columns columns = is_brief ? table.columns_for_people : table.columns;
   for (const char* column : {"variant", "case", "command", "sources"}) std::erase(columns, column);
-  for (const char* column : {"calls", "flags", "left_out", "message", "point"}) {
+  for (const char* column : {"calls", "flags", "lacks", "left_out", "message", "point"}) {
     if (is_empty_column(table, column)) std::erase(columns, column);
   }
   return has_variants ? Columns{"variant"} + columns : columns;
@@ -73,10 +73,14 @@ std::vector<std::string> print_report_table(std::ostream& out, const Report& rep
   const std::size_t most_rows = choice.top > 0 ? choice.top : table.rows.size();
 
   const bool is_for_people = format == TableFormat::kTable || format == TableFormat::kMarkdown;
+  const std::string part = report.part_text();
+  table.heading = part;
+  Columns notes = part.empty() ? report.notes : Columns{part} + report.notes;
   if (is_for_people && kind.make == modules_table && choice.columns.empty()) {
     const char* gap = "";
     for (Table& of_network : modules_side_by_side(table, report)) {
       keep_first_rows(of_network, most_rows);
+      of_network.heading = std::exchange(table.heading, "");
       print_for_people(out << std::exchange(gap, "\n"), of_network, format, false);
     }
     return report.notes;
@@ -91,12 +95,12 @@ std::vector<std::string> print_report_table(std::ostream& out, const Report& rep
     print_for_people(out, table, format, !choice.columns.empty());
     return report.notes;
   }
-  append(table.about, {{"columns", table.columns}, {"notes", report.notes}});
+  append(table.about, {{"columns", table.columns}, {"notes", notes}});
   print_table(out, table, format);
   if (format == TableFormat::kJson) return {};
   const Columns modelled = columns_from(table, "modelled");
-  if (modelled.empty() || std::ranges::count(table.columns, "sources") != 0) return report.notes;
-  return report.notes + Columns{"modelled, not measured: " + join(modelled, ", ")};
+  if (modelled.empty() || std::ranges::count(table.columns, "sources") != 0) return notes;
+  return notes + Columns{"modelled, not measured: " + join(modelled, ", ")};
 }
 
 void fit_to_screen(Table& table) {

@@ -8,21 +8,19 @@
 
 #include "results/report/work.h"
 #include "results/run.h"
+#include "results/totals.h"
 
 // Runs, measured or imported, arranged for reports.
 namespace layer_bench {
 
 struct ReportedKernel {
-  std::string name;
+  const KernelFields* fields = nullptr;
   Work work;
   std::int64_t launches = 1;  // over all the calls of its layer
-  Value samples;              // by counter
-  Value other_columns;        // of an imported table
-  std::vector<std::string> flags;
 };
 
 struct ReportedLayer {
-  const Value& field(std::string_view key) const;
+  const LayerFields& fields() const { return row->layer; }
   Figure counter(std::string_view metric) const { return Figure::counter(*row, metric); }
   // The slowest. It must have one.
   const ReportedKernel& main_kernel() const;
@@ -32,16 +30,18 @@ struct ReportedLayer {
 
   // Of all its calls, which is what counts in a sum.
   std::optional<double> total_seconds() const;
-  double calls() const { return static_cast<double>(row->calls()); }
+  double calls() const { return static_cast<double>(member->calls); }
 
   // Of its time in the trace, what the GPU did not take.
   Figure cpu_seconds() const;
 
-  std::shared_ptr<const Row> row;  // the middle one of its repetitions
+  const Member* member = nullptr;
+  const Row* row = nullptr;  // the middle one of its repetitions
   std::int64_t index = 0;
   std::string name;
   std::string type;
   std::optional<double> seconds;  // on the device; none if it did not run
+  double host_seconds = 0;
   Work work;
   std::vector<ReportedKernel> kernels;
   std::vector<std::string> flags;  // see flags.h
@@ -59,23 +59,26 @@ struct Section {
   bool has_layer_rows() const { return kind == Kind::kLayers || kind == Kind::kAlternatives; }
   bool adds_up() const { return kind == Kind::kLayers || kind == Kind::kModules; }
 
+  // Sets `total`, from the layers that it has now.
+  void sum_up();
   // Over the layers that ran.
-  double seconds() const;
   Work work() const;
   std::int64_t timed_layers() const;
-  // Those that were skipped or failed.
-  std::int64_t left_out() const;
+
   // That of the layer's dtype if its row says so, and otherwise of the section's.
   std::optional<double> ridge_for(const ReportedLayer& layer) const;
 
   std::string name;
+  const Variant* variant = nullptr;
+  Total total;
   Record settings;  // network, dtype, layout, batch, and all else that can be swept
   Kind kind = Kind::kLayers;
   bool is_imported = false;
   bool is_gpu = false;
-  Value peaks;
-  Value end_to_end;                   // unknown unless its layers ran in their network
-  std::vector<ReportedLayer> layers;  // in the network's order
+  bool is_filtered = false;  // by `report --filter`
+  const Value* peaks = nullptr;
+  const EndToEnd* end_to_end = nullptr;  // null unless its layers ran in their network
+  std::vector<ReportedLayer> layers;     // in the network's order
 
   // An imported table of PyTorch's.
   List operators;
@@ -83,7 +86,12 @@ struct Section {
   Record operator_totals;
 };
 
+// Its sections point into its runs.
 struct Report {
+  // The first line of any output: what the first partial total lacks. Empty if none does.
+  std::string part_text() const;
+
+  std::shared_ptr<const std::vector<Run>> runs;
   Record origins;  // by file, what it ran on
   Record commands;
   Record units;  // of the counters

@@ -1,235 +1,151 @@
 #include "results/report/report_reader.h"
 
-#include <algorithm>
-#include <filesystem>
-#include <ranges>
-#include <set>
+#include <fmt/format.h>
 
-#include "results/end_to_end.h"
+#include <algorithm>
+#include <ranges>
+#include <unordered_map>
+
 #include "results/report/flags.h"
 #include "results/summary.h"
-#include "support/groups.h"
 #include "support/text.h"
 
 namespace layer_bench {
 namespace {
 
-// The repetition in the middle, with the median's time; or what there is instead.
-std::optional<Row> typical_row(const std::vector<const Row*>& rows) {
-  for (const Outcome outcome : {Outcome::kFailed, Outcome::kSkipped}) {
-    const auto found = std::ranges::find(rows, outcome, &Row::outcome);
-    if (found != rows.end()) return **found;
+std::vector<std::string> flags_of(const Row& row) {
+  const LayerFields& layer = row.layer;
+  std::vector<std::string> flags = texts_of(value_of(layer.others, "flags"));
+  if (row.outcome() != Outcome::kMeasured) flags.push_back(name_of(row.outcome()));
+  for (const auto& [flag, is_set] : {std::pair{flags::kDisturbed, layer.disturbed == true},
+                                     {flags::kThrottled, layer.throttled == true},
+                                     {flags::kReferenceKernel, layer.reference_kernel == true},
+                                     {flags::kSlowOwnKernel, layer.slow_own_kernel == true},
+                                     {flags::kFallback, !layer.fallback.empty()}}) {
+    if (is_set) flags.emplace_back(flag.name);
   }
-  for (const std::string_view aggregate : kAggregatesBestFirst) {
-    std::vector<const Row*> alike = rows;
-    std::erase_if(alike, [&](const Row* row) { return row->aggregate != aggregate; });
-    if (alike.empty()) continue;
-    std::ranges::sort(alike, {}, &Row::seconds);
-    Row typical = *alike[alike.size() / 2];
-    const Row& lower = *alike[(alike.size() - 1) / 2];
-    typical.real_time = (typical.real_time + lower.real_time) / 2;
-    typical.cpu_time = (typical.cpu_time + lower.cpu_time) / 2;
-    return typical;
-  }
-  return std::nullopt;
-}
-
-std::vector<std::string> flags_of(const ReportedLayer& layer) {
-  std::vector<std::string> flags = texts_of(layer.field("flags"));
-  if (layer.row->outcome != Outcome::kMeasured) flags.push_back(name_of(layer.row->outcome));
-  for (const Flag& flag :
-       {flags::kDisturbed, flags::kThrottled, flags::kReferenceKernel, flags::kSlowOwnKernel}) {
-    if (layer.field(flag.name) == true) flags.emplace_back(flag.name);
-  }
-  if (!layer.field(flags::kFallback.name).is_unknown()) flags.emplace_back(flags::kFallback.name);
   return flags;
 }
 
-// A lone kernel did all of its layer's work, even if nothing counted it apart.
-ReportedKernel kernel_of(const Value& kernel, const ReportedLayer& layer) {
-  Record counters = kernel.fields();
-  Record sources = kernel["sources"].fields();
-  Record samples = kernel["counter_samples"].fields();
-  const bool is_alone = layer.field("kernels").items().size() == 1;
-  if (is_alone) {
-    append(counters, layer.row->counters);
-    append(sources, layer.field("sources").fields());
-    append(samples, layer.field("counter_samples").fields());
+Work work_of_row(const Record& counters, const Value& sources, const ReportedLayer& layer) {
+  Work work = Work::from(counters, sources, layer.seconds);
+  if (work.flops.is_modelled) {
+    work.needed_flops = layer.counter("arithmetic_throughput") * Figure{1e9 * layer.row->seconds()};
   }
-  const auto* launches = kernel["launches"].as<std::int64_t>();
-  return {.name = kernel["name"].text(),
-          .work = Work::from(counters, sources, is_alone ? layer.seconds : std::nullopt),
-          .launches = launches == nullptr ? layer.row->calls() : *launches,
-          .samples = samples,
-          .other_columns = kernel["other_columns"],
-          .flags = texts_of(kernel["flags"])};
+  return work;
 }
 
-// For a table that gives only the kernels' counters.
-Work sum_of(const std::vector<ReportedKernel>& kernels) {
-  Work sum = Work::none();
-  for (const ReportedKernel& kernel : kernels) sum.add(kernel.work);
-  return sum;
+// A lone kernel did all of its layer's work, even if nothing counted it apart.
+Work work_of_kernel(const KernelFields& kernel, const ReportedLayer& layer) {
+  if (layer.fields().kernels.size() > 1) return Work::from(kernel.counters, kernel.sources, {});
+  Record counters = kernel.counters;
+  Record sources = kernel.sources.fields();
+  append(counters, layer.row->counters);
+  append(sources, layer.fields().sources.fields());
+  return work_of_row(counters, std::move(sources), layer);
 }
 
-ReportedLayer layer_of(std::shared_ptr<const Row> shared, bool is_view, const Section& section) {
-  ReportedLayer layer{.row = std::move(shared)};
-  const Row& row = *layer.row;
-  const std::string case_name = row.case_name();
-  const Value& index = layer.field("index");
-  layer.index =
-      index.as<std::int64_t>() == nullptr ? std::ssize(section.layers) : *index.as<std::int64_t>();
-  const bool is_ours = !layer.field("name").is_unknown();
-  layer.name = is_ours ? layer.field("name").text() : case_name;
-  layer.type = is_ours ? layer.field("op").text() : case_name.substr(0, case_name.find('/'));
-  layer.flags = flags_of(layer);
-  if (is_view && !section.is_imported) {
+ReportedLayer layer_of(const Member& member, const TypicalRow& typical, const Section& section) {
+  const Row& row = *typical.row;
+  ReportedLayer layer{.member = &member,
+                      .row = &row,
+                      .index = row.layer.index.value_or(std::ssize(section.layers)),
+                      .name = row.layer.name.empty() ? member.case_name : row.layer.name,
+                      .type = row.layer.op.empty() ? member.op : row.layer.op,
+                      .host_seconds = typical.host_seconds,
+                      .flags = flags_of(row)};
+  if (member.role == Member::Role::kView && !section.is_imported) {
     layer.flags.emplace_back(flags::kView.name);
-  } else if (row.outcome == Outcome::kMeasured) {
-    layer.seconds = row.seconds();
+  } else if (row.outcome() == Outcome::kMeasured) {
+    layer.seconds = typical.seconds;
   }
   const std::optional<double> ridge =
       section.is_imported ? section.ridge_for(layer) : row.counter("roofline_ridge");
-  for (const Value& kernel : layer.field("kernels").items()) {
-    layer.kernels.emplace_back(kernel_of(kernel, layer)).work.derive(ridge);
+  Work of_kernels = Work::none();
+  for (const KernelFields& kernel : row.layer.kernels) {
+    Work work = work_of_kernel(kernel, layer);
+    work.derive(ridge);
+    of_kernels.add(work);
+    layer.kernels.push_back({&kernel, work, kernel.launches.value_or(member.calls)});
   }
+  // A table may give only the kernels' counters.
   layer.work = section.is_imported && !layer.kernels.empty()
-                   ? sum_of(layer.kernels)
-                   : Work::from(row.counters, layer.field("sources"), layer.seconds);
+                   ? of_kernels
+                   : work_of_row(row.counters, row.layer.sources, layer);
   layer.work.derive(ridge);
   return layer;
 }
 
-// A case that several variants share has the dtype and batch of none, but their names do:
-// "vgg19/fp32/auto/b8".
-Record settings_in_name(const std::string& variant) {
-  const std::vector<std::string> parts = parts_of(variant, '/');
-  if (parts.size() < 3) return {};
-  Record settings{{"dtype", parts[1]}, {"layout", parts[2]}};
-  if (parts.size() > 3 && parts[3].starts_with('b')) {
-    if (const auto batch = number_in<std::int64_t>(parts[3].substr(1))) {
-      settings.emplace_back("batch", batch);
-    }
-  }
-  const auto pass =
-      std::ranges::find_if(parts, [](const auto& part) { return part.starts_with("pass:"); });
-  settings.emplace_back("pass", pass == parts.end() ? "forward" : parts_of(*pass, ':').back());
-  return settings;
-}
-
-Record settings_of(const std::string& variant, const Row& row, bool is_imported) {
-  Record settings;
-  const auto add = [&](const std::string& key, const Value* value) {
-    if (value != nullptr && find_field(settings, key) == nullptr) {
-      settings.emplace_back(key, *value);
-    }
-  };
-  add("network", find_field(row.layer, "network"));
-  if (!is_imported && !settings.empty()) append(settings, settings_in_name(variant));
-  for (const char* key : {"point", "cache", "algo", "threads", "fuse"}) {
-    add(key, find_field(row.layer, key));
-  }
-  if (const Value* params = find_field(row.layer, "set")) {
-    for (const auto& [key, value] : params->fields()) add(key, &value);
-  }
-  return settings;
-}
-
-// "conv/vgg19/fc6/fp32/auto/b1/algo:x/size:3" gives "vgg19/fp32/auto/b1/algo:all/size:3".
-std::string variant_of_engine(const std::string& case_name) {
-  std::vector<std::string> parts = parts_of(case_name, '/');
-  for (std::string& part : parts) {
-    if (part.starts_with("algo:")) part = "algo:all";
-  }
-  if (parts.size() > 3) parts.erase(parts.begin() + 2);
-  return join({parts.begin() + 1, parts.end()}, "/");
-}
-
-Value peaks_for(const Record& settings, const Value& context) {
-  for (const Value& capacity : context["by_threads"].items()) {
+const Value& peaks_for(const Record& settings, const Record& context) {
+  for (const Value& capacity : value_of(context, "by_threads").items()) {
     if (capacity["threads"].text() == field_text(settings, "threads")) return capacity["peaks"];
   }
-  return context["peaks"];
+  return value_of(context, "peaks");
 }
 
-class RunReader {
- public:
-  explicit RunReader(const Run& run) : run_(run), context_(run.context) {
-    for (const Value& table : run.operator_tables) {
-      sections_[table["name"].text()] = {.name = table["name"].text(),
-                                         .kind = Section::Kind::kOperators,
-                                         .is_imported = true,
-                                         .operators = table["rows"].items(),
-                                         .operator_units = table["units"].fields(),
-                                         .operator_totals = table["totals"].fields()};
-    }
-    Groups<std::vector<const Row*>> cases;
-    for (const Row& row : run.rows) {
-      cases[row.case_name()].push_back(&row);
-      end_to_ends_.add(row);
-    }
-    for (const auto& [name, rows] : cases) {
-      if (std::optional<Row> row = typical_row(rows)) add(std::move(*row), false);
-    }
-    for (const Row& view : run.views) add(view, true);
-  }
+using TypicalRows = std::unordered_map<std::string_view, TypicalRow>;  // by case
 
-  std::vector<Section> take_sections() {
-    std::vector<Section> sections;
-    for (auto& [name, section] : sections_) {
-      section.is_gpu |= std::ranges::any_of(section.layers, [](const ReportedLayer& layer) {
-        return layer.counter("gpu_seconds").value.has_value();
-      });
-      std::ranges::stable_sort(section.layers, {}, &ReportedLayer::index);
-      sections.push_back(std::move(section));
-    }
-    return sections;
+TypicalRows typical_rows(const Run& run) {
+  std::unordered_map<std::string_view, std::vector<const Row*>> cases;
+  for (const std::vector<Row>* rows : {&run.rows, &run.views}) {
+    for (const Row& row : *rows) cases[row.layer.case_name].push_back(&row);
   }
-
- private:
-  void add(Row row, bool is_view) {
-    const auto shared = std::make_shared<const Row>(std::move(row));
-    const std::vector<std::string> variants = variants_of(*shared);
-    for (const std::string& variant : variants) {
-      Section& section = sections_[variant];
-      if (section.layers.empty()) section = section_for(variant, *shared);
-      // A row that several variants share has the point of only one of them.
-      if (!is_view && variants.size() == 1 && has_own_row_.insert(variant).second) {
-        section.settings = settings_of(variant, *shared, run_.is_imported());
-      }
-      section.layers.push_back(layer_of(shared, is_view, section));
-    }
+  TypicalRows typical;
+  for (const auto& [name, rows] : cases) {
+    if (const std::optional<TypicalRow> found = typical_row(rows)) typical[name] = *found;
   }
+  return typical;
+}
 
-  std::vector<std::string> variants_of(const Row& row) const {
-    const Value* variants = find_field(row.layer, "variants");
-    if (variants == nullptr) return {std::filesystem::path(run_.origin).stem()};
-    if (variants->items().empty()) return {variant_of_engine(row.case_name())};
-    return texts_of(*variants);
+Section section_of(const Variant& variant, const TypicalRows& rows, const Run& run) {
+  Section section{.name = variant.name,
+                  .variant = &variant,
+                  .kind = variant.adds_up ? Section::Kind::kLayers : Section::Kind::kAlternatives,
+                  .is_imported = run.is_imported(),
+                  .is_gpu = value_of(run.context, "device")["kind"] == "cuda"};
+  if (!variant.network.empty()) section.settings = {{"network", variant.network}};
+  if (variant.settings && !run.is_imported()) append(section.settings, variant.settings->values());
+  if (!variant.point.empty()) section.settings.emplace_back("point", variant.point);
+  section.settings.shrink_to_fit();
+  section.peaks = &peaks_for(section.settings, run.context);
+  for (const Member& member : variant.layers) {
+    const auto found = rows.find(member.case_name);
+    if (found == rows.end()) continue;
+    const Row& row = *found->second.row;
+    if (section.end_to_end == nullptr) section.end_to_end = found->second.end_to_end;
+    if (section.is_imported && !row.layer.module.empty()) section.kind = Section::Kind::kModules;
+    section.is_gpu |= row.counter("gpu_seconds").has_value();
+    section.layers.push_back(layer_of(member, found->second, section));
   }
+  std::ranges::stable_sort(section.layers, {}, &ReportedLayer::index);
+  section.sum_up();
+  return section;
+}
 
-  Section section_for(const std::string& variant, const Row& row) const {
-    Section section{.name = variant,
-                    .settings = settings_of(variant, row, run_.is_imported()),
-                    .is_imported = run_.is_imported(),
-                    .is_gpu = context_["device"]["kind"] == "cuda"};
-    section.peaks = peaks_for(section.settings, context_);
-    section.end_to_end = end_to_ends_.of(variant);
-    if (row.layer.empty() || field_text(row.layer, "algo") == "all") {
-      section.kind = Section::Kind::kAlternatives;
-    }
-    if (section.is_imported && find_field(row.layer, "module") != nullptr) {
-      section.kind = Section::Kind::kModules;
-    }
-    return section;
+void add_sections(const Run& run, std::vector<Section>& sections) {
+  for (const Value& table : run.operator_tables) {
+    sections.push_back({.name = table["name"].text(),
+                        .kind = Section::Kind::kOperators,
+                        .is_imported = true,
+                        .peaks = &value_of(run.context, "peaks"),
+                        .operators = table["rows"].items(),
+                        .operator_units = table["units"].fields(),
+                        .operator_totals = table["totals"].fields()});
   }
+  const TypicalRows rows = typical_rows(run);
+  sections.reserve(sections.size() + run.variants.size());
+  for (const Variant& variant : run.variants) {
+    Section section = section_of(variant, rows, run);
+    if (!section.layers.empty()) sections.push_back(std::move(section));
+  }
+}
 
-  const Run& run_;
-  Value context_;
-  EndToEnds end_to_ends_;
-  Groups<Section> sections_;
-  std::set<std::string> has_own_row_;  // variants
-};
+std::vector<std::string> names_of(const ReportedLayer& layer, const Section& section) {
+  std::vector names{layer.member->case_name, layer.name, layer.type, layer.fields().module_type,
+                    section.name};
+  for (const ReportedKernel& kernel : layer.kernels) names.push_back(kernel.fields->name);
+  return names;
+}
 
 std::string origin_of(const Run& run) {
   const Value context = run.context;
@@ -248,6 +164,10 @@ std::string origin_of(const Run& run) {
 
 void add_notes(const Run& run, std::vector<std::string>& notes) {
   if (run.was_cut_off) notes.push_back(run.origin + " was cut off, so its last rows are missing.");
+  if (const Value* shard = find_field(run.context, "shard")) {
+    notes.push_back(fmt::format("{} is only shard {}/{}; `merge` joins the shards.", run.origin,
+                                (*shard)["index"].text(), (*shard)["count"].text()));
+  }
   if (field_text(run.context, "dry_run") == "true") {
     notes.push_back(run.origin + " is a dry run, whose times mean nothing.");
   }
@@ -260,8 +180,9 @@ void add_notes(const Run& run, std::vector<std::string>& notes) {
 
 }  // namespace
 
-Report report_of(std::span<const Run> runs) {
-  Report report;
+Report report_of(std::vector<Run> given) {
+  Report report{.runs = std::make_shared<const std::vector<Run>>(std::move(given))};
+  const std::vector<Run>& runs = *report.runs;
   for (const Run& run : runs) {
     report.origins.emplace_back(run.origin, origin_of(run));
     if (const Value* command = find_field(run.context, "command")) {
@@ -275,19 +196,35 @@ Report report_of(std::span<const Run> runs) {
         advice != nullptr && runs.size() == 1) {
       report.advice = *advice;
     }
-    std::vector<Section> sections = RunReader(run).take_sections();
-    if (sections.empty()) {
+    const std::size_t first = report.sections.size();
+    add_sections(run, report.sections);
+    if (report.sections.size() == first) {
       throw InputError(run.origin + ": it has neither times nor their medians or means");
     }
-    for (Section& section : sections) {
+    for (Section& section : std::span(report.sections).subspan(first)) {
       if (runs.size() > 1) {
         section.name = run.origin + ": " + section.name;
         section.settings.emplace_back("run", run.origin);
       }
-      report.sections.push_back(std::move(section));
     }
   }
   return report;
+}
+
+void keep_matching_layers(Report& report, const NameFilter& selects, const std::string& pattern) {
+  for (Section& section : report.sections) {
+    std::erase_if(section.layers,
+                  [&](const ReportedLayer& layer) { return !selects(names_of(layer, section)); });
+    section.is_filtered = true;
+    section.sum_up();
+    std::erase_if(section.operators,
+                  [&](const Value& row) { return !selects({row["Name"].text(), section.name}); });
+  }
+  std::erase_if(report.sections,
+                [](const Section& each) { return each.layers.empty() && each.operators.empty(); });
+  if (report.sections.empty()) throw InputError("--filter '" + pattern + "' matches no layer");
+  report.findings.clear();
+  report.notes.push_back("Only the layers that match '" + pattern + "' are counted.");
 }
 
 }  // namespace layer_bench

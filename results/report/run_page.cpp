@@ -80,7 +80,7 @@ List variants_of(const Report& report) {
                                  {"adds_up", section.adds_up()},
                                  {"is_imported", section.is_imported},
                                  {"is_gpu", section.is_gpu},
-                                 {"peaks", section.peaks}});
+                                 {"peaks", *section.peaks}});
   }
   return variants;
 }

@@ -9,12 +9,12 @@ namespace {
 
 struct TypeSum {
   void add(const ReportedLayer& layer) {
-    layers += layer.row->calls();
-    if (layer.row->outcome != Outcome::kMeasured) left_out += layer.row->calls();
+    layers += layer.member->calls;
+    if (layer.row->outcome() != Outcome::kMeasured) left_out += layer.member->calls;
     if (!layer.seconds) return;
     seconds = seconds.value_or(0) + (layer.calls() * *layer.seconds);
     allocated = allocated + (Figure{layer.calls()} *
-                             Figure{layer.field("memory")["allocated_bytes"].as_number()});
+                             Figure{layer.fields().memory["allocated_bytes"].as_number()});
   }
 
   std::int64_t layers = 0;
@@ -77,7 +77,7 @@ Table kernel_names_table(const Report& report) {
     Groups<KernelSum> kernels;
     for (const ReportedLayer& layer : section.layers) {
       for (const ReportedKernel& kernel : layer.kernels) {
-        KernelSum& sum = kernels[kernel.name];
+        KernelSum& sum = kernels[kernel.fields->name];
         sum.launches += kernel.launches;
         sum.work.add(kernel.work, layer.calls());
         sum.ridge = section.ridge_for(layer);

@@ -112,20 +112,23 @@ void keep_first_rows(Table& table, std::size_t count) {
   table.rows.resize(std::min(count, table.rows.size()));
 }
 
-void keep_columns(Table& table, const std::vector<std::string>& words) {
-  std::vector<std::string> columns;
-  for (const std::string& word : words) columns.push_back(find_column(table, word, "--columns"));
+void keep_cells(Record& row, const std::vector<std::string>& columns) {
   const auto is_dropped = [&](const auto& field) {
     return std::ranges::count(columns, field.first) == 0;
   };
-  for (Record& row : table.rows) {
-    Record sources = value_of(row, "sources").fields();
-    std::erase_if(sources, is_dropped);
-    std::erase_if(row,
-                  [&](const auto& cell) { return cell.first == "sources" || is_dropped(cell); });
-    row.emplace_back("sources", sources);
-  }
-  std::erase_if(table.units, is_dropped);
+  Record sources = value_of(row, "sources").fields();
+  std::erase_if(sources, is_dropped);
+  std::erase_if(row, [&](const auto& cell) { return cell.first == "sources" || is_dropped(cell); });
+  row.emplace_back("sources", Record(sources));
+  row.shrink_to_fit();
+}
+
+void keep_columns(Table& table, const std::vector<std::string>& words) {
+  std::vector<std::string> columns;
+  for (const std::string& word : words) columns.push_back(find_column(table, word, "--columns"));
+  for (Record& row : table.rows) keep_cells(row, columns);
+  std::erase_if(table.units,
+                [&](const auto& unit) { return std::ranges::count(columns, unit.first) == 0; });
   table.columns = table.columns_for_people = columns;
 }
 

@@ -28,6 +28,7 @@ void put_slowest_first(Table& table);
 void keep_first_rows(Table& table, std::size_t count);
 
 // Each row keeps the `sources` of those columns.
+void keep_cells(Record& row, const std::vector<std::string>& columns);
 void keep_columns(Table& table, const std::vector<std::string>& words);
 
 // Or it is `left_out`, and nothing was.

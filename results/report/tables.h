@@ -23,6 +23,8 @@ const TableKind& table_kind(const std::string& name);
 
 // In layer_tables.cpp: a row for each layer, or each of its kernels.
 Table cases_table(const Report& report);
+// With only those columns, so that a row takes little memory.
+Table cases_table_with(const Report& report, const std::vector<std::string>& columns);
 Table layers_table(const Report& report);
 Table kernels_table(const Report& report);
 Table layer_kernels_table(const Report& report);
@@ -41,7 +43,7 @@ Table advice_table(const Report& report);
 // For the variants that `profile` ran.
 Table whole_networks_table(const Report& report);
 
-// Those rows of modules_table as a table for each network, with its variants side by side.
+// Those rows of modules_table as tables for each network, with up to eight variants side by side.
 std::vector<Table> modules_side_by_side(const Table& modules, const Report& report);
 
 }  // namespace layer_bench

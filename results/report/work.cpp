@@ -32,7 +32,8 @@ void Work::add(const Work& part, double times) {
            .flops = flops + (count * part.flops),
            .read_bytes = read_bytes + (count * part.read_bytes),
            .write_bytes = write_bytes + (count * part.write_bytes),
-           .occupancy = seconds == 0 ? part.occupancy : weighted / time};
+           .occupancy = seconds == 0 ? part.occupancy : weighted / time,
+           .needed_flops = done_flops() + (count * part.done_flops())};
 }
 
 std::string Work::limiter() const {
@@ -42,7 +43,7 @@ std::string Work::limiter() const {
 
 void Work::derive(std::optional<double> ridge) {
   if (!intensity.value) intensity = flops / bytes();
-  if (!throughput.value) throughput = flops / Figure{seconds} / Figure{1e9};
+  if (!throughput.value) throughput = done_flops() / Figure{seconds} / Figure{1e9};
   if (!memory_bound.value && intensity.value && ridge) {
     memory_bound = {.value = *intensity.value < *ridge ? 1 : 0,
                     .is_modelled = intensity.is_modelled};

@@ -21,6 +21,7 @@ struct Work {
 
   // "compute" or "memory"; empty if there is no flag, or no traffic behind it.
   std::string limiter() const;
+  Figure done_flops() const { return needed_flops.value ? needed_flops : flops; }
   Figure bytes() const { return read_bytes + write_bytes; }
 
   std::optional<double> seconds;  // of the kernels themselves, if they were traced
@@ -31,6 +32,8 @@ struct Work {
   Figure intensity;     // flop/B
   Figure throughput;    // GFLOP/s
   Figure memory_bound;  // 1 or 0
+  // Of modelled flops, those that must be done: not the taps on padding, nor what a mask hides.
+  Figure needed_flops;
 };
 
 }  // namespace layer_bench

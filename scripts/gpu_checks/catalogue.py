@@ -8,10 +8,14 @@ from .bench import Bench, Result
 
 BACKEND = ("layers/cuda/*.cpp", "layers/cuda/*.h", "layers/ops/*")
 KERNELS = ("layers/cuda/kernels/*", "layers/kernels/*", "layers/ops/map_function.h")
-TIMER = ("layers/cuda/event_timer.*", "layers/cuda/kernels/timing.*", "benchmarks/sampling.*")
+TIMER = (
+    "layers/cuda/event_timer.*",
+    "layers/cuda/kernels/timing.*",
+    "benchmarks/measure/sampling.*",
+)
 CUPTI = ("counters/cupti/*",)
-WORKERS = ("benchmarks/workers/*",)
-GRAPHS = ("benchmarks/graph/*", "layers/fusion.*")
+WORKERS = ("benchmarks/runner/*",)
+GRAPHS = ("benchmarks/measure/graph/*", "layers/fusion.*")
 
 
 @dataclass(frozen=True)
@@ -90,7 +94,7 @@ CHECKS = {
     "engines": Check(
         correctness.engines,
         120,
-        BACKEND + ("benchmarks/engine_trials.*",),
+        BACKEND + ("benchmarks/measure/engine_trials.*",),
         "Tries every engine of a few layers with `--algo best`, cold and warm",
     ),
     "default": Check(

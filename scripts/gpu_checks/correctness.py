@@ -159,7 +159,7 @@ def gate(bench: Bench) -> Iterator[Result]:
     }
     for command, words in commands.items():
         finished = bench.run(command, [LAUNCHER, command, *words, "--format=json"])
-        if finished.returncode > 1:
+        if finished.returncode not in (0, 1, 3):
             raise failure_of(command, finished)
         report = json.loads(finished.stdout)
         counts = ", ".join(f"{count} {word}" for word, count in report["counts"].items() if count)

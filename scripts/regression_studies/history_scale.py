@@ -49,6 +49,7 @@ def rightly_found(findings: list[Fields]) -> str:
             return layer % 100 == 0 and finding["run"] == STEP_RUN
         return layer % 100 == 1
 
+    findings = [finding for finding in findings if finding["subject"] == "case"]
     right = len({finding["case"] for finding in findings if is_planted(finding)})
     return f"{right} of {2 * ROWS // 100}, and {len(findings) - right} more"
 

@@ -44,7 +44,7 @@ def competing_load() -> Iterator[None]:
 def output_of(words: list[str]) -> str:
     """Status 1 is a gate that failed, which is a result."""
     finished = subprocess.run(words, capture_output=True, text=True, check=False)
-    if finished.returncode > 1 or not finished.stdout:
+    if finished.returncode not in (0, 1, 3) or not finished.stdout:
         raise RuntimeError(f"{shlex.join(words)} failed: {finished.stderr}")
     return finished.stdout
 

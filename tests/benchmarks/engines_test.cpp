@@ -61,23 +61,23 @@ Measurement measured(const std::vector<double>& seconds, const std::string& algo
   Engines device(seconds);
   device.disturbed_trial = disturbed_trial;
   const PluginSet none;
-  return result_of(cases[0], Sampler(device, cases, none).answer({}), cases[0], {});
+  return measurement_of(cases[0], Sampler(device, cases, none).answer({}), cases[0], {});
 }
 
 TEST(Algo, TheHeuristicTakesTheFirstEngineAndARowOfAllItsOwn) {
   EXPECT_EQ(measured({3, 1, 2}, "heuristic").seconds, 3);
   const Measurement third = measured({3, 1, 2}, "all", "e2");
   EXPECT_EQ(third.seconds, 2);
-  EXPECT_EQ(at(third.layer, "case"), "relu/net/relu0/fp32/auto/b1/algo:e2");
+  EXPECT_EQ(at(fields_of(third.layer), "case"), "relu/net/relu0/fp32/auto/b1/algo:e2");
 }
 
 TEST(Algo, BestReportsTheWinnerBesideTheHeuristicsChoice) {
   const Measurement best = measured({3, 1, 2}, "best");
   EXPECT_EQ(best.seconds, 1);
-  EXPECT_EQ(at(best.layer, "case"), "relu/net/relu0/fp32/auto/b1/algo:best");
-  EXPECT_EQ(at(best.layer, "kernels.0.name"), "e1");
-  EXPECT_EQ(number_at(best.layer, "engines.0.seconds"), 3);
-  EXPECT_GT(number_at(best.layer, "engines.2.build_seconds"), 0);
+  EXPECT_EQ(at(fields_of(best.layer), "case"), "relu/net/relu0/fp32/auto/b1/algo:best");
+  EXPECT_EQ(at(fields_of(best.layer), "kernels.0.name"), "e1");
+  EXPECT_EQ(number_at(fields_of(best.layer), "engines.0.seconds"), 3);
+  EXPECT_GT(number_at(fields_of(best.layer), "engines.2.build_seconds"), 0);
 }
 
 TEST(Algo, ANearTieGoesToTheHeuristic) { EXPECT_EQ(measured({1, 0.99}, "best").seconds, 1); }
@@ -91,14 +91,15 @@ TEST(Algo, OneDisturbedTrialDoesNotDecide) {
 TEST(Algo, AWrongEngineNeverWins) {
   const Measurement best = measured({0, 5}, "best");
   EXPECT_EQ(best.seconds, 5);
-  EXPECT_TRUE(contains(best.warnings.at(0), "e0 was passed over: wrong output"));
+  EXPECT_TRUE(
+      contains(best.layer.warnings.value_or(Strings()).at(0), "e0 was passed over: wrong output"));
   EXPECT_EQ(measured({0, 0}, "best").outcome, Outcome::kFailed);
 }
 
 TEST(Algo, AFailedLaunchLeadsToTheNextEngineButAWrongOutputDoesNot) {
   const Measurement third = measured({-1, -1, 7}, "heuristic");
   EXPECT_EQ(third.seconds, 7);
-  EXPECT_EQ(at(third.layer, "fallback"), "e0 could not run: no launch");
+  EXPECT_EQ(at(fields_of(third.layer), "fallback"), "e0 could not run: no launch");
   EXPECT_EQ(measured({-1, -1}, "heuristic").message, "no launch");
   EXPECT_TRUE(contains(measured({0, 7}, "heuristic").message, "wrong output"));
   EXPECT_TRUE(contains(measured({-1, 0, 7}, "heuristic").message, "wrong output"));

@@ -1,9 +1,10 @@
 #include "benchmarks/runner/google_benchmark.h"
-#include "benchmarks/runner/row_maker.h"
+#include "benchmarks/runner/local_executor.h"
 #include "benchmarks/runner/run_messages.h"
-#include "benchmarks/runner/scheduler.h"
+#include "benchmarks/runner/runner.h"
 #include "counters/derive.h"
 #include "counters/standard_plugins.h"
+#include "results/io/csv_writer.h"
 #include "tests/support/checks.h"
 #include "tests/support/fake_device.h"
 #include "tests/support/json.h"
@@ -19,7 +20,7 @@ class Measuring : public ::testing::Test {
     const PluginSet plugins = standard_plugins(
         device, {.flops_per_second = {{DType::kFp32, 1e9}}, .bytes_per_second = bandwidth});
     Sampler sampler(device, cases, plugins);
-    RowMaker maker(
+    LocalExecutor maker(
         cases,
         {.rule = {.warm_up_seconds = 0},
          .shares = shares,
@@ -27,16 +28,19 @@ class Measuring : public ::testing::Test {
          .ask =
              [&](const Request& request) { return sampler.answer(requests.emplace_back(request)); },
          .facts_for = [](const Case&) { return RunFacts{.has_probed_peaks = true}; }});
-    Manifest offer{.batches = units_of(cases, shares)};
-    for (const Case& each : cases) offer.cases.push_back({each.name});
+    Manifest manifest{.groups = units_of(cases, shares)};
+    for (const Case& each : cases) manifest.cases.push_back({each.name});
     for (const auto& [name, unit] : with_derived_metrics(plugins.metrics())) {
-      offer.header.counters.push_back({name, unit});
+      manifest.units.emplace_back(name, unit);
     }
-    Scheduler campaign(offer, {{.rows = std::bind_front(&RowMaker::rows, &maker)}},
-                       {.flags = {.repetitions = repetitions, .time_unit = "us"}});
-    std::vector<Row> rows;
-    messages = campaign.run([](const Row&) {}, [&](const Row& row) { rows.push_back(row); });
-    return rows;
+    struct : RowSink {
+      void store(const Row& row) override { rows.push_back(row); }
+      std::vector<Row> rows;
+    } sink;
+    messages =
+        Runner(manifest, {&maker}, {.flags = {.repetitions = repetitions, .time_unit = "us"}})
+            .run(sink);
+    return sink.rows;
   }
 
   FakeDevice device;
@@ -54,15 +58,15 @@ TEST_F(Measuring, ARowHasTheDevicesTimeTheHostsAndTheTrueCount) {
   EXPECT_DOUBLE_EQ(row.cpu_time, 2);
   EXPECT_EQ(row.iterations, 5);
   EXPECT_EQ(row.counter("flops"), 100);
-  EXPECT_EQ(at(row.layer, "verified"), true);
+  EXPECT_EQ(at(fields_of(row.layer), "verified"), true);
   EXPECT_EQ(device.evicted_bytes, 1200);  // the bias layer's three operands
   EXPECT_EQ(messages.messages(), Strings());
   EXPECT_FALSE(messages.is_failure());
 }
 
 TEST_F(Measuring, EveryFieldOfARowIsDeclaredUpFront) {
-  const Strings declared = layer_fields(cases);
-  for (const std::string& field : field_names(run().at(2).layer)) {
+  const Strings& declared = fixed_layer_columns();
+  for (const std::string& field : field_names(fields_of(run().at(2).layer))) {
     EXPECT_EQ(std::ranges::count(declared, field), 1) << field;
   }
 }
@@ -70,11 +74,11 @@ TEST_F(Measuring, EveryFieldOfARowIsDeclaredUpFront) {
 TEST_F(Measuring, IdenticalLayersAreMeasuredOnceUnlessAskedNotTo) {
   std::vector<Row> rows = run();
   EXPECT_EQ(requests.size(), 2U);
-  EXPECT_TRUE(at(rows.at(0).layer, "shared_with").is_unknown());
-  EXPECT_EQ(at(rows.at(2).layer, "shared_with"), "relu/net/a/fp32/auto/b1");
+  EXPECT_TRUE(at(fields_of(rows.at(0).layer), "shared_with").is_unknown());
+  EXPECT_EQ(at(fields_of(rows.at(2).layer), "shared_with"), "relu/net/a/fp32/auto/b1");
   rows = run(1, false);
   EXPECT_EQ(requests.size(), 2U + 3);
-  EXPECT_TRUE(at(rows.at(2).layer, "shared_with").is_unknown());
+  EXPECT_TRUE(at(fields_of(rows.at(2).layer), "shared_with").is_unknown());
 }
 
 TEST_F(Measuring, EachRepetitionIsMeasuredAfreshButSetUpOnce) {
@@ -83,28 +87,28 @@ TEST_F(Measuring, EachRepetitionIsMeasuredAfreshButSetUpOnce) {
   EXPECT_EQ(requests.size(), 2U * 3);
   EXPECT_EQ(requests[1].rule.launches, rows[0].iterations);
   EXPECT_EQ(device.plans, 2);
-  EXPECT_EQ(rows[3].aggregate, "mean");
+  EXPECT_EQ(rows[3].aggregate_name, "mean");
   EXPECT_DOUBLE_EQ(rows[3].real_time, 1000);
   EXPECT_DOUBLE_EQ(rows[3].cpu_time, 2);
   EXPECT_EQ(rows[3].counter("flops"), 100);
-  EXPECT_TRUE(rows[6].is_ratio);
+  EXPECT_TRUE(rows[6].is_ratio());
 }
 
 TEST_F(Measuring, AWrongOutputIsAnErrorRowWithNoFiguresAndTheRestGoOn) {
   device.fault = [&](std::vector<double>& output) { output[0] += device.plans == 2 ? 1 : 0; };
   const std::vector<Row> rows = run(2);
   const Row& wrong = rows.at(6);
-  EXPECT_EQ(wrong.outcome, Outcome::kFailed);
-  EXPECT_TRUE(contains(wrong.message, "wrong output at [0,0]"));
-  EXPECT_EQ(at(wrong.layer, "verified"), false);
+  EXPECT_EQ(wrong.outcome(), Outcome::kFailed);
+  EXPECT_TRUE(contains(wrong.message(), "wrong output at [0,0]"));
+  EXPECT_EQ(at(fields_of(wrong.layer), "verified"), false);
   EXPECT_TRUE(wrong.counters.empty());
-  EXPECT_EQ(rows.back().outcome, Outcome::kMeasured);
+  EXPECT_EQ(rows.back().outcome(), Outcome::kMeasured);
   EXPECT_TRUE(messages.is_failure());
 }
 
 TEST_F(Measuring, ARunOfNothingButSkipsFailsAndSaysWhyOnce) {
   device.refusal = "no such engine";
-  EXPECT_EQ(run().at(1).outcome, Outcome::kSkipped);
+  EXPECT_EQ(run().at(1).outcome(), Outcome::kSkipped);
   EXPECT_EQ(messages.messages(),
             (Strings{"skipped: no such engine (relu/net/a/fp32/auto/b1 and 2 more)",
                      "error: nothing could be measured"}));
@@ -127,7 +131,7 @@ TEST(RunMessages, SpellsOutOnlyTheFirstOfManyReasonsToSkipButEveryError) {
 TEST_F(Measuring, ACaseTooLargeForMemoryIsSkippedBeforeItAllocates) {
   device.memory_bytes = 1000;
   const std::vector<Row> rows = run();
-  EXPECT_EQ(rows.at(1).message,
+  EXPECT_EQ(rows.at(1).message(),
             "needs 1.20 kB of memory (800 B of inputs, 400 B of outputs), but 1.00 kB is free");
   EXPECT_EQ(device.peak_bytes, 800);
   EXPECT_FALSE(messages.is_failure());
@@ -135,24 +139,24 @@ TEST_F(Measuring, ACaseTooLargeForMemoryIsSkippedBeforeItAllocates) {
 
 TEST_F(Measuring, AnEngineWhoseWorkspaceDoesNotFitGivesWayToTheNext) {
   device.favourites_workspace = 5000;
-  EXPECT_EQ(at(run().at(0).layer, "workspace_bytes"), 5000);
+  EXPECT_EQ(at(fields_of(run().at(0).layer), "workspace_bytes"), 5000);
   device.memory_bytes = 4000;
-  EXPECT_EQ(at(run().at(0).layer, "workspace_bytes"), 0);
+  EXPECT_EQ(at(fields_of(run().at(0).layer), "workspace_bytes"), 0);
 }
 
 TEST_F(Measuring, LaterCasesAreNotBlamedForAFaultThatBrokeTheDevice) {
   device.fault = [&](std::vector<double>& /*output*/) { device.is_broken = true; };
   const std::vector<Row> rows = run();
-  EXPECT_EQ(rows.at(0).message, "illegal address");
-  EXPECT_TRUE(contains(rows.at(1).message, "unusable since relu/net/a/fp32/auto/b1 failed"));
+  EXPECT_EQ(rows.at(0).message(), "illegal address");
+  EXPECT_TRUE(contains(rows.at(1).message(), "unusable since relu/net/a/fp32/auto/b1 failed"));
 }
 
 TEST_F(Measuring, ARowWarnsOfReferenceCodeAndOfPeaksThatLookTooLow) {
   device.is_reference = true;
   bandwidth = 1e5;
   const Row row = run().at(0);
-  EXPECT_TRUE(contains(at(row.layer, "warnings.0").text(), "slow reference code, fake"));
-  EXPECT_TRUE(contains(at(row.layer, "warnings.1").text(), "--probe-peaks"));
+  EXPECT_TRUE(contains(at(fields_of(row.layer), "warnings.0").text(), "slow reference code, fake"));
+  EXPECT_TRUE(contains(at(fields_of(row.layer), "warnings.1").text(), "--probe-peaks"));
   EXPECT_EQ(messages.messages().size(), 2U);
 }
 
@@ -161,11 +165,29 @@ TEST(Measurement, ATimeThatIsUncertainOrWasCrowdedOutIsMarked) {
   const auto result = [&](const std::vector<double>& seconds, bool was_crowded) {
     const Answer answer{.samples = {.device_seconds = seconds, .host_seconds = seconds},
                         .was_crowded = was_crowded};
-    return result_of(cases[0], answer, cases[0], {});
+    return measurement_of(cases[0], answer, cases[0], {});
   };
-  EXPECT_EQ(at(result({10, 10, 10, 10, 11}, false).layer, "disturbed"), false);
-  EXPECT_EQ(at(result({10, 10, 10, 10, 13}, false).layer, "disturbed"), true);
-  EXPECT_TRUE(contains(result({10, 10, 10, 10, 10}, true).warnings.at(0), "wait for a core"));
+  EXPECT_EQ(at(fields_of(result({10, 10, 10, 10, 11}, false).layer), "disturbed"), false);
+  EXPECT_EQ(at(fields_of(result({10, 10, 10, 10, 13}, false).layer), "disturbed"), true);
+  EXPECT_TRUE(contains(result({10, 10, 10, 10, 10}, true).layer.warnings.value_or(Strings()).at(0),
+                       "wait for a core"));
+}
+
+TEST(Measurement, ThroughputCountsOnlyTheFlopsThatMustBeDone) {
+  const auto gigaflops = [](const std::string& layer) {
+    const std::vector<Case> cases = cases_from("layers: [{" + layer + "}]");
+    const Answer answer{.samples = {.device_seconds = {1e-9}, .host_seconds = {0}}};
+    return value_of(measurement_of(cases[0], answer, cases[0], {}).counters,
+                    "arithmetic_throughput")
+        .as_number()
+        .value_or(0);
+  };
+  // Only the middle tap of nine lies inside the input.
+  EXPECT_NEAR(
+      gigaflops("op: conv, input: [1, 2, 7, 7], channels: 2, kernel: 3, pad: 12, dilation: 12"),
+      2 * 2 * 2 * 49, 1e-6);
+  const std::string attention = "op: attention, input: [[1, 1, 8, 4], [1, 1, 8, 4], [1, 1, 8, 4]]";
+  EXPECT_NEAR(gigaflops(attention + ", causal: true") / gigaflops(attention), 36.0 / 64, 1e-9);
 }
 
 TEST(LayerCache, DropsTheLeastRecentlyUsedToStayUnderItsCapacity) {

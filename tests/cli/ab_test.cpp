@@ -115,5 +115,26 @@ TEST_F(Ab, BadUsageIsToldBeforeAnythingRuns) {
       contains(scratch.run("layer_bench ab --old false").err, "--new needs a layer_bench command"));
 }
 
+TEST(AbOfNetworks, JudgesTheTotalFromEachSidesOwnLayersAndCalls) {
+  const Scratch scratch;
+  const auto network = [&](const std::string& file, const std::string& first) {
+    scratch.write(file, "name: n\nlayers:\n  - {op: relu, " + first +
+                            "}\n  - {name: b, op: relu, input: [1, 64]}");
+  };
+  network("old.yaml", "name: a, input: [1, 4096]");
+  network("calls.yaml", "name: a, input: [1, 4096], calls: 5000");
+  network("renamed.yaml", "name: a2, input: [4096, 4096]");
+  for (const auto& [file, cause] :
+       {std::pair{"calls", "calls of a: 1 -> 5000"}, {"renamed", "added: a2"}}) {
+    const Finished run = scratch.run(
+        "layer_bench ab --format json --threshold 100% --max-time 30 "
+        "--old 'layer_bench --device cpu --threads 1 --network old.yaml' "
+        "--new 'layer_bench --device cpu --threads 1 --network " +
+        std::string(file) + ".yaml'");
+    EXPECT_EQ(run.status, 1) << run.out << run.err;
+    EXPECT_TRUE(contains(at(parse_json(run.out), "networks.0.cause").text(), cause));
+  }
+}
+
 }  // namespace
 }  // namespace layer_bench::testing

@@ -38,7 +38,7 @@ class Compare : public ::testing::Test {
 TEST_F(Compare, ExitsWith1OnARegressionAndPrintsEveryFormat) {
   const Finished table = run("compare old.json new.json");
   EXPECT_EQ(table.status, 1);
-  EXPECT_EQ(split(table.out).back(), "FAILED: 1 regressed, 3 same");
+  EXPECT_EQ(split(table.out).back(), "FAILED: 1 regressed, 3 same; 1 network regressed");
   EXPECT_EQ(run("compare new.json old.json").status, 0);
   EXPECT_TRUE(contains(run("compare old.json new.json --across device").out, " ms  0.50x  "));
   EXPECT_EQ(run("compare old.json new.json --filter=-layer2").status, 0);
@@ -101,9 +101,9 @@ TEST_F(Compare, ARunThatWasCutOffFailsTheGateAndPrunesNothing) {
   const Value json = report("old.json cut.json");
   EXPECT_EQ(at(json, "gate"), "failed");
   EXPECT_EQ(at(json, "rows.3.cause"), "the new run was cut off");
-  EXPECT_EQ(at(report("cut.json old.json"), "gate"), "passed");
+  EXPECT_EQ(at(report("cut.json old.json"), "gate"), "undecided");
   run("baseline save old.json");
-  expect_refusal("baseline update cut.json --prune", "when it was cut off");
+  expect_refusal("baseline update cut.json --prune", "since it was cut off");
 }
 
 TEST_F(Compare, RunsOfOneSideMustBeAlike) {
@@ -163,7 +163,8 @@ TEST_F(Compare, ABaselineIsASortedLineACaseAndJudgesAsItsRunDoes) {
   std::swap(before.cases[0], before.cases[3]);
   ASSERT_EQ(run("baseline save old.json").status, 0);
   const Strings lines = split(scratch.read("layer_bench.baseline"));
-  EXPECT_EQ(lines.size(), 5U);
+  EXPECT_EQ(lines.size(), 6U);
+  EXPECT_TRUE(lines.back().starts_with("variant net/fp32/auto/b1 {"));
   EXPECT_TRUE(std::ranges::is_sorted(lines));
   const Value direct = report("old.json new.json");
   const Value stored = report("layer_bench.baseline new.json");
@@ -186,24 +187,22 @@ TEST_F(Compare, AnUpdateAcceptsJustTheChangesThatItIsTold) {
 
   after.cases[1].fields = {{"error_occurred", true}, {"error_message", "wrong"}};
   EXPECT_EQ(run("baseline update new.json -o base --prune").status, 1);
-  EXPECT_EQ(split(scratch.read("base")).size(), 4U);
+  EXPECT_EQ(split(scratch.read("base")).size(), 5U);
   EXPECT_EQ(split(scratch.read("base")).at(2), saved[2]) << "a failure is never accepted";
   after.context = {{"threads", 9}};
   expect_refusal("baseline update base new.json", "9 threads");
 }
 
-TEST_F(Compare, AnUpdateKeepsACaseAtItsPointAndInTheTotalsThatTheRunsLeaveAlone) {
-  before.cases[0].layer = {{"variants", List{"kept", "gone", "left", "run"}}, {"point", "p"}};
-  before.cases[3].layer = {{"variants", List{"kept", "left"}}};
-  after.cases[0].layer = {{"variants", List{"run"}}};
-  after.cases[1].layer = {{"variants", List{"left"}}};
-  after.cases.pop_back();
+TEST_F(Compare, AnUpdateKeepsAVariantsPointAndTheVariantsThatTheRunsLeaveAlone) {
+  for (MadeUpCase& each : before.cases) each.layer = {{"point", "p"}};
+  before.cases.push_back({"conv/net/layer0/fp16/auto/b1"});
   run("baseline save old.json -o base");
   run("baseline update base new.json");
   EXPECT_TRUE(
-      contains(scratch.read("base"), R"("variants":["kept","run"],"params":{"point":"p"})"));
+      contains(scratch.read("base"), R"(variant net/fp32/auto/b1 {"network":"net","point":"p",)"));
+  EXPECT_TRUE(contains(scratch.read("base"), "variant net/fp16"));
   run("baseline update base new.json --prune");
-  EXPECT_FALSE(contains(scratch.read("base"), "kept"));
+  EXPECT_FALSE(contains(scratch.read("base"), "fp16"));
 }
 
 TEST_F(Compare, ADamagedBaselineNamesItsLine) {
@@ -211,8 +210,9 @@ TEST_F(Compare, ADamagedBaselineNamesItsLine) {
   for (const auto& [edit, cause] : {std::pair{"3i<<<<<<< HEAD", "bad:3: a merge conflict"},
                                     {"2p", "bad:3: a second line for"},
                                     {"4s/seconds/secs/", "bad:4: \"seconds\" must be"},
-                                    {"4s/variants/totals/", "bad:4: \"variants\" must be"},
-                                    {"1s/:1,/:2,/", "bad:1: the baseline has format 2"}}) {
+                                    {"1s/:2,/:1,/", "bad:2: \"variants\" must be"},
+                                    {"6s/fp32\"/fp33\"/", "bad:6: unknown dtype"},
+                                    {"1s/:2,/:3,/", "bad:1: the baseline has format 3"}}) {
     scratch.run(shell_command({"sed", edit, "base"}) + " > bad");
     expect_refusal("compare bad new.json", cause);
   }
@@ -230,6 +230,17 @@ TEST_F(Compare, ReadsTheFrozenBaselineOfFormat1AndTheRunsThatItWasMadeOf) {
   const Value reversed =
       report(shell_command({fixture("runs_v1.json"), fixture("baseline_v1.txt")}));
   EXPECT_EQ(at(list_at(reversed, "networks").at(0), "cases"), 3);
+}
+
+TEST_F(Compare, ReadsTheFrozenBaselineOfFormat2AndUpdatesOneOfFormat1) {
+  const std::string runs = shell_command({fixture("runs_v1.json")});
+  const Value json = report(shell_command({fixture("baseline_v2.txt")}) + " " + runs);
+  EXPECT_EQ(at(json, "networks.0.cases"), 3);
+  EXPECT_EQ(number_at(json, "networks.0.coverage"), 1);
+
+  scratch.write("base", read_file(fixture("baseline_v1.txt")));
+  ASSERT_EQ(run("baseline update base " + runs).status, 0);
+  EXPECT_EQ(at(report("base " + runs), "networks"), at(json, "networks"));
 }
 
 TEST_F(Compare, ReadsOtherPeoplesRealFiles) {

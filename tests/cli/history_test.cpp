@@ -64,7 +64,8 @@ TEST_F(HistoryCommands, CheckNamesTheRunOfAStepAndItsCause) {
   history("add runs");
   EXPECT_EQ(history("check").status, 1);
   const List found = rows("check");
-  ASSERT_EQ(found.size(), 1U);
+  ASSERT_EQ(found.size(), 2U);
+  EXPECT_EQ(at(found[1], "case"), "net/fp32/auto/b1");
   EXPECT_EQ(at(found[0], "case"), next.cases[1].name);
   EXPECT_EQ(at(found[0], "commit"), "c009");
   EXPECT_EQ(at(found[0], "cause"), "another kernel: usual -> other");
@@ -88,7 +89,7 @@ TEST_F(HistoryCommands, CheckFailsOnACaseThatNoLongerRuns) {
   next.cases.erase(next.cases.begin());
   write_runs(1);
   history("add runs/004.json --date 2999-01-01");
-  EXPECT_EQ(history("check").status, 0) << "the case is long gone";
+  EXPECT_EQ(history("check").status, 3) << "the case is long gone, and there is no trend yet";
 }
 
 TEST_F(HistoryCommands, AddIsAllOrNothing) {
@@ -148,8 +149,8 @@ TEST_F(HistoryCommands, LeaveOtherFilesAlone) {
   expect_refusal("show nothing", "matches no case");
   expect_refusal("export -o layer_bench.db", "would overwrite");
   expect_refusal("lsit", "did you mean 'list'");
-  query("PRAGMA user_version = 2");
-  expect_refusal("list", "has format 2");
+  query("PRAGMA user_version = 3");
+  expect_refusal("list", "has format 3");
 }
 
 TEST_F(HistoryCommands, OpenTheFrozenDatabaseOfFormat1) {
@@ -158,9 +159,25 @@ TEST_F(HistoryCommands, OpenTheFrozenDatabaseOfFormat1) {
   EXPECT_EQ(history("export --run second").out, read_file(fixture("runs_v1.json")));
   EXPECT_NEAR(number_at(rows("export conv/net/first/fp32.*width").at(0), "real_time"), 3240e-9,
               1e-9);
+  EXPECT_EQ(history("check").status, 3);
+  EXPECT_EQ(scratch.read("layer_bench.db"), read_file(fixture("history_v1.db")))
+      << "it was only read";
   write_runs(1);
   EXPECT_EQ(history("add runs").status, 0);
   EXPECT_EQ(rows("list").size(), 3U);
+  EXPECT_EQ(query("PRAGMA user_version"), 2);
+  EXPECT_EQ(query("SELECT count(DISTINCT run_id) FROM totals"), 3);
+}
+
+TEST_F(HistoryCommands, OpenTheFrozenDatabaseOfFormat2) {
+  std::filesystem::copy_file(fixture("history_v2.db"), scratch.path() / "layer_bench.db");
+  EXPECT_EQ(history("export --run 1").out, read_file(fixture("variants_v1.json")));
+  write_runs(1);
+  EXPECT_EQ(history("add runs").status, 0);
+  EXPECT_EQ(query("SELECT count(DISTINCT run_id) FROM totals"), 2);
+  EXPECT_TRUE(contains(
+      scratch.run(shell_command({"layer_bench", "report", fixture("variants_v1.json")})).out,
+      "only 1 conv layer, without 1 relu layer"));
 }
 
 }  // namespace

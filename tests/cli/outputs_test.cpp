@@ -60,10 +60,12 @@ TEST_F(OutputRules, EachWriterReplacesItsOwnKindAndAnotherOnlyByForce) {
   for (const auto& [command, file] : writers) {
     scratch.write(file, "mine\n");
     expect_kept(file, command + file, "--force replaces it");
-    EXPECT_EQ(scratch.run(command + file + " --force").status, 0) << command;
+    // Two processes a side leave a gate undecided.
+    const int fine = contains(command, " compare ") ? 3 : 0;
+    EXPECT_EQ(scratch.run(command + file + " --force").status, fine) << command;
     EXPECT_NE(scratch.read(file), "mine\n");
     const Finished again = scratch.run(command + file);
-    EXPECT_EQ(again.status, 0) << command << again.err;
+    EXPECT_EQ(again.status, fine) << command << again.err;
   }
 }
 

@@ -89,7 +89,8 @@ TEST_F(Profiling, ReportCompareAndHistoryReadItsRuns) {
       "measured");
   EXPECT_FALSE(contains(scratch.run("layer_bench report whole.json").out, "ran alone"));
   const Finished used = scratch.run(
-      "set -e; layer_bench compare whole.json whole.json; layer_bench history add whole.json "
+      "set -e; layer_bench compare whole.json whole.json || [[ $? == 3 ]]; "
+      "layer_bench history add whole.json "
       "--commit a; "
       "layer_bench --device cpu --network net.yaml --benchmark_min_time=3x "
       "--benchmark_out=alone.json; "

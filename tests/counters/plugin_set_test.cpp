@@ -2,8 +2,8 @@
 
 #include <limits>
 
-#include "counters/describe_kernel.h"
 #include "counters/model/model_plugin.h"
+#include "counters/plugin_adapter.h"
 #include "tests/support/checks.h"
 #include "tests/support/networks.h"
 

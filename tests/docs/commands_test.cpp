@@ -120,8 +120,11 @@ TEST_P(Commands, RunAsWritten) {
     // A gate may find that the machine has slowed.
     const bool has_regressed =
         mentions(command, {" ab ", " compare "}) && mentions(run.out, {"regressed"});
-    EXPECT_TRUE(run.status == 0 || (run.status == 1 && has_regressed)) << command << '\n'
-                                                                       << run.out << run.err;
+    const bool is_undecided =
+        run.status == 3 && mentions(command, {" ab ", " compare ", " check "});
+    EXPECT_TRUE(run.status == 0 || is_undecided || (run.status == 1 && has_regressed))
+        << command << '\n'
+        << run.out << run.err;
   }
 }
 
@@ -142,7 +145,7 @@ TEST(Manual, ItsYamlFilesAreRead) {
     for (const std::string& file : files) {
       scratch.write("f.yaml", file);
       const Finished run = scratch.run("layer_bench " + command);
-      EXPECT_EQ(run.status, 0) << page << '\n' << run.err;
+      EXPECT_EQ(run.status, command.starts_with("compare") ? 3 : 0) << page << '\n' << run.err;
     }
   };
   expect_read("docs/networks.md", "describe f.yaml");

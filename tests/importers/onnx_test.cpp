@@ -257,7 +257,7 @@ TEST_F(Onnx, AnOpThatWeLackIsASkippedRowAndStopsNoOther) {
 
   const Finished run = scratch.run("layer_bench --network m.onnx --device cpu --benchmark_dry_run");
   EXPECT_EQ(run.status, 0) << run.err;
-  EXPECT_TRUE(contains(run.out, "2 layers, 3 left out"));
+  EXPECT_TRUE(contains(run.out, "a part: without 1 Softplus, 1 acme.Mystery and 1 Relu"));
   EXPECT_TRUE(contains(run.err, "Softplus: there is no such op"));
   EXPECT_TRUE(contains(run.err, "Relu: the shape of its input is unknown after Mystery 'c'"));
 }

@@ -51,8 +51,8 @@ TEST(CaseTime, CountsCrowdedVisitsOnlyForWantOfOthers) {
 }
 
 TEST(CaseTime, AGpusVisitNeedsNoIntegerProbe) {
-  const Value fields = visit_fields({.seconds = 3, .probes = PerProbe{1, 0, 2, 4}}, 2);
-  EXPECT_TRUE(fields["probes"]["integer"].is_unknown());
+  const VisitFields fields = visit_fields({.seconds = 3, .probes = PerProbe{1, 0, 2, 4}}, 2);
+  EXPECT_EQ(fields.probes.value_or(ProbeFields{.integer = 1}).integer, std::nullopt);
   const Visit visit = visit_from(fields, 4);
   EXPECT_EQ(visit.seconds, 6);
   EXPECT_EQ(visit.probes, (PerProbe{1, 1, 2, 4}));

@@ -1,6 +1,7 @@
-#include "results/io/run_reader.h"
+#include <functional>
 
 #include "results/io/repeatable_command.h"
+#include "results/io/run_file.h"
 #include "results/summary.h"
 #include "support/json.h"
 #include "support/text.h"
@@ -13,10 +14,10 @@
 namespace layer_bench::testing {
 namespace {
 
-Run run_of(const std::string& text) { return run_from(read_run_json(text, "f.json"), "f.json"); }
+Run run_of(const std::string& text) { return read_run(text, "f.json"); }
 
 Summary summary_of(const std::string& rows) {
-  const Run run = run_of(R"({"benchmarks": [)" + rows + "]}");
+  const auto run = run_of(R"({"benchmarks": [)" + rows + "]}");
   return summarize({&run, 1});
 }
 
@@ -64,7 +65,7 @@ TEST(RunReader, AFileCutOffAnywhereGivesItsCompleteRows) {
          end = text.find("}}", end + 2)) {
       ++complete;
     }
-    const Run run = run_of(text.substr(0, size) + std::string(size % 2, '\0'));
+    const auto run = run_of(text.substr(0, size) + std::string(size % 2, '\0'));
     EXPECT_TRUE(run.was_cut_off) << size;
     EXPECT_EQ(run.rows.size(), complete) << size;
   }
@@ -98,6 +99,48 @@ TEST(RunReader, StatisticsAreNotCasesAndStandInOnlyForMissingRepetitions) {
   EXPECT_EQ(summary.cases[2].name, "d_mean");
 }
 
+TEST(RunReader, AnotherProgramsBenchmarksThatShareANameStayApart) {
+  for (const char* key : {"family_index", "per_family_instance_index"}) {
+    const Summary summary = summary_of(replace_all(R"(
+        {"name": "f", "KEY": 1, "real_time": 5}, {"name": "f", "KEY": 0, "real_time": 1},
+        {"name": "f", "KEY": 1, "real_time": 7})",
+                                                   "KEY", key));
+    ASSERT_EQ(summary.cases.size(), 2U) << key;
+    EXPECT_EQ(summary.cases[0].name, "f/#2");
+    EXPECT_NEAR(summary.cases[0].median_seconds, 6e-9, 1e-15);
+  }
+  EXPECT_EQ(summary_of(R"({"name": "f", "repetition_index": 0, "real_time": 1},
+      {"name": "f", "repetition_index": 1, "real_time": 1},
+      {"name": "f", "repetition_index": 0, "real_time": 9})")
+                .cases.size(),
+            2U);
+}
+
+TEST(RunReader, WritesBackEveryFieldOfTheFrozenRuns) {
+  const std::function<void(const Value&, const Value&)> expect_kept = [&](const Value& before,
+                                                                          const Value& after) {
+    for (const auto& [key, value] : before.fields()) {
+      SCOPED_TRACE(key);
+      expect_kept(value, after[key]);
+    }
+    ASSERT_EQ(after.items().size(), before.items().size());
+    for (std::size_t i = 0; i < before.items().size(); ++i) {
+      expect_kept(before.items()[i], after.items()[i]);
+    }
+    if (before.as<Record>() == nullptr && before.as<List>() == nullptr) {
+      EXPECT_TRUE(before == after ||
+                  (before.as_number() && before.as_number() == after.as_number()))
+          << before.text();
+    }
+  };
+  for (const char* name :
+       {"run_v1.json", "runs_v1.json", "imported_v1.json", "advised_v1.json", "variants_v1.json"}) {
+    SCOPED_TRACE(name);
+    const std::string text = read_file(fixture(name));
+    expect_kept(read_json(text, name).value, read_json(run_json(run_of(text)), name).value);
+  }
+}
+
 TEST(RunReader, RefusesWhatItCannotTrust) {
   const auto error_of = [](const std::string& text) { return input_error([&] { run_of(text); }); };
   EXPECT_TRUE(contains(error_of(R"({"rows": []})"), "f.json: not a run"));
@@ -113,12 +156,12 @@ TEST(RunReader, RefusesWhatItCannotTrust) {
 }
 
 TEST(RunReader, ReadsTheFrozenRunOfFormat1) {
-  const Run run = run_of(read_file(fixture("run_v1.json")));
+  const auto run = run_of(read_file(fixture("run_v1.json")));
   const CaseSummary first = summarize({&run, 1}).cases.at(0);
   EXPECT_EQ(first.name, "conv/net/first/fp32/auto/b1/threads:1/width:16");
   EXPECT_NEAR(first.time.seconds, 3240e-9, 1e-9);
-  EXPECT_EQ(field_text(first.traits, "engine"), "brg_conv_fwd:avx512_core");
-  EXPECT_EQ(find_field(first.traits, "dram_bytes"), nullptr) << "they are modelled";
+  EXPECT_EQ(field_text(first.diagnostics, "engine"), "brg_conv_fwd:avx512_core");
+  EXPECT_EQ(find_field(first.diagnostics, "dram_bytes"), nullptr) << "they are modelled";
 }
 
 TEST(StoredFile, ReadsGzipEvenIfCutOffAndUtf16) {

@@ -4,9 +4,9 @@
 
 #include "results/io/console_writer.h"
 #include "results/io/csv_writer.h"
-#include "results/io/json_writer.h"
+#include "results/io/run_file.h"
 #include "support/csv.h"
-#include "support/progress_bar.h"
+#include "support/terminal.h"
 #include "support/text.h"
 #include "tests/support/checks.h"
 #include "tests/support/json.h"
@@ -15,16 +15,9 @@
 namespace layer_bench::testing {
 namespace {
 
-RunHeader header() {
-  return {.context = {{"host_name", "h"}},
-          .counters = {{"flops", "flop"}, {"achieved_occupancy", "%"}, {"energy", "J"}},
-          .layer_fields = {"name", "kernels"},
-          .longest_name = 40};
-}
-
-Row measured(const std::string& name, std::int64_t index, double nanoseconds) {
+Row measured(const std::string& name, double nanoseconds) {
   return {.name = name + "/manual_time",
-          .family_index = index,
+          .repetition_index = 0,
           .iterations = 5,
           .real_time = nanoseconds,
           .cpu_time = 10,
@@ -33,29 +26,37 @@ Row measured(const std::string& name, std::int64_t index, double nanoseconds) {
                        {"dram_write_bytes", 5e5},
                        {"achieved_occupancy", 87.4},
                        {"memory_bound", 0}},
-          .layer = {{"case", name},
-                    {"name", name},
-                    {"variants", List{"net/fp32"}},
-                    {"kernels", List{Record{{"name", "jit"}}}},
-                    {"sources", Record{{"flops", "modelled"},
-                                       {"dram_read_bytes", "modelled"},
-                                       {"achieved_occupancy", "measured"}}}}};
+          .layer = {.case_name = name,
+                    .name = name,
+                    .kernels = {{"jit"}},
+                    .sources = Record{{"flops", "modelled"},
+                                      {"dram_read_bytes", "modelled"},
+                                      {"achieved_occupancy", "measured"}}}};
 }
 
 Row skipped(const std::string& why) {
   return {.name = "s/manual_time",
-          .family_index = 9,
-          .outcome = Outcome::kSkipped,
-          .message = why,
-          .layer = {{"case", "s"}, {"variants", List{"net/fp32"}}}};
+          .repetition_index = 0,
+          .skipped = true,
+          .skip_message = why,
+          .layer = {.case_name = "s"}};
 }
 
+// Each case is a layer of one variant.
 template <class Writer>
 std::string written(const std::vector<Row>& rows, const auto&... more) {
+  Run run{.context = {{"host_name", "h"}},
+          .units = {{"flops", "flop"}, {"achieved_occupancy", "%"}, {"energy", "J"}},
+          .variants = {{.name = "net/fp32"}},
+          .rows = rows,
+          .views = {{.name = "flat"}}};
+  std::vector<Member>& layers = run.variants[0].layers;
+  for (const Row& row : rows) {
+    const std::string& name = row.layer.case_name;
+    if (layers.empty() || layers.back().layer != name) layers.push_back({name, "relu", name, 1, 1});
+  }
   std::ostringstream out;
-  Writer writer(out, header(), more...);
-  for (const Row& row : rows) writer.add(row);
-  writer.finish({{{"case", "flat"}}});
+  Writer(out, run, more...).write_all(run);
   return out.str();
 }
 
@@ -67,7 +68,7 @@ std::string console(const std::vector<Row>& rows, const ConsoleStyle& style = {}
 }
 
 TEST(JsonWriter, StaysStrictWhateverARowHolds) {
-  Row row = measured("a\"\\\n\xff", 0, 1500);
+  Row row = measured("a\"\\\n\xff", 1500);
   row.counters.emplace_back("energy", std::numeric_limits<double>::infinity());
   const Value run = parse_json(written<JsonWriter>({row, skipped("why")}));
   EXPECT_EQ(at(run, "benchmarks.0.layer.name"), "a\"\\\n\uFFFD");
@@ -80,68 +81,61 @@ TEST(JsonWriter, StaysStrictWhateverARowHolds) {
 }
 
 TEST(CsvWriter, HasEveryColumnEvenIfTheFirstRowIsSkipped) {
-  EXPECT_EQ(
-      split(written<CsvWriter>({skipped("no, really"), measured("a", 0, 1500)})),
-      (Strings{
-          "name,iterations,real_time,cpu_time,time_unit,bytes_per_second,items_per_second,"
-          "label,error_occurred,error_message,skipped,skip_message,run_type,"
-          "repetition_index,aggregate_name,flops,achieved_occupancy,energy,layer_name,kernels",
-          R"(s/manual_time,0,,,ns,,,,,,true,"no, really",iteration,0,,,,,,)",
-          R"(a/manual_time,5,1500,10,ns,,,,,,,,iteration,0,,3700000000,87.4,,a,"[{""name"":""jit""}]")",
-          "flat,,,,,,,,,,,,view,,,,,,,"}));
+  const Strings lines = split(written<CsvWriter>({skipped("no; really"), measured("a", 1500)}));
+  ASSERT_EQ(lines.size(), 4U);
+  EXPECT_TRUE(lines[0].starts_with(
+      "name,iterations,real_time,cpu_time,time_unit,bytes_per_second,items_per_second,"
+      "label,error_occurred,error_message,skipped,skip_message,run_type,"
+      "repetition_index,aggregate_name,flops,achieved_occupancy,energy,case,network,variants,layer_"
+      "name,"));
+  EXPECT_TRUE(lines[1].starts_with("s/manual_time,0,,,ns,,,,,,true,no; really,iteration,0,,,,,s,"));
+  EXPECT_TRUE(lines[2].starts_with(
+      "a/manual_time,5,1500,10,ns,,,,,,,,iteration,0,,3700000000,87.4,,a,,,a,"));
+  EXPECT_TRUE(contains(lines[2], R"(,"[{""name"":""jit""}]",)"));
+  EXPECT_TRUE(lines[3].starts_with("flat,,,,,,,,,,,,view,"));
+  EXPECT_EQ(std::ranges::count(lines[1], ','), std::ranges::count(lines[0], ','));
 }
 
 TEST(Csv, ANameNeverBecomesAFormula) { EXPECT_EQ(csv_line({"=1+1", -1}), "'=1+1,-1\n"); }
 
 TEST(ConsoleWriter, MarksWhatIsModelledAndLeavesTheUnknownBlank) {
-  EXPECT_TRUE(contains(console({measured("a", 0, 1500)}),
-                       "\na 1.50 us ~3.70 G ~1.50 MB 87% compute - jit\n"));
-  EXPECT_TRUE(contains(console({measured("a", 0, 1500)}, {.time_unit = "ms"}), "\na 0.00150 ms "));
+  EXPECT_TRUE(
+      contains(console({measured("a", 1500)}), "\na 1.50 us ~3.70 G ~1.50 MB 87% compute - jit\n"));
+  EXPECT_TRUE(contains(console({measured("a", 1500)}, {.time_unit = "ms"}), "\na 0.00150 ms "));
 }
 
 TEST(ConsoleWriter, MarksSharedAndReferenceRowsAndPrintsAnyDeclaredCounter) {
-  Row row = measured("a", 0, 1500);
-  append(row.layer, {{"shared_with", "b"}, {"reference_kernel", true}, {"disturbed", true}});
+  Row row = measured("a", 1500);
+  row.layer.shared_with = "b";
+  row.layer.reference_kernel = row.layer.disturbed = true;
   row.counters.emplace_back("energy", 2500.0);
   EXPECT_TRUE(contains(console({row}), " =!?jit\n energy=2.50 kJ\n"));
 }
 
 TEST(ConsoleWriter, TotalsCountEachCaseOnceAndSayWhatTheyLeaveOut) {
-  Row median = measured("b", 1, 3000);
-  median.aggregate = "median";
-  Row spread = measured("b", 1, 7);
-  spread.aggregate = "stddev";
-  EXPECT_TRUE(
-      contains(console({measured("a", 0, 1000), measured("b", 1, 2000), measured("b", 1, 4000),
-                        median, spread, skipped("why")}),
-               "\nnet/fp32 4.00 us ~7.40 G ~3.00 MB 2 layers, 1 left out; slowest b, 75%\n"));
-}
-
-TEST(ConsoleWriter, ACaseThatTwoVariantsShareIsInBothTotals) {
-  Row pinned = measured("a", 0, 1000);
-  pinned.layer.insert(pinned.layer.begin(), {"variants", List{"net/fp32", "net/bf16"}});
-  const std::string text = console({pinned, measured("b", 1, 2000)});
-  EXPECT_TRUE(contains(text, "\nnet/fp32 3.00 us "));
-  EXPECT_TRUE(contains(text, "\nnet/bf16 1.00 us "));
+  Row median = measured("b", 3000);
+  median.aggregate_name = "median";
+  Row spread = measured("b", 7);
+  spread.aggregate_name = "stddev";
+  EXPECT_TRUE(contains(
+      console({measured("a", 1000), measured("b", 2000), measured("b", 4000), median, spread,
+               skipped("why")}),
+      "\nnet/fp32 4.00 us ~7.40 G ~3.00 MB a part: without 1 relu layer that cannot run;"));
 }
 
 TEST(ConsoleWriter, SetsTheWinnerBesideTheHeuristicsChoice) {
-  const auto engine = [](const char* name, double seconds) {
-    return Record{
-        {"name", name}, {"seconds", seconds}, {"workspace_bytes", 2000}, {"build_seconds", 0.25}};
-  };
-  Row row = measured("a", 0, 1500);
-  row.layer.emplace_back("engine", "jit");
-  row.layer.emplace_back("engines",
-                         List{engine("gemm", 3e-6), engine("other", 2e-6), engine("jit", 1e-6)});
+  Row row = measured("a", 1500);
+  row.layer.engine = "jit";
+  row.layer.engines = {
+      {"gemm", 3e-6, 2000, 0.25}, {"other", 2e-6, 2000, 0.25}, {"jit", 1e-6, 2000, 0.25}};
   EXPECT_TRUE(contains(console({row}),
                        "\n heuristic: gemm, 3.00 us, 2.00 kB of workspace, built in 250 ms"
                        "\n best of 3: jit, 1.00 us, 2.00 kB of workspace, built in 250 ms\n"));
 }
 
 TEST(ConsoleWriter, NoLineIsOver120ColumnsAndNoMessageIsCut) {
-  Row row = measured(std::string(130, 'n'), 0, 1e12);
-  row.layer.insert(row.layer.begin(), {"kernels", List{Record{{"name", std::string(90, 'k')}}}});
+  Row row = measured(std::string(130, 'n'), 1e12);
+  row.layer.kernels = {{std::string(90, 'k')}};
   const std::string text =
       written<ConsoleWriter>({row, skipped(std::string(150, 'x') + " end")}, ConsoleStyle());
   for (const std::string& line : split(text)) EXPECT_LE(line.size(), 120U) << line;

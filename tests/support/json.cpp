@@ -45,7 +45,9 @@ double number_at(const Value& root, const std::string& path) {
 }
 
 List list_at(const Value& root, const std::string& path) {
-  return std::get<List>(at(root, path).data());
+  const Value list = at(root, path);
+  if (list.as<List>() == nullptr) throw std::runtime_error("there is no list at " + path);
+  return list.items();
 }
 
 List of_each_row(const std::string& run, const std::string& path) {

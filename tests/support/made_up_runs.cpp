@@ -3,6 +3,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "results/io/run_file.h"
+#include "support/fields.h"
 #include "support/json.h"
 #include "support/text.h"
 
@@ -43,8 +45,9 @@ MadeUpRun MadeUpRun::of(int cases) {
 std::string MadeUpRun::json() const {
   Dice dice(seed);
   const double probe = 1e-4 * machine;
-  const Record visit = visit_fields(
-      {.seconds = 1, .probes = PerProbe{probe, probe, probe, probe}, .was_crowded = is_crowded}, 1);
+  const Value visit = to_value(visit_fields(
+      {.seconds = 1, .probes = PerProbe{probe, probe, probe, probe}, .was_crowded = is_crowded},
+      1));
   std::vector<std::string> rows;
   for (const MadeUpCase& each : cases) {
     for (int process = 0; process < processes; ++process) {
@@ -72,7 +75,7 @@ std::string MadeUpRun::json() const {
 }
 
 Summary MadeUpRun::summary() const {
-  const Run run = run_from(read_json(json(), "run.json"), "run.json");
+  const Run run = read_run(json(), "run.json");
   return summarize({&run, 1});
 }
 

@@ -18,7 +18,7 @@ struct MadeUpCase {
   Record fields;  // counters, or why it was not measured
 };
 
-// A run file with times that a test chooses.
+// A run file of the first release, which lists no variants, with times that a test chooses.
 struct MadeUpRun {
   // "conv/net/layer0/fp32/auto/b1" and so on, of 1 ms, 2 ms and so on.
   static MadeUpRun of(int cases);

@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "benchmarks/measure/crowding.h"
+#include "benchmarks/measure/machine_probes.h"
+#include "results/totals.h"
 #include "support/statistics.h"
 
 namespace layer_bench {
@@ -90,29 +91,31 @@ MemoryUse memory_at(std::size_t step, const BoundNetwork& network) {
   return memory;
 }
 
-Record end_to_end_of(const BoundNetwork& network, const NetworkSamples& samples,
-                     const std::vector<Answer>& answers) {
-  double in_context = 0;
-  std::optional<double> alone;
-  for (const std::size_t step : network.running_steps()) {
-    const auto calls = static_cast<double>(network.schedule().layer(step).calls);
-    in_context += calls * median(samples.layers[step].device_seconds);
-    const auto& context = answers[step].in_context;
-    if (context && context->alone_seconds) {
-      alone = alone.value_or(0) + (calls * *context->alone_seconds);
-    }
-  }
+EndToEnd end_to_end_of(const LoadedVariant& loaded, const BoundNetwork& network,
+                       const NetworkSamples& samples, const std::vector<Answer>& answers) {
+  const Variant variant = loaded.stored({});
+  const auto sum = [&](const auto& seconds_of) -> std::optional<double> {
+    const Total total = total_of(variant, [&](const Member& member) -> LayerTime {
+      const std::size_t step = &member - variant.layers.data();
+      const auto& context = answers[step].in_context;
+      return {.seconds = context ? seconds_of(step, *context) : std::nullopt};
+    });
+    return total.layers == 0 ? std::nullopt : std::optional(total.seconds);
+  };
   const std::vector<double>& as_graph = samples.as_graph.device_seconds;
-  const MemoryPlan& memory = network.memory();
-  return {{"seconds", median(samples.end_to_end.device_seconds)},
-          {"noise", median_noise(samples.end_to_end.device_seconds)},
-          {"host_seconds", median(samples.end_to_end.host_seconds)},
-          {"graph_seconds", as_graph.empty() ? Value() : median(as_graph)},
-          {"layers_seconds", in_context},
-          {"alone_seconds", alone},
-          {"memory_bytes", memory.placement.bytes},
-          {"weight_bytes", memory.given_bytes},
-          {"left_out", std::ranges::count(answers, Outcome::kSkipped, &Answer::outcome)}};
+  return {.variant = variant.name,
+          .seconds = median(samples.end_to_end.device_seconds),
+          .noise = median_noise(samples.end_to_end.device_seconds),
+          .host_seconds = median(samples.end_to_end.host_seconds),
+          .graph_seconds = as_graph.empty() ? std::nullopt : std::optional(median(as_graph)),
+          .layers_seconds = sum([&](std::size_t step, const InContext& /*context*/) {
+            return std::optional(median(samples.layers[step].device_seconds));
+          }),
+          .alone_seconds = sum(
+              [](std::size_t /*step*/, const InContext& context) { return context.alone_seconds; }),
+          .memory_bytes = network.memory().placement.bytes,
+          .weight_bytes = network.memory().given_bytes,
+          .left_out = std::ranges::count(answers, Outcome::kSkipped, &Answer::outcome)};
 }
 
 }  // namespace
@@ -162,7 +165,7 @@ void NetworkSampler::choose_engines(const Case& wanted, const StoppingRule& rule
                                     Progress& progress) {
   progress.engines = wanted.variant->engines;
   progress.schedule = wanted.variant->schedule;
-  if (wanted.variant->algo != Algo::kBest) return;
+  if (wanted.variant->settings.algo != Algo::kBest) return;
   for (std::size_t step = 0; step < progress.layers.size(); ++step) {
     const Layer& layer = progress.schedule->layer(step);
     if (progress.engines.contains(layer.name) || layer.op->is_view()) continue;
@@ -252,7 +255,7 @@ std::vector<Answer> NetworkSampler::measure(const Case& wanted, const Request& r
   const BoundNetwork& network = bound_->network;
   const CrowdingWatch watch;
   const NetworkSamples samples =
-      take_rounds(network, bound_->graph, variant.cache == CacheMode::kCold, request.rule);
+      take_rounds(network, bound_->graph, variant.settings.cache == CacheMode::kCold, request.rule);
   const bool was_crowded = device_->description().threads > 0 && watch.was_crowded();
   const std::optional<PerProbe> probed =
       probes == nullptr ? std::nullopt : std::optional(probes->take());
@@ -277,10 +280,9 @@ std::vector<Answer> NetworkSampler::measure(const Case& wanted, const Request& r
                              std::back_inserter(answer.readings.warnings), std::string());
     answer.in_context = {memory_at(step, network), found.alone_seconds, check.output_rms};
   }
-  Record end_to_end{{"variant", variant.name()}};
-  append(end_to_end, end_to_end_of(network, samples, answers));
-  append(end_to_end, {{"weights", bound_->has_stored_weights ? "stored" : "generated"},
-                      {"verified", bound_->check.error().empty()}});
+  EndToEnd end_to_end = end_to_end_of(variant, network, samples, answers);
+  end_to_end.weights = bound_->has_stored_weights ? "stored" : "generated";
+  end_to_end.verified = bound_->check.error().empty();
   for (Answer& answer : answers) {
     if (answer.in_context) answer.in_context->end_to_end = end_to_end;
   }

@@ -79,7 +79,7 @@ class Scheduler {
     const bool has_choice = chosen != variant_.engines.end();
     const PlanRequest request{
         .op = layer.op.get(),
-        .layout = layer.layout_under(variant_.layout),
+        .layout = layer.layout_under(variant_.settings.layout),
         .max_candidates = has_choice ? std::numeric_limits<std::size_t>::max() : 1};
     const auto [entry, is_new] = plans_.try_emplace(
         fmt::format("{} {} {}", layer.op->signature(), name_of(request.layout), has_choice));

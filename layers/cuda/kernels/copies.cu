@@ -2,6 +2,7 @@
 
 namespace layer_bench {
 // A kernel's name includes its parameters' types, and comparisons match runs' kernels by name.
+// NOLINTNEXTLINE(misc-use-internal-linkage): the namespace is in the kernel's name too
 struct Pick : IndexSelect {};
 }  // namespace layer_bench
 

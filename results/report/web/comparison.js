@@ -14,7 +14,7 @@ const VERDICT_COLOURS = {
 const LARGEST_CHANGES = 8;
 
 export function gateHeadline() {
-  const isGood = page.gate === "passed" && !page.headline.includes("Undecided");
+  const isGood = page.gate === "passed";
   const tone = page.gate === "failed" ? "bad" : isGood ? "good" : "";
   return html("p", { class: `headline ${tone}` }, page.headline);
 }
@@ -124,6 +124,8 @@ export function comparisonPage() {
   const networks = table("networks").rows.map((row) => [
     row.get("network"),
     `${row.text("old_time")} → ${row.text("new_time")}, ${row.get("change") ?? `${row.text("speedup")}× as fast`}` +
+      `, ${row.get("verdict")}` +
+      (row.get("cause") ? `; ${row.get("cause")}` : "") +
       (row.get("left_out") > 0 ? `; ${row.get("left_out")} left out` : ""),
   ]);
   const summary = section(

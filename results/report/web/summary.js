@@ -35,6 +35,7 @@ function layerCount(row) {
   return [
     `${row.get("layers")}`,
     leftOut > 0 && html("span", { class: "warning" }, `, and ${leftOut} left out`),
+    row.get("lacks") && html("span", { class: "warning", title: row.get("lacks") }, " (a part)"),
   ];
 }
 
@@ -88,11 +89,14 @@ function tile(label, figure) {
 }
 
 function headlineOf(overview, slowest, variant) {
+  const lacks = overview.get("lacks");
   const [main] = largestFirst(limitersOf(overview), ({ column }) => overview.get(column));
   return html(
     "p",
     { class: "headline" },
+    lacks && "A part of ",
     html("b", {}, labelOf(variant)),
+    lacks && [" (", html("span", { class: "warning" }, lacks), ")"],
     ` takes ${overview.text("time")}${variant.is_gpu ? " on the GPU" : ""}`,
     main && [", ", overview.figure(main.column), ` of it ${main.name}-bound`],
     `. Its slowest layer is `,

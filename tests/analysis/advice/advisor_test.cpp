@@ -70,7 +70,7 @@ class Advising : public ::testing::Test {
 
   Value advice(double largest_error = 0) {
     Sweep sweep = sweep_of(network);
-    sweep.base.is_in_context = true;
+    sweep.base.settings.profile = true;
     return advise(device, {.sweep = sweep,
                            .command_start = {"lb"},
                            .largest_error = largest_error,

@@ -18,7 +18,8 @@ TEST_F(Comparing, SortsByTimeLostAndSumsTheNetwork) {
   EXPECT_EQ(found.count(Verdict::kRegressed), 2);
   EXPECT_EQ(found.count(Verdict::kSame), 9);
   EXPECT_TRUE(found.fails());
-  EXPECT_NEAR(found.by_network().at(0).seconds_lost, 4e-3, 4e-4);
+  EXPECT_NEAR(found.networks.at(0).sum.new_seconds - found.networks.at(0).sum.old_seconds, 4e-3,
+              4e-4);
 }
 
 TEST_F(Comparing, TellsASlowerMachineFromALibraryThatSlowedEveryLayerAlike) {
@@ -98,6 +99,16 @@ TEST_F(Comparing, ACrowdedTimeCannotShowARegression) {
   after.is_crowded = true;
   EXPECT_EQ(compare().count(Verdict::kInconclusive), 12);
   EXPECT_TRUE(contains(first_cause(), "kept its threads waiting"));
+  EXPECT_EQ(compare().gate(), GateResult::kUndecided);
+}
+
+TEST_F(Comparing, OneCaseThatMayHaveDoubledLeavesTheGateUndecided) {
+  EXPECT_EQ(compare().gate(), GateResult::kPassed);
+  after.cases[0].seconds *= 1.05;
+  EXPECT_EQ(compare().count(Verdict::kInconclusive), 1);
+  EXPECT_EQ(compare().gate(), GateResult::kPassed);
+  after.cases[0] = {after.cases[0].name, 5e-3, {{"visits", List()}, {"disturbed", true}}};
+  EXPECT_EQ(compare().why_undecided(), after.cases[0].name + " may take twice as long");
 }
 
 TEST_F(Comparing, ProbesThatWaitedForACoreCorrectNothing) {
@@ -178,7 +189,7 @@ TEST_F(Comparing, ReportsRowsThatCameWentFailedOrBecameUnsupported) {
   EXPECT_EQ(found.count(Verdict::kAdded), 1);
   EXPECT_EQ(found.count(Verdict::kRemoved), 1);
   EXPECT_EQ(found.never_measured.size(), 1U);
-  EXPECT_EQ(found.by_network().at(0).left_out, 3);
+  EXPECT_EQ(found.networks.at(0).left_out, 1);
   EXPECT_FALSE(found.fails());
   found.rules.failing.insert(Verdict::kRemoved);
   EXPECT_TRUE(found.fails());
@@ -204,8 +215,8 @@ TEST_F(Comparing, RefusesAnotherDeviceOrThreadCountUnlessAsked) {
 
 TEST_F(Comparing, RefusesAnotherSettingEvenIfAFewCasesKeepTheirNames) {
   rename_all("fp32", "fp16");
-  after.cases[0].name = before.cases[0].name;
-  EXPECT_TRUE(contains(refusal(), "dtype (fp32 against fp16,fp32); --across dtype"));
+  after.cases[0] = {before.cases[0].name, 1e-3, {{"variants", List{"net/fp16/auto/b1"}}}};
+  EXPECT_TRUE(contains(refusal(), "dtype (fp32 against fp16); --across dtype"));
   rules.across = Across::parse({"dtpye"});
   EXPECT_TRUE(contains(refusal(), "did you mean 'dtype'"));
   rules.across = Across::parse({"dtype"});

@@ -109,9 +109,9 @@ TEST_F(ReportTables, AVariantKeepsItsPointBehindARowThatItShares) {
 
 TEST_F(ReportTables, EverySumSaysWhatItLeavesOut) {
   run.cases[1].fields = {{"skipped", true}, {"skip_message", "no kernel"}};
-  EXPECT_EQ(
-      pick_fields(rows("--table model").at(0).fields(), {"latency (ms)", "layers", "left_out"}),
-      (List{6, 2, 1}));
+  EXPECT_EQ(pick_fields(rows("--table model").at(0).fields(),
+                        {"latency (ms)", "model_duration (us)", "layers", "left_out"}),
+            (List{{}, 6000, 2, 1}));
   EXPECT_EQ(pick_fields(rows("--table types").at(1).fields(), {"duration (us)", "left_out"}),
             (List{{}, 1}));
   EXPECT_EQ(rows("--table modules").at(0)["left_out"], 1);
