@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -17,12 +16,9 @@ enum class Health : std::uint8_t {
   kAbsent,   // the machine or the build does not have it
   kBroken,   // it is there, and runs would fail
 };
-
-template <>
-struct EnumNames<Health> {
-  static constexpr auto kKind = "status";
-  static constexpr std::array kNames{"ok", "limited", "absent", "broken"};
-};
+inline EnumWords words_of(Health /*enum*/) {
+  return {"status", {"ok", "limited", "absent", "broken"}};
+}
 
 struct Diagnosis {
   std::string part;

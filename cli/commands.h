@@ -33,7 +33,5 @@ ExitStatus history_list_command(const HistoryOptions& options);
 ExitStatus history_show_command(const HistoryOptions& options);
 ExitStatus history_check_command(const HistoryOptions& options);
 ExitStatus history_export_command(HistoryOptions options);
-// Measures what another layer_bench asks for, over the standard input and output.
-ExitStatus worker_command(RunOptions options);
 
 }  // namespace layer_bench

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -13,12 +12,9 @@
 namespace layer_bench {
 
 enum class Limiter : std::uint8_t { kCompute, kMemory, kLatency };
-
-template <>
-struct EnumNames<Limiter> {
-  static constexpr auto kKind = "limiter";
-  static constexpr std::array kNames{"compute", "memory", "latency"};
-};
+inline EnumWords words_of(Limiter /*enum*/) {
+  return {"limiter", {"compute", "memory", "latency"}};
+}
 
 // None if the counter is absent or modelled.
 std::optional<double> measurement_of(const Counters& counters, const LbMetric& metric);

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <map>
 #include <string>
@@ -13,12 +12,7 @@ namespace layer_bench {
 
 // A figure counts as measured only if everything in it is.
 enum class Source : std::uint8_t { kMeasured, kModelled };
-
-template <>
-struct EnumNames<Source> {
-  static constexpr auto kKind = "source";
-  static constexpr std::array kNames{"measured", "modelled"};
-};
+inline EnumWords words_of(Source /*enum*/) { return {"source", {"measured", "modelled"}}; }
 
 struct Metric {
   std::string name;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -13,12 +12,9 @@ namespace layer_bench {
 
 // Whether a GPU's hardware counters are read.
 enum class CounterMode : std::uint8_t { kAuto, kOff, kRequire };
-
-template <>
-struct EnumNames<CounterMode> {
-  static constexpr auto kKind = "counters mode";
-  static constexpr std::array kNames{"auto", "off", "require"};
-};
+inline EnumWords words_of(CounterMode /*enum*/) {
+  return {"counters mode", {"auto", "off", "require"}};
+}
 
 struct CounterOptions {
   CounterMode mode = CounterMode::kAuto;

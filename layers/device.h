@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -18,12 +17,7 @@
 namespace layer_bench {
 
 enum class DeviceKind : std::uint8_t { kCpu, kCuda };
-
-template <>
-struct EnumNames<DeviceKind> {
-  static constexpr auto kKind = "device";
-  static constexpr std::array kNames{"cpu", "cuda"};
-};
+inline EnumWords words_of(DeviceKind /*enum*/) { return {"device", {"cpu", "cuda"}}; }
 
 struct GpuDescription {
   int ordinal = 0;
@@ -40,6 +34,11 @@ struct GpuDescription {
 };
 
 struct DeviceDescription {
+  // Whether its kernels run on this process's threads and memory, and so have ended when their
+  // launch returns.
+  bool is_host() const { return kind == DeviceKind::kCpu; }
+  bool has_tensor_cores() const { return kind == DeviceKind::kCuda; }
+
   DeviceKind kind = DeviceKind::kCpu;
   std::string name;
   int threads = 0;  // on a CPU

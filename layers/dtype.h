@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -13,13 +12,9 @@ namespace layer_bench {
 // tf32 is stored as fp32, and lets matrix units round the factors of a product to 10 bits.
 // fp8 is E4M3. The last two hold indices and masks.
 enum class DType : std::uint8_t { kFp32, kTf32, kFp16, kBf16, kFp64, kInt8, kFp8, kInt32, kInt64 };
-
-template <>
-struct EnumNames<DType> {
-  static constexpr auto kKind = "dtype";
-  static constexpr std::array kNames{"fp32", "tf32", "fp16",  "bf16", "fp64",
-                                     "int8", "fp8",  "int32", "int64"};
-};
+inline EnumWords words_of(DType /*enum*/) {
+  return {"dtype", {"fp32", "tf32", "fp16", "bf16", "fp64", "int8", "fp8", "int32", "int64"}};
+}
 
 std::int64_t bytes_per_element(DType dtype);
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 
 #include "support/named_enum.h"
@@ -8,11 +7,6 @@
 namespace layer_bench {
 
 enum class LayoutChoice : std::uint8_t { kAuto, kNchw, kNhwc };
-
-template <>
-struct EnumNames<LayoutChoice> {
-  static constexpr auto kKind = "layout";
-  static constexpr std::array kNames{"auto", "nchw", "nhwc"};
-};
+inline EnumWords words_of(LayoutChoice /*enum*/) { return {"layout", {"auto", "nchw", "nhwc"}}; }
 
 }  // namespace layer_bench

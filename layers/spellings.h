@@ -16,8 +16,7 @@ std::string respelled(const std::string& word, const std::vector<std::string>& c
 
 template <class Enum>
 std::string respelled(const std::string& word) {
-  const auto& names = EnumNames<Enum>::kNames;
-  return respelled(word, {names.begin(), names.end()});
+  return respelled(word, enum_names<Enum>());
 }
 
 // The 2 of "Conv2d" and of "Conv2DTranspose"; 0 if the word has none.

@@ -34,8 +34,7 @@ class NetworkTime {
   CaseSummary summary(const Variant& variant, const Total& total) const {
     constexpr double kLargestHarmlessShare = 0.1;
     const bool is_a_selection =
-        !variant.lists_all_layers ||
-        std::ranges::count(variant.layers, Member::Role::kUnselected, &Member::role) > 0;
+        !variant.lists_all_layers || variant.has_layer(Member::Role::kUnselected);
     // Layers that were picked one by one may differ between runs of the very same network.
     const bool is_picked =
         !variant.lists_all_layers || std::ranges::any_of(variant.layers, [&](const Member& member) {

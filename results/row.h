@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <optional>
 #include <string>
 #include <vector>
@@ -17,12 +16,9 @@ namespace layer_bench {
 constexpr std::string_view kRowSuffix = "/manual_time";
 
 enum class Outcome : std::uint8_t { kMeasured, kSkipped, kFailed };
-
-template <>
-struct EnumNames<Outcome> {
-  static constexpr auto kKind = "outcome";
-  static constexpr std::array kNames{"measured", "skipped", "failed"};
-};
+inline EnumWords words_of(Outcome /*enum*/) {
+  return {"outcome", {"measured", "skipped", "failed"}};
+}
 
 struct KernelFields {
   static constexpr auto kRest = "counters";

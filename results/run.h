@@ -21,16 +21,20 @@ struct Member {
   Record params;  // that tell a layer's alternatives apart, such as its engines
 };
 
-template <>
-struct EnumNames<Member::Role> {
-  static constexpr auto kKind = "role";
-  static constexpr std::array kNames{"selected", "unselected", "view"};
-};
+inline EnumWords words_of(Member::Role /*enum*/) {
+  return {"role", {"selected", "unselected", "view"}};
+}
 
 // One network under one value of each setting, such as vgg19 in fp16 at a batch of 8. It lists all
 // its layers, also those that a filter, a shard or a skip left without a time. So a total can say
 // what it covers, and a comparison can tell a layer that is gone from one that was not measured.
 struct Variant {
+  bool has_layer(Member::Role role) const {
+    return std::ranges::count(layers, role, &Member::role) > 0;
+  }
+  // What is equal for the same variant of two runs. Another program's is named after its file.
+  std::string key() const { return network.empty() ? "" : name; }
+
   std::string name;
   std::string network;
   std::string point;                 // of a sweep file, or an imported table's title

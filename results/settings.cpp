@@ -40,7 +40,7 @@ void parse(bool& flag, const std::string& key, const Value& value) {
 template <class T>
 std::vector<std::string> choices_of(const T& /*setting*/) {
   if constexpr (std::is_enum_v<T>) {
-    return {EnumNames<T>::kNames.begin(), EnumNames<T>::kNames.end()};
+    return enum_names<T>();
   }
   return {};
 }
@@ -60,6 +60,7 @@ Axis axis(const char* key, Axis::Stage stage, const char* form, const char* help
           form,
           help,
           choices_of(Settings().*kMember),
+          to_value(Settings().*kMember),
           [](const Settings& settings) { return to_value(settings.*kMember); },
           [](Settings& settings, const std::string& name, const Value& value) {
             parse(settings.*kMember, name, value);
@@ -138,8 +139,9 @@ Record Settings::values() const {
 Record Settings::changed(const Record& default_params) const {
   Record found;
   for (const Axis& option : axes()) {
-    if (option.is_fixed || option.get(*this) == option.get({})) continue;
-    found.emplace_back(option.key, option.get(*this));
+    if (option.is_fixed) continue;
+    if (Value value = option.get(*this); value != option.usual)
+      found.emplace_back(option.key, std::move(value));
   }
   for (const auto& [param, value] : params) {
     if (value_of(default_params, param) != value) found.emplace_back(param, value);

@@ -11,20 +11,10 @@
 namespace layer_bench {
 
 enum class CacheMode : std::uint8_t { kCold, kWarm };
-
-template <>
-struct EnumNames<CacheMode> {
-  static constexpr auto kKind = "cache mode";
-  static constexpr std::array kNames{"cold", "warm"};
-};
+inline EnumWords words_of(CacheMode /*enum*/) { return {"cache mode", {"cold", "warm"}}; }
 
 enum class Algo : std::uint8_t { kHeuristic, kBest, kAll };
-
-template <>
-struct EnumNames<Algo> {
-  static constexpr auto kKind = "algo";
-  static constexpr std::array kNames{"heuristic", "best", "all"};
-};
+inline EnumWords words_of(Algo /*enum*/) { return {"algo", {"heuristic", "best", "all"}}; }
 
 // One value of everything that a run can sweep. `--dtype fp32,fp16 --set size=320` makes two of
 // these. Each option is a member here, with its default, and a line in axes(). From that line come
@@ -59,6 +49,7 @@ struct Axis {
   std::string form;
   std::string help;
   std::vector<std::string> choices;
+  Value usual;
   Value (*get)(const Settings&);
   void (*set)(Settings&, const std::string& key, const Value&);
 };

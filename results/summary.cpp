@@ -110,8 +110,7 @@ void add_variants(std::span<const Run> runs, Summary& summary) {
   Groups<std::optional<Variant>> by_name;
   for (const Run& run : runs) {
     for (const Variant& variant : run.variants) {
-      // Another program's variant is named after its file.
-      std::optional<Variant>& known = by_name[variant.network.empty() ? "" : variant.name];
+      std::optional<Variant>& known = by_name[variant.key()];
       if (!known) {
         known = variant;
         continue;

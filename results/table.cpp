@@ -141,6 +141,13 @@ void print_json(std::ostream& out, const Table& table) {
 
 }  // namespace
 
+void Table::add(Record row) {
+  if (!rows.empty() && !row.empty() && !rows.back().empty() && row.back() == rows.back().back()) {
+    row.back() = rows.back().back();
+  }
+  rows.push_back(std::move(row));
+}
+
 std::string escape_markdown(const std::string& text) {
   const std::string line = on_one_line(text);
   const auto is_in_word = [&](std::size_t i) {

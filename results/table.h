@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <ostream>
 #include <string>
@@ -12,14 +11,14 @@
 namespace layer_bench {
 
 enum class TableFormat : std::uint8_t { kTable, kCsv, kJson, kMarkdown };
-
-template <>
-struct EnumNames<TableFormat> {
-  static constexpr auto kKind = "format";
-  static constexpr std::array kNames{"table", "csv", "json", "markdown"};
-};
+inline EnumWords words_of(TableFormat /*enum*/) {
+  return {"format", {"table", "csv", "json", "markdown"}};
+}
 
 struct Table {
+  // Neighbouring rows mostly have the same `sources`, which come last, and then share them.
+  void add(Record row);
+
   std::vector<std::string> columns;
   std::vector<std::string> columns_for_people;  // in the aligned table, if not all
   std::vector<Record> rows;

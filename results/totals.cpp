@@ -118,10 +118,7 @@ std::string selection_text(const Variant& variant) {
   const auto if_selected = [](const Member& member) {
     return member.role == Member::Role::kSelected ? LayerTime{.seconds = 0} : LayerTime();
   };
-  if (!variant.adds_up ||
-      std::ranges::count(variant.layers, Member::Role::kUnselected, &Member::role) == 0) {
-    return "";
-  }
+  if (!variant.adds_up || !variant.has_layer(Member::Role::kUnselected)) return "";
   return part_text(variant.name, total_of(variant, if_selected));
 }
 

@@ -17,8 +17,11 @@ constexpr auto kEraseLine = "\r\033[K";
 }  // namespace
 
 void ProgressBar::show(double fraction_done, const std::string& activity) {
+  if (terminal_ != nullptr) show(progress_text(fraction_done, clock_.seconds()) + "  " + activity);
+}
+
+void ProgressBar::show(const std::string& line) {
   if (terminal_ == nullptr) return;
-  const std::string line = progress_text(fraction_done, clock_.seconds()) + "  " + activity;
   // A line that wrapped could not be erased.
   *terminal_ << kEraseLine << line.substr(0, std::max(1, columns_ - 1)) << std::flush;
   is_drawn_ = true;

@@ -14,6 +14,8 @@ class ProgressBar {
   ProgressBar(std::ostream* terminal, int columns) : terminal_(terminal), columns_(columns) {}
 
   void show(double fraction_done, const std::string& activity);
+  // For work whose length is unknown.
+  void show(const std::string& line);
   // Makes way for other output, until the next `show`.
   void clear();
 

@@ -12,6 +12,7 @@
 #include "layers/kernels/conv_as_gemm.h"
 #include "support/errors.h"
 #include "support/groups.h"
+#include "support/terminal.h"
 #include "support/text.h"
 
 namespace layer_bench {
@@ -19,10 +20,10 @@ namespace {
 
 constexpr std::size_t kWholeNetworkTrials = 6;  // fusion, two layouts and three precisions
 
-std::vector<DType> dtypes_below(DType dtype, DeviceKind device) {
+std::vector<DType> dtypes_below(DType dtype, const DeviceDescription& device) {
   using enum DType;
   if (dtype == kFp64) return {kFp32};
-  if (dtype == kFp32 && device == DeviceKind::kCuda) return {kTf32, kFp16, kBf16};
+  if (dtype == kFp32 && device.has_tensor_cores()) return {kTf32, kFp16, kBf16};
   return dtype == kFp32 || dtype == kTf32 ? std::vector{kFp16, kBf16} : std::vector<DType>();
 }
 
@@ -116,7 +117,7 @@ class Advisor {
     }
     try_best_of(layouts);
     std::vector<Change> precisions;
-    for (const DType dtype : dtypes_below(given_.network->dtype, device_.description().kind)) {
+    for (const DType dtype : dtypes_below(given_.network->dtype, device_.description())) {
       precisions.push_back(
           {"precision", "dtype", name_of(dtype), "Run in " + name_of(dtype) + "."});
     }
@@ -124,6 +125,7 @@ class Advisor {
     try_engines();
     run_with_advice();
     try_channels();
+    progress_.clear();
     return list_;
   }
 
@@ -135,7 +137,7 @@ class Advisor {
   }
 
   std::unique_ptr<Contender> contender(const LoadedVariant& variant) {
-    request_.show_progress(variant.name());
+    progress_.show("trying " + variant.name());
     return std::make_unique<Contender>(device_, variant, values_, compared_);
   }
 
@@ -257,7 +259,7 @@ class Advisor {
     std::vector<EngineChoice> choices;
     for (const auto& [key, cases] : alike) {
       if (layers.engines_for(cases[0]).size() < 2) continue;
-      request_.show_progress("the engines of " + cases[0].layer->name);
+      progress_.show("trying the engines of " + cases[0].layer->name);
       const std::vector<Trial>& tried = trials.of(cases[0], {});
       const Trial* winner = winner_of(tried);
       if (winner == nullptr || winner == tried.data()) continue;
@@ -330,7 +332,7 @@ class Advisor {
   }
 
   void try_channels() {
-    request_.show_progress("padded channels");
+    progress_.show("trying padded channels");
     run_trial("Padded channels", [&] {
       std::map<std::string, double> shares = current_->layer_shares();
       for (auto& [layer, share] : shares) share *= remaining_;
@@ -343,6 +345,7 @@ class Advisor {
 
   Device& device_;
   const AdviceRequest& request_;
+  mutable ProgressBar progress_ = progress_on_stderr();
   Sweep sweep_;  // with what has been applied
   LoadedVariant given_;
   GivenValues values_;

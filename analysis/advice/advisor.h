@@ -19,7 +19,6 @@ struct AdviceRequest {
   // an earlier process is not tried again: these are the causes, by number.
   Record crashed_trials;
   std::function<void(const std::vector<std::size_t>&)> announce = [](const auto& /*trials*/) {};
-  std::function<void(const std::string& activity)> show_progress;
 };
 
 // Tries fusion, layouts, precisions, engines and padded channels, in that order, each on top of

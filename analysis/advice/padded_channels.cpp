@@ -16,7 +16,7 @@ namespace {
 // Tensor cores load 16 bytes at a time, and oneDNN's blocks have 16 channels.
 std::int64_t channel_width(const DeviceDescription& device, DType dtype) {
   constexpr std::int64_t kWidth = 16;
-  return device.kind == DeviceKind::kCuda ? kWidth / bytes_per_element(dtype) : kWidth;
+  return device.has_tensor_cores() ? kWidth / bytes_per_element(dtype) : kWidth;
 }
 
 std::shared_ptr<const WeightedOp> padded(const WeightedOp& op, std::int64_t width) {

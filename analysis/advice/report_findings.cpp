@@ -5,6 +5,7 @@
 #include "analysis/advice/counter_findings.h"
 #include "importers/selection.h"
 #include "results/report/report_reader.h"
+#include "results/report/run_page.h"
 #include "support/statistics.h"
 
 namespace layer_bench {
@@ -72,6 +73,12 @@ Report report_with_findings(std::vector<Run> runs, const SweepOptions& shapes) {
                   [](const Record& row) { return field_text(row, "kind") == "unfused"; });
   }
   return report;
+}
+
+std::string page_with_findings(Run run) {
+  std::vector<Run> runs;
+  runs.push_back(std::move(run));
+  return run_page(report_with_findings(std::move(runs)), {}).html();
 }
 
 }  // namespace layer_bench

@@ -10,4 +10,7 @@ namespace layer_bench {
 // networks of `shapes` by their source names.
 Report report_with_findings(std::vector<Run> runs, const SweepOptions& shapes = {});
 
+// That report of one run, as HTML.
+std::string page_with_findings(Run run);
+
 }  // namespace layer_bench

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iostream>
 #include <map>
 #include <random>
 #include <regex>
@@ -11,6 +12,7 @@
 #include "analysis/regressions/ab_side.h"
 #include "analysis/regressions/paired_evidence.h"
 #include "benchmarks/runner/identity.h"
+#include "support/terminal.h"
 #include "support/wall_clock.h"
 
 namespace layer_bench {
@@ -49,9 +51,8 @@ std::vector<std::string> names_assigned_in(const std::string& commands) {
 
 class Alternation {
  public:
-  Alternation(const AbRequest& request, const WorkerCommand& old_command,
-              const WorkerCommand& new_command)
-      : request_(request), old_(old_command, request.filter), new_(new_command, request.filter) {
+  Alternation(const AbRequest& request, AbSides& sides)
+      : request_(request), old_(sides.old_side), new_(sides.new_side) {
     for (const CasePair& pair : pairing_.cases) contest_for(pair).pairs.push_back(pair);
     // A network's totals need the times of the layers that only one side has.
     for (const VariantPair& variant : pairing_.variants) {
@@ -75,19 +76,21 @@ class Alternation {
   }
 
   Comparison run() {
-    std::vector<std::string> inputs = old_.inputs();
-    inputs.insert(inputs.end(), new_.inputs().begin(), new_.inputs().end());
-    request_.take_inputs(inputs);
     Comparison comparison{.rules = request_.rules,
                           .old_origin = request_.old_command,
                           .new_origin = request_.new_command,
                           .differences = differences_of_sides(),
                           .part = part_among(old_.summary(), new_.summary())};
-    request_.show_differences(comparison.differences);
+    if (comparison.differences.empty()) {
+      std::cerr << "Nothing differs between the sides: the same program, libraries and settings.\n";
+    } else {
+      std::cerr << "The sides differ in:\n  " << join(comparison.differences, "\n  ") << '\n';
+    }
     while (!undecided().empty()) {
       restart();
       reopen_changed_networks();
     }
+    progress_.clear();
     comparison.networks = networks();
     for (const Contest& contest : contests_) report(contest, comparison);
     comparison.notes.push_back(fmt::format("{} in {}, {:.0f} s.", counted(tests_, "distinct case"),
@@ -207,9 +210,9 @@ class Alternation {
     ++restarts_;
     for (Contest* contest : open) {
       if (!has_time_for(*contest)) continue;
-      request_.show_progress(max_seconds_ ? clock_.seconds() / *max_seconds_ : 0,
-                             fmt::format("restart {}, {} undecided: {}", restarts_, open.size(),
-                                         contest->pairs.front().name()));
+      progress_.show(max_seconds_ ? clock_.seconds() / *max_seconds_ : 0,
+                     fmt::format("restart {}, {} undecided: {}", restarts_, open.size(),
+                                 contest->pairs.front().name()));
       const WallClock clock;
       visit(*contest);
       contest->visit_seconds = clock.seconds();
@@ -350,8 +353,9 @@ class Alternation {
   }
 
   const AbRequest& request_;
-  AbSide old_;
-  AbSide new_;
+  AbSide& old_;
+  AbSide& new_;
+  ProgressBar progress_ = progress_on_stderr();
   Pairing pairing_ = pair_up(old_.summary(), new_.summary(), request_.rules.across);
   std::vector<Contest> contests_;
   std::map<std::pair<std::string, std::string>, std::size_t> places_;  // of the contests, by work
@@ -365,9 +369,21 @@ class Alternation {
 
 }  // namespace
 
-Comparison run_ab(const AbRequest& request) {
+// Both commands are checked before either starts, since that may build for minutes.
+AbSides AbSides::started(const AbRequest& request) {
   const WorkerCommand old_command = command_of("--old", request.old_command, request);
-  return Alternation(request, old_command, command_of("--new", request.new_command, request)).run();
+  const WorkerCommand new_command = command_of("--new", request.new_command, request);
+  return {{old_command, request.filter}, {new_command, request.filter}};
+}
+
+std::vector<std::string> AbSides::inputs() const {
+  std::vector<std::string> both = old_side.inputs();
+  both.insert(both.end(), new_side.inputs().begin(), new_side.inputs().end());
+  return both;
+}
+
+Comparison run_ab(const AbRequest& request, AbSides& sides) {
+  return Alternation(request, sides).run();
 }
 
 }  // namespace layer_bench

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "analysis/regressions/ab_side.h"
 #include "analysis/regressions/comparison.h"
 
 namespace layer_bench {
@@ -15,16 +15,22 @@ struct AbRequest {
   Rules rules;
   Filter filter{""};
   std::optional<double> max_seconds;  // by default, enough for some restarts of every case
-
-  // Called before anything is measured: with the files that the sides read, and with what differs.
-  std::function<void(const std::vector<std::string>&)> take_inputs;
-  std::function<void(const std::vector<std::string>&)> show_differences;
-  std::function<void(double fraction_done, const std::string& activity)> show_progress;
 };
 
-// Keeps a process of each side alive and times them in turns, case by case, and then starts both
-// afresh for the cases that are still undecided. Throws InputError if a side cannot start, or if
-// they cannot be compared.
-Comparison run_ab(const AbRequest& request);
+// Both sides of a request, started. Throws InputError if one cannot start.
+struct AbSides {
+  static AbSides started(const AbRequest& request);
+
+  // The files that either has read.
+  std::vector<std::string> inputs() const;
+
+  AbSide old_side;
+  AbSide new_side;
+};
+
+// Says what differs between the sides. It then keeps a process of each alive and times them in
+// turns, case by case, and starts both afresh for the cases that are still undecided. Throws
+// InputError if they cannot be compared.
+Comparison run_ab(const AbRequest& request, AbSides& sides);
 
 }  // namespace layer_bench

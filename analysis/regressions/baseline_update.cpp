@@ -125,13 +125,9 @@ BaselineChanges update_baseline(Summary& baseline, Summary& runs, const Filter& 
 
   const CaseIndex accepted = index_of(runs.cases);
   std::map<std::string, std::size_t> places;
-  // Another program's variant is named after its file.
-  const auto key_of = [](const Variant& variant) {
-    return variant.network.empty() ? "" : variant.name;
-  };
-  for (const Variant& variant : baseline.variants) places.emplace(key_of(variant), places.size());
+  for (const Variant& variant : baseline.variants) places.emplace(variant.key(), places.size());
   for (const Variant& variant : runs.variants) {
-    const auto [place, is_new] = places.try_emplace(key_of(variant), baseline.variants.size());
+    const auto [place, is_new] = places.try_emplace(variant.key(), baseline.variants.size());
     if (is_new) {
       baseline.variants.push_back(variant);
     } else {

@@ -3,12 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
 #include <ranges>
 #include <set>
 #include <unordered_set>
 
-#include "layers/spellings.h"
 #include "support/errors.h"
 
 namespace layer_bench {
@@ -27,182 +25,13 @@ void check_machines(const Summary& old_side, const Summary& new_side, const Acro
                   before.device == after.device ? "threads" : "device"));
 }
 
-constexpr auto kDefault = "default";
-
-// As `--across` names them.
-Record settings_of(const Variant& variant) {
-  Record values{{"network", as_name_field(variant.network)}};
-  if (!variant.point.empty()) values.emplace_back("point", variant.point);
-  if (!variant.settings) return values;
-  append(values, variant.settings->values());
-  if (variant.settings->profile) values.emplace_back("profile", name_of(variant.settings->cache));
-  append(values, variant.default_params);
-  return values;
-}
-
-std::string setting_of(const Record& settings, const std::string& key) {
-  const Value* value = find_field(settings, key);
-  return value == nullptr ? kDefault : value->text();
-}
-
-bool is_among(const Keys& keys, const std::string& key) {
-  return std::ranges::count(keys, key) != 0;
-}
-
-// Equal for variants that differ only in the free keys, or in their batch.
-std::string identity_of(const Variant& variant, const Keys& free) {
-  Record fields{{"network", as_name_field(variant.network)}, {"point", variant.point}};
-  if (const auto& settings = variant.settings) {
-    fields.back() = {"profile", settings->profile};
-    for (const char* key : {"dtype", "layout"}) {
-      fields.emplace_back(key, find_axis(key)->get(*settings));
-    }
-    append(fields, settings->changed(variant.default_params));
-  }
-  std::erase_if(fields, [&](const auto& field) { return is_among(free, field.first); });
-  std::ranges::sort(fields, {}, &Record::value_type::first);
-  return Value(std::move(fields)).text();
-}
-
-// The values that some variants have, by key.
-class SettingValues {
- public:
-  void add(const Variant& variant) {
-    ++variants_;
-    std::set<std::string> seen;
-    for (const auto& [key, value] : settings_of(variant)) {
-      if (!seen.insert(key).second) continue;
-      values_[key].insert(value.text());
-      ++counts_[key];
-    }
-    for (const Member& member : variant.layers) {
-      for (const auto& [key, value] : member.params) values_[key].insert(value.text());
-    }
-  }
-
-  Keys keys() const {
-    const auto all = std::views::keys(values_);
-    return {all.begin(), all.end()};
-  }
-
-  std::set<std::string> of(const std::string& key) const {
-    std::set<std::string> found = values_.contains(key) ? values_.at(key) : std::set<std::string>();
-    if (found.empty() || (counts_.contains(key) && counts_.at(key) < variants_)) {
-      found.insert(kDefault);
-    }
-    return found;
-  }
-
-  std::string text(const std::string& key) const {
-    const std::set<std::string> found = of(key);
-    return join({found.begin(), found.end()}, ",");
-  }
-
- private:
-  std::map<std::string, std::set<std::string>> values_;
-  std::map<std::string, std::size_t> counts_;
-  std::size_t variants_ = 0;
-};
-
-SettingValues values_in(std::initializer_list<const Summary*> sides) {
-  SettingValues values;
-  for (const Summary* side : sides) {
-    for (const Variant& variant : side->variants) values.add(variant);
-  }
-  return values;
-}
-
-// `point` frees each setting that has one value at each point. A profile has a cache mode of its
-// own.
-Keys free_keys(const Summary& old_side, const Summary& new_side, const Across& across) {
-  Keys free = across.keys;
-  if (across.has("profile")) free.emplace_back("cache");
-  if (!across.has("point")) return free;
-  std::map<std::pair<std::string, std::string>, std::vector<Record>> at_points;
-  for (const Summary* side : {&old_side, &new_side}) {
-    for (const Variant& variant : side->variants) {
-      at_points[{variant.network, variant.point}].push_back(settings_of(variant));
-    }
-  }
-  for (const std::string& key : values_in({&old_side, &new_side}).keys()) {
-    const auto has_one_value = [&](const std::vector<Record>& all) {
-      return std::ranges::all_of(all, [&](const Record& each) {
-        return setting_of(each, key) == setting_of(all[0], key);
-      });
-    };
-    if (key != "network" && std::ranges::all_of(std::views::values(at_points), has_one_value)) {
-      free.push_back(key);
-    }
-  }
-  return free;
-}
-
-// Whether they have the values that the user chose to count as old.
-bool has_bases(const Record& settings, const Across& across) {
-  return std::ranges::all_of(across.bases, [&](const auto& base) {
-    return setting_of(settings, base.first) == base.second.text();
-  });
-}
-
-Record settings_of(const Member& member, const Variant& variant) {
-  Record settings = member.params;
-  append(settings, settings_of(variant));
-  return settings;
-}
-
-// The first old variant of each identity and batch. A network that fixes its batch has none, and so
-// fits any.
-class OldVariants {
- public:
-  OldVariants(const Summary& side, const Across& across, Keys free) : free_(std::move(free)) {
-    for (const Variant& variant : side.variants) {
-      const auto is_old = [&](const Member& member) {
-        return has_bases(settings_of(member, variant), across);
-      };
-      if (!has_bases(settings_of(variant), across) &&
-          (variant.adds_up || std::ranges::none_of(variant.layers, is_old))) {
-        continue;
-      }
-      const std::string identity = identity_of(variant, free_);
-      by_batch_.try_emplace({identity, batch_of(variant)}, &variant);
-      by_batch_.try_emplace({identity, kAnyBatch}, &variant);
-    }
-  }
-
-  bool empty() const { return by_batch_.empty(); }
-
-  const Variant* counterpart_of(const Variant& variant) const {
-    const std::string identity = identity_of(variant, free_);
-    const std::int64_t batch = batch_of(variant);
-    for (const std::int64_t wanted : {batch, batch == kNoBatch ? kAnyBatch : kNoBatch}) {
-      const auto found = by_batch_.find({identity, wanted});
-      if (found != by_batch_.end()) return found->second;
-    }
-    return nullptr;
-  }
-
- private:
-  static constexpr std::int64_t kNoBatch = 0;
-  static constexpr std::int64_t kAnyBatch = -1;
-
-  std::int64_t batch_of(const Variant& variant) const {
-    return variant.settings && !is_among(free_, "batch")
-               ? variant.settings->batch.value_or(kNoBatch)
-               : kNoBatch;
-  }
-
-  Keys free_;
-  std::map<std::pair<std::string, std::int64_t>, const Variant*> by_batch_;
-};
-
 class Pairer {
  public:
   Pairer(const Summary& old_side, const Summary& new_side, const Across& across)
       : old_side_(old_side),
         new_side_(new_side),
         across_(across),
-        free_(free_keys(old_side, new_side, across)),
-        old_variants_(old_side, across, free_) {}
+        old_variants_(old_side, new_side, across) {}
 
   // The cases keep their names, so those pair them even if their variants have changed.
   Pairing by_name() && {
@@ -253,7 +82,7 @@ class Pairer {
     }
     const std::string keys = join(across_.keys, " and ");
     const std::vector<CasePair>& cases = pairing_.cases;
-    const SettingValues values = values_in({&old_side_, &new_side_});
+    const SettingValues values{&old_side_, &new_side_};
     if (cases.empty() && std::ranges::all_of(across_.keys, [&](const std::string& key) {
           return values.of(key).size() == 1;
         })) {
@@ -283,8 +112,8 @@ class Pairer {
   bool is_old_itself(const CasePair& pair, const Variant& old) const {
     if (old_side_.platform != new_side_.platform) return false;
     const Member none;
-    const Record before = settings_of(has_members(pair) ? *pair.old_member : none, old);
-    const Record after = settings_of(has_members(pair) ? *pair.new_member : none, *pair.variant);
+    const Record before = settings_of(old, has_members(pair) ? *pair.old_member : none);
+    const Record after = settings_of(*pair.variant, has_members(pair) ? *pair.new_member : none);
     return std::ranges::all_of(across_.keys, [&](const std::string& key) {
       return setting_of(before, key) == setting_of(after, key);
     });
@@ -304,8 +133,8 @@ class Pairer {
     std::unordered_map<std::string, const Member*> old_members;
     for (const Member& member : before.layers) {
       const bool is_old = member.params.empty() ||
-                          has_bases(settings_of(member, before), across_) ||
-                          has_bases(settings_of(before), across_);
+                          across_.counts_as_old(settings_of(before, member)) ||
+                          across_.counts_as_old(settings_of(before));
       if (member.role != Member::Role::kView && is_old) {
         old_members.try_emplace(key_of(member), &member);
       }
@@ -351,11 +180,11 @@ class Pairer {
       return !paired.contains(&variant) && lost.contains(variant.network);
     });
     if (moved <= std::ssize(pairing_.variants)) return;
-    const SettingValues before = values_in({&old_side_});
-    const SettingValues after = values_in({&new_side_});
+    const SettingValues before{&old_side_};
+    const SettingValues after{&new_side_};
     Keys keys;
     std::vector<std::string> changes;
-    for (const std::string& key : values_in({&old_side_, &new_side_}).keys()) {
+    for (const std::string& key : SettingValues{&old_side_, &new_side_}.keys()) {
       const bool is_implied = key == "network" || key == "point" ||
                               (key == "cache" && before.of("profile") != after.of("profile"));
       if (is_implied || before.of(key) == after.of(key)) continue;
@@ -369,25 +198,25 @@ class Pairer {
   }
 
   void check_keys() const {
-    Keys known = values_in({&old_side_, &new_side_}).keys();
+    Keys known = SettingValues{&old_side_, &new_side_}.keys();
     for (const char* always : {"device", "threads"}) {
-      if (!is_among(known, always)) known.emplace_back(always);
+      if (std::ranges::count(known, always) == 0) known.emplace_back(always);
     }
     for (const std::string& key : across_.keys) {
-      if (!is_among(known, key)) {
+      if (std::ranges::count(known, key) == 0) {
         throw InputError("--across: " + unknown_word("setting", key, known));
       }
     }
     if (!old_variants_.empty() || across_.bases.empty()) return;
     const auto& [key, value] = across_.bases.front();
     throw InputError(fmt::format("--across: {} has no case with {}={}; it has {}", old_side_.origin,
-                                 key, value.text(), values_in({&old_side_}).text(key)));
+                                 key, value.text(), SettingValues{&old_side_}.text(key)));
   }
 
   const Summary& old_side_;
   const Summary& new_side_;
   const Across& across_;
-  Keys free_;
+
   OldVariants old_variants_;
   CaseIndex old_cases_ = index_of(old_side_.cases);
   CaseIndex new_cases_ = index_of(new_side_.cases);
@@ -398,25 +227,6 @@ class Pairer {
 };
 
 }  // namespace
-
-Across Across::parse(const std::vector<std::string>& items) {
-  Across across;
-  for (const std::string& item : items) {
-    const std::size_t equals = item.find('=');
-    const std::string& key = across.keys.emplace_back(item.substr(0, equals));
-    if (key.empty()) {
-      throw InputError("--across takes KEY or KEY=OLD_VALUE, and not '" + item + "'");
-    }
-    if (equals != std::string::npos) {
-      const std::string value = item.substr(equals + 1);
-      const Axis* axis = find_axis(key);
-      across.bases.emplace_back(key, axis == nullptr ? value : respelled(value, axis->choices));
-    }
-  }
-  return across;
-}
-
-bool Across::has(const std::string& key) const { return std::ranges::count(keys, key) != 0; }
 
 bool CasePair::has_times() const {
   return old_case != nullptr && new_case != nullptr && old_case->outcome == Outcome::kMeasured &&
@@ -435,9 +245,8 @@ Summary selected(Summary side, const Filter& filter) {
   }
   std::erase_if(side.end_to_ends,
                 [&](const CaseSummary& each) { return narrowed.contains(each.name); });
-  std::erase_if(side.variants, [](const Variant& variant) {
-    return std::ranges::count(variant.layers, Member::Role::kSelected, &Member::role) == 0;
-  });
+  std::erase_if(side.variants,
+                [](const Variant& variant) { return !variant.has_layer(Member::Role::kSelected); });
   return side;
 }
 

@@ -3,21 +3,11 @@
 #include <string>
 #include <vector>
 
+#include "analysis/regressions/across.h"
 #include "benchmarks/cases/filter.h"
 #include "results/summary.h"
 
 namespace layer_bench {
-
-// The settings that may differ between the two cases of a pair. With any, there is no gate.
-struct Across {
-  // From "dtype", "dtype=fp16" and the like. Throws InputError.
-  static Across parse(const std::vector<std::string>& items);
-
-  bool has(const std::string& key) const;
-
-  std::vector<std::string> keys;
-  Record bases;  // the values that count as old, where the user chose them
-};
 
 // A case is null if its side has no row for it, and a member if its variant has no such layer.
 struct CasePair {

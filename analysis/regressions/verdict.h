@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 
 #include "support/named_enum.h"
@@ -16,21 +15,15 @@ enum class Verdict : std::uint8_t {
   kRemoved,
   kFailed
 };
-
-template <>
-struct EnumNames<Verdict> {
-  static constexpr auto kKind = "verdict";
-  static constexpr std::array kNames{"regressed", "improved", "same",  "inconclusive",
-                                     "added",     "removed",  "failed"};
-};
+inline EnumWords words_of(Verdict /*enum*/) {
+  return {"verdict",
+          {"regressed", "improved", "same", "inconclusive", "added", "removed", "failed"}};
+}
 
 enum class GateResult : std::uint8_t { kPassed, kFailed, kUndecided, kNone };
-
-template <>
-struct EnumNames<GateResult> {
-  static constexpr auto kKind = "gate";
-  static constexpr std::array kNames{"passed", "failed", "undecided", "none"};
-};
+inline EnumWords words_of(GateResult /*enum*/) {
+  return {"gate", {"passed", "failed", "undecided", "none"}};
+}
 
 inline ExitStatus status_of(GateResult gate) {
   if (gate == GateResult::kFailed) return kFailure;

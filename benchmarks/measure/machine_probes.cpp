@@ -58,7 +58,7 @@ double seconds_in_run_queues() {
 }  // namespace
 
 MachineProbes::MachineProbes(Device& device) : device_(&device), nothing_(device.empty_kernel()) {
-  if (device.description().kind == DeviceKind::kCpu) {
+  if (device.description().is_host()) {
     memory_ = device.allocate(kBytesOfEachThread * device.description().threads);
     compute_ = on_every_thread(
         [loop = widest_probe_loops().arithmetic.at(DType::kFp32)] { loop(kMultiplyAddSteps); });

@@ -75,7 +75,7 @@ Record memory_of(const Op& op, const Answer& answer, const RunFacts& facts) {
   const std::int64_t workspace = answer.workspace_bytes;
   const MemoryUse memory =
       answer.in_context ? answer.in_context->memory : memory_alone(op, workspace);
-  const std::string place = facts.is_gpu ? "device" : "host";
+  const std::string place = facts.is_host ? "host" : "device";
   return {{"allocated_bytes", memory.output_bytes},
           {"peak_allocated_bytes", memory.output_bytes + workspace},
           {"allocator_bytes_in_use", memory.bytes_in_use},

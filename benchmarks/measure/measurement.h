@@ -15,7 +15,7 @@ struct RunFacts {
   std::vector<std::string> command_start;  // the program, its device, and its counters
   double launch_seconds = 0;
   bool has_probed_peaks = false;
-  bool is_gpu = false;
+  bool is_host = true;
   double full_clock_hz = 0;  // of a GPU
 };
 

@@ -51,7 +51,7 @@ Answer Sampler::measure(const Request& request) {
 
   const CrowdingWatch watch;
   answer.samples = take_samples(kernel, request.rule);
-  answer.was_crowded = device_->description().threads > 0 && watch.was_crowded();
+  answer.was_crowded = device_->description().is_host() && watch.was_crowded();
   if (probes != nullptr) {
     answer.visits.push_back({.seconds = median(answer.samples.device_seconds),
                              .probes = probes->take(),

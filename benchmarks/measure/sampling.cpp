@@ -145,7 +145,7 @@ std::int64_t readings_per_sample(const Timing& typical, double tick_seconds, std
 
 SampledKernel sampled(Device& device, const Kernel& kernel) {
   // A GPU's queue must hold a whole burst before any of it starts.
-  const bool queues_launches = device.description().kind == DeviceKind::kCuda;
+  const bool queues_launches = !device.description().is_host();
   return {.stopwatch = device.stopwatch(kernel),
           .largest_burst = queues_launches ? 32 : 4096,
           .tick_seconds = device.tick_seconds()};

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <functional>
 #include <string>
 #include <vector>
@@ -19,11 +18,9 @@ struct Verification {
   std::vector<std::string> engines;
 };
 
-template <>
-struct EnumNames<Verification::Status> {
-  static constexpr auto kKind = "status";
-  static constexpr std::array kNames{"passed", "failed", "unsupported"};
-};
+inline EnumWords words_of(Verification::Status /*enum*/) {
+  return {"status", {"passed", "failed", "unsupported"}};
+}
 
 // The check passes unless it throws.
 Verification verify(const std::string& name, const std::function<void(Verification&)>& check);

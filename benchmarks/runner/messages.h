@@ -15,8 +15,9 @@ namespace layer_bench {
 constexpr auto kWorkerFlag = "--worker";
 // Set for each of a worker's processes but the first, which has given the importers' notes.
 constexpr auto kRestartVariable = "LAYER_BENCH_IS_RESTART";
-// For a worker of this very program, with its device. It may also say what it is at, as
-// {"at": [places in the request]}, and why it gives up, as {"error": text, "is_bad_input": flag}.
+// For a worker of this very program, with its device. It may also say what it is at, as {"at":
+// [places in the request]}; send its manifest's variants ahead, each as {"variant": ...}; and say
+// why it gives up, as {"error": text, "is_bad_input": flag}.
 constexpr auto kOwnWorkerFlag = "--own-worker";
 // A worker's first line starts with this field, whose value is its protocol.
 constexpr auto kWorkerGreeting = "layer_bench_worker";

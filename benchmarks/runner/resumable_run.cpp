@@ -10,6 +10,7 @@
 #include "benchmarks/runner/runner.h"
 #include "benchmarks/runner/worker_pool.h"
 #include "results/io/inferred_variants.h"
+#include "results/io/outputs.h"
 #include "results/io/run_file.h"
 #include "support/interruption.h"
 #include "support/terminal.h"
@@ -205,10 +206,7 @@ class ResumableRun {
 }  // namespace
 
 ExitStatus run_to_outputs(const RunOptions& options, std::string (*page_of)(Run)) {
-  // A mistyped folder is refused before a worker opens the device, which takes seconds on a GPU.
-  for (const std::string& path : {options.output.file, options.output.html_file}) {
-    if (!path.empty()) const OutputFile writable(path);
-  }
+  Outputs::expect_writable({options.output.file, options.output.html_file});
   return ResumableRun(options, page_of).carry_out();
 }
 

@@ -15,7 +15,7 @@ namespace layer_bench {
 namespace {
 
 std::string device_word(const DeviceDescription& device) {
-  return device.kind == DeviceKind::kCpu ? "cpu" : fmt::format("cuda:{}", device.gpu.ordinal);
+  return device.is_host() ? "cpu" : fmt::format("cuda:{}", device.gpu.ordinal);
 }
 
 // "fp32,fp16"
@@ -44,7 +44,7 @@ Record describe_device(const DeviceDescription& device) {
   if (device.last_level_cache_bytes > 0) {
     fields.emplace_back("last_level_cache_bytes", device.last_level_cache_bytes);
   }
-  if (device.kind == DeviceKind::kCpu) {
+  if (device.is_host()) {
     // Virtual machines give one name to several generations of a processor.
     fields.emplace_back("instruction_set", widest_probe_loops().instruction_set);
     return fields;
@@ -128,7 +128,7 @@ std::string banner(const std::vector<Capacity>& capacities, std::span<const Case
   for (const Capacity& capacity : capacities) {
     const DeviceDescription& device = capacity.device;
     std::vector<std::string> parts{device.name};
-    if (device.kind == DeviceKind::kCpu) parts.push_back(counted(device.threads, "thread"));
+    if (device.is_host()) parts.push_back(counted(device.threads, "thread"));
     parts.push_back(versions_text(device.versions));
     text += fmt::format("Device {}: {}; {}\n", device_word(device), join(parts, ", "),
                         peaks_text(capacity.peaks, cases));

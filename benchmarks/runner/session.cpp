@@ -13,6 +13,27 @@
 
 namespace layer_bench {
 
+namespace {
+
+// What the first total that is sure to be a part will lack; empty if none is.
+std::string first_part_of(std::span<const Variant> variants, std::span<const Case> cases) {
+  std::unordered_map<std::string_view, Outcome> expected;
+  for (const Case& each : cases) {
+    expected[each.name] = each.op().why_missing().empty() ? Outcome::kMeasured : Outcome::kSkipped;
+  }
+  for (const Variant& variant : variants) {
+    const Total total = total_of(variant, [&](const Member& member) {
+      const auto found = expected.find(member.case_name);
+      return found == expected.end() ? LayerTime() : LayerTime::of(found->second, 0);
+    });
+    if (variant.adds_up && total.layers > 0 && !total.lacks.empty())
+      return part_text(variant.name, total);
+  }
+  return "";
+}
+
+}  // namespace
+
 Session::Session(const RunOptions& options, const Selection& selection)
     : options_(options), rule_(stopping_rule(options)), devices_(options) {
   const Shard shard(options.shard);
@@ -52,12 +73,8 @@ Manifest Session::manifest() {
                     .banner = banner(capacities, all, shard_),
                     .variants = selected_.stored_variants(peaks),
                     .inputs = input_files()};
-  for (const Variant& variant : manifest.variants) {
-    const std::string part = selection_text(variant);
-    if (part.empty()) continue;
-    manifest.banner.insert(0, on_one_line(part) + "\n");
-    break;
-  }
+  const std::string part = first_part_of(manifest.variants, cases());
+  if (!part.empty()) manifest.banner.insert(0, on_one_line(part) + "\n");
   for (const auto& [name, unit] : with_derived_metrics(plugins.metrics())) {
     manifest.units.emplace_back(name, unit);
   }
@@ -104,7 +121,7 @@ RunFacts Session::facts_for(const Case& each) {
   return {.command_start = command_start(options_, capacity.device),
           .launch_seconds = capacity.launch_seconds,
           .has_probed_peaks = capacity.peaks.source == Source::kMeasured,
-          .is_gpu = capacity.device.kind == DeviceKind::kCuda,
+          .is_host = capacity.device.is_host(),
           .full_clock_hz = capacity.device.gpu.clock_hz};
 }
 

@@ -38,7 +38,11 @@ WorkerCommand WorkerCommand::of_self(std::vector<std::string> words, const std::
           .is_own = true};
 }
 
-Manifest Worker::manifest() { return from_value<Manifest>(must_answer("offer", {})); }
+Manifest Worker::manifest() {
+  auto manifest = from_value<Manifest>(must_answer("offer", {}));
+  std::ranges::move(std::exchange(told_variants_, {}), std::back_inserter(manifest.variants));
+  return manifest;
+}
 
 Identity Worker::identify(const std::vector<std::string>& further_variables) {
   return from_value<Identity>(must_answer("identity", further_variables));
@@ -175,8 +179,11 @@ std::optional<Value> Worker::ask(const std::string& what, const Value& details,
   if (write_line(process_->socket(), to_json(Record{{"ask", what}, {"about", details}}))) {
     while (const std::optional<std::string> line = replies_.next(patience_seconds)) {
       Value message = read_message(*line);
-      if (message["at"].is_unknown()) return message;
-      at_work_ = from_value<std::vector<std::size_t>>(message["at"]);
+      if (!message["variant"].is_unknown()) {
+        told_variants_.push_back(from_value<Variant>(message["variant"]));
+      } else if (!read_into(at_work_, message["at"])) {
+        return message;
+      }
     }
   }
   if (replies_.has_timed_out()) {

@@ -65,6 +65,7 @@ class Worker final : public Executor {
   std::unique_ptr<ChildProcess> process_;
   LineReader replies_{-1};
   std::vector<std::size_t> at_work_;  // the places in the request that it last said it was at
+  std::vector<Variant> told_variants_;
   std::string loss_;
   Record faulty_engines_;      // see EngineTrials
   bool has_measured_ = false;  // the present process

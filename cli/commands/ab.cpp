@@ -19,14 +19,6 @@ std::optional<double> max_seconds_of(const std::string& text) {
   return seconds;
 }
 
-void show_differences(const std::vector<std::string>& lines) {
-  if (lines.empty()) {
-    std::cerr << "Nothing differs between the sides: the same program, libraries and settings.\n";
-  } else {
-    std::cerr << "The sides differ in:\n  " << join(lines, "\n  ") << '\n';
-  }
-}
-
 }  // namespace
 
 ExitStatus ab_command(const AbOptions& options) {
@@ -36,18 +28,14 @@ ExitStatus ab_command(const AbOptions& options) {
   std::ranges::replace_if(
       words, [](char c) { return c == '=' || c == ',' || c == '"' || c == '\''; }, ' ');
   std::ranges::for_each(parts_of(words, ' '), note_input_file);
-  ProgressBar progress = progress_on_stderr();
-  const Comparison comparison =
-      run_ab({.old_command = options.old_command,
-              .new_command = options.new_command,
-              .rules = gate.rules(),
-              .filter = gate.filter(),
-              .max_seconds = max_seconds_of(options.max_time),
-              .take_inputs = std::bind_front(&Gate::claim_reports, &gate),
-              .show_differences = show_differences,
-              .show_progress = std::bind_front(&ProgressBar::show, &progress)});
-  progress.clear();
-  return gate.report(comparison);
+  const AbRequest request{.old_command = options.old_command,
+                          .new_command = options.new_command,
+                          .rules = gate.rules(),
+                          .filter = gate.filter(),
+                          .max_seconds = max_seconds_of(options.max_time)};
+  AbSides sides = AbSides::started(request);
+  gate.claim_reports(sides.inputs());
+  return gate.report(run_ab(request, sides));
 }
 
 }  // namespace layer_bench

@@ -7,6 +7,7 @@
 #include "analysis/advice/advised_run.h"
 #include "analysis/advice/report_findings.h"
 #include "analysis/stored_inputs.h"
+#include "analysis/worker_server.h"
 #include "benchmarks/cases/lists.h"
 #include "benchmarks/runner/worker_pool.h"
 #include "cli/commands.h"
@@ -76,7 +77,7 @@ ExitStatus advise_command(AdviseOptions options) {
   if (std::isnan(options.largest_error)) throw InputError("--max-error takes a number from 0 to 1");
   options.run.profile.is_on = true;
   options.run.case_timeout = "0";  // `advise` has no flag that would allow more
-  if (options.run.is_worker) return worker_command(options.run);
+  if (options.run.is_worker) return serve_as_worker(options.run);
   const OutputOptions& output = options.run.output;
   std::optional<OutputFile> file;
   std::optional<OutputFile> page;

@@ -49,10 +49,7 @@ Gate::Gate(const GateOptions& options)
     }
     rules_.failing.insert(parse_enum<Verdict>(word));
   }
-  // A side of `ab` may build for minutes before it names its inputs.
-  for (const std::string& path : {options.markdown_file, options.junit_file, options.html_file}) {
-    if (!path.empty()) const OutputFile writable(path);
-  }
+  Outputs::expect_writable({options.markdown_file, options.junit_file, options.html_file});
 }
 
 void Gate::claim_reports(const std::vector<std::string>& inputs_of_workers) {

@@ -29,8 +29,8 @@ void check_usage(const ReportOptions& options) {
   }
 }
 
-Report load_report(const std::vector<std::string>& files, const PublishedOptions& options,
-                   Detail detail) {
+std::vector<Run> runs_to_report(const std::vector<std::string>& files,
+                                const PublishedOptions& options, Detail detail) {
   std::vector<Run> runs;
   for (const std::string& file : files) {
     if (std::ranges::count(files, file) > 1) throw InputError(file + " is given twice");
@@ -40,7 +40,7 @@ Report load_report(const std::vector<std::string>& files, const PublishedOptions
       std::ranges::none_of(runs, &Run::is_imported)) {
     throw InputError("--target and --recompute are for imported tables; a run has its own peaks");
   }
-  return report_with_findings(std::move(runs));
+  return runs;
 }
 
 TableChoice choice_of(const ReportOptions& options) {
@@ -56,9 +56,10 @@ ExitStatus report_command(const ReportOptions& options) {
   check_usage(options);
   const auto format = parse_enum<TableFormat>(options.format);
   const TableKind* kind = options.table.empty() ? nullptr : &table_kind(options.table);
+  const Detail of_table = kind == nullptr ? Detail::kBrief : kind->detail;
   Report report =
-      load_report(files_named(options.runs), options.published,
-                  kind == nullptr && options.html_file.empty() ? Detail::kBrief : Detail::kWhole);
+      report_with_findings(runs_to_report(files_named(options.runs), options.published,
+                                          options.html_file.empty() ? of_table : Detail::kWhole));
   const auto page =
       Outputs(options.forces).claim_if_given("--html", options.html_file, page_kind());
 

@@ -1,6 +1,7 @@
 
 
 #include "analysis/advice/report_findings.h"
+#include "analysis/worker_server.h"
 #include "benchmarks/runner/resumable_run.h"
 #include "benchmarks/runner/serving.h"
 #include "benchmarks/runner/session.h"
@@ -26,13 +27,11 @@ ExitStatus list_cases(RunOptions options) {
 }  // namespace
 
 ExitStatus run_command(const RunOptions& options) {
-  if (options.lists_only) return list_cases(options);
+  const bool serves_ab = options.is_worker && options.own_worker_device.empty();
+  if (options.lists_only && !serves_ab) return list_cases(options);
+  if (options.is_worker) return serve_as_worker(options);
   keep_piped_inputs(options.sweep);
-  return run_to_outputs(options, [](Run run) {
-    std::vector<Run> runs;
-    runs.push_back(std::move(run));
-    return run_page(report_with_findings(std::move(runs)), {}).html();
-  });
+  return run_to_outputs(options, page_with_findings);
 }
 
 ExitStatus profile_command(RunOptions options) {
@@ -41,7 +40,7 @@ ExitStatus profile_command(RunOptions options) {
     throw InputError("profile needs a network's name or file, such as vgg19 or model.onnx");
   }
   options.profile.is_on = true;
-  return options.is_worker ? worker_command(options) : run_command(options);
+  return run_command(options);
 }
 
 }  // namespace layer_bench

@@ -202,7 +202,7 @@ ExitStatus run_command_line(const std::vector<std::string>& words) {
   VerifyOptions verification{.run = {.command = words}};
   DoctorOptions doctor{.command = words};
   CommandTable commands{
-      {&app, [&] { return run.is_worker ? worker_command(run) : run_command(run); }},
+      {&app, [&] { return run_command(run); }},
       {&add_describe(app, description), [&] { return describe_command(description); }},
       {&add_plan(app, plan), [&] { return plan_command(plan); }},
       {&add_verify(app, verification), [&] { return verify_command(verification); }},

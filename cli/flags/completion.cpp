@@ -31,11 +31,6 @@ constexpr auto kScript = R"bash(_layer_bench() {{
 complete -o default -F _layer_bench layer_bench
 )bash";
 
-template <class Enum>
-Words names_of() {
-  return {EnumNames<Enum>::kNames.begin(), EnumNames<Enum>::kNames.end()};
-}
-
 std::string value_cases() {
   Words tables;
   for (const TableKind& kind : table_kinds()) tables.emplace_back(kind.name);
@@ -43,10 +38,10 @@ std::string value_cases() {
 
       {"--benchmark_format | --benchmark_out_format", {"console", "json", "csv"}},
 
-      {"--counters", names_of<CounterMode>()},
+      {"--counters", enum_names<CounterMode>()},
       {"--device", {"auto", "cpu", "cuda"}},
 
-      {"--format", names_of<TableFormat>()},
+      {"--format", enum_names<TableFormat>()},
 
       {"--network | --shapes-from", shipped_names("network")},
       {"--op", op_names()},

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 
 #include "layers/ops/attributes.h"
@@ -165,12 +164,9 @@ class Reshape final : public CopyingOp {
 
 // What lies past the end of an axis.
 enum class Border : std::uint8_t { kConstant, kEdge, kReflect, kWrap };
-
-template <>
-struct EnumNames<Border> {
-  static constexpr auto kKind = "mode";
-  static constexpr std::array kNames{"constant", "edge", "reflect", "wrap"};
-};
+inline EnumWords words_of(Border /*enum*/) {
+  return {"mode", {"constant", "edge", "reflect", "wrap"}};
+}
 
 // Adds elements at the ends of axes. A negative amount crops.
 class Pad final : public CopyingOp {

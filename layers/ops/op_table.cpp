@@ -25,7 +25,7 @@ auto maker(auto... extra) {
 }
 
 OpKind reduction(ReduceFunction function, std::string_view onnx, std::string_view aten) {
-  const char* name = EnumNames<ReduceFunction>::kNames.at(static_cast<std::size_t>(function));
+  const char* name = enum_names<ReduceFunction>().at(static_cast<std::size_t>(function)).c_str();
   OpKind kind({.ours = name, .onnx = onnx, .aten = aten}, maker<Reduce>(function),
               OpLayout::kOfInput, "axis keep");
   kind.operands = OperandForm::kReduction;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <memory>
 
@@ -10,12 +9,9 @@
 namespace layer_bench {
 
 enum class Pass : std::uint8_t { kForward, kBackwardData, kBackwardWeights };
-
-template <>
-struct EnumNames<Pass> {
-  static constexpr auto kKind = "pass";
-  static constexpr std::array kNames{"forward", "backward_data", "backward_weights"};
-};
+inline EnumWords words_of(Pass /*enum*/) {
+  return {"pass", {"forward", "backward_data", "backward_weights"}};
+}
 
 // What that pass of the op runs: a MissingOp if it has none.
 std::shared_ptr<const Op> op_of_pass(std::shared_ptr<const Op> forward, Pass pass);

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -13,12 +12,9 @@ namespace layer_bench {
 // What brings a sum of 8-bit products back into range: one scale, one for each output channel, or
 // those and one more for each row of the data.
 enum class Scales : std::uint8_t { kTensor, kChannel, kRow };
-
-template <>
-struct EnumNames<Scales> {
-  static constexpr auto kKind = "kind of scales";
-  static constexpr std::array kNames{"tensor", "channel", "row"};
-};
+inline EnumWords words_of(Scales /*enum*/) {
+  return {"kind of scales", {"tensor", "channel", "row"}};
+}
 
 // The types and the scales of a convolution, a dense layer or a matmul. The scales are the op's
 // last inputs, in fp32: those of the rows if it has them, and then the others.

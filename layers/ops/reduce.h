@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 
 #include "layers/ops/attributes.h"
@@ -10,12 +9,9 @@
 namespace layer_bench {
 
 enum class ReduceFunction : std::uint8_t { kSum, kMean, kMax, kMin };
-
-template <>
-struct EnumNames<ReduceFunction> {
-  static constexpr auto kKind = "op";
-  static constexpr std::array kNames{"reduce_sum", "reduce_mean", "reduce_max", "reduce_min"};
-};
+inline EnumWords words_of(ReduceFunction /*enum*/) {
+  return {"op", {"reduce_sum", "reduce_mean", "reduce_max", "reduce_min"}};
+}
 
 // Reduces some axes of its input, by default all of them, to one element.
 class Reduce final : public Op {

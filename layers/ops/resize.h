@@ -1,7 +1,5 @@
 #pragma once
 
-#include <array>
-
 #include "layers/ops/attributes.h"
 #include "layers/ops/op.h"
 
@@ -42,22 +40,14 @@ class Resize final : public Op {
   Record attributes_;
 };
 
-template <>
-struct EnumNames<Resize::Mode> {
-  static constexpr auto kKind = "mode";
-  static constexpr std::array kNames{"nearest", "linear"};
-};
+inline EnumWords words_of(Resize::Mode /*enum*/) { return {"mode", {"nearest", "linear"}}; }
 
-template <>
-struct EnumNames<Resize::Align> {
-  static constexpr auto kKind = "alignment";
-  static constexpr std::array kNames{"edges", "corners", "origin"};
-};
+inline EnumWords words_of(Resize::Align /*enum*/) {
+  return {"alignment", {"edges", "corners", "origin"}};
+}
 
-template <>
-struct EnumNames<Resize::Round> {
-  static constexpr auto kKind = "rounding";
-  static constexpr std::array kNames{"down", "up", "half_down", "half_up"};
-};
+inline EnumWords words_of(Resize::Round /*enum*/) {
+  return {"rounding", {"down", "up", "half_down", "half_up"}};
+}
 
 }  // namespace layer_bench

@@ -20,7 +20,7 @@ std::int64_t count_of(const Node& owner, const std::string& key, const Lookup& l
 
 template <class Enum>
 std::optional<Enum> choice_of(const Node& owner, const Lookup& lookup) {
-  const Node* node = owner.find(EnumNames<Enum>::kKind);
+  const Node* node = owner.find(words_of(Enum()).kind);
   if (node == nullptr) return std::nullopt;
   return node->blame([&] { return parse_enum<Enum>(respelled<Enum>(text_of(*node, lookup))); });
 }

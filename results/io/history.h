@@ -74,8 +74,7 @@ class History {
   std::vector<HistoryPoint> points(Subject subject, std::int64_t case_id,
                                    std::span<const HistoryRun* const> runs) const;
   // Those of CaseSummary, or the `message` of a case that was not measured. A total has the `calls`
-  // of
-  // each case in it, under `layers`.
+  // of each case in it, under `layers`.
   Record diagnostics(Subject subject, std::int64_t id) const;
   std::string text_of(std::int64_t run_id) const;
 

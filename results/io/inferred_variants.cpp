@@ -143,6 +143,16 @@ bool seems_whole(const Run& run) {
   });
 }
 
+// A sweep file's `op` leaves no trace in a run, but for layers that are all of one op.
+bool may_be_picked_by_op(const Variant& variant, const Run& run) {
+  const std::vector<std::string> words = stored_arguments(run.context);
+  return variant.network != "layer" &&
+         std::ranges::any_of(words,
+                             [](const std::string& word) { return word.starts_with("--sweep"); }) &&
+         std::ranges::count(variant.layers, variant.layers.front().op, &Member::op) ==
+             std::ssize(variant.layers);
+}
+
 // A variant as its rows come, with each member's place in its network if the row says.
 struct Gathered {
   Variant variant;
@@ -160,8 +170,8 @@ Variant finished(Gathered& gathered, const Run& run, bool is_whole) {
   if (variant.network.empty() && variant.adds_up) variant.network = variant.name;
   const bool has_gaps = gathered.has_places && !run.is_imported() &&
                         gathered.members.rbegin()->first >= std::ssize(gathered.members);
-  variant.lists_all_layers = is_whole && !has_gaps;
   for (auto& [place, member] : gathered.members) variant.layers.push_back(std::move(member));
+  variant.lists_all_layers = is_whole && !has_gaps && !may_be_picked_by_op(variant, run);
   return variant;
 }
 

@@ -111,6 +111,12 @@ Outputs::Outputs(bool forces, const std::vector<std::string>& inputs_of_workers)
   inputs_.insert(inputs_.end(), inputs_of_workers.begin(), inputs_of_workers.end());
 }
 
+void Outputs::expect_writable(std::initializer_list<std::string> paths) {
+  for (const std::string& path : paths) {
+    if (!path.empty()) const OutputFile writable(path);
+  }
+}
+
 OutputFile Outputs::claim(const std::string& option, const std::string& path,
                           const OutputKind& kind) {
   for (const std::string& input : inputs_) {

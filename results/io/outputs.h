@@ -48,6 +48,9 @@ class Outputs {
   // The inputs are those that this process has read, and those of its workers.
   explicit Outputs(bool forces, const std::vector<std::string>& inputs_of_workers = {});
 
+  // For a command whose inputs take long to learn, so that a mistyped folder is refused at once.
+  static void expect_writable(std::initializer_list<std::string> paths);
+
   // Throws InputError if the file cannot be written, is an input or is claimed already; and without
   // --force, if it holds something of another kind.
   OutputFile claim(const std::string& option, const std::string& path, const OutputKind& kind);

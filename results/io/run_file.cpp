@@ -37,10 +37,11 @@ void check_times(const Value& item, const Row& row) {
   if (item["real_time"].as<std::string>() != nullptr) throw InputError("its real_time is text");
 }
 
-void abridge(LayerFields& layer) {
-  if (layer.command.empty()) return;  // an imported row
-  std::string().swap(layer.command);
+void abridge(LayerFields& layer, Detail detail) {
+  if (detail == Detail::kWhole || layer.command.empty()) return;  // the latter is imported
   layer.others = Record();
+  if (detail != Detail::kWithCommand) std::string().swap(layer.command);
+  if (detail == Detail::kWithTensors) return;
   layer.memory = layer.counter_samples = Value();
   if (layer.bytes) layer.output_shapes = Value();
   for (KernelFields& kernel : layer.kernels) kernel.counter_samples = Value();
@@ -90,7 +91,7 @@ class RunParser {
         (row.repetition_index || !item["aggregate_name"].is_unknown())) {
       row.family_index = seen_[{row.name, row.repetition_index.value_or(0)}]++;
     }
-    if (detail_ == Detail::kBrief) abridge(row.layer);
+    abridge(row.layer, detail_);
     // Neighbours mostly have the same, and then share them.
     for (const auto field : {&LayerFields::sources, &LayerFields::attributes}) {
       if (!rows.empty() && rows.back().layer.*field == row.layer.*field) {

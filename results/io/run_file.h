@@ -12,8 +12,9 @@ namespace layer_bench {
 // `what` is the subject: "run.json: the run".
 void expect_readable_format(const std::string& what, const Value& format, int newest);
 
-// A summary and an overview need only the brief form of each row, which takes half the memory.
-enum class Detail : std::uint8_t { kWhole, kBrief };
+// How much of each measured row is kept. Most readers need only the brief form, which takes half
+// the memory; some tables need that with the row's command, or with its tensors and raw samples.
+enum class Detail : std::uint8_t { kWhole, kBrief, kWithCommand, kWithTensors };
 
 // Just what the text holds, which may be no rows and no variants. Throws InputError if it is no
 // run, or one of a later format.

@@ -167,8 +167,9 @@ Table cases_table_with(const Report& report, const Columns& columns) {
   for (const Section& section : report.sections) {
     const double total_seconds = section.total.seconds;
     for (const ReportedLayer& layer : section.layers) {
-      Record& row = table.rows.emplace_back(case_row(layer, section, total_seconds, counters));
+      Record row = case_row(layer, section, total_seconds, counters);
       if (!columns.empty()) keep_cells(row, columns);
+      table.add(std::move(row));
     }
   }
   if (!columns.empty()) table.columns = columns;
@@ -182,7 +183,7 @@ Table layers_table(const Report& report) {
     for (const ReportedLayer& layer : section.layers) {
       Cells cells = layer_cells(layer, section, first_input_of(layer));
       add_other_cells(value_of(layer.fields().others, "other_columns"), cells, table.columns);
-      table.rows.push_back(cells.flags(layer.flags).row());
+      table.add(cells.flags(layer.flags).row());
     }
   }
   return table;
@@ -211,7 +212,7 @@ Table kernels_table(const Report& report) {
           cells.text(metric, samples_text(samples_of(kernel, layer, metric)));
         }
         add_other_cells(kernel.fields->other_columns, cells, table.columns);
-        table.rows.push_back(cells.flags(layer.flags + kernel.fields->flags).row());
+        table.add(cells.flags(layer.flags + kernel.fields->flags).row());
       }
     }
   }
@@ -229,7 +230,7 @@ Table layer_kernels_table(const Report& report) {
       Cells cells = identity_of(layer, section);
       add_three_times(layer, section, cells);
       add_other_cells(value_of(layer.fields().others, "other_columns"), cells, table.columns);
-      table.rows.push_back(cells.work("layer", layer.work).flags(all_flags(layer)).row());
+      table.add(cells.work("layer", layer.work).flags(all_flags(layer)).row());
     }
   }
   return table;

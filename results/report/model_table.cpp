@@ -58,9 +58,12 @@ Table model_table(const Report& report) {
   }
   const Columns first{"variant",    "batch_size", "latency (ms)", "throughput (input/s)",
                       "best_batch", "layers",     "left_out"};
+  // A part has no latency.
+  const Columns of_parts =
+      report.part_text().empty() ? Columns{"coverage"} : Columns{"coverage", "model_duration (us)"};
   Table table{.columns = first + Columns{"model_duration (us)", "model_gpu_duration (us)"} +
                          work_columns("model") + Columns{"sources", "coverage", "lacks"},
-              .columns_for_people = first + Columns{"coverage"} + work_columns("model")};
+              .columns_for_people = first + of_parts + work_columns("model")};
   for (const Section& section : report.sections) {
     if (!section.adds_up()) continue;
     const Figure time{section.timed_layers() > 0 ? std::optional(section.total.seconds)
@@ -81,7 +84,7 @@ Table model_table(const Report& report) {
     if (section.is_gpu) {
       cells.figure("model_gpu_duration (us)", microseconds(work.seconds));
     }
-    table.rows.push_back(cells.work("model", work).row());
+    table.add(cells.work("model", work).row());
   }
   return table;
 }

@@ -99,7 +99,7 @@ Table modules_table(const Report& report) {
           .text("params", sum.params.value ? whole_if_exact(*sum.params.value) : Value());
       cells.text("module", sum.type).text("name", name);
       cells.text("left_out", sum.left_out);
-      table.rows.push_back(cells.text("point", field_text(section.settings, "point")).row());
+      table.add(cells.text("point", field_text(section.settings, "point")).row());
     }
   }
   return table;

@@ -93,7 +93,7 @@ Record add_published(const Section& section, Table& table) {
         cells.text(column, value);
       }
     }
-    table.rows.push_back(cells.row());
+    table.add(cells.row());
   }
   return section.operator_totals;
 }

@@ -81,7 +81,7 @@ std::vector<std::string> print_report_table(std::ostream& out, const Report& rep
     for (Table& of_network : modules_side_by_side(table, report)) {
       keep_first_rows(of_network, most_rows);
       of_network.heading = std::exchange(table.heading, "");
-      print_for_people(out << std::exchange(gap, "\n"), of_network, format, false);
+      print_for_people(out << std::exchange(gap, "\n"), std::move(of_network), format, false);
     }
     return report.notes;
   }
@@ -92,7 +92,7 @@ std::vector<std::string> print_report_table(std::ostream& out, const Report& rep
     table.columns = columns_for_people(table, format, has_variants);
   }
   if (is_for_people) {
-    print_for_people(out, table, format, !choice.columns.empty());
+    print_for_people(out, std::move(table), format, !choice.columns.empty());
     return report.notes;
   }
   append(table.about, {{"columns", table.columns}, {"notes", notes}});

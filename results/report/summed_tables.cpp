@@ -62,7 +62,7 @@ Table types_table(const Report& report) {
       cells.figure("duration percentage (%)", percent_of({sum.seconds}, {all.seconds}));
       cells.figure("allocated memory (bytes)", allocated);
       cells.figure("allocated memory percentage (%)", percent_of(allocated, all.allocated));
-      table.rows.push_back(cells.text("left_out", sum.left_out).row());
+      table.add(cells.text("left_out", sum.left_out).row());
     }
   }
   return table;
@@ -91,7 +91,7 @@ Table kernel_names_table(const Report& report) {
       cells.text("kernel_name", name).text("kernel_count", sum.launches);
       cells.figure("kernel_duration (us)", microseconds(sum.work.seconds));
       cells.figure("model_duration_percentage", percent_of({sum.work.seconds}, total));
-      table.rows.push_back(cells.work("kernel", sum.work).row());
+      table.add(cells.work("kernel", sum.work).row());
     }
   }
   return table;

@@ -34,14 +34,14 @@ Table whole_networks_table(const Report& report) {
 
 std::span<const TableKind> table_kinds() {
   static constexpr std::array kKinds{
-      TableKind{"cases", "Cases", cases_table},
-      TableKind{"layers", "Layers and memory", layers_table},
-      TableKind{"kernels", "Kernels", kernels_table},
+      TableKind{"cases", "Cases", cases_table, Detail::kWithCommand},
+      TableKind{"layers", "Layers and memory", layers_table, Detail::kWithTensors},
+      TableKind{"kernels", "Kernels", kernels_table, Detail::kWithTensors},
       TableKind{"layer-kernels", "Kernels by layer", layer_kernels_table},
       TableKind{"kernel-names", "Kernels by name", kernel_names_table},
       TableKind{"operators", "Operators", operators_table},
       TableKind{"modules", "Modules", modules_table},
-      TableKind{"types", "Types", types_table},
+      TableKind{"types", "Types", types_table, Detail::kWithTensors},
       TableKind{"model", "Model", model_table},
       TableKind{"end-to-end", "End to end", whole_networks_table},
       TableKind{"advice", "Advice", advice_table}};

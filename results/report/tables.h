@@ -3,6 +3,7 @@
 #include <span>
 #include <string>
 
+#include "results/io/run_file.h"
 #include "results/report/report.h"
 #include "results/table.h"
 
@@ -14,6 +15,7 @@ struct TableKind {
   const char* title;
   // It has no rows if the report lacks what it shows.
   Table (*make)(const Report&);
+  Detail detail = Detail::kBrief;  // that it needs of each row
 };
 
 std::span<const TableKind> table_kinds();

@@ -115,6 +115,26 @@ TEST_F(Ab, BadUsageIsToldBeforeAnythingRuns) {
       contains(scratch.run("layer_bench ab --old false").err, "--new needs a layer_bench command"));
 }
 
+TEST_F(Ab, AProfileThatIsSlowerEndToEndFailsThoughNoLayerIs) {
+  scratch.write("profile.sh", R"sh(echo '{"layer_bench_worker":1}'
+while read -r request; do
+  case $request in
+    *'"offer"'*) echo '{"cases":[{"name":"a","work":"a"}],"variants":[{"name":"n","network":"n",
+      "settings":{"profile":true},"layers":[{"layer":"a","case":"a"}]}]}' | tr -d '\n'; echo ;;
+    *'"rows"'*) echo '[{"layer":{"end_to_end":{"seconds":'"$1"'}}}]' ;;
+    *) echo '{"seconds":1}' ;;
+  esac
+done)sh");
+  for (const auto& [seconds, status] : {std::pair{2, 0}, {3, 1}}) {
+    const Finished run =
+        scratch.run("layer_bench ab --format json --old 'sh profile.sh 2' --new 'sh profile.sh " +
+                    std::to_string(seconds) + "'");
+    EXPECT_EQ(run.status, status) << run.out << run.err;
+    EXPECT_EQ(at(parse_json(run.out), "counts.same"), 1);
+    EXPECT_NEAR(number_at(parse_json(run.out), "networks.0.end_to_end.ratio"), seconds / 2.0, 1e-9);
+  }
+}
+
 TEST(AbOfNetworks, JudgesTheTotalFromEachSidesOwnLayersAndCalls) {
   const Scratch scratch;
   const auto network = [&](const std::string& file, const std::string& first) {

@@ -35,6 +35,18 @@ layers:
   Scratch scratch;
 };
 
+TEST_F(Running, SaysFirstWhatItsTotalIsSureToLack) {
+  const auto first_line = [&](const std::string& arguments) {
+    return split(run("--benchmark_dry_run " + arguments).err).at(0);
+  };
+  run("--benchmark_dry_run");  // which may first have to probe the peaks
+  EXPECT_FALSE(contains(first_line(""), "is a part"));
+  EXPECT_TRUE(contains(first_line("--op conv"), "2 relu layers that the options leave out"));
+  EXPECT_TRUE(contains(first_line("--shard 0/2"), "that this part of the run lacks"));
+  scratch.write("net.yaml", "layers: [{op: relu, input: [8]}, {op: unsupported, type: LSTM}]");
+  EXPECT_TRUE(contains(first_line(""), "without 1 LSTM layer that cannot run"));
+}
+
 // "benchmarks.*.layer.name string", for each value in the file.
 void add_fields(const Value& value, const std::string& path, std::set<std::string>& fields) {
   if (const auto* record = value.as<Record>()) {

@@ -192,6 +192,15 @@ TEST(StoredCommand, GivesItsArgumentsAlsoFromTheFirstReleasesText) {
   EXPECT_EQ(stored_arguments({}), Strings());
 }
 
+TEST(FirstRelease, ASweepOfOneOpMayBeOnlyAPartOfItsNetwork) {
+  MadeUpRun run = MadeUpRun::of(2);
+  EXPECT_TRUE(run.summary().variants.at(0).lists_all_layers);
+  run.context = {{"command", "layer_bench --sweep s.yaml"}};
+  EXPECT_FALSE(run.summary().variants.at(0).lists_all_layers);
+  run.cases.push_back({"relu/net/last/fp32/auto/b1"});
+  EXPECT_TRUE(run.summary().variants.at(0).lists_all_layers);
+}
+
 TEST(JsonReader, IsStrictButForRunFiles) {
   EXPECT_TRUE(contains(input_error([] { read_json("[NaN]", "f"); }), "not valid JSON"));
   EXPECT_EQ(read_run_json("[NaN]", "f").value.items().at(0).as_number(), std::nullopt);

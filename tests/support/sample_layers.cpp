@@ -68,15 +68,14 @@ std::string random_general_layer(Dice& dice, std::int64_t largest) {
       return fmt::format("op: l2_normalize, input: {}, axis: {}", first, axis);
     case 5:
       return fmt::format("op: {}, input: {}, axis: [{}, {}], keep: {}",
-                         any_of(EnumNames<ReduceFunction>::kNames), first, axis,
+                         any_of(enum_names<ReduceFunction>()), first, axis,
                          (axis + 2) % std::ssize(shape), size % 2 == 0);
     case 6:
       return fmt::format("op: pad, input: {}, axis: {}, before: {}, after: {}, mode: {}", first,
-                         axis, size - 1, size / 2, any_of(EnumNames<Border>::kNames));
+                         axis, size - 1, size / 2, any_of(enum_names<Border>()));
     case 7:
       return fmt::format("op: resize, input: {}, size: {}, mode: {}, align: {}", first, other[axis],
-                         size % 2 == 0 ? "linear" : "nearest",
-                         any_of(EnumNames<Resize::Align>::kNames));
+                         size % 2 == 0 ? "linear" : "nearest", any_of(enum_names<Resize::Align>()));
     case 8:
       return fmt::format("op: gather, input: [{}, [{}]], axis: {}", first, other[axis], axis);
     case 9:

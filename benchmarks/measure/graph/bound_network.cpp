@@ -47,7 +47,7 @@ void check_room(const Device& device, const MemoryPlan& plan) {
   const std::int64_t largest = std::ranges::max(plan.lifetimes, {}, &Lifetime::bytes).bytes;
   const std::int64_t on_host = largest + plan.placement.bytes - plan.given_bytes;
   const std::int64_t for_checks =
-      checked_add(largest, device.description().kind == DeviceKind::kCpu ? on_host : 0);
+      checked_add(largest, device.description().is_host() ? on_host : 0);
   const std::int64_t needed = checked_add(plan.placement.bytes, for_checks);
   if (needed <= device.available_bytes()) return;
   throw Unsupported(fmt::format(

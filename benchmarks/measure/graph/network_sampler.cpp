@@ -256,7 +256,7 @@ std::vector<Answer> NetworkSampler::measure(const Case& wanted, const Request& r
   const CrowdingWatch watch;
   const NetworkSamples samples =
       take_rounds(network, bound_->graph, variant.settings.cache == CacheMode::kCold, request.rule);
-  const bool was_crowded = device_->description().threads > 0 && watch.was_crowded();
+  const bool was_crowded = device_->description().is_host() && watch.was_crowded();
   const std::optional<PerProbe> probed =
       probes == nullptr ? std::nullopt : std::optional(probes->take());
   if (request.wants_counters && !progress.has_counters) look_at_each_layer(request.rule, progress);

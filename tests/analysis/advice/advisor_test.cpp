@@ -74,8 +74,7 @@ class Advising : public ::testing::Test {
     return advise(device, {.sweep = sweep,
                            .command_start = {"lb"},
                            .largest_error = largest_error,
-                           .race_seconds = 0,
-                           .show_progress = [](const auto& /*activity*/) {}})
+                           .race_seconds = 0})
         .as_record();
   }
 

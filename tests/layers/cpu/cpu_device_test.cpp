@@ -45,7 +45,7 @@ TEST(CpuDevice, GetsInt8ProductsRightWithEachKindOfScales) {
   const auto cpu = open_device("cpu", 0);
   for (const std::string product : {"op: dense, input: [2, 3, 40], channels: 9, bias: true",
                                     "op: matmul, input: [[2, 3, 40], [2, 40, 9]]"}) {
-    for (const char* scales : EnumNames<Scales>::kNames) {
+    for (const std::string& scales : enum_names<Scales>()) {
       for (const char* output : {"int8", "fp32"}) {
         const std::string fields = product + ", scales: " + scales + ", output_dtype: " + output;
         EXPECT_EQ(try_op(*cpu, *op_from(fields, DType::kInt8), LayoutChoice::kAuto), "") << fields;

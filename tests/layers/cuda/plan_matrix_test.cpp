@@ -27,7 +27,7 @@ std::vector<Setting> settings(bool slow) {
   constexpr std::size_t kQuickStride = 20;
   std::vector<Setting> chosen;
   for (const char* gpu : {"t4", "a100", "l4", "h100", "b200"}) {
-    for (const char* dtype : EnumNames<DType>::kNames) {
+    for (const std::string& dtype : enum_names<DType>()) {
       for (const LayoutChoice layout : {LayoutChoice::kNchw, LayoutChoice::kNhwc}) {
         const Setting setting{gpu, parse_enum<DType>(dtype), layout};
         if (is_index_type(setting.dtype)) continue;

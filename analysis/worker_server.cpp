@@ -1,6 +1,4 @@
-#include <unistd.h>
-
-#include <iostream>
+#include "analysis/worker_server.h"
 
 #include "analysis/advice/advisor.h"
 #include "benchmarks/runner/identity.h"
@@ -8,11 +6,9 @@
 #include "benchmarks/runner/saved_tensors.h"
 #include "benchmarks/runner/serving.h"
 #include "benchmarks/runner/session.h"
-#include "cli/commands.h"
 #include "importers/selection.h"
 #include "support/fields.h"
 #include "support/json.h"
-#include "support/terminal.h"
 
 namespace layer_bench {
 namespace {
@@ -21,15 +17,11 @@ namespace {
 class Server {
  public:
   // The device is opened now, so that no case's time limit has to allow for that.
-  Server(const RunOptions& options, LocalExecutor::Announce announce)
-      : options_(options),
-        announce_(announce),
-        session_(options, load_selection(options)),
-        devices_(session_.open()),
-        executor_(session_.executor(std::move(announce))) {}
+  Server(const RunOptions& options, const ParentLink& parent)
+      : options_(options), parent_(parent) {}
 
   Value reply_to(const std::string& what, const Value& about) {
-    if (what == "offer") return to_value(session_.manifest());
+    if (what == "offer") return offer();
     if (what == "rows") return rows(checked(from_value<RowsRequest>(about)));
     if (what == "layers") return layers(checked(from_value<RowsRequest>(about)));
     if (what == "slice") return to_value(executor_.slice(about.text()));
@@ -41,6 +33,18 @@ class Server {
   }
 
  private:
+  bool is_own() const { return !options_.own_worker_device.empty(); }
+
+  // A large sweep's variants go ahead one by one, so that the parent reads them meanwhile.
+  Value offer() {
+    Manifest manifest = session_.manifest();
+    if (!is_own()) return to_value(manifest);
+    for (const Variant& variant : std::exchange(manifest.variants, {})) {
+      parent_.tell(to_json(Record{{"variant", to_value(variant)}}));
+    }
+    return to_value(manifest);
+  }
+
   RowsRequest checked(RowsRequest request) const {
     if (request.digest.empty() || request.digest == session_.digest()) return request;
     throw InputError("a network or a sweep file has been changed since the run began");
@@ -62,20 +66,12 @@ class Server {
 
   Record advice(const Value& about) {
     Device& device = devices_.device_for(session_.cases().front().variant->threads());
-    const bool has_terminal = is_capable_terminal(STDERR_FILENO);
-    const AdviceList list =
-        advise(device, {.sweep = load_selection(options_).sweep,
-                        .command_start = command_start(options_, device.description()),
-                        .largest_error = about["largest_error"].as_number().value_or(0),
-                        .crashed_trials = about["crashed_trials"].fields(),
-                        .announce = announce_,
-                        .show_progress = [&](const std::string& activity) {
-                          if (has_terminal) {
-                            std::cerr << "\r\033[Ktrying " << shortened(activity, 70);
-                          }
-                        }});
-    if (has_terminal) std::cerr << "\r\033[K";
-    return list.as_record();
+    return advise(device, {.sweep = load_selection(options_).sweep,
+                           .command_start = command_start(options_, device.description()),
+                           .largest_error = about["largest_error"].as_number().value_or(0),
+                           .crashed_trials = about["crashed_trials"].fields(),
+                           .announce = announce_})
+        .as_record();
   }
 
   Identity identity(const std::vector<std::string>& further_variables) const {
@@ -86,27 +82,27 @@ class Server {
   }
 
   const RunOptions& options_;
-  LocalExecutor::Announce announce_;
+  const ParentLink& parent_;
+  LocalExecutor::Announce announce_ = [this](const std::vector<std::size_t>& places) {
+    if (is_own()) parent_.tell(to_json(Record{{"at", places}}));
+  };
   std::string cores_ = allowed_cores();
-  Session session_;
-  DeviceSession& devices_;
-  LocalExecutor executor_;
+  Session session_{options_, load_selection(options_)};
+  DeviceSession& devices_ = session_.open();
+  LocalExecutor executor_ = session_.executor(announce_);
 };
 
 }  // namespace
 
-ExitStatus worker_command(RunOptions options) {
+ExitStatus serve_as_worker(RunOptions options) {
   const bool is_own = !options.own_worker_device.empty();
-  if (is_own && options.lists_only) return run_command(options);
+
   std::erase_if(options.command, [](const std::string& word) {
     return word == kWorkerFlag || word.starts_with(kOwnWorkerFlag);
   });
   if (is_own) options.device = options.own_worker_device;
   return serve(is_own, [&](ParentLink& parent) {
-    const auto announce = [&parent, is_own](const std::vector<std::size_t>& places) {
-      if (is_own) parent.tell(to_json(Record{{"at", places}}));
-    };
-    return std::bind_front(&Server::reply_to, std::make_shared<Server>(options, announce));
+    return std::bind_front(&Server::reply_to, std::make_shared<Server>(options, parent));
   });
 }
 
