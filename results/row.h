@@ -134,6 +134,7 @@ struct LayerFields {
   std::optional<EndToEnd> end_to_end;
   std::optional<int> process;
   std::string device;
+  Value machine_speed;
 };
 
 // One repetition of a case, or a statistic over its repetitions, in Google Benchmark's schema.

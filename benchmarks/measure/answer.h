@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "benchmarks/measure/engine_trials.h"
+#include "benchmarks/measure/machine_probes.h"
 #include "benchmarks/measure/sampling.h"
 #include "counters/readings.h"
 #include "results/case_time.h"
@@ -53,8 +54,9 @@ struct Answer {
   bool is_own = false;
   std::string fallback;
   Samples samples;
-  bool was_crowded = false;   // see CrowdingWatch
-  std::vector<Visit> visits;  // none unless probes were wanted
+  bool was_crowded = false;              // see CrowdingWatch
+  std::vector<Visit> visits;             // none unless probes were wanted
+  std::optional<Conditions> conditions;  // likewise; only of a device whose speed they can tell
   Readings readings;
   std::optional<InContext> in_context;
 };

@@ -2,6 +2,7 @@
 
 #include <omp.h>
 
+#include <cmath>
 #include <filesystem>
 #include <fstream>
 
@@ -26,7 +27,7 @@ Kernel on_every_thread(const auto& work) {
 
 Kernel update_in_place(const Buffer& memory) {
   const std::span all(static_cast<std::byte*>(memory.data()), memory.bytes());
-  return on_every_thread([all, update = widest_probe_loops().memory.back()] {
+  return on_every_thread([all, update = widest_probe_loops().update] {
     update(all.subspan(kBytesOfEachThread * omp_get_thread_num(), kBytesOfEachThread));
   });
 }
@@ -73,9 +74,28 @@ MachineProbes::MachineProbes(Device& device) : device_(&device), nothing_(device
 }
 
 PerProbe MachineProbes::take() {
-  return {seconds_of(*device_, compute_), integer_ ? seconds_of(*device_, integer_) : 0,
-          seconds_of(*device_, stream_memory_, 1, memory_.get()),
-          seconds_of(*device_, nothing_, kEmptyLaunches)};
+  return taken_.emplace_back(PerProbe{seconds_of(*device_, compute_),
+                                      integer_ ? seconds_of(*device_, integer_) : 0,
+                                      seconds_of(*device_, stream_memory_, 1, memory_.get()),
+                                      seconds_of(*device_, nothing_, kEmptyLaunches)});
+}
+
+Conditions MachineProbes::conditions() {
+  constexpr std::size_t kLatest = 8;
+  while (taken_.size() < kLatest) take();
+  // Ever more seldom, so that a long sweep stays linear.
+  if (taken_.size() > taken_for_launch_ + (taken_for_launch_ / kLatest)) {
+    std::vector<double> launches;
+    for (const auto& [compute, integer, memory, launch] : taken_) launches.push_back(launch);
+    launch_seconds_ = median(std::move(launches));
+    taken_for_launch_ = taken_.size();
+  }
+  Conditions found{INFINITY, INFINITY, launch_seconds_};
+  for (const auto& [compute, integer, memory, launch] : std::span(taken_).last(kLatest)) {
+    found.compute_seconds = std::min(found.compute_seconds, compute);
+    found.memory_seconds = std::min(found.memory_seconds, memory);
+  }
+  return found;
 }
 
 CrowdingWatch::CrowdingWatch() : waited_before_(seconds_in_run_queues()) {}

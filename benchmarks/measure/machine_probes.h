@@ -8,6 +8,14 @@
 
 namespace layer_bench {
 
+// What a process's probes so far say about its machine.
+struct Conditions {
+  // The best of the latest eight, since one probe is noisy, and noise only slows it.
+  double compute_seconds = 0;
+  double memory_seconds = 0;
+  double launch_seconds = 0;  // the median of all
+};
+
 // Tells how fast the machine is just now, in about two milliseconds. Stored runs are compared by
 // these times, so the work behind them must never change.
 class MachineProbes {
@@ -15,6 +23,8 @@ class MachineProbes {
   explicit MachineProbes(Device& device);
 
   PerProbe take();
+  // It first takes any that the process still lacks for that.
+  Conditions conditions();
 
  private:
   Device* device_;
@@ -23,6 +33,9 @@ class MachineProbes {
   Kernel integer_;  // on a CPU
   Kernel stream_memory_;
   Kernel nothing_;
+  std::vector<PerProbe> taken_;
+  double launch_seconds_ = 0;
+  std::size_t taken_for_launch_ = 0;  // when that median was last worked out
 };
 
 // Notices other work on this process's cores. Samples cannot show that, since a thread that waits

@@ -83,6 +83,30 @@ Record memory_of(const Op& op, const Answer& answer, const RunFacts& facts) {
           {place + "_persistent_mem_bytes", memory.weight_bytes}};
 }
 
+// A machine that seems slower than this had its probes interrupted.
+std::optional<MachineSpeed> speed_of(const Answer& answer, const RunFacts& facts) {
+  constexpr double kSlowest = 0.5;
+  const Peaks* peaks = facts.probed_peaks;
+  if (!answer.conditions || peaks == nullptr || peaks->compute_probe_seconds == 0) {
+    return std::nullopt;
+  }
+  const auto share = [&](double then, double now) {
+    return rounded(std::max(kSlowest, then / now), 3);
+  };
+  return MachineSpeed{share(peaks->compute_probe_seconds, answer.conditions->compute_seconds),
+                      share(peaks->memory_probe_seconds, answer.conditions->memory_seconds)};
+}
+
+// The floor is that of the machine as it is now, and not as it was when its peaks were probed.
+Readings at_speed(Readings readings, const Op& op, const Peaks& peaks, const MachineSpeed& speed) {
+  const auto floor = readings.layer.find(metrics::kFloorSeconds.name);
+  if (floor == readings.layer.end()) return readings;
+  const Cost cost = op.cost();
+  floor->second.value = peaks.floor_seconds(static_cast<double>(cost.needed_flops), op.dtype(),
+                                            cost.needed_bytes, cost.write_bytes, speed);
+  return readings;
+}
+
 bool beats_its_roofline(const Case& asked, const Answer& answer, const Counters& counters) {
   constexpr double kHighestPlausiblePercent = 105;
   const auto percent = counters.find(metrics::kRooflinePercent.name);
@@ -149,10 +173,10 @@ std::vector<std::string> warnings_for(const Case& asked, const Answer& answer,
   if (answer.samples.includes_host) {
     warnings.emplace_back("the time includes the host's, because a launch waited for the GPU");
   }
-  if (facts.has_probed_peaks && beats_its_roofline(asked, answer, counters)) {
+  if (facts.probed_peaks != nullptr && beats_its_roofline(asked, answer, counters)) {
     warnings.emplace_back(
-        "faster than the roofline allows, so the machine may have been busy when its peaks were "
-        "probed; --probe-peaks does that again");
+        "faster than the roofline allows, so the machine's speed may have changed between the "
+        "probes and the samples; if that recurs, --probe-peaks finds the peaks again");
   }
   return warnings;
 }
@@ -214,12 +238,18 @@ Measurement measurement_of(const Case& asked, const Answer& answer, const Case& 
   }
   if (&measured != &asked) layer.shared_with = measured.name;
 
-  const Readings readings = with_derived(answer.readings, asked.op().cost(), result.seconds);
+  const std::optional<MachineSpeed> speed = speed_of(answer, facts);
+  if (speed) layer.machine_speed = Record{{"compute", speed->compute}, {"memory", speed->memory}};
+  const Readings readings = with_derived(
+      speed ? at_speed(answer.readings, asked.op(), *facts.probed_peaks, *speed) : answer.readings,
+      asked.op().cost(), result.seconds);
   const Counters& counters = readings.layer;
   result.counters = values_of(counters);
   layer.sources = sources_of(counters);
   layer.counter_samples = raw_samples_of(counters);
-  if (const auto limiter = limiter_of(counters, facts.launch_seconds)) {
+  const double launch_seconds =
+      answer.conditions ? answer.conditions->launch_seconds : facts.launch_seconds;
+  if (const auto limiter = limiter_of(counters, launch_seconds)) {
     layer.limiter = name_of(*limiter);
   }
   layer.warnings = warnings_for(asked, answer, counters, facts);
@@ -268,6 +298,7 @@ LayerFields layer_of_aggregate(std::span<const Measurement> repetitions) {
   layer.disturbed.reset();
   layer.visits.clear();
   layer.process.reset();
+  layer.machine_speed = {};
   layer.counter_samples = {};
   if (layer.slow_own_kernel) {
     layer.slow_own_kernel =

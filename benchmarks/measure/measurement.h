@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "benchmarks/measure/sampler.h"
+#include "counters/roofline/peaks.h"
 
 // From a sampler's answer to what a row says.
 namespace layer_bench {
@@ -14,7 +15,7 @@ namespace layer_bench {
 struct RunFacts {
   std::vector<std::string> command_start;  // the program, its device, and its counters
   double launch_seconds = 0;
-  bool has_probed_peaks = false;
+  const Peaks* probed_peaks = nullptr;  // none if they come from a data sheet
   bool is_host = true;
   double full_clock_hz = 0;  // of a GPU
 };

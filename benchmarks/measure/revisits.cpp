@@ -21,6 +21,12 @@ void pool(Answer& pooled, const Answer& visit) {
     return;
   }
   append_all(pooled.visits, visit.visits);
+  if (const std::optional<Conditions> earlier = std::exchange(pooled.conditions, visit.conditions);
+      earlier && pooled.conditions) {
+    Conditions& best = *pooled.conditions;
+    best.compute_seconds = std::min(best.compute_seconds, earlier->compute_seconds);
+    best.memory_seconds = std::min(best.memory_seconds, earlier->memory_seconds);
+  }
   if (visit.was_crowded && !pooled.was_crowded) return;
   if (pooled.was_crowded && !visit.was_crowded) pooled.samples = {};
   pooled.was_crowded = visit.was_crowded;

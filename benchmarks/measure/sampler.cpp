@@ -15,7 +15,11 @@ Answer Sampler::answer(const Request& request) {
                  " failed";
   };
   try {
-    return measure(request);
+    Answer found = measure(request);
+    if (request.wants_probes && device_->description().is_host()) {
+      found.conditions = probes_->conditions();
+    }
+    return found;
   } catch (const FaultyEngine& fault) {
     break_down();
     return {.outcome = Outcome::kFailed,

@@ -11,13 +11,28 @@
 namespace layer_bench {
 namespace {
 
+Peaks probed_peaks(Device& device) {
+  MachineProbes probes(device);
+  Conditions best = probes.conditions();
+  Peaks peaks = probe_cpu_peaks(device, [&] {
+    const auto [compute, integer, memory, launch] = probes.take();
+    best.compute_seconds = std::min(best.compute_seconds, compute);
+    best.memory_seconds = std::min(best.memory_seconds, memory);
+  });
+  peaks.compute_probe_seconds = best.compute_seconds;
+  peaks.memory_probe_seconds = best.memory_seconds;
+  return peaks;
+}
+
 Peaks find_peaks(Device& device, bool ignores_cache) {
-  if (device.description().kind == DeviceKind::kCuda) return gpu_peaks(device.description());
+  if (!device.description().is_host()) return gpu_peaks(device.description());
   const std::filesystem::path file = peaks_cache_file(device.description());
-  if (const auto cached = load_peaks(file); cached && !ignores_cache) return *cached;
+  // The first release kept one bandwidth, and no probes.
+  const std::optional<Peaks> cached = load_peaks(file);
+  if (cached && cached->write_bytes_per_second && !ignores_cache) return *cached;
   say("probing this CPU's peaks on " + counted(device.description().threads, "thread") +
       ", which later runs reuse");
-  const Peaks peaks = probe_cpu_peaks(device);
+  const Peaks peaks = probed_peaks(device);
   try {
     if (!file.empty()) save_peaks(peaks, file);
   } catch (const std::exception& error) {
@@ -58,6 +73,7 @@ const Capacity& DeviceSession::capacity_for(int threads) {
     capacities_[threads] = {.device = device.description(),
                             .peaks = find_peaks(device, probes_peaks_),
                             .launch_seconds = measure_launch_seconds(device)};
+    capacities_[threads].peaks.cache_bytes = device.description().last_level_cache_bytes;
   }
   return capacities_.at(threads);
 }

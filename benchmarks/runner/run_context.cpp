@@ -108,7 +108,8 @@ Record describe_peaks(const Peaks& peaks) {
   for (const auto& [dtype, rate] : peaks.flops_per_second) flops.emplace_back(name_of(dtype), rate);
   return {{"source", name_of(peaks.source)},
           {"flops_per_second", flops},
-          {"bytes_per_second", peaks.bytes_per_second}};
+          {"bytes_per_second", peaks.bytes_per_second},
+          {"write_bytes_per_second", peaks.write_bytes_per_second}};
 }
 
 std::vector<std::string> command_start(const RunOptions& options, const DeviceDescription& device) {

@@ -26,8 +26,9 @@ std::string first_part_of(std::span<const Variant> variants, std::span<const Cas
       const auto found = expected.find(member.case_name);
       return found == expected.end() ? LayerTime() : LayerTime::of(found->second, 0);
     });
-    if (variant.adds_up && total.layers > 0 && !total.lacks.empty())
+    if (variant.adds_up && total.layers > 0 && !total.lacks.empty()) {
       return part_text(variant.name, total);
+    }
   }
   return "";
 }
@@ -120,7 +121,7 @@ RunFacts Session::facts_for(const Case& each) {
   const Capacity& capacity = devices_.capacity_for(each.variant->threads());
   return {.command_start = command_start(options_, capacity.device),
           .launch_seconds = capacity.launch_seconds,
-          .has_probed_peaks = capacity.peaks.source == Source::kMeasured,
+          .probed_peaks = capacity.peaks.source == Source::kMeasured ? &capacity.peaks : nullptr,
           .is_host = capacity.device.is_host(),
           .full_clock_hz = capacity.device.gpu.clock_hz};
 }

@@ -50,13 +50,14 @@ std::int64_t probe_bytes(const Device& cpu) {
 
 }  // namespace
 
-Peaks probe_cpu_peaks(Device& cpu) {
+Peaks probe_cpu_peaks(Device& cpu, const std::function<void()>& between_rounds) {
   constexpr double kSeconds = 3;
   const ProbeLoops loops = widest_probe_loops();
   const std::unique_ptr<Buffer> buffer = cpu.allocate(probe_bytes(cpu));
 
   Peaks peaks;
-  double bandwidth = 0;
+  double read_rate = 0;
+  double write_rate = 0;
   // The probes take turns, so that a slow spell costs each of them only a round or two.
   const WallClock clock;
   while (clock.seconds() < kSeconds) {
@@ -65,11 +66,13 @@ Peaks probe_cpu_peaks(Device& cpu) {
     for (const auto& [dtype, loop] : loops.arithmetic) {
       peaks.flops_per_second[dtype] = std::max(peaks.flops_per_second[dtype], probe_flops(loop));
     }
-    for (const MemoryLoop loop : loops.memory) {
-      bandwidth = std::max(bandwidth, probe_bandwidth(cpu, *buffer, loop));
-    }
+    read_rate = std::max(read_rate, probe_bandwidth(cpu, *buffer, loops.read));
+    between_rounds();
+    write_rate = std::max(write_rate, probe_bandwidth(cpu, *buffer, loops.write));
+    between_rounds();
   }
-  peaks.bytes_per_second = bandwidth;
+  peaks.bytes_per_second = read_rate;
+  peaks.write_bytes_per_second = write_rate;
   // Where a narrow type has no faster instruction, libraries widen it to fp32.
   for (const DType narrow : loops.narrow_types) {
     double& peak = peaks.flops_per_second[narrow];

@@ -41,7 +41,7 @@ struct MultiplyAdd {
   }
 };
 
-enum class Access : std::uint8_t { kRead, kCopy, kUpdate };
+enum class Access : std::uint8_t { kRead, kWrite, kUpdate };
 
 template <class Vector, Access kAccess>
 struct Stream {
@@ -49,11 +49,12 @@ struct Stream {
     auto* vectors = reinterpret_cast<Vector*>(memory.data());
     const std::size_t length = memory.size() / sizeof(Vector) / kStreams;
     std::array<Vector, kStreams> sums{};
+
     for (std::size_t i = 0; i < length; ++i) {
       for (std::size_t stream = 0; stream < kStreams; ++stream) {
         Vector& vector = vectors[(stream * length) + i];
         if (kAccess == Access::kRead) sums[stream] += vector;
-        if (kAccess == Access::kCopy && stream % 2 == 0) (&vector)[length] = vector + 1.0F;
+        if (kAccess == Access::kWrite) vector = Vector{} + 1.0F;
         if (kAccess == Access::kUpdate) vector += 1.0F;
       }
     }
@@ -119,14 +120,19 @@ using Ints8 [[gnu::vector_size(32)]] = long long;
   return 2.0 * sizeof sums * static_cast<double>(steps);
 }
 
-// Without VNNI a multiply-add of bytes takes two multiplies, and an add that other ports can do.
+// Without VNNI a multiply-add of bytes takes two multiplies and an add. As in a convolution, only
+// the add waits for the step before.
 [[gnu::target("avx2")]] double multiply_add_bytes(std::int64_t steps) {
   __m256i bytes = _mm256_set1_epi32(1);
   std::array<Ints8, kChains> sums{};
   conceal(bytes);
   conceal(sums);
   for (std::int64_t step = 0; step < steps; ++step) {
-    for (Ints8& sum : sums) sum = _mm256_madd_epi16(_mm256_maddubs_epi16(sum, bytes), bytes);
+#pragma GCC unroll 12
+    for (Ints8& sum : sums) {
+      asm volatile("" : "+x"(bytes));
+      sum = _mm256_add_epi32(sum, _mm256_madd_epi16(_mm256_maddubs_epi16(bytes, bytes), bytes));
+    }
   }
   conceal(sums);
   return 2.0 * sizeof sums * static_cast<double>(steps);
@@ -141,9 +147,9 @@ ProbeLoops loops_for() {
                           Isa::template run<MultiplyAdd<float, sizeof(Vector)>, std::int64_t>},
                          {DType::kFp64,
                           Isa::template run<MultiplyAdd<double, sizeof(Vector)>, std::int64_t>}},
-          .memory = {Isa::template run<Stream<Vector, Access::kRead>>,
-                     Isa::template run<Stream<Vector, Access::kCopy>>,
-                     Isa::template run<Stream<Vector, Access::kUpdate>>},
+          .read = Isa::template run<Stream<Vector, Access::kRead>>,
+          .write = Isa::template run<Stream<Vector, Access::kWrite>>,
+          .update = Isa::template run<Stream<Vector, Access::kUpdate>>,
           .narrow_types = {DType::kFp16, DType::kBf16, DType::kFp8}};
 }
 

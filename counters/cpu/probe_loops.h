@@ -21,7 +21,9 @@ using MemoryLoop = double (*)(std::span<std::byte> memory);
 struct ProbeLoops {
   const char* instruction_set = "";
   std::map<DType, ArithmeticLoop> arithmetic;
-  std::vector<MemoryLoop> memory;   // a read, a copy and an update in place
+  MemoryLoop read = nullptr;
+  MemoryLoop write = nullptr;
+  MemoryLoop update = nullptr;      // in place
   std::vector<DType> narrow_types;  // without those of matrix units (AMX), which have no probe
 };
 

@@ -53,6 +53,11 @@ std::optional<Peaks> load_peaks(const std::filesystem::path& file) {
       peaks.flops_per_second[parse_enum<DType>(entry.key)] = rate_of(entry);
     }
     if (!peaks.flops_per_second.contains(DType::kFp32)) return std::nullopt;
+    if (const yaml::Node* writes = root.find("write_bytes_per_second")) {
+      peaks.write_bytes_per_second = rate_of(*writes);
+      peaks.compute_probe_seconds = rate_of(root.at("compute_probe_seconds"));
+      peaks.memory_probe_seconds = rate_of(root.at("memory_probe_seconds"));
+    }
     return peaks;
   } catch (const InputError&) {
     return std::nullopt;
@@ -65,9 +70,16 @@ void save_peaks(const Peaks& peaks, const std::filesystem::path& file) {
     rates.push_back(fmt::format("{}: {}", name_of(dtype), rate));
   }
   std::filesystem::create_directories(file.parent_path());
-  OutputFile(file).write(fmt::format("format: {}\nbytes_per_second: {}\nflops_per_second: {{{}}}\n",
-                                     kFormatVersion, peaks.bytes_per_second.value_or(0),
-                                     join(rates, ", ")));
+  std::string text =
+      fmt::format("format: {}\nbytes_per_second: {}\nflops_per_second: {{{}}}\n", kFormatVersion,
+                  peaks.bytes_per_second.value_or(0), join(rates, ", "));
+  if (peaks.write_bytes_per_second) {
+    text += fmt::format(
+        "write_bytes_per_second: {}\ncompute_probe_seconds: {:.12f}\nmemory_probe_seconds: "
+        "{:.12f}\n",
+        *peaks.write_bytes_per_second, peaks.compute_probe_seconds, peaks.memory_probe_seconds);
+  }
+  OutputFile(file).write(text);
 }
 
 }  // namespace layer_bench

@@ -3,28 +3,46 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <limits>
 
 #include "counters/plugin_adapter.h"
 
 namespace layer_bench {
 
+// Layers of indices do an operation an element at most, so any vector unit's peak serves.
+std::optional<double> Peaks::rate_in(DType dtype) const {
+  const auto found = flops_per_second.find(is_index_type(dtype) ? DType::kFp32 : dtype);
+  return found == flops_per_second.end() ? std::nullopt : std::optional(found->second);
+}
+
+double Peaks::floor_seconds(double flops, DType dtype, std::int64_t bytes,
+                            std::int64_t written_bytes, const MachineSpeed& speed) const {
+  constexpr double kUnbounded = std::numeric_limits<double>::infinity();
+  const double read_rate = bytes_per_second.value_or(kUnbounded);
+  const std::int64_t written_back =
+      write_bytes_per_second ? std::clamp<std::int64_t>(written_bytes - cache_bytes, 0, bytes) : 0;
+  const double moving =
+      (static_cast<double>(bytes - written_back) / read_rate) +
+      (static_cast<double>(written_back) / write_bytes_per_second.value_or(read_rate));
+  return std::max(flops / rate_in(dtype).value_or(kUnbounded) / speed.compute,
+                  moving / speed.memory);
+}
+
 void RooflinePlugin::collect(const LbLayer& layer, const LbHost& host) const {
   const auto dtype = parse_enum<DType>(layer.dtype);
-  // Layers of indices do an operation an element at most, so any vector unit's peak serves.
-  const auto compute = peaks_.flops_per_second.find(is_index_type(dtype) ? DType::kFp32 : dtype);
-  if (compute == peaks_.flops_per_second.end() || !peaks_.bytes_per_second) {
+  const std::optional<double> flops_per_second = peaks_.rate_in(dtype);
+  if (!flops_per_second || !peaks_.bytes_per_second) {
     const std::string warning = fmt::format(
         "memory_bound and roofline_percent are absent: this device's {} peaks are unknown",
         layer.dtype);
     host.warn(host.context, warning.c_str());
     return;
   }
-  const double flops_per_second = compute->second;
-  const double bytes_per_second = *peaks_.bytes_per_second;
-  const double floor = std::max(static_cast<double>(layer.needed_flops) / flops_per_second,
-                                static_cast<double>(layer.needed_bytes) / bytes_per_second);
+  const double floor = peaks_.floor_seconds(static_cast<double>(layer.needed_flops), dtype,
+                                            layer.needed_bytes, layer.write_bytes);
   record_for_layer(host, metrics::kFloorSeconds, floor, LB_MODELLED);
-  record_for_layer(host, metrics::kRidge, flops_per_second / bytes_per_second, LB_MODELLED);
+  record_for_layer(host, metrics::kRidge, *flops_per_second / *peaks_.bytes_per_second,
+                   LB_MODELLED);
 }
 
 }  // namespace layer_bench

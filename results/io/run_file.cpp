@@ -40,6 +40,7 @@ void check_times(const Value& item, const Row& row) {
 void abridge(LayerFields& layer, Detail detail) {
   if (detail == Detail::kWhole || layer.command.empty()) return;  // the latter is imported
   layer.others = Record();
+  layer.machine_speed = Value();
   if (detail != Detail::kWithCommand) std::string().swap(layer.command);
   if (detail == Detail::kWithTensors) return;
   layer.memory = layer.counter_samples = Value();

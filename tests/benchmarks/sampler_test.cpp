@@ -17,8 +17,8 @@ namespace {
 class Measuring : public ::testing::Test {
  protected:
   std::vector<Row> run(int repetitions = 1, bool shares = true) {
-    const PluginSet plugins = standard_plugins(
-        device, {.flops_per_second = {{DType::kFp32, 1e9}}, .bytes_per_second = bandwidth});
+    const Peaks peaks{.flops_per_second = {{DType::kFp32, 1e9}}, .bytes_per_second = bandwidth};
+    const PluginSet plugins = standard_plugins(device, peaks);
     Sampler sampler(device, cases, plugins);
     LocalExecutor maker(
         cases,
@@ -27,7 +27,7 @@ class Measuring : public ::testing::Test {
          .wants_probes = false,
          .ask =
              [&](const Request& request) { return sampler.answer(requests.emplace_back(request)); },
-         .facts_for = [](const Case&) { return RunFacts{.has_probed_peaks = true}; }});
+         .facts_for = [&](const Case&) { return RunFacts{.probed_peaks = &peaks}; }});
     Manifest manifest{.groups = units_of(cases, shares)};
     for (const Case& each : cases) manifest.cases.push_back({each.name});
     for (const auto& [name, unit] : with_derived_metrics(plugins.metrics())) {

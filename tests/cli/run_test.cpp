@@ -87,12 +87,33 @@ TEST_F(Running, ARowsCountersAgreeWithItsTimeAndThePeaks) {
   EXPECT_EQ(number_at(row, "memory_bound"), flops / bytes < flops_peak / bytes_peak ? 1 : 0);
   EXPECT_NEAR(number_at(row, "arithmetic_throughput"), flops / seconds / 1e9, 1e-6);
   EXPECT_NEAR(number_at(row, "roofline_percent"),
-              100 * std::max(flops / flops_peak, bytes / bytes_peak) / seconds, 1e-6);
+              100 *
+                  std::max(flops / flops_peak / number_at(row, "layer.machine_speed.compute"),
+                           bytes / bytes_peak / number_at(row, "layer.machine_speed.memory")) /
+                  seconds,
+              1e-6);
   EXPECT_GT(number_at(row, "achieved_occupancy"), 0);
   EXPECT_LE(number_at(row, "achieved_occupancy"), 100);
   EXPECT_GE(number_at(row, "layer.samples"), 5);
   EXPECT_EQ(at(run, "benchmarks.2.real_time"), at(run, "benchmarks.1.real_time"));
   EXPECT_EQ(at(run, "views.0.name"), "reshape/net/flat/fp32/auto/b1");
+}
+
+TEST_F(Running, PeaksThatWereProbedOnABusyMachineAreCorrectedByItsProbes) {
+  const auto with_cache = [&](const std::string& before) {
+    const Finished finished =
+        scratch.run(before +
+                    "XDG_CACHE_HOME=$PWD/cache layer_bench --device cpu --threads 1 --network "
+                    "net.yaml --op relu --benchmark_format=json");
+    return at(parse_json(finished.out), "benchmarks.0");
+  };
+  const Value usual = with_cache("");
+  const Value corrected = with_cache(
+      R"(sed -i -E 's/^bytes_per_second: .*/bytes_per_second: 1000/; s/^memory_probe_seconds: .*/memory_probe_seconds: 4000/' cache/layer_bench/peaks/* && )");
+  EXPECT_GT(number_at(corrected, "layer.machine_speed.memory"),
+            1000 * number_at(usual, "layer.machine_speed.memory"));
+  EXPECT_DOUBLE_EQ(number_at(corrected, "roofline_floor_seconds"),
+                   4096 / 1000.0 / number_at(corrected, "layer.machine_speed.memory"));
 }
 
 TEST_F(Running, ARowsCommandReproducesItAlone) {

@@ -33,7 +33,7 @@ TEST(CpuOccupancy, ASerialKernelUsesOneThreadsShare) {
 
 TEST(ProbeLoops, MoveTheBytesThatTheyReport) {
   const auto cpu = open_device("cpu", 1);
-  const std::vector<MemoryLoop> loops = widest_probe_loops().memory;
+  const ProbeLoops loops = widest_probe_loops();
   const auto run = [&](MemoryLoop loop) {
     const auto buffer = cpu->allocate(4 * kProbeBlock);
     const double reported = loop({static_cast<std::byte*>(buffer->data()), 4 * kProbeBlock});
@@ -41,9 +41,9 @@ TEST(ProbeLoops, MoveTheBytesThatTheyReport) {
     const auto written = static_cast<double>(sizeof(float) * std::ranges::count(floats, 1.0F));
     return std::pair(reported / kProbeBlock, written / kProbeBlock);
   };
-  EXPECT_EQ(run(loops.at(0)), std::pair(4.0, 0.0));
-  EXPECT_EQ(run(loops.at(1)), std::pair(4.0, 2.0));
-  EXPECT_EQ(run(loops.at(2)), std::pair(8.0, 4.0));
+  EXPECT_EQ(run(loops.read), std::pair(4.0, 0.0));
+  EXPECT_EQ(run(loops.write), std::pair(4.0, 4.0));
+  EXPECT_EQ(run(loops.update), std::pair(8.0, 4.0));
 }
 
 }  // namespace

@@ -46,6 +46,17 @@ TEST(Roofline, TheFloorLeavesOutElementsThatAStrideSkips) {
   EXPECT_DOUBLE_EQ(readings_of(*pool, 1).layer.at("roofline_floor_seconds").value, 800 / 1e11);
 }
 
+TEST(Roofline, WritesBeyondTheCacheHaveTheirOwnRate) {
+  const Peaks peaks{.flops_per_second = {{DType::kFp32, 100}},
+                    .bytes_per_second = 10,
+                    .write_bytes_per_second = 4,
+                    .cache_bytes = 20};
+  EXPECT_DOUBLE_EQ(peaks.floor_seconds(0, DType::kFp32, 40, 20), 4);
+  EXPECT_DOUBLE_EQ(peaks.floor_seconds(0, DType::kFp32, 120, 60), 8 + 10);
+  EXPECT_DOUBLE_EQ(peaks.floor_seconds(0, DType::kFp32, 40, 20, {.memory = 0.5}), 8);
+  EXPECT_DOUBLE_EQ(peaks.floor_seconds(1000, DType::kFp32, 40, 20, {.compute = 2}), 5);
+}
+
 TEST(Roofline, WhatIsUnknownIsAbsentAndExplained) {
   const Readings readings = readings_of(*op_from("op: relu, input: [8]", DType::kFp16), 1);
   for (const char* metric : {"memory_bound", "roofline_percent"}) {
