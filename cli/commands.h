@@ -24,6 +24,7 @@ ExitStatus import_command(const ImportOptions& options);
 ExitStatus merge_command(const MergeOptions& options);
 ExitStatus compare_command(const CompareOptions& options);
 ExitStatus ab_command(const AbOptions& options);
+ExitStatus check_command(const CheckOptions& options);
 ExitStatus baseline_save_command(const BaselineOptions& options);
 ExitStatus baseline_update_command(BaselineOptions options);
 ExitStatus history_page_command(const HistoryOptions& options);

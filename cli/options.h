@@ -112,7 +112,23 @@ struct AbOptions {
   GateOptions gate;
 };
 
+// Of a command that measures for a stored comparison.
+struct MeasuringOptions {
+  std::string program;
+  RunOptions typed;                // where the flags are bound
+  std::vector<std::string> flags;  // those of a run that were given, as "--batch=8"
+  std::string max_time;
+};
+
+struct CheckOptions {
+  std::string old_side;
+  MeasuringOptions measuring;
+  std::string run_file;
+  GateOptions gate;
+};
+
 struct BaselineOptions {
+  MeasuringOptions measuring;
   std::vector<std::string> runs;
   std::string file;
   std::string filter;

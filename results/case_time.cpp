@@ -88,6 +88,11 @@ CaseTime combine(std::vector<ProcessTime> processes, std::optional<bool> is_memo
       return swing.layer - weighted_sum(time.weights, swing.probes);
     }));
   }
+  constexpr std::size_t kFewestForQuiet = 3;
+  std::ranges::sort(levels);
+  if (levels.size() >= kFewestForQuiet) {
+    time.quiet_seconds = time.seconds * std::exp(levels[levels.size() / 10]);
+  }
   time.seconds *= std::exp(mean(levels));
   time.spread = levels.size() > 1 ? standard_deviation(levels)
                                   : error_within(processes.front(), swings, time.weights);

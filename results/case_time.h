@@ -34,6 +34,9 @@ struct CaseTime {
   bool was_crowded = false;  // at every visit, so that the time is only an upper bound
   std::optional<PerProbe> probes;
   PerProbe weights{};  // see fit_probe_weights
+  // Like `seconds`, but of the process that only a tenth of them beat. Noise that the probes miss
+  // mostly adds time, and seldom to every process. None for under three.
+  std::optional<double> quiet_seconds;
 };
 
 // Crowded visits count only if there are no others.

@@ -55,7 +55,8 @@ Record diagnostics_of(const Row& row, const Record& context) {
                      {"calls", row.layer.calls > 1 ? Value(row.layer.calls) : Value()},
                      {"memory_bound", is_memory_bound(row)},
                      {"versions", versions_of(row, context)},
-                     {"environment", value_of(context, "environment")}};
+                     {"environment", value_of(context, "environment")},
+                     {"libraries", value_of(context, "library_checksum")}};
   std::erase_if(diagnostics, [](const auto& diagnostic) {
     return diagnostic.second.is_unknown() || diagnostic.second == "" ||
            diagnostic.second == Record();

@@ -9,8 +9,8 @@
 namespace layer_bench {
 
 // Whichever are known of `engine, kernels, layout, shapes, attributes, dram_bytes, executed_flops,
-// occupancy, clock_hz, calls, memory_bound, versions, environment`. Amounts are here only if
-// measured.
+// occupancy, clock_hz, calls, memory_bound, versions, environment, libraries`. Amounts are here
+// only if measured.
 Record diagnostics_of(const Row& row, const Record& context);
 
 std::optional<bool> is_memory_bound(const Row& row);

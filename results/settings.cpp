@@ -140,8 +140,9 @@ Record Settings::changed(const Record& default_params) const {
   Record found;
   for (const Axis& option : axes()) {
     if (option.is_fixed) continue;
-    if (Value value = option.get(*this); value != option.usual)
+    if (Value value = option.get(*this); value != option.usual) {
       found.emplace_back(option.key, std::move(value));
+    }
   }
   for (const auto& [param, value] : params) {
     if (value_of(default_params, param) != value) found.emplace_back(param, value);

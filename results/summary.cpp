@@ -177,10 +177,12 @@ void check_alike(const Run& run, const Summary& summary, const Run& first) {
                                  platform_of(run).text()));
   }
   // A change within one side would pass for noise, and hide the one between the sides.
-  for (const char* field : {"versions", "environment"}) {
+  for (const char* field : {"versions", "environment", "library_checksum"}) {
     const std::string usual = field_text(first.context, field);
     const std::string other = field_text(run.context, field);
-    if (usual == other) continue;
+    const bool is_unrecorded =
+        field == std::string_view("library_checksum") && (usual.empty() || other.empty());
+    if (usual == other || is_unrecorded) continue;
     throw InputError(fmt::format("{} has the {} {}, but {} has {}, so they cannot count as one",
                                  first.origin, field, usual, run.origin, other));
   }

@@ -49,7 +49,8 @@ add_tests(core_tests
 add_tests(regression_tests
   SOURCES
     analysis/regressions/across_test.cpp analysis/regressions/compare_runs_test.cpp
-    analysis/regressions/trend_test.cpp analysis/regressions/verdict_test.cpp
+    analysis/regressions/check_test.cpp analysis/regressions/trend_test.cpp
+    analysis/regressions/verdict_test.cpp
     benchmarks/revisits_test.cpp
     cli/ab_test.cpp cli/compare_test.cpp cli/history_test.cpp
     analysis/regressions/network_gates_test.cpp results/totals_test.cpp results/case_time_test.cpp results/run_reader_test.cpp
@@ -70,7 +71,7 @@ add_dependencies(page_speed layer_bench)
 if(LAYER_BENCH_CPU)
   add_tests(cpu_tests
     SOURCES
-      benchmarks/graph/checked_pass_test.cpp cli/profile_test.cpp
+      benchmarks/graph/checked_pass_test.cpp cli/check_command_test.cpp cli/profile_test.cpp
       cli/counter_options_test.cpp cli/hard_cases_test.cpp cli/report_test.cpp cli/run_test.cpp
       cli/workers_test.cpp counters/cpu_counters_test.cpp
       layers/cpu/cpu_device_test.cpp

@@ -8,12 +8,6 @@
 namespace layer_bench {
 namespace {
 
-struct RowKeeper final : RowSink {
-  void store(const Row& row) override { rows.push_back(row); }
-
-  std::vector<Row> rows;
-};
-
 // A trial that crashes the worker is left out of the next attempt.
 Value advice_from(Worker& worker, double largest_error) {
   Record crashed;

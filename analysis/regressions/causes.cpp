@@ -83,6 +83,10 @@ std::vector<std::string> causes_of(const Record& before, const Record& after, do
       causes.push_back("version of " + change);
     }
   }
+  if (from["versions"] == to["versions"] && !from["libraries"].is_unknown() &&
+      !to["libraries"].is_unknown() && from["libraries"] != to["libraries"]) {
+    causes.emplace_back("other libraries were loaded, by checksum");
+  }
   causes.push_back(
       join(changed_fields(from["environment"].fields(), to["environment"].fields()), "; "));
   std::erase(causes, "");

@@ -12,8 +12,6 @@
 namespace layer_bench {
 namespace {
 
-constexpr int kEnoughProcesses = 5;
-
 // One of each set of pairs that hold the same samples.
 std::vector<CasePair> distinct_pairs(std::span<const CasePair> pairs) {
   const auto source = [](const CaseSummary* each) {
@@ -47,6 +45,8 @@ void add_doubts(const CasePair& pair, const StoredNoise& noise, const Estimate& 
     compared.causes.emplace_back("other work kept its threads waiting");
   } else if (std::max(estimate.doubt_below, estimate.doubt_above) > limit) {
     compared.causes.emplace_back("most cases moved alike, perhaps with the machine");
+  } else if (estimate.log_ratio > limit && estimate.quiet_log_ratio.value_or(limit) < limit) {
+    compared.causes.emplace_back("its quietest processes are as fast as before");
   }
 }
 
@@ -87,7 +87,7 @@ std::string note_on_machine(std::optional<double> ratio, bool is_gate) {
 // A case that only one side has is as uncertain as a second measurement of it would be. If its
 // threads had to wait, its time is only an upper bound.
 TimeChange change_of(const CasePair& pair, const StoredNoise& noise, double error_rate,
-                     double machine_ratio) {
+                     double threshold, double machine_ratio) {
   const CaseSummary* before = pair.old_case == nullptr ? pair.new_case : pair.old_case;
   const CaseSummary* after = pair.new_case == nullptr ? pair.old_case : pair.new_case;
   if (before == nullptr || after == nullptr) return {};
@@ -95,7 +95,8 @@ TimeChange change_of(const CasePair& pair, const StoredNoise& noise, double erro
   Estimate estimate = noise.estimate({before, after});
   if (pair.old_case == nullptr) estimate.log_ratio = -std::log(machine_ratio);
   if (before == after && before->time.was_crowded) estimate.doubt_above = 0;
-  const Judgement found = judge(estimate, error_rate, 0);
+  const Judgement found = before == after ? judge(estimate, error_rate, 0)
+                                          : judge_stored(estimate, error_rate, threshold);
   return {before->time.seconds, after->time.seconds, found.ratio, found.low, found.high};
 }
 
@@ -135,13 +136,13 @@ std::vector<std::string> commands_to_settle(const Summary& old_side, const Summa
     commands.push_back(rules.command({"ab", "--old", old_command, "--new", new_command}) +
                        filter_for_undecided(comparison));
   }
-  if (std::ranges::any_of(comparison.cases, [](const ComparedCase& each) {
-        return each.processes >= kEnoughProcesses;
-      })) {
+  const int processes = enough_processes(new_side.platform);
+  if (std::ranges::any_of(comparison.cases,
+                          [&](const ComparedCase& each) { return each.processes >= processes; })) {
     return commands;
   }
-  const auto again = [](const std::string& command, const char* file) {
-    return fmt::format("{} --runs={} --benchmark_out={} && ", command, kEnoughProcesses, file);
+  const auto again = [&](const std::string& command, const char* file) {
+    return fmt::format("{} --runs={} --benchmark_out={} && ", command, processes, file);
   };
   commands.push_back(&old_side == &new_side
                          ? again(old_command, "runs.json") + rules.command({"compare", "runs.json"})
@@ -159,6 +160,8 @@ bool should_machine_be_alike(const Summary& side, const Across& across) {
 }
 
 }  // namespace
+
+int enough_processes(const Platform& platform) { return platform.kind == "cuda" ? 8 : 25; }
 
 Comparison compare_runs(const Summary& old_side, const Summary& new_side, const Rules& rules) {
   const Pairing pairing = pair_up(old_side, new_side, rules.across);
@@ -189,7 +192,8 @@ Comparison compare_runs(const Summary& old_side, const Summary& new_side, const 
     }
     if (pair.is_one_case()) continue;
     const Estimate estimate = noise.estimate(pair);
-    const Judgement judgement = judge(estimate, error_rate, rules.thresholds.of(pair.name()));
+    const Judgement judgement =
+        judge_stored(estimate, error_rate, rules.thresholds.of(pair.name()));
     add_doubts(pair, noise, estimate, comparison.add(pair, judgement));
   }
   const std::optional<double> machine_ratio = typical_machine_ratio(comparison);
@@ -197,7 +201,8 @@ Comparison compare_runs(const Summary& old_side, const Summary& new_side, const 
     comparison.notes.push_back(note_on_machine(machine_ratio, comparison.is_gate()));
   }
   comparison.networks = network_changes(pairing, rules.thresholds, [&](const CasePair& pair) {
-    return change_of(pair, noise, error_rate, machine_ratio.value_or(1));
+    return change_of(pair, noise, error_rate, rules.thresholds.of(pair.name()),
+                     machine_ratio.value_or(1));
   });
   comparison.finish();
   if (comparison.count(Verdict::kInconclusive) > 0) {

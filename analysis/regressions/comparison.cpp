@@ -29,6 +29,18 @@ ComparedCase outline_of(const CasePair& pair) {
   return compared;
 }
 
+std::optional<bool> is_same_code(const CaseSummary& before, const CaseSummary& after) {
+  const auto is_equal = [&](const char* key) {
+    return value_of(before.diagnostics, key) == value_of(after.diagnostics, key);
+  };
+  if (find_field(before.diagnostics, "libraries") == nullptr ||
+      find_field(after.diagnostics, "libraries") == nullptr) {
+    return std::nullopt;
+  }
+  return before.name == after.name && is_equal("libraries") && is_equal("environment") &&
+         changes_of_kernel(before.diagnostics, after.diagnostics).empty();
+}
+
 int place_of(const ComparedCase& each) {
   if (each.verdict == Verdict::kFailed) return 0;
   if (each.verdict == Verdict::kAdded || each.verdict == Verdict::kRemoved) return 3;
@@ -93,6 +105,10 @@ ComparedCase& Comparison::add(const CasePair& pair, const std::optional<Judgemen
   } else {
     compared.causes = changes_of_kernel(before->diagnostics, after->diagnostics);
   }
+  compared.is_same_code = is_same_code(*before, *after);
+  if (compared.is_same_code == true && is_change(compared.verdict)) {
+    compared.causes.emplace_back("the very same code ran, so look to the machine");
+  }
   if (pair.old_member != nullptr && pair.new_member != nullptr &&
       pair.old_member->calls != pair.new_member->calls) {
     compared.causes.push_back(
@@ -105,6 +121,12 @@ void Comparison::finish() {
   std::ranges::stable_sort(cases, {}, [](const ComparedCase& each) {
     return std::pair(place_of(each), -each.seconds_lost());
   });
+  if (const auto alike = std::ranges::count(cases, true, &ComparedCase::is_same_code); alike > 0) {
+    notes.push_back(
+        fmt::format("{} of {} ran the very same code on both sides: the libraries by checksum, the "
+                    "engine, the shapes and the settings.",
+                    alike, counted(std::ssize(cases), "case")));
+  }
   std::vector<std::string> names = field_names(never_measured);
   for (const ComparedCase& each : cases) names.push_back(each.name);
   for (std::string& warning : rules.thresholds.unused(names)) notes.push_back(std::move(warning));

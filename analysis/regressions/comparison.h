@@ -36,7 +36,8 @@ struct ComparedCase {
   int processes = 0;  // on the side that has fewer
 
   std::string shared_with;
-  std::string variant;  // one that it is in
+  std::string variant;               // one that it is in
+  std::optional<bool> is_same_code;  // unknown unless both sides have their libraries' checksum
 
   // Of the change that was judged; 0 without one.
   double seconds_lost() const;

@@ -40,7 +40,8 @@ Record fields_of(const ComparedCase& each, bool is_gate) {
              {"verdict", name_of(each.verdict)},
              {"cause", join(each.causes, "; ")},
              {"machine_ratio", each.machine_ratio},
-             {"shared_with", unless_empty(each.shared_with)}};
+             {"shared_with", unless_empty(each.shared_with)},
+             {"same_code", each.is_same_code}};
   if (!each.judgement) return row;
   append(row, {{"ratio", each.judgement->ratio},
                {"ratio_low", if_bounded(each.judgement->low)},
@@ -240,19 +241,20 @@ Table table_for_programs(const Comparison& comparison) {
   for (const NetworkChange& each : comparison.networks) {
     networks.emplace_back(fields_of(each, comparison.is_gate()));
   }
-  Table table{.columns = {"case", "old_time", "new_time", "ratio", "ratio_low", "ratio_high",
-                          "verdict", "cause", "lost_time", "machine_ratio", "threshold",
-                          "detectable", "processes", "shared_with", "old_case", "speedup"},
-              .about = {{"gate", name_of(comparison.gate())},
-                        {"old", comparison.old_origin},
-                        {"new", comparison.new_origin},
-                        {"differences", comparison.differences},
-                        {"counts", counts},
-                        {"networks", networks},
-                        {"detectable", comparison.detectable()},
-                        {"never_measured", comparison.never_measured},
-                        {"notes", comparison.notes},
-                        {"to_settle", comparison.to_settle}}};
+  Table table{
+      .columns = {"case", "old_time", "new_time", "ratio", "ratio_low", "ratio_high", "verdict",
+                  "cause", "lost_time", "machine_ratio", "threshold", "detectable", "processes",
+                  "shared_with", "old_case", "speedup", "same_code"},
+      .about = {{"gate", name_of(comparison.gate())},
+                {"old", comparison.old_origin},
+                {"new", comparison.new_origin},
+                {"differences", comparison.differences},
+                {"counts", counts},
+                {"networks", networks},
+                {"detectable", comparison.detectable()},
+                {"never_measured", comparison.never_measured},
+                {"notes", comparison.notes},
+                {"to_settle", comparison.to_settle}}};
   for (const ComparedCase& each : comparison.cases) {
     table.rows.push_back(fields_of(each, comparison.is_gate()));
   }

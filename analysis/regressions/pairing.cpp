@@ -233,12 +233,12 @@ bool CasePair::has_times() const {
          new_case->outcome == Outcome::kMeasured;
 }
 
-Summary selected(Summary side, const Filter& filter) {
-  std::erase_if(side.cases, [&](const CaseSummary& each) { return !filter.selects(each.name); });
+Summary selected(Summary side, const std::function<bool(const std::string&)>& selects) {
+  std::erase_if(side.cases, [&](const CaseSummary& each) { return !selects(each.name); });
   std::set<std::string> narrowed;
   for (Variant& variant : side.variants) {
     for (Member& member : variant.layers) {
-      if (member.role != Member::Role::kSelected || filter.selects(member.case_name)) continue;
+      if (member.role != Member::Role::kSelected || selects(member.case_name)) continue;
       member.role = Member::Role::kUnselected;
       narrowed.insert(variant.name);
     }
@@ -248,6 +248,16 @@ Summary selected(Summary side, const Filter& filter) {
   std::erase_if(side.variants,
                 [](const Variant& variant) { return !variant.has_layer(Member::Role::kSelected); });
   return side;
+}
+
+std::set<std::string> unselected_cases(std::span<const Variant> variants) {
+  std::set<std::string> names;
+  for (const Variant& variant : variants) {
+    for (const Member& member : variant.layers) {
+      if (member.role == Member::Role::kUnselected) names.insert(member.case_name);
+    }
+  }
+  return names;
 }
 
 Pairing pair_up(const Summary& old_side, const Summary& new_side, const Across& across) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -39,7 +40,13 @@ struct Pairing {
 };
 
 // Drops the cases that the filter does not select.
-Summary selected(Summary side, const Filter& filter);
+Summary selected(Summary side, const std::function<bool(const std::string&)>& selects);
+inline Summary selected(Summary side, const Filter& filter) {
+  return selected(std::move(side), std::bind_front(&Filter::selects, &filter));
+}
+
+// The names of the cases that its variants list as left out by the options.
+std::set<std::string> unselected_cases(std::span<const Variant> variants);
 
 // The sides may be one and the same. Throws InputError if they differ in a setting that `across`
 // lacks, or have nothing in common.

@@ -12,8 +12,10 @@ namespace {
 
 // However many cases there are, their noise has heavy tails.
 constexpr double kMostBorrowedFreedom = 8;
-// The processes of a run are minutes apart at most, so they share this part of their variance.
+// Up to five processes of a run follow each other so closely that they share this part of their
+// variance. More of them see more of a machine's moods.
 constexpr double kSharedByProcesses = 0.1;
+constexpr double kProcessesOfAMood = 5;
 
 // Standard deviations of a process's log time.
 struct Assumed {
@@ -192,20 +194,27 @@ Estimate StoredNoise::estimate(const CasePair& pair) const {
                                     ? lone_variance_ + squared(side->spread)
                                     : cautious_variance(own_variance(pair), own_freedom(pair),
                                                         usual_variance_, usual_freedom_);
-    variance +=
-        std::max(least_variance_, of_a_process) * ((1.0 / side->processes) + kSharedByProcesses);
+    const double shared = kSharedByProcesses * std::min(1.0, kProcessesOfAMood / side->processes);
+    variance += std::max(least_variance_, of_a_process) * ((1.0 / side->processes) + shared);
   }
   if (const auto changes = probe_changes(pair); changes && uses_probes_) {
     variance += squared(error_of_machines_part(*changes, std::min(before.visits, after.visits)));
   }
+  std::optional<double> quiet;
+  if (before.quiet_seconds && after.quiet_seconds) {
+    quiet =
+        std::log(*after.quiet_seconds / *before.quiet_seconds) - machines_part(pair).value_or(0);
+  }
   const double shift = doubtful_shift(pair);
   constexpr double kAnything = std::numeric_limits<double>::infinity();
-  return {.log_ratio = log_ratio(pair),
-          .standard_error = std::sqrt(std::max(variance, variance_of_drift(pair))),
-          .degrees_of_freedom =
-              lone_sides(pair) > 0 ? kMostBorrowedFreedom : own_freedom(pair) + usual_freedom_,
-          .doubt_below = after.was_crowded ? kAnything : std::max(0.0, shift),
-          .doubt_above = before.was_crowded ? kAnything : std::max(0.0, -shift)};
+  return {
+      .log_ratio = log_ratio(pair),
+      .standard_error = std::sqrt(std::max({variance, variance_of_drift(pair), least_variance_})),
+      .degrees_of_freedom =
+          lone_sides(pair) > 0 ? kMostBorrowedFreedom : own_freedom(pair) + usual_freedom_,
+      .doubt_below = after.was_crowded ? kAnything : std::max(0.0, shift),
+      .doubt_above = before.was_crowded ? kAnything : std::max(0.0, -shift),
+      .quiet_log_ratio = quiet};
 }
 
 }  // namespace layer_bench

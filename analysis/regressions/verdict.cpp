@@ -2,6 +2,7 @@
 
 #include <boost/math/distributions/students_t.hpp>
 
+#include <algorithm>
 #include <cmath>
 
 namespace layer_bench {
@@ -27,6 +28,20 @@ Judgement judge(const Estimate& estimate, double error_rate, double threshold) {
           .high = std::exp(high),
           .detectable = std::expm1(limit + reach + estimate.doubt_below + room_for_chance),
           .verdict = verdict_between(std::exp(low), std::exp(high), threshold)};
+}
+
+Judgement judge_stored(const Estimate& estimate, double error_rate, double threshold) {
+  Judgement found = judge(estimate, error_rate, threshold);
+  const Judgement alone = judge(estimate, std::max(error_rate, 2 * kErrorRate), threshold);
+  found.low = std::min(alone.low, std::max(found.low, 1 + threshold));
+  found.high = std::max(alone.high, std::min(found.high, 1 / (1 + threshold)));
+  if (estimate.quiet_log_ratio) {
+    const double quiet = std::exp(*estimate.quiet_log_ratio);
+    found.low = std::min(found.low, std::max(quiet, 1 + threshold));
+    found.high = std::max(found.high, std::min(quiet, 1 / (1 + threshold)));
+  }
+  found.verdict = verdict_between(found.low, found.high, threshold);
+  return found;
 }
 
 }  // namespace layer_bench

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "support/named_enum.h"
 
@@ -48,6 +49,7 @@ struct Estimate {
   // How much lower or higher it may be for reasons that are not chance. Either may be infinite.
   double doubt_below = 0;
   double doubt_above = 0;
+  std::optional<double> quiet_log_ratio;  // see CaseTime::quiet_seconds
 };
 
 struct Judgement {
@@ -64,5 +66,10 @@ Verdict verdict_between(double low, double high, double threshold);
 // A verdict needs the whole of Student's interval to lie beyond the threshold, or within it. The
 // error rate is this interval's share of kErrorRate; a threshold of 0.05 is 5%.
 Judgement judge(const Estimate& estimate, double error_rate, double threshold);
+
+// The same, but only a change is held to that error rate, since any one of many would fail a gate.
+// Short of the threshold, each end of the interval is wrong at kErrorRate, so that `same` is within
+// reach of a noisy machine. A change must also show in the quiet times.
+Judgement judge_stored(const Estimate& estimate, double error_rate, double threshold);
 
 }  // namespace layer_bench

@@ -26,6 +26,12 @@ class RowSink {
   virtual void store(const Row& row) = 0;
 };
 
+struct RowKeeper final : RowSink {
+  void store(const Row& row) override { rows.push_back(row); }
+
+  std::vector<Row> rows;
+};
+
 // Its flags are global, so this comes before each run.
 void initialize_google_benchmark(const RepetitionFlags& flags);
 

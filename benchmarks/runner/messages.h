@@ -67,6 +67,8 @@ class Executor {
   virtual ~Executor() = default;
   // In the order of the request.
   virtual std::vector<Measurement> rows(const RowsRequest& request) = 0;
+  // Of the libraries that its process has loaded so far; empty if it cannot tell.
+  virtual std::string library_checksum() { return ""; }
   // The next request goes to a fresh process.
   virtual void stop() {}
 

@@ -43,6 +43,13 @@ double seconds_of(const std::string& flag, std::string_view text) {
                    std::string(text) + "'");
 }
 
+std::optional<double> max_seconds_of(const std::string& text) {
+  if (text.empty()) return std::nullopt;
+  const double seconds = seconds_of("--max-time", text);
+  if (seconds == 0) throw InputError("--max-time must be above 0");
+  return seconds;
+}
+
 double case_timeout_seconds(const RunOptions& options) {
   constexpr double kUsualSeconds = 600;
   const StoppingRule rule = stopping_rule(options);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -74,6 +75,9 @@ StoppingRule stopping_rule(const RunOptions& options);
 
 // 0 for none. By default it allows for the times that the other flags ask for.
 double case_timeout_seconds(const RunOptions& options);
+
+// Of --max-time; none if that is empty. Throws InputError.
+std::optional<double> max_seconds_of(const std::string& text);
 
 // Of "90", "90s", "10m" or "1h". Throws InputError, which names the flag.
 double seconds_of(const std::string& flag, std::string_view text);

@@ -6,6 +6,7 @@
 #include <iostream>
 
 #include "results/io/run_file.h"
+#include "support/compression.h"
 #include "support/fields.h"
 #include "support/json.h"
 #include "support/wall_clock.h"
@@ -131,6 +132,18 @@ TimeSlice Worker::slice(const std::string& case_name) {
                           : TimeSlice{.outcome = Outcome::kFailed, .message = loss_};
   if (slice.outcome == Outcome::kFailed) stop();
   return slice;
+}
+
+// Without the program, which only calls them: our own kernels are in the backend's library.
+std::string Worker::library_checksum() {
+  if (!has_measured_) return "";  // a fresh process has yet to load some
+  Record files = identify({}).files;
+  std::ranges::sort(files, {}, &Record::value_type::first);
+  std::uint32_t sum = 0;
+  for (const auto& [name, file] : files) {
+    if (name != "program") sum = checksum(file["checksum"].text(), sum);
+  }
+  return fmt::format("{:08x}", sum);
 }
 
 void Worker::stop() {

@@ -42,6 +42,7 @@ class Worker final : public Executor {
   // and from an own worker the fields that need no measuring.
   std::vector<Measurement> rows(const RowsRequest& request) override;
   TimeSlice slice(const std::string& case_name);
+  std::string library_checksum() override;
   void stop() override;
 
   // Any other request. None if the process is lost; loss() then says how, and at_work() at what.

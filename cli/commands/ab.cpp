@@ -10,16 +10,6 @@
 #include "support/terminal.h"
 
 namespace layer_bench {
-namespace {
-
-std::optional<double> max_seconds_of(const std::string& text) {
-  if (text.empty()) return std::nullopt;
-  const double seconds = seconds_of("--max-time", text);
-  if (seconds == 0) throw InputError("--max-time must be above 0");
-  return seconds;
-}
-
-}  // namespace
 
 ExitStatus ab_command(const AbOptions& options) {
   Gate gate(options.gate);

@@ -4,10 +4,15 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <iostream>
 
 #include "analysis/regressions/baseline_update.h"
+#include "analysis/regressions/check.h"
 #include "analysis/stored_inputs.h"
+#include "benchmarks/runner/worker_pool.h"
 #include "cli/commands.h"
+#include "cli/flags/measuring_flags.h"
+#include "importers/piped_inputs.h"
 #include "results/io/outputs.h"
 #include "support/text_file.h"
 
@@ -31,6 +36,27 @@ Summary load_runs(const std::vector<std::string>& words, const std::string& patt
   return selected(std::move(side.summary), filter);
 }
 
+Summary measure_now(const BaselineOptions& options, const std::string& file) {
+  const Filter filter(options.filter, "--filter");
+  const std::optional<double> max_seconds = max_seconds_of(options.measuring.max_time);
+  Outputs::expect_writable({file});
+  const RunOptions run = run_to_measure(options.measuring, {});
+  keep_piped_inputs(run.sweep);
+  WorkerPool pool(run);
+  Manifest manifest = pool.manifest();
+  Outputs(options.forces, manifest.inputs)
+      .claim("--baseline", file, baseline_kind());  // before minutes of measuring
+  std::cerr << manifest.banner;
+  GrowingRun now(std::move(manifest), pool.first_worker(),
+                 std::bind_front(&Filter::selects, filter), max_seconds);
+  if (now.names().empty()) return {.origin = "this run"};
+  Summary measured = measure_baseline(now);
+  if (now.run().count(Outcome::kMeasured) == 0) {
+    throw std::runtime_error("nothing could be measured: " + measured.cases.front().message);
+  }
+  return measured;
+}
+
 InputError no_match(const BaselineOptions& options, const Summary& runs) {
   return InputError{
       fmt::format("--filter '{}' matches no case of {}", options.filter, runs.origin)};
@@ -40,12 +66,18 @@ InputError no_match(const BaselineOptions& options, const Summary& runs) {
 
 ExitStatus baseline_save_command(const BaselineOptions& options) {
   const std::string file = options.file.empty() ? kUsualFile : options.file;
-  Summary runs = load_runs(options.runs, options.filter);
-  const OutputFile output = Outputs(options.forces).claim("--baseline", file, baseline_kind());
+  const bool measures = !options.measuring.flags.empty() || !options.measuring.max_time.empty();
+  if (measures == !options.runs.empty()) {
+    throw InputError(
+        "baseline save takes either runs, as --benchmark_out writes them, or the options of a run "
+        "to measure now, such as --network");
+  }
   if (!options.filter.empty() && holds_baseline(file)) {
     throw InputError("with --filter, " + file +
                      " would lose its other cases; use `baseline update`");
   }
+  Summary runs = measures ? measure_now(options, file) : load_runs(options.runs, options.filter);
+  const OutputFile output = Outputs(options.forces).claim("--baseline", file, baseline_kind());
   if (runs.cases.empty()) throw no_match(options, runs);
   if (!runs.part.empty() && holds_baseline(file)) {
     throw InputError(fmt::format("{} {}, so {} would lose its other cases; use `baseline update`",

@@ -52,11 +52,12 @@ Gate::Gate(const GateOptions& options)
   Outputs::expect_writable({options.markdown_file, options.junit_file, options.html_file});
 }
 
-void Gate::claim_reports(const std::vector<std::string>& inputs_of_workers) {
+Outputs Gate::claim_reports(const std::vector<std::string>& inputs_of_workers) {
   Outputs outputs(options_.forces, inputs_of_workers);
   markdown_ = outputs.claim_if_given("--markdown", options_.markdown_file, markdown_report_kind());
   junit_ = outputs.claim_if_given("--junit", options_.junit_file, junit_kind());
   html_ = outputs.claim_if_given("--html", options_.html_file, page_kind());
+  return outputs;
 }
 
 // The files come first, since a reader of stdout may leave early.

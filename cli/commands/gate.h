@@ -6,6 +6,7 @@
 
 #include "analysis/regressions/comparison.h"
 #include "cli/commands.h"
+#include "results/io/outputs.h"
 #include "results/table.h"
 #include "support/output_file.h"
 
@@ -13,14 +14,15 @@ namespace layer_bench {
 
 Thresholds load_thresholds(const ThresholdOptions& options);
 
-// What `compare` and `ab` share: the rules before, and the reports and exit status after.
+// What `check`, `compare` and `ab` share: the rules before, and the reports and exit status after.
 class Gate {
  public:
   // Throws InputError for a bad option.
   explicit Gate(const GateOptions& options);
 
   // Once the sides have been read, here or by their workers: see Outputs.
-  void claim_reports(const std::vector<std::string>& inputs_of_workers = {});
+  // The result claims any further files.
+  Outputs claim_reports(const std::vector<std::string>& inputs_of_workers = {});
 
   const Rules& rules() const { return rules_; }
   const Filter& filter() const { return filter_; }

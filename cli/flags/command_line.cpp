@@ -32,7 +32,7 @@ Examples:
   layer_bench report run.json --html run.html
   layer_bench describe vgg19 --by module
   layer_bench plan vgg19 --target h100 --dtype fp16
-  layer_bench --runs 5 --benchmark_out=new.json && layer_bench compare old.json new.json
+  layer_bench baseline save --network vgg19 && layer_bench check layer_bench.baseline
 
 Exit status: 0 fine; 1 a regression, a wrong output or a failed case; 2 bad usage or input;
 3 a gate is undecided.)";
@@ -209,7 +209,7 @@ ExitStatus run_command_line(const std::vector<std::string>& words) {
       {&add_doctor(app, doctor), [&] { return doctor_command(doctor); }}};
   add_network_commands(app, run, commands);
   add_report_commands(app, commands);
-  add_regression_commands(app, commands);
+  add_regression_commands(app, words.front(), commands);
   add_completion(app, commands);
   try {
     app.parse(arguments_of(app, words));

@@ -53,7 +53,7 @@ void add_network_commands(CLI::App& app, RunOptions& run, CommandTable& commands
 // report, import and merge
 void add_report_commands(CLI::App& app, CommandTable& commands);
 
-// compare, ab, baseline and history
-void add_regression_commands(CLI::App& app, CommandTable& commands);
+// check, compare, ab, baseline and history
+void add_regression_commands(CLI::App& app, const std::string& program, CommandTable& commands);
 
 }  // namespace layer_bench

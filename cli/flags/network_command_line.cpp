@@ -5,11 +5,6 @@
 namespace layer_bench {
 namespace {
 
-void add_generated_weights(CLI::App& command, ProfileOptions& options) {
-  command.add_flag("--generate-weights", options.generates_weights,
-                   "Do not read an ONNX model's own");
-}
-
 void add_profile(CLI::App& app, RunOptions& options, CommandTable& commands) {
   CLI::App& command =
       *app.add_subcommand("profile", "Run a whole network in order, and time each layer in it");
@@ -17,11 +12,7 @@ void add_profile(CLI::App& app, RunOptions& options, CommandTable& commands) {
   add_list(command, "network,--network", options.sweep.networks, "NAME|FILE,...",
            "A name or a file");
   add_run_options(command, options);
-  add_list(command, "--engine", options.profile.engines, "LAYER=ENGINE",
-           "In place of the library's first choice");
-  add_generated_weights(command, options.profile);
-  add_word(command, "--save-tensors", options.profile.tensor_folder, "DIR",
-           "Write the network's inputs and outputs there, for NumPy");
+  add_profile_options(command, options.profile);
   add_benchmark_flags(command, options);
   command.footer(
       R"(The whole network always runs; --op and --benchmark_filter choose among its rows.

@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include "cli/flags/command_table.h"
+#include "cli/flags/measuring_flags.h"
 
 namespace layer_bench {
 namespace {
@@ -70,9 +71,29 @@ void add_ab(CLI::App& app, CommandTable& commands) {
   layer_bench ab --old './layer_bench --cudnn v9.12' --new './layer_bench --cudnn v9.20')");
 }
 
-void add_baseline(CLI::App& app, CommandTable& commands) {
+void add_check(CLI::App& app, const std::string& program, CommandTable& commands) {
+  const auto options = std::make_shared<CheckOptions>();
+  CLI::App& command = add_gate(
+      app, "check", "Measure now, and judge that against a baseline or a run", options->gate);
+  bind_command(commands, command, check_command, options);
+  add_word(command, "old", options->old_side, "OLD",
+           "A baseline; or a run, a comma list or a folder of them");
+  add_word(command, "--benchmark_out", options->run_file, "FILE",
+           "What it measured, for `history add` or `baseline update`");
+  options->measuring.program = program;
+  add_measuring_flags(command, options->measuring);
+  command.footer(
+      R"(It measures the cases that OLD was made from. An option takes the place of OLD's own.
+
+Examples:
+  layer_bench check layer_bench.baseline
+  layer_bench check layer_bench.baseline --op conv --threshold 10% --max-time 5m)");
+}
+
+void add_baseline(CLI::App& app, const std::string& program, CommandTable& commands) {
   CLI::App& group = *app.add_subcommand("baseline", "Keep times in a text file, for git");
   group.footer(R"(Examples:
+  layer_bench baseline save --network model.onnx --batch 8
   layer_bench baseline save run.json
   layer_bench baseline update run.json --filter '^conv/vgg19/fc6')");
   const auto add = [&](const char* name, const char* summary, auto run) -> auto {
@@ -83,8 +104,11 @@ void add_baseline(CLI::App& app, CommandTable& commands) {
     add_word(command, "--filter", options.filter, "PATTERN", "Only these cases");
     return std::pair(&command, &options);
   };
-  const auto [save, saving] = add("save", "Write it afresh", baseline_save_command);
+  const auto [save, saving] =
+      add("save", "Write it afresh, from runs or by measuring now", baseline_save_command);
   add_force(*save, saving->forces);
+  saving->measuring.program = program;
+  add_measuring_flags(*save, saving->measuring);
   const auto [update, options] =
       add("update", "Accept the runs' cases, and keep the other lines", baseline_update_command);
   update->add_flag("--prune", options->prunes, "Drop the selected cases that the runs lack");
@@ -156,10 +180,11 @@ void add_history(CLI::App& app, CommandTable& commands) {
 
 }  // namespace
 
-void add_regression_commands(CLI::App& app, CommandTable& commands) {
+void add_regression_commands(CLI::App& app, const std::string& program, CommandTable& commands) {
+  add_check(app, program, commands);
   add_compare(app, commands);
   add_ab(app, commands);
-  add_baseline(app, commands);
+  add_baseline(app, program, commands);
   add_history(app, commands);
 }
 

@@ -47,18 +47,37 @@ void add_measuring_options(CLI::App& app, RunOptions& options) {
   app.add_flag(kWorkerFlag, options.is_worker)->group("");
 }
 
-void add_run_options(CLI::App& app, RunOptions& options) {
-  constexpr int kMostRuns = 1000;
+void add_generated_weights(CLI::App& command, ProfileOptions& options) {
+  command.add_flag("--generate-weights", options.generates_weights,
+                   "Do not read an ONNX model's own");
+}
+
+void add_case_options(CLI::App& app, RunOptions& options) {
   add_network_options(app, options.sweep);
   add_ops(app, options.sweep);
   add_axes(app, options.sweep, Axis::Stage::kPlanning);
   add_measuring_options(app, options);
-  app.get_option("--device")
-      ->description("auto, cpu, cuda or cuda:N; cuda:0,cuda:1 spreads the cases over GPUs [auto]");
   add_axes(app, options.sweep, Axis::Stage::kEngines);
   add_word(app, "--sweep", options.sweep.sweep, "NAME|FILE",
            "Options, points and exclusions from a file");
   app.add_flag("--no-share", options.never_shares, "Measure identical layers one by one");
+  add_word(app, "--case-timeout", options.case_timeout, "TIME",
+           "As 90s or 1h, or 0 for none; a case that takes longer is an error row [10m]");
+}
+
+void add_profile_options(CLI::App& app, ProfileOptions& options) {
+  add_list(app, "--engine", options.engines, "LAYER=ENGINE",
+           "In place of the library's first choice");
+  add_generated_weights(app, options);
+  add_word(app, "--save-tensors", options.tensor_folder, "DIR",
+           "Write the network's inputs and outputs there, for NumPy");
+}
+
+void add_run_options(CLI::App& app, RunOptions& options) {
+  constexpr int kMostRuns = 1000;
+  add_case_options(app, options);
+  app.get_option("--device")
+      ->description("auto, cpu, cuda or cuda:N; cuda:0,cuda:1 spreads the cases over GPUs [auto]");
   app.add_flag("--probe-peaks", options.probes_peaks, "Probe the CPU's cached peaks again");
   app.add_option("--runs", options.runs, "Measure in that many fresh processes, for compare")
       ->option_text("N")
@@ -66,8 +85,6 @@ void add_run_options(CLI::App& app, RunOptions& options) {
   add_word(app, "--html", options.output.html_file, "FILE",
            "A page with the roofline and every table");
   add_force(app, options.output.forces);
-  add_word(app, "--case-timeout", options.case_timeout, "TIME",
-           "As 90s or 1h, or 0 for none; a case that takes longer is an error row [10m]");
   app.add_flag("--resume", options.resumes,
                "Measure only what an interrupted run to this --benchmark_out lacks");
   add_word(app, "--shard", options.shard, "I/N", "Only shard I of N, from 0; merge joins them");

@@ -19,8 +19,14 @@ CLI::Option* add_own_worker_flag(CLI::App& app, bool& is_worker);
 void add_device(CLI::App& app, RunOptions& options);
 // The cache, the device, its threads and the counters.
 void add_measuring_options(CLI::App& app, RunOptions& options);
-// All of the above, and all else that a run takes, but for its networks and Google Benchmark's
-// flags.
+// Whatever decides which cases run, and where, but for the networks and the filter.
+void add_case_options(CLI::App& app, RunOptions& options);
+
+void add_generated_weights(CLI::App& command, ProfileOptions& options);
+void add_profile_options(CLI::App& app, ProfileOptions& options);
+
+// All of the above but a profile's own, and all else that a run takes, but for its networks and
+// Google Benchmark's flags.
 void add_run_options(CLI::App& app, RunOptions& options);
 void add_benchmark_flags(CLI::App& app, RunOptions& options);
 

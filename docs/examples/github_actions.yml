@@ -1,5 +1,6 @@
 # For .github/workflows/ of a repository that has layer_bench as a submodule, its network in
-# model.yaml, and a layer_bench.baseline from the nightly job's machine.
+# model.yaml, and a layer_bench.baseline from the nightly job's machine:
+#   layer_bench/layer_bench baseline save --network model.yaml --max-time 10m
 name: Layer times
 
 on:
@@ -54,13 +55,10 @@ jobs:
       - uses: actions/checkout@v6
         with:
           submodules: true
-      - name: Measure
-        run: layer_bench/layer_bench --network model.yaml --runs 5 --benchmark_out=run.json
-      - name: Compare with the baseline
-        if: ${{ !cancelled() && hashFiles('run.json') != '' }}
+      - name: Check against the baseline
         run: |
-          layer_bench/layer_bench compare layer_bench.baseline run.json --fail-on removed \
-            --format markdown >> "$GITHUB_STEP_SUMMARY"
+          layer_bench/layer_bench check layer_bench.baseline --max-time 30m --fail-on removed \
+            --benchmark_out=run.json --format markdown >> "$GITHUB_STEP_SUMMARY"
       # A history is undecided until it has five runs.
       - name: Look for steps and creep
         if: ${{ !cancelled() && hashFiles('run.json') != '' }}

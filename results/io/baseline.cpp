@@ -30,6 +30,7 @@ struct BaselineLine {
   std::optional<std::string> failed;
   std::optional<double> seconds;
   std::optional<double> median;
+  std::optional<double> quiet;
   std::optional<double> spread;
   std::optional<std::int64_t> processes;
   std::optional<std::int64_t> visits;
@@ -54,6 +55,7 @@ Record line_of(const CaseSummary& each) {
   if (each.median_seconds > 0 && rounded(each.median_seconds, 4) != line.seconds) {
     line.median = rounded(each.median_seconds, 4);
   }
+  if (time.quiet_seconds) line.quiet = rounded(*time.quiet_seconds, 4);
   if (time.was_crowded) line.crowded = true;
   if (time.probes) {
     PerProbe weights = time.weights;
@@ -80,7 +82,9 @@ CaseSummary case_from(const std::string& name, const Value& fields) {
                    .spread = checked("spread", line.spread, 0),
                    .was_crowded = line.crowded == true,
                    .probes = probe_seconds_from(line.probes),
-                   .weights = probe_figures(line.weights.value_or(ProbeFields()))},
+                   .weights = probe_figures(line.weights.value_or(ProbeFields())),
+                   .quiet_seconds = line.quiet ? std::optional(checked("quiet", line.quiet, 1e-15))
+                                               : std::nullopt},
           .median_seconds = checked("median", line.median ? line.median : line.seconds, 1e-15),
           .shared_with = line.shared_with,
           .diagnostics = line.traits};

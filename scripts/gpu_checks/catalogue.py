@@ -75,9 +75,9 @@ CHECKS = {
     ),
     "gate": Check(
         correctness.gate,
-        120,
+        180,
         TIMER + WORKERS + ("analysis/regressions/*",),
-        "Sets MobileNet's convolutions against themselves with `ab` and `compare`",
+        "Sets MobileNet's convolutions against themselves with `check`, `ab` and `compare`",
     ),
     "models": Check(
         correctness.models,

@@ -153,7 +153,11 @@ def gate(bench: Bench) -> Iterator[Result]:
     side = shlex.join([LAUNCHER, "--device=cuda", *options])
     for name in ("gate_old", "gate_new"):
         bench.rows(name, [*options, "--runs=3"])
+    baseline = str(bench.folder / "gate.baseline")
+    save = [LAUNCHER, "baseline", "save", "--device=cuda", *options, "--max-time=20"]
+    bench.output_of("baseline", [*save, "--baseline", baseline])
     commands = {
+        "check": [baseline, "--max-time=20"],
         "ab": ["--old", side, "--new", side, "--max-time=25"],
         "compare": [str(bench.folder / f"gate_{name}.json") for name in ("old", "new")],
     }

@@ -6,12 +6,12 @@ from pathlib import Path
 from . import history_scale, scores
 from .trials import HERE, SCENARIOS, Study
 
-PARTS = ("ab", "compare", "history")
+PARTS = ("ab", "compare", "check", "history")
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(
-        description="Measures how often compare and ab are right, and how quick the history is.",
+        description="Measures how often check, compare and ab are right, and how quick the history is.",
         epilog="Run scripts/test first, which builds it all; then leave the machine alone.",
     )
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(PARTS)} [all]")
@@ -38,9 +38,11 @@ def main() -> int:
 
     if tools := [part for part in parts if part != "history"]:
         study.folder.mkdir(parents=True, exist_ok=True)
+        for trial in range(arguments.trials if "check" in tools else 0):
+            study.baseline(trial)  # first, so that they age meanwhile
         for trial in range(arguments.trials):
             for tool in tools:
-                for scenario in SCENARIOS:
+                for scenario in SCENARIOS[tool]:
                     study.measure(tool, scenario, trial)
         print(scores.table(study, tools, arguments.trials, arguments.compare_py), end="\n\n")
     if "history" in parts:

@@ -18,6 +18,8 @@ class Outcome:
     seconds: float
     detectable: float | None = None
     blame_kernel: set[str] = field(default_factory=set)
+    is_undecided: bool = False
+    has_total_verdict: bool = False
 
     def regressed(self) -> set[str]:
         return {layer for layer, verdict in self.verdicts.items() if verdict == "regressed"}
@@ -34,6 +36,8 @@ def outcome_of(report: Fields, seconds: float) -> Outcome:
         seconds,
         report.get("detectable"),
         {layer_of(row["case"]) for row in rows if "another kernel" in row["cause"]},
+        report["gate"] == "undecided",
+        any(network["verdict"] != "inconclusive" for network in report["networks"]),
     )
 
 
@@ -54,7 +58,7 @@ def by_compare_py(script: Path, old: Path, new: Path, seconds: float) -> Outcome
 def outcomes_of(
     study: Study, tool: str, scenario: str, trials: int, compare_py: Path | None
 ) -> list[Outcome]:
-    if tool == "ab":
+    if tool != "compare":
         return [
             outcome_of(study.stored(tool, scenario, trial), study.seconds(tool, scenario, trial))
             for trial in range(trials)
@@ -76,11 +80,18 @@ def outcomes_of(
 
 
 def share(hits: list[bool]) -> str:
-    return f"{sum(hits)} of {len(hits)} ({100 * statistics.mean(hits):.0f}%)"
+    return f"{sum(hits)} of {len(hits)} ({100 * statistics.mean(hits):.0f}%)" if hits else ""
+
+
+def share_of(wanted: str, outcomes: list[Outcome]) -> str:
+    return share([verdict == wanted for each in outcomes for verdict in each.verdicts.values()])
 
 
 def scores(study: Study, by_scenario: dict[str, list[Outcome]]) -> dict[str, str]:
-    unchanged, loaded, planted, sse41 = (by_scenario[scenario] for scenario in SCENARIOS)
+    unchanged, lenient, loaded, planted, uniform, sse41 = (
+        by_scenario.get(scenario, [])
+        for scenario in ("unchanged", "lenient", "loaded", "planted", "uniform", "sse41")
+    )
     slowed = [set(study.planted(trial)) for trial in range(len(planted))]
     with_layers = list(zip(planted, slowed, strict=True))
     detectable = [each.detectable for each in unchanged if each.detectable]
@@ -88,9 +99,13 @@ def scores(study: Study, by_scenario: dict[str, list[Outcome]]) -> dict[str, str
     return {
         "Nothing changed: gate failed": share([bool(each.regressed()) for each in unchanged]),
         "The same, under load": share([bool(each.regressed()) for each in loaded]),
-        "Unchanged cases called `same`": share(
-            [verdict == "same" for each in unchanged for verdict in each.verdicts.values()]
-        ),
+        "Nothing changed: undecided": share([each.is_undecided for each in unchanged]),
+        "Undecided under load": share([each.is_undecided for each in loaded]),
+        "Unchanged cases called `same`": share_of("same", unchanged),
+        "The same, at a threshold of 10%": share_of("same", lenient),
+        "The unchanged total has a verdict": share([each.has_total_verdict for each in unchanged]),
+        "Every layer slowed: gate failed": share([bool(each.regressed()) for each in uniform]),
+        "Its cases called `regressed`": share_of("regressed", uniform),
         "Planted slowdowns caught": share(
             [layer in each.regressed() for each, layers in with_layers for layer in layers]
         ),
@@ -103,7 +118,7 @@ def scores(study: Study, by_scenario: dict[str, list[Outcome]]) -> dict[str, str
         "Seconds a trial, median and most": f"{statistics.median(seconds):.0f}, {max(seconds):.0f}",
         "SSE4.1: gate failed": share([bool(each.regressed()) for each in sse41]),
         "Its regressions with the kernel as cause": share(
-            [layer in each.blame_kernel for each in sse41 for layer in each.regressed()] or [False]
+            [layer in each.blame_kernel for each in sse41 for layer in each.regressed()]
         ),
     }
 
@@ -113,7 +128,10 @@ def table(study: Study, tools: list[str], trials: int, compare_py: Path | None) 
     if compare_py and "compare" in tools:
         judges["compare.py"] = ("compare", compare_py)
     columns = [
-        scores(study, {each: outcomes_of(study, tool, each, trials, script) for each in SCENARIOS})
+        scores(
+            study,
+            {each: outcomes_of(study, tool, each, trials, script) for each in SCENARIOS[tool]},
+        )
         for tool, script in judges.values()
     ]
     lines = [["", *judges], ["---"] * (len(judges) + 1)]

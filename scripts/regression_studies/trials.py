@@ -15,10 +15,17 @@ from typing import Any
 Fields = dict[str, Any]
 
 HERE = Path(__file__).resolve().parent
-SCENARIOS = ("unchanged", "loaded", "planted", "sse41")
+SCENARIOS = {
+    "ab": ("unchanged", "loaded", "planted", "sse41"),
+    "compare": ("unchanged", "loaded", "planted", "sse41"),
+    "check": ("unchanged", "lenient", "loaded", "planted", "uniform"),
+}
 PLANTED_LAYERS = 4
-SLOWDOWNS = {"ab": 0.10, "compare": 0.25}
+SLOWDOWNS = {"ab": 0.10, "compare": 0.25, "check": 0.15}
 AB_SECONDS = {"unchanged": 88, "planted": 88, "loaded": 30, "sse41": 20}
+CHECK_SECONDS = 88
+TRIALS_OF_A_BASELINE = 2
+BASELINE_AGE_SECONDS = 20 * 60
 
 # Copies memory in bursts, for about two thirds of the time.
 COMPETITOR = """
@@ -61,13 +68,18 @@ class Study:
     def file(self, tool: str, scenario: str, trial: int, suffix: str = ".json") -> Path:
         return self.folder / f"{tool}_{scenario}_{trial}{suffix}"
 
-    def planted(self, trial: int) -> dict[str, str]:
-        """Output shapes by layer. Trials take the layers in turn, so that all get one."""
+    def shapes(self) -> dict[str, str]:
+        """Of each layer's output."""
         words = [self.program, "describe", str(HERE / "layers.yaml"), "--format", "json"]
         rows = json.loads(output_of(words))["rows"]
         shapes = {row["name"]: "x".join(map(str, row["output_shapes"][0])) for row in rows}
         if len(set(shapes.values())) != len(shapes):
             raise RuntimeError("two layers of the study have the same output shape")
+        return shapes
+
+    def planted(self, trial: int) -> dict[str, str]:
+        """Output shapes by layer. Trials take the layers in turn, so that all get one."""
+        shapes = self.shapes()
         names = random.Random(0).sample(sorted(shapes), len(shapes))
         first = trial * PLANTED_LAYERS
         chosen = [names[i % len(names)] for i in range(first, first + PLANTED_LAYERS)]
@@ -77,18 +89,32 @@ class Study:
         variables = []
         if scenario == "sse41":
             variables = ["ONEDNN_MAX_CPU_ISA=SSE41"]
-        if scenario == "planted":
+        if scenario in ("planted", "uniform"):
+            slowed = self.planted(trial) if scenario == "planted" else self.shapes()
             variables = [
                 f"LD_PRELOAD={self.build}/lib/libplanted_slowdown.so",
                 f"SLOW_BY={SLOWDOWNS[tool]}",
-                f"SLOW_OUTPUTS={','.join(self.planted(trial).values())}",
+                f"SLOW_OUTPUTS={','.join(slowed.values())}",
             ]
         return ["env", *variables, self.program, "--device=cpu", f"--network={HERE}/layers.yaml"]
+
+    def baseline(self, trial: int) -> Path:
+        """Measures it, if it is missing."""
+        file = self.folder / f"{trial // TRIALS_OF_A_BASELINE}.baseline"
+        if not file.exists():
+            options = self.command("check", "unchanged", trial)[-2:]
+            words = [self.program, "baseline", "save", *options, f"--baseline={file}"]
+            subprocess.run(words, capture_output=True, check=True)
+        return file
 
     def words(self, tool: str, scenario: str, trial: int) -> list[str]:
         new = self.command(tool, scenario, trial)
         if tool == "compare":
             return [*new, "--runs=5", "--benchmark_format=json"]
+        if tool == "check":
+            options = [f"--max-time={CHECK_SECONDS}", "--format=json"]
+            options += ["--threshold=10%"] if scenario == "lenient" else []
+            return [*new[:-2], "check", str(self.baseline(trial)), *options]
         old = self.command(tool, "unchanged", trial)
         sides = ["--old", shlex.join(old), "--new", shlex.join(new)]
         return [self.program, "ab", *sides, f"--max-time={AB_SECONDS[scenario]}", "--format=json"]
@@ -96,6 +122,9 @@ class Study:
     def measure(self, tool: str, scenario: str, trial: int) -> None:
         if self.file(tool, scenario, trial).exists():
             return
+        if tool == "check":
+            age = time.time() - self.baseline(trial).stat().st_mtime
+            time.sleep(max(0, BASELINE_AGE_SECONDS - age))
         with competing_load() if scenario == "loaded" else contextlib.nullcontext():
             start = time.monotonic()
             text = output_of(self.words(tool, scenario, trial))

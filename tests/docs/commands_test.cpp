@@ -118,8 +118,8 @@ TEST_P(Commands, RunAsWritten) {
   for (const std::string& command : commands_of(GetParam())) {
     const Finished run = scratch.run(kSettings + command);
     // A gate may find that the machine has slowed.
-    const bool has_regressed =
-        mentions(command, {" ab ", " compare "}) && mentions(run.out, {"regressed"});
+    const bool has_regressed = mentions(command, {" ab ", " compare ", " check layer"}) &&
+                               mentions(run.out, {"regressed"});
     const bool is_undecided =
         run.status == 3 && mentions(command, {" ab ", " compare ", " check "});
     EXPECT_TRUE(run.status == 0 || is_undecided || (run.status == 1 && has_regressed))

@@ -51,7 +51,7 @@ TEST_F(Comparing, OneProcessASideIsTooThinForSameAndNamesWhatWouldSettleIt) {
   EXPECT_EQ(found.count(Verdict::kInconclusive), 12);
   EXPECT_FALSE(found.fails());
   EXPECT_TRUE(contains(found.to_settle.at(0), "ab --old 'layer_bench --seed 1' --new"));
-  EXPECT_TRUE(contains(found.to_settle.at(1), "layer_bench --seed 2 --runs=5"));
+  EXPECT_TRUE(contains(found.to_settle.at(1), "layer_bench --seed 2 --runs=25"));
   rules.failing.insert(Verdict::kInconclusive);
   EXPECT_TRUE(compare().fails());
 }
@@ -63,9 +63,21 @@ TEST_F(Comparing, WhatWouldSettleItNeverReplacesARunOrSetsABuildAgainstItself) {
   rules.arguments = {"--threshold=2%"};
   EXPECT_EQ(
       compare().to_settle.at(1),
-      "PATH_TO_OLD_BUILD/layer_bench --layer '{a: b}' --runs=5 --benchmark_out=old_runs.json && "
-      "./lb --layer '{a: b}' --runs=5 --benchmark_out=new_runs.json && "
+      "PATH_TO_OLD_BUILD/layer_bench --layer '{a: b}' --runs=25 --benchmark_out=old_runs.json && "
+      "./lb --layer '{a: b}' --runs=25 --benchmark_out=new_runs.json && "
       "layer_bench compare old_runs.json new_runs.json --threshold=2%");
+}
+
+TEST_F(Comparing, SaysWhereTheVerySameCodeRan) {
+  EXPECT_EQ(compare().cases[0].is_same_code, std::nullopt);
+  before.context = after.context = {{"library_checksum", "1"}};
+  after.cases[0].seconds *= 2;
+  after.cases[1].layer = {{"engine", "other"}};
+  EXPECT_TRUE(contains(join(compare().notes, ""), "11 of 12 cases ran the very same code"));
+  EXPECT_EQ(first_cause(), "the very same code ran, so look to the machine");
+  after.context = {{"library_checksum", "2"}};
+  EXPECT_EQ(compare().cases[0].is_same_code, false);
+  EXPECT_EQ(first_cause(), "other libraries were loaded, by checksum");
 }
 
 TEST_F(Comparing, ManyRealChangesAreNotTakenForNoise) {
@@ -134,8 +146,7 @@ TEST_F(Comparing, NoiseAloneRarelyFailsTheGateEvenAtAThresholdOfZero) {
 
 TEST_F(Comparing, SharedRowsCountOnceInTheCorrection) {
   const auto width = [&] {
-    const Judgement judgement = compare().cases.front().judgement.value_or(Judgement());
-    return judgement.high / judgement.low;
+    return compare().cases.front().judgement.value_or(Judgement()).detectable;
   };
   before.noise = after.noise = 0;
   const double of_twelve = width();

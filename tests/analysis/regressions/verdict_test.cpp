@@ -16,6 +16,21 @@ Verdict verdict_of(double ratio, double error) {
   return judge({std::log(ratio), error, 10}, 0.05, 0.05).verdict;
 }
 
+TEST(Verdict, OfStoredRunsIsAsSlowToFindAChangeButQuickerToFindNone) {
+  int further = 0;
+  for (int step = -60; step <= 60; ++step) {
+    const Estimate estimate{step / 400.0, 0.015, 20};
+    const Judgement strict = judge(estimate, 0.001, 0.05);
+    const Judgement stored = judge_stored(estimate, 0.001, 0.05);
+    EXPECT_TRUE(strict.low <= stored.low && stored.high <= strict.high);
+    if (stored.verdict == strict.verdict) continue;
+    EXPECT_EQ(stored.verdict, Verdict::kSame);
+    EXPECT_LT(std::abs(estimate.log_ratio) + (1.72 * estimate.standard_error), std::log(1.05));
+    ++further;
+  }
+  EXPECT_EQ(further, 19);
+}
+
 TEST(Verdict, TheIntervalIsStudents) {
   const Judgement judgement = judge({0.2, 0.01, 10}, 0.05, 0.05);
   EXPECT_NEAR(std::log(judgement.low), 0.2 - 0.02228, 1e-5);

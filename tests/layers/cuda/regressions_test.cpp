@@ -52,6 +52,21 @@ TEST(RegressionsOnAGpu, AbAlternatesTwoProcessesOnOneGpu) {
   EXPECT_EQ(at(parse_json(run.out), "rows.0.verdict"), "same");
 }
 
+TEST(RegressionsOnAGpu, CheckMeasuresABaselinesCasesAndFailsOneThatWentWrong) {
+  const Scratch scratch;
+  const auto as = [](const std::string& run, const std::string& command) {
+    const std::size_t program = run.find("layer_bench --");
+    return run.substr(0, program) + "layer_bench " + command + " --max-time 1ms";
+  };
+  const std::string options = on_double().substr(on_double().find("layer_bench --") + 11);
+  ASSERT_EQ(scratch.run(as(on_double(), "baseline save") + options).status, 0);
+  const std::string check = "check layer_bench.baseline --format json";
+  EXPECT_EQ(at(parse_json(scratch.run(as(on_double(), check)).out), "rows.0.same_code"), true);
+  EXPECT_EQ(
+      at(parse_json(scratch.run(as(on_double("wrong_strides"), check)).out), "rows.0.verdict"),
+      "failed");
+}
+
 TEST(RegressionsOnAGpu, CompareReadsWhatPlanWrites) {
   const std::string plan =
       with_driver_double() + "layer_bench plan --format json --dtype fp16" + kLayer;

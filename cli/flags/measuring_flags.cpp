@@ -1,0 +1,105 @@
+#include "cli/flags/measuring_flags.h"
+
+#include <CLI/CLI.hpp>
+
+#include <algorithm>
+
+#include "cli/flags/run_flags.h"
+
+namespace layer_bench {
+namespace {
+
+using Words = std::vector<std::string>;
+
+constexpr std::array kOfNetworks{"network", "layer", "sweep"};
+constexpr std::array kOfCases{
+    "set",      "input",  "op",       "benchmark_filter", "shard", "engine", "generate-weights",
+    "no-share", "device", "counters", "case-timeout"};
+constexpr std::array kOnlyAsTyped{"cudnn", "metric", "counter-plugin"};
+
+std::string key_of(const std::string& flag) { return flag.substr(2, flag.find('=') - 2); }
+
+bool is_among(const auto& keys, const std::string& key) {
+  return std::ranges::count(keys, key) != 0;
+}
+
+// Each as "--key=value".
+Words given_flags(const CLI::App& app, bool are_typed) {
+  Words flags;
+  for (const CLI::Option* option : app.get_options()) {
+    const std::string key = option->get_lnames().empty() ? "" : option->get_lnames().front();
+    const bool counts = is_among(kOfNetworks, key) || is_among(kOfCases, key) ||
+                        find_axis(key) != nullptr || (are_typed && is_among(kOnlyAsTyped, key));
+    for (const std::string& value : counts ? option->results() : Words()) {
+      if (!value.empty()) flags.push_back("--" + key + "=" + value);
+    }
+  }
+  return flags;
+}
+
+// Reads a run's or a profile's command line, and gives its flags.
+Words parse_run(const Words& command, RunOptions& run) {
+  run.command = command;
+  run.profile.is_on = command.size() > 1 && command[1] == "profile";
+  CLI::App app;
+  app.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+  add_list(app, run.profile.is_on ? "network,--network" : "--network", run.sweep.networks, "", "");
+  add_run_options(app, run);
+  add_profile_options(app, run.profile);
+  add_benchmark_flags(app, run);
+  Words reversed(command.rbegin(), command.rend() - (run.profile.is_on ? 2 : 1));
+  std::erase_if(reversed, [](const std::string& word) {
+    return word.starts_with("--") && word.find('=') == word.size() - 1;
+  });
+  try {
+    app.parse(std::move(reversed));
+  } catch (const CLI::ParseError& error) {
+    throw InputError("the stored command `" + shell_command(command) + "` is not that of a run (" +
+                     error.what() + "); name the cases with --network");
+  }
+  return given_flags(app, false);
+}
+
+}  // namespace
+
+void add_measuring_flags(CLI::App& command, MeasuringOptions& options) {
+  add_word(command, "--max-time", options.max_time, "TIME",
+           "As 90s or 10m [90s, or eight times the first process if that is more]");
+  add_list(command, "--network", options.typed.sweep.networks, "NAME|FILE,...",
+           "The networks to measure");
+  add_case_options(command, options.typed);
+  add_word(command, "--benchmark_filter", options.typed.filter, "PATTERN", "As for a run");
+  command.final_callback([&] { options.flags = given_flags(command, true); });
+}
+
+bool names_networks(const MeasuringOptions& options) {
+  return std::ranges::any_of(
+      options.flags, [](const std::string& flag) { return is_among(kOfNetworks, key_of(flag)); });
+}
+
+RunOptions run_to_measure(const MeasuringOptions& options, Words stored) {
+  // The variables before the program are what a check should notice, and not repeat.
+  stored.erase(stored.begin(), std::ranges::find_if(stored, [](const std::string& word) {
+                 return word != "env" && word.find('=') == std::string::npos;
+               }));
+  Words command{options.program};
+  if (stored.size() > 1 && stored[1] == "profile") command.emplace_back("profile");
+  if (RunOptions earlier; !stored.empty() && !names_networks(options)) {
+    Words given_keys;
+    std::ranges::transform(options.flags, std::back_inserter(given_keys), key_of);
+    for (const std::string& flag : parse_run(stored, earlier)) {
+      // Of several like GPUs, one serves.
+      if (!is_among(given_keys, key_of(flag)))
+        command.push_back(key_of(flag) == "device" ? parts_of(flag, ',').front() : flag);
+    }
+  }
+  command.insert(command.end(), options.flags.begin(), options.flags.end());
+  command.emplace_back("--runs=1");
+  RunOptions run;
+  parse_run(command, run);
+  if (run.device.find(',') != std::string::npos)
+    throw InputError("this command takes one --device");
+  return run;
+}
+
+}  // namespace layer_bench
