@@ -95,8 +95,8 @@ bool keep_acceptable_cases(Summary& runs) {
   }
   const auto is_of_one_process = [](const CaseSummary& each) { return each.time.processes == 1; };
   if (!runs.cases.empty() && std::ranges::all_of(runs.cases, is_of_one_process)) {
-    say("warning: one process shows only large changes; `baseline save` with no run measures a "
-        "better one");
+    say("warning: one process shows only large changes; `baseline save --network NAME` measures "
+        "many, as far as --max-time allows");
   }
   return failures == 0;
 }

@@ -29,12 +29,32 @@ void expect_comparable(const Summary& old_side, const GrowingRun& now, const Acr
   pair_up(old_side, side, across);
 }
 
+// The old side's cases that the run leaves out, although no network has lost them: it lists them as
+// unselected, or lacks their variants.
+Names cases_beyond(const Summary& old_side, const GrowingRun& now, const Across& across) {
+  const Run outline = now.outline();
+  const Names unselected = unselected_cases(outline.variants);
+  Names variants;
+  for (const Variant& variant : outline.variants) variants.insert(variant.name);
+  Names beyond;
+  for (const CaseSummary& each : old_side.cases) beyond.insert(each.name);
+  for (const std::string& name : now.names()) beyond.erase(name);
+  for (const Variant& variant : old_side.variants) {
+    if (!variants.contains(variant.name) && across.keys.empty()) continue;
+    for (const Member& member : variant.layers) {
+      if (!unselected.contains(member.case_name)) beyond.erase(member.case_name);
+    }
+  }
+  return beyond;
+}
+
 class Check {
  public:
   Check(const Summary& old_side, GrowingRun& now, const Rules& rules)
       : old_side_(old_side), now_(now), rules_(rules) {
-    for (const CaseSummary& each : old_side.cases)
+    for (const CaseSummary& each : old_side.cases) {
       old_processes_ = std::max(old_processes_, each.time.processes);
+    }
   }
 
   Comparison run() && {
@@ -83,8 +103,9 @@ class Check {
       if (measured == nullptr || measured->outcome != Outcome::kMeasured) continue;
       int wanted = is_change(each.verdict) ? to_confirm : 0;
       if (each.verdict == Verdict::kInconclusive || needs_all || needs_wholes) wanted = useful;
-      if (measured->time.processes < wanted || (wanted > 0 && measured->time.was_crowded))
+      if (measured->time.processes < wanted || (wanted > 0 && measured->time.was_crowded)) {
         open.insert(each.name);
+      }
     }
     return open;
   }
@@ -94,8 +115,9 @@ class Check {
     constexpr std::size_t kControls = 5;
     std::vector<std::string> unchanged;
     for (const ComparedCase& each : comparison_.cases) {
-      if (each.verdict == Verdict::kSame && each.shared_with.empty() && !open.contains(each.name))
+      if (each.verdict == Verdict::kSame && each.shared_with.empty() && !open.contains(each.name)) {
         unchanged.push_back(each.name);
+      }
     }
     Names controls;
     for (std::size_t i = 0; i < kControls && !unchanged.empty(); ++i) {
@@ -116,8 +138,9 @@ class Check {
     std::vector<double> shifts;
     for (const CaseSummary& each : summary_of(latest).cases) {
       if (!controls.contains(each.name) || each.outcome != Outcome::kMeasured ||
-          each.time.was_crowded)
+          each.time.was_crowded) {
         continue;
+      }
       const CaseTime& usual = earlier.at(each.name)->time;
       const double of_machine =
           each.time.probes && usual.probes
@@ -142,11 +165,14 @@ class Check {
       notes.push_back(fmt::format("The time ran out; --max-time={} would settle more.",
                                   std::ceil(kTimesLonger * now_.seconds())));
     }
+    if (now_.processes() == kMostProcesses) {
+      notes.emplace_back("That is the most processes that it starts.");
+    }
     if (2 * old_processes_ < enough_processes(old_side_.platform)) {
-      notes.push_back(
-          fmt::format("{} holds too few processes to settle small changes; `baseline save` with no "
-                      "run measures enough.",
-                      old_side_.origin));
+      notes.push_back(fmt::format(
+          "{} holds too few processes to settle small changes. `baseline save --network NAME` "
+          "measures more, as far as its --max-time allows, and so does a run with --runs {}.",
+          old_side_.origin, enough_processes(old_side_.platform)));
     }
   }
 
@@ -172,13 +198,22 @@ bool is_known_well(const Summary& summary) {
 
 }  // namespace
 
-Comparison check_against(const Summary& old_side, GrowingRun& now, const Rules& rules) {
-  // What the options leave out is not gone from the network.
-  const Names left_out = unselected_cases(now.outline().variants);
-  const Summary wanted =
-      selected(old_side, [&](const std::string& name) { return !left_out.contains(name); });
+Comparison check_against(const Summary& old_side, GrowingRun& now, const Rules& rules,
+                         bool is_narrowed) {
+  const Names beyond = cases_beyond(old_side, now, rules.across);
+  // With nothing left, the whole side tells best how the two differ.
+  const bool leaves_some = beyond.size() < old_side.cases.size();
+  const Summary wanted = selected(old_side, [&](const std::string& name) {
+    return !is_narrowed || !leaves_some || !beyond.contains(name);
+  });
   expect_comparable(wanted, now, rules.across);
-  return Check(wanted, now, rules).run();
+  Comparison comparison = Check(wanted, now, rules).run();
+  if (!is_narrowed && !beyond.empty()) {
+    comparison.part =
+        fmt::format("the stored command leaves out {} of {}, such as {}, which --network can name",
+                    counted(std::ssize(beyond), "case"), old_side.origin, *beyond.begin());
+  }
+  return comparison;
 }
 
 Summary measure_baseline(GrowingRun& now) {

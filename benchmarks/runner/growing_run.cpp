@@ -17,8 +17,9 @@ GrowingRun::GrowingRun(Manifest manifest, Executor& executor, const Choice& want
   for (const ListedCase& each : manifest_.cases) is_wanted_.push_back(wanted(each.name));
   for (Variant& variant : manifest_.variants) {
     for (Member& member : variant.layers) {
-      if (member.role == Member::Role::kSelected && !wanted(member.case_name))
+      if (member.role == Member::Role::kSelected && !wanted(member.case_name)) {
         member.role = Member::Role::kUnselected;
+      }
     }
   }
   std::erase_if(manifest_.variants,
@@ -69,8 +70,9 @@ void GrowingRun::add_process(const Choice& chosen) {
   executor_.stop();
   progress_.clear();
   longest_request_seconds_ = std::max(longest_seconds, longest_request_seconds_ / 2);
-  if (!max_seconds_)
+  if (!max_seconds_) {
     max_seconds_ = std::max(kLeastUsualSeconds, kUsualProcesses * clock_.seconds());
+  }
 }
 
 void GrowingRun::forget_latest_process() {

@@ -36,25 +36,36 @@ Summary load_runs(const std::vector<std::string>& words, const std::string& patt
   return selected(std::move(side.summary), filter);
 }
 
-Summary measure_now(const BaselineOptions& options, const std::string& file) {
+// The file is claimed before the minutes that this takes.
+std::pair<Summary, OutputFile> measure_now(BaselineOptions options, const std::string& file) {
   const Filter filter(options.filter, "--filter");
   const std::optional<double> max_seconds = max_seconds_of(options.measuring.max_time);
   Outputs::expect_writable({file});
+  if (!options.filter.empty() && options.measuring.typed.filter.empty()) {
+    options.measuring.flags.push_back("--benchmark_filter=" +
+                                      options.filter);  // so that `check` repeats it
+  }
   const RunOptions run = run_to_measure(options.measuring, {});
   keep_piped_inputs(run.sweep);
   WorkerPool pool(run);
   Manifest manifest = pool.manifest();
-  Outputs(options.forces, manifest.inputs)
-      .claim("--baseline", file, baseline_kind());  // before minutes of measuring
+  const OutputFile output =
+      Outputs(options.forces, manifest.inputs).claim("--baseline", file, baseline_kind());
   std::cerr << manifest.banner;
   GrowingRun now(std::move(manifest), pool.first_worker(),
                  std::bind_front(&Filter::selects, filter), max_seconds);
-  if (now.names().empty()) return {.origin = "this run"};
+  if (now.names().empty()) return {{.origin = "this run"}, output};
   Summary measured = measure_baseline(now);
   if (now.run().count(Outcome::kMeasured) == 0) {
     throw std::runtime_error("nothing could be measured: " + measured.cases.front().message);
   }
-  return measured;
+  return {std::move(measured), output};
+}
+
+std::pair<Summary, OutputFile> load_to_save(const BaselineOptions& options,
+                                            const std::string& file) {
+  Summary runs = load_runs(options.runs, options.filter);
+  return {std::move(runs), Outputs(options.forces).claim("--baseline", file, baseline_kind())};
 }
 
 InputError no_match(const BaselineOptions& options, const Summary& runs) {
@@ -76,8 +87,7 @@ ExitStatus baseline_save_command(const BaselineOptions& options) {
     throw InputError("with --filter, " + file +
                      " would lose its other cases; use `baseline update`");
   }
-  Summary runs = measures ? measure_now(options, file) : load_runs(options.runs, options.filter);
-  const OutputFile output = Outputs(options.forces).claim("--baseline", file, baseline_kind());
+  auto [runs, output] = measures ? measure_now(options, file) : load_to_save(options, file);
   if (runs.cases.empty()) throw no_match(options, runs);
   if (!runs.part.empty() && holds_baseline(file)) {
     throw InputError(fmt::format("{} {}, so {} would lose its other cases; use `baseline update`",

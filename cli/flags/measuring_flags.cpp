@@ -12,9 +12,9 @@ namespace {
 using Words = std::vector<std::string>;
 
 constexpr std::array kOfNetworks{"network", "layer", "sweep"};
-constexpr std::array kOfCases{
-    "set",      "input",  "op",       "benchmark_filter", "shard", "engine", "generate-weights",
-    "no-share", "device", "counters", "case-timeout"};
+constexpr std::array kOfSelection{"op", "benchmark_filter", "shard"};
+constexpr std::array kOfCases{"set", "input", "engine", "generate-weights"};
+constexpr std::array kOfMachine{"device", "threads", "no-share", "counters", "case-timeout"};
 constexpr std::array kOnlyAsTyped{"cudnn", "metric", "counter-plugin"};
 
 std::string key_of(const std::string& flag) { return flag.substr(2, flag.find('=') - 2); }
@@ -28,7 +28,8 @@ Words given_flags(const CLI::App& app, bool are_typed) {
   Words flags;
   for (const CLI::Option* option : app.get_options()) {
     const std::string key = option->get_lnames().empty() ? "" : option->get_lnames().front();
-    const bool counts = is_among(kOfNetworks, key) || is_among(kOfCases, key) ||
+    const bool counts = is_among(kOfNetworks, key) || is_among(kOfSelection, key) ||
+                        is_among(kOfCases, key) || is_among(kOfMachine, key) ||
                         find_axis(key) != nullptr || (are_typed && is_among(kOnlyAsTyped, key));
     for (const std::string& value : counts ? option->results() : Words()) {
       if (!value.empty()) flags.push_back("--" + key + "=" + value);
@@ -77,6 +78,20 @@ bool names_networks(const MeasuringOptions& options) {
       options.flags, [](const std::string& flag) { return is_among(kOfNetworks, key_of(flag)); });
 }
 
+bool chooses_cases(const MeasuringOptions& options) {
+  return std::ranges::any_of(options.flags, [](const std::string& flag) {
+    const std::string key = key_of(flag);
+    return key == "threads" || !(is_among(kOfMachine, key) || is_among(kOnlyAsTyped, key));
+  });
+}
+
+Words without_selection(Words command) {
+  std::erase_if(command, [](const std::string& word) {
+    return word.starts_with("--") && is_among(kOfSelection, key_of(word));
+  });
+  return command;
+}
+
 RunOptions run_to_measure(const MeasuringOptions& options, Words stored) {
   // The variables before the program are what a check should notice, and not repeat.
   stored.erase(stored.begin(), std::ranges::find_if(stored, [](const std::string& word) {
@@ -84,21 +99,25 @@ RunOptions run_to_measure(const MeasuringOptions& options, Words stored) {
                }));
   Words command{options.program};
   if (stored.size() > 1 && stored[1] == "profile") command.emplace_back("profile");
-  if (RunOptions earlier; !stored.empty() && !names_networks(options)) {
+  const bool has_networks = names_networks(options);
+  if (RunOptions earlier; stored.size() > 1 && !(has_networks && stored[1] == "advise")) {
     Words given_keys;
     std::ranges::transform(options.flags, std::back_inserter(given_keys), key_of);
     for (const std::string& flag : parse_run(stored, earlier)) {
+      if (has_networks && !is_among(kOfMachine, key_of(flag))) continue;
       // Of several like GPUs, one serves.
-      if (!is_among(given_keys, key_of(flag)))
+      if (!is_among(given_keys, key_of(flag))) {
         command.push_back(key_of(flag) == "device" ? parts_of(flag, ',').front() : flag);
+      }
     }
   }
   command.insert(command.end(), options.flags.begin(), options.flags.end());
   command.emplace_back("--runs=1");
   RunOptions run;
   parse_run(command, run);
-  if (run.device.find(',') != std::string::npos)
+  if (run.device.find(',') != std::string::npos) {
     throw InputError("this command takes one --device");
+  }
   return run;
 }
 

@@ -55,6 +55,36 @@ TEST_F(CheckCommand, MeasuresTheCasesOfABaselineUnlessAnOptionNarrowsThem) {
   EXPECT_EQ(checked("part"), Strings{conv + "true"});
 }
 
+TEST_F(CheckCommand, ASaveReplacesABaselineAndAnAxisNarrowsACheck) {
+  ASSERT_EQ(save().status, 0);
+  ASSERT_EQ(save("--batch 1").status, 0);
+  EXPECT_EQ(checked("layer_bench.baseline").size(), 4U);
+  EXPECT_EQ(checked("layer_bench.baseline --batch 2 --fail-on removed"),
+            (Strings{conv + "true", relu + "true"}));
+  EXPECT_EQ(checked("layer_bench.baseline --network net.yaml --batch 2").size(), 2U)
+      << "it keeps OLD's threads";
+}
+
+TEST_F(CheckCommand, MeasuresAllThatOldHoldsOrElseIsUndecided) {
+  const std::string run = "layer_bench --device cpu --threads 1 --batch 2 ";
+  save("--op conv");
+  ASSERT_EQ(scratch
+                .run("for i in 0 1; do " + run +
+                     "--network net.yaml --shard $i/2 --benchmark_out=s$i.json; done && "
+                     "layer_bench baseline update s0.json s1.json")
+                .status,
+            0);
+  for (const char* old_side : {"layer_bench.baseline", "s0.json,s1.json"}) {
+    EXPECT_EQ(checked(std::string("--fail-on removed ") + old_side), (Strings{conv, relu}));
+  }
+  scratch.run(run +
+              "--layer '{op: relu, input: [$batch]}' --benchmark_out=more.json && layer_bench "
+              "baseline update more.json");
+  const Finished partial = check("layer_bench.baseline --format table");
+  EXPECT_EQ(partial.status, 3);
+  EXPECT_TRUE(contains(partial.out, "the stored command leaves out 1 case"));
+}
+
 TEST_F(CheckCommand, WritesARunForTheHistoryAndTheBaseline) {
   save();
   checked("layer_bench.baseline --benchmark_out run.json");
