@@ -33,7 +33,7 @@ std::string name_of(Enum value) {
 template <class Enum>
 Enum parse_enum(std::string_view name) {
   const std::vector<std::string>& names = enum_names<Enum>();
-  const auto found = std::find(names.begin(), names.end(), name);
+  const auto found = std::ranges::find(names, name);
   if (found == names.end()) throw InputError(unknown_word(words_of(Enum()).kind, name, names));
   return static_cast<Enum>(found - names.begin());
 }
