@@ -74,10 +74,21 @@ MachineProbes::MachineProbes(Device& device) : device_(&device), nothing_(device
 }
 
 PerProbe MachineProbes::take() {
-  return taken_.emplace_back(PerProbe{seconds_of(*device_, compute_),
-                                      integer_ ? seconds_of(*device_, integer_) : 0,
-                                      seconds_of(*device_, stream_memory_, 1, memory_.get()),
-                                      seconds_of(*device_, nothing_, kEmptyLaunches)});
+  taken_.push_back({seconds_of(*device_, compute_), integer_ ? seconds_of(*device_, integer_) : 0,
+                    seconds_of(*device_, stream_memory_, 1, memory_.get()),
+                    seconds_of(*device_, nothing_, kEmptyLaunches)});
+  since_latest_ = WallClock();
+  return taken_.back();
+}
+
+PerProbe MachineProbes::recent() {
+  constexpr double kStaleSeconds = 0.01;
+  return taken_.empty() || since_latest_.seconds() > kStaleSeconds ? take() : taken_.back();
+}
+
+double MachineProbes::compute_flops() const {
+  return device_->description().threads *
+         widest_probe_loops().arithmetic.at(DType::kFp32)(kMultiplyAddSteps);
 }
 
 Conditions MachineProbes::conditions() {

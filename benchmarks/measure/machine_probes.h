@@ -23,6 +23,10 @@ class MachineProbes {
   explicit MachineProbes(Device& device);
 
   PerProbe take();
+  // Takes them only if the latest are stale, so that brief visits do not spend their time on them.
+  PerProbe recent();
+  // Of the compute probe on a CPU.
+  double compute_flops() const;
   // It first takes any that the process still lacks for that.
   Conditions conditions();
 
@@ -34,6 +38,7 @@ class MachineProbes {
   Kernel stream_memory_;
   Kernel nothing_;
   std::vector<PerProbe> taken_;
+  WallClock since_latest_;
   double launch_seconds_ = 0;
   std::size_t taken_for_launch_ = 0;  // when that median was last worked out
 };
@@ -46,6 +51,7 @@ class CrowdingWatch {
 
   // Whether the threads have spent much of the time since then waiting for a core.
   bool was_crowded() const;
+  double seconds() const { return clock_.seconds(); }
 
  private:
   double waited_before_;

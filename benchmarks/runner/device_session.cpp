@@ -13,14 +13,14 @@ namespace {
 
 Peaks probed_peaks(Device& device) {
   MachineProbes probes(device);
-  Conditions best = probes.conditions();
+  double best_memory_seconds = probes.conditions().memory_seconds;
   Peaks peaks = probe_cpu_peaks(device, [&] {
     const auto [compute, integer, memory, launch] = probes.take();
-    best.compute_seconds = std::min(best.compute_seconds, compute);
-    best.memory_seconds = std::min(best.memory_seconds, memory);
+    best_memory_seconds = std::min(best_memory_seconds, memory);
   });
-  peaks.compute_probe_seconds = best.compute_seconds;
-  peaks.memory_probe_seconds = best.memory_seconds;
+  // The compute probe is the loop that found the peak, but shorter, and so luckier at its best.
+  peaks.compute_probe_seconds = probes.compute_flops() / peaks.flops_per_second.at(DType::kFp32);
+  peaks.memory_probe_seconds = best_memory_seconds;
   return peaks;
 }
 

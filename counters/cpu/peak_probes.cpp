@@ -48,16 +48,24 @@ std::int64_t probe_bytes(const Device& cpu) {
   return std::min(past_the_caches, cpu.available_bytes() / 2);
 }
 
+std::int64_t bytes_within_cache(const Device& cpu) {
+  constexpr std::int64_t kMebibyte = std::int64_t{1} << 20U;
+  return std::clamp(cpu.description().last_level_cache_bytes / 4, kMebibyte,
+                    2 * kMebibyte * cpu.description().threads);
+}
+
 }  // namespace
 
 Peaks probe_cpu_peaks(Device& cpu, const std::function<void()>& between_rounds) {
   constexpr double kSeconds = 3;
   const ProbeLoops loops = widest_probe_loops();
   const std::unique_ptr<Buffer> buffer = cpu.allocate(probe_bytes(cpu));
+  const std::unique_ptr<Buffer> small_buffer = cpu.allocate(bytes_within_cache(cpu));
 
   Peaks peaks;
   double read_rate = 0;
   double write_rate = 0;
+  double cached_write_rate = 0;
   // The probes take turns, so that a slow spell costs each of them only a round or two.
   const WallClock clock;
   while (clock.seconds() < kSeconds) {
@@ -69,10 +77,14 @@ Peaks probe_cpu_peaks(Device& cpu, const std::function<void()>& between_rounds) 
     read_rate = std::max(read_rate, probe_bandwidth(cpu, *buffer, loops.read));
     between_rounds();
     write_rate = std::max(write_rate, probe_bandwidth(cpu, *buffer, loops.write));
+    cached_write_rate =
+        std::max(cached_write_rate, probe_bandwidth(cpu, *small_buffer, loops.write));
     between_rounds();
   }
   peaks.bytes_per_second = read_rate;
   peaks.write_bytes_per_second = write_rate;
+  peaks.cached_write_bytes_per_second =
+      std::max(write_rate, std::min(cached_write_rate, read_rate));
   // Where a narrow type has no faster instruction, libraries widen it to fp32.
   for (const DType narrow : loops.narrow_types) {
     double& peak = peaks.flops_per_second[narrow];

@@ -28,11 +28,12 @@ struct Peaks {
   std::optional<double> bytes_per_second;  // of reads; on a GPU, of writes too
   Source source = Source::kMeasured;
 
-  // The rest is for a CPU. A write that the last-level cache can hold costs only the fetch of its
-  // line, like a read. Beyond that, lines are also written back.
+  // The rest is for a CPU. A write that the last-level cache can hold is not yet written back to
+  // DRAM, so on some processors it costs no more than a read.
   std::optional<double> write_bytes_per_second;
+  std::optional<double> cached_write_bytes_per_second;
   std::int64_t cache_bytes = 0;
-  // The best times of two of a run's probes, taken in turns with the peaks; 0 if there are none.
+  // What two of a run's probes take on a machine that has these peaks; 0 if that is unknown.
   double compute_probe_seconds = 0;
   double memory_probe_seconds = 0;
 };

@@ -19,11 +19,14 @@ double Peaks::floor_seconds(double flops, DType dtype, std::int64_t bytes,
                             std::int64_t written_bytes, const MachineSpeed& speed) const {
   constexpr double kUnbounded = std::numeric_limits<double>::infinity();
   const double read_rate = bytes_per_second.value_or(kUnbounded);
-  const std::int64_t written_back =
-      write_bytes_per_second ? std::clamp<std::int64_t>(written_bytes - cache_bytes, 0, bytes) : 0;
+  const std::int64_t written = std::clamp<std::int64_t>(written_bytes, 0, bytes);
+  const std::int64_t cached = std::min(written, cache_bytes);
   const double moving =
-      (static_cast<double>(bytes - written_back) / read_rate) +
-      (static_cast<double>(written_back) / write_bytes_per_second.value_or(read_rate));
+      write_bytes_per_second
+          ? (static_cast<double>(bytes - written) / read_rate) +
+                (static_cast<double>(cached) / cached_write_bytes_per_second.value_or(read_rate)) +
+                (static_cast<double>(written - cached) / *write_bytes_per_second)
+          : static_cast<double>(bytes) / read_rate;
   return std::max(flops / rate_in(dtype).value_or(kUnbounded) / speed.compute,
                   moving / speed.memory);
 }

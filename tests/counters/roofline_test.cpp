@@ -57,6 +57,14 @@ TEST(Roofline, WritesBeyondTheCacheHaveTheirOwnRate) {
   EXPECT_DOUBLE_EQ(peaks.floor_seconds(1000, DType::kFp32, 40, 20, {.compute = 2}), 5);
 }
 
+TEST(Roofline, WritesWithinTheCacheMayBeSlowerThanReadsToo) {
+  const Peaks peaks{.bytes_per_second = 10,
+                    .write_bytes_per_second = 4,
+                    .cached_write_bytes_per_second = 5,
+                    .cache_bytes = 20};
+  EXPECT_DOUBLE_EQ(peaks.floor_seconds(0, DType::kFp32, 120, 60), 6 + 4 + 10);
+}
+
 TEST(Roofline, WhatIsUnknownIsAbsentAndExplained) {
   const Readings readings = readings_of(*op_from("op: relu, input: [8]", DType::kFp16), 1);
   for (const char* metric : {"memory_bound", "roofline_percent"}) {
