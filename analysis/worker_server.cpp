@@ -6,6 +6,7 @@
 #include "benchmarks/runner/saved_tensors.h"
 #include "benchmarks/runner/serving.h"
 #include "benchmarks/runner/session.h"
+#include "benchmarks/runner/worker_pool.h"
 #include "importers/selection.h"
 #include "support/fields.h"
 #include "support/json.h"
@@ -100,7 +101,10 @@ ExitStatus serve_as_worker(RunOptions options) {
   std::erase_if(options.command, [](const std::string& word) {
     return word == kWorkerFlag || word.starts_with(kOwnWorkerFlag);
   });
-  if (is_own) options.device = options.own_worker_device;
+  if (is_own) {
+    options.device_count = devices_of(options).size();
+    options.device = options.own_worker_device;
+  }
   return serve(is_own, [&](ParentLink& parent) {
     return std::bind_front(&Server::reply_to, std::make_shared<Server>(options, parent));
   });

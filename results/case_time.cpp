@@ -33,10 +33,24 @@ std::optional<PerProbe> typical_probes(std::span<const Visit> visits) {
   return typical;
 }
 
+std::vector<Visit> uncrowded(std::span<const Visit> visits) {
+  std::vector<Visit> calm;
+  std::ranges::remove_copy(visits, std::back_inserter(calm), true, &Visit::was_crowded);
+  return calm;
+}
+
 Swing swing_from_typical(const Visit& visit, const CaseTime& typical) {
   Swing swing{.layer = std::log(visit.seconds / typical.seconds)};
   if (visit.probes && typical.probes) swing.probes = log_ratios(*visit.probes, *typical.probes);
   return swing;
+}
+
+// What is left of the visits' log time once the machine's part is taken off.
+double level_of(std::span<const Visit> visits, const CaseTime& typical) {
+  return median_of(visits, [&](const Visit& visit) {
+    const Swing swing = swing_from_typical(visit, typical);
+    return swing.layer - weighted_sum(typical.weights, swing.probes);
+  });
 }
 
 // The standard error of a lone process's log time.
@@ -62,7 +76,43 @@ Visit visit_from(const VisitFields& fields, double row_seconds) {
           .was_crowded = fields.crowded};
 }
 
-CaseTime combine(std::vector<ProcessTime> processes, std::optional<bool> is_memory_bound) {
+std::vector<Visit> condensed(std::span<const Visit> visits, std::size_t most) {
+  const std::size_t count = std::min(most, visits.size());
+  std::vector<Visit> joined;
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::size_t first = i * visits.size() / count;
+    std::span<const Visit> part = visits.subspan(first, ((i + 1) * visits.size() / count) - first);
+    const std::vector<Visit> calm = uncrowded(part);
+    if (!calm.empty()) part = calm;
+    joined.push_back({.seconds = median_of(part, [](const Visit& visit) { return visit.seconds; }),
+                      .probes = typical_probes(part),
+                      .was_crowded = calm.empty()});
+  }
+  return joined;
+}
+
+std::optional<QuietTime> quiet_time_of(std::span<const Visit> visits) {
+  constexpr std::size_t kFewestVisits = 3;
+  constexpr double kNearly = 1.03;
+  std::vector<double> seconds;
+  for (const Visit& visit : uncrowded(visits)) seconds.push_back(visit.seconds);
+  if (seconds.size() < kFewestVisits) return std::nullopt;
+  std::ranges::sort(seconds);
+  const std::size_t agreeing = std::max<std::size_t>(2, seconds.size() / 5);
+  double quiet = seconds[(seconds.size() - 1) / 4];
+  for (std::size_t first = 0; first + agreeing <= seconds.size(); ++first) {
+    if (seconds[first + agreeing - 1] > kNearly * seconds[first]) continue;
+    quiet = seconds[first + ((agreeing - 1) / 2)];
+    break;
+  }
+  quiet = std::min(quiet, median(seconds));
+  const auto near = std::ranges::count_if(
+      seconds, [&](double each) { return std::max(each / quiet, quiet / each) <= kNearly; });
+  return QuietTime{quiet, static_cast<int>(near), static_cast<int>(visits.size())};
+}
+
+CaseTime combine(std::vector<ProcessTime> processes, std::optional<bool> is_memory_bound,
+                 const PerProbe& further_weights) {
   CaseTime time{.was_crowded = std::ranges::all_of(all_visits(processes), &Visit::was_crowded)};
   if (!time.was_crowded) {
     for (ProcessTime& process : processes) {
@@ -78,25 +128,31 @@ CaseTime combine(std::vector<ProcessTime> processes, std::optional<bool> is_memo
 
   std::vector<Swing> swings;
   for (const Visit& visit : visits) swings.push_back(swing_from_typical(visit, time));
-  if (time.probes) time.weights = fit_probe_weights(swings, is_memory_bound);
-
-  // What is left of each process's log time once the machine's part is taken off.
-  std::vector<double> levels;
-  for (const ProcessTime& process : processes) {
-    levels.push_back(median_of(process.visits, [&](const Visit& visit) {
-      const Swing swing = swing_from_typical(visit, time);
-      return swing.layer - weighted_sum(time.weights, swing.probes);
-    }));
+  if (time.probes) {
+    std::ranges::transform(fit_probe_weights(swings, is_memory_bound), further_weights,
+                           time.weights.begin(), std::plus());
   }
-  constexpr std::size_t kFewestForQuiet = 3;
+
+  std::vector<double> levels;
+  for (const ProcessTime& process : processes) levels.push_back(level_of(process.visits, time));
   std::ranges::sort(levels);
-  if (levels.size() >= kFewestForQuiet) {
+  if (time.processes >= kFewestProcessesForQuiet) {
     time.quiet_seconds = time.seconds * std::exp(levels[levels.size() / 10]);
+  } else {
+    time.quiet_seconds = std::ranges::min(processes, {}, &ProcessTime::quiet_seconds).quiet_seconds;
   }
   time.seconds *= std::exp(mean(levels));
   time.spread = levels.size() > 1 ? standard_deviation(levels)
                                   : error_within(processes.front(), swings, time.weights);
   return time;
+}
+
+std::optional<Swing> unexplained_swing(const ProcessTime& process, const CaseTime& typical) {
+  const std::vector<Visit> calm = uncrowded(process.visits);
+  if (calm.empty() || !typical.probes) return std::nullopt;
+  const std::optional<PerProbe> probes = typical_probes(calm);
+  if (!probes) return std::nullopt;
+  return Swing{level_of(calm, typical), log_ratios(*probes, *typical.probes)};
 }
 
 }  // namespace layer_bench

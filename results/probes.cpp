@@ -107,4 +107,22 @@ PerProbe fit_probe_weights(std::span<const Swing> swings, std::optional<bool> is
   return weights;
 }
 
+// Ridge regression.
+PerProbe fit_further_weights(std::span<const Swing> swings) {
+  constexpr double kUsualWeight = 0.3;
+  constexpr double kLeastVariance = 1e-4;
+  Equations equations;
+  double variance = 0;
+  for (const Swing& swing : swings) {
+    equations.add(swing, 1);
+    variance += swing.layer * swing.layer / static_cast<double>(swings.size());
+  }
+  for (std::size_t i = 0; i < kProbes; ++i) {
+    Swing alone;
+    alone.probes[i] = 1;
+    equations.add(alone, std::max(kLeastVariance, variance) / (kUsualWeight * kUsualWeight));
+  }
+  return equations.solve({});
+}
+
 }  // namespace layer_bench

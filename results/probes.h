@@ -31,4 +31,8 @@ struct Swing {
 // layer with the same bound, if that is known.
 PerProbe fit_probe_weights(std::span<const Swing> swings, std::optional<bool> is_memory_bound = {});
 
+// The same for swings that other weights have left unexplained. With few, or noisy ones, it stays
+// near 0.
+PerProbe fit_further_weights(std::span<const Swing> swings);
+
 }  // namespace layer_bench

@@ -135,6 +135,9 @@ struct LayerFields {
   std::optional<int> process;
   std::string device;
   Value machine_speed;
+  std::optional<double> quiet_seconds;
+  std::optional<int> quiet_visits;
+  std::optional<int> all_visits;
 };
 
 // One repetition of a case, or a statistic over its repetitions, in Google Benchmark's schema.

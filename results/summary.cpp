@@ -9,6 +9,7 @@
 
 #include "results/diagnostics.h"
 #include "results/io/repeatable_command.h"
+#include "results/shared_swings.h"
 #include "support/errors.h"
 #include "support/groups.h"
 #include "support/statistics.h"
@@ -22,9 +23,12 @@ struct PlacedRow {
   const Row* row;
 };
 
-// The time of each row's case, or else of its whole network.
-CaseTime time_of(std::span<const PlacedRow> rows, bool is_end_to_end) {
-  std::map<std::pair<const Run*, std::optional<int>>, ProcessTime> by_process;
+using ProcessKey = std::pair<const Run*, std::optional<int>>;
+
+// The times of each row's case, or else of its whole network.
+std::map<ProcessKey, ProcessTime> processes_of(std::span<const PlacedRow> rows,
+                                               bool is_end_to_end) {
+  std::map<ProcessKey, ProcessTime> by_process;
   for (const auto& [run, row] : rows) {
     const LayerFields& layer = row->layer;
     const EndToEnd* whole = is_end_to_end && layer.end_to_end ? &*layer.end_to_end : nullptr;
@@ -37,11 +41,42 @@ CaseTime time_of(std::span<const PlacedRow> rows, bool is_end_to_end) {
       process.visits.push_back({.seconds = seconds, .was_crowded = layer.disturbed == true});
     }
     process.noise = (whole == nullptr ? layer.noise : whole->noise).value_or(0);
+    if (whole == nullptr && layer.quiet_seconds > 0) process.quiet_seconds = layer.quiet_seconds;
   }
+  return by_process;
+}
+
+CaseTime time_of(std::span<const PlacedRow> rows, bool is_end_to_end,
+                 const PerProbe& further_weights = {}) {
   std::vector<ProcessTime> processes;
-  for (auto& [key, process] : by_process) processes.push_back(std::move(process));
+  for (auto& [key, process] : processes_of(rows, is_end_to_end)) {
+    processes.push_back(std::move(process));
+  }
   return combine(std::move(processes),
-                 is_end_to_end ? std::nullopt : is_memory_bound(*rows.front().row));
+                 is_end_to_end ? std::nullopt : is_memory_bound(*rows.front().row),
+                 further_weights);
+}
+
+// The cases are those of the rows, in their order.
+void learn_from_like_layers(Groups<std::vector<PlacedRow>>& by_case, std::span<CaseSummary> cases) {
+  SharedSwings swings;
+  std::map<ProcessKey, std::size_t> numbers;
+  for (auto next = cases.begin(); const auto& [name, rows] : by_case) {
+    const CaseSummary& each = *next++;
+    if (each.time.processes < 2 || !each.shared_with.empty()) continue;
+    for (const auto& [key, process] : processes_of(rows, false)) {
+      swings.add(is_memory_bound(*rows.front().row),
+                 numbers.try_emplace(key, numbers.size()).first->second, process, each.time);
+    }
+  }
+  std::map<std::optional<bool>, PerProbe> further;
+  for (auto next = cases.begin(); const auto& [name, rows] : by_case) {
+    CaseSummary& each = *next++;
+    if (rows.empty()) continue;
+    const auto [weights, is_new] = further.try_emplace(is_memory_bound(*rows.front().row));
+    if (is_new) weights->second = swings.further_weights(weights->first);
+    if (weights->second != PerProbe{}) each.time = time_of(rows, false, weights->second);
+  }
 }
 
 // It leaves only the rows that have a time.
@@ -92,6 +127,7 @@ void add_cases(std::span<const Run> runs, Summary& summary) {
          .diagnostics = {{"environment", value_of(rows.front().run->context, "environment")},
                          {"left_out", whole->left_out}}});
   }
+  learn_from_like_layers(by_case, summary.cases);
 }
 
 void check_calls_agree(const Variant& known, const Variant& other, const std::string& origin) {

@@ -15,6 +15,9 @@ from typing import Any
 
 PROGRAM = Path(__file__).resolve().parent.parent / "layer_bench"
 USUAL_SECONDS_OF_A_ROW = 0.5  # Google Benchmark's default
+LARGE_BYTES = 6e6
+
+Times = dict[str, float]
 
 
 @dataclass(frozen=True)
@@ -23,31 +26,41 @@ class Run:
     mebibytes: float
     rows: list[dict[str, Any]]
 
-    def visits(self) -> list[dict[str, float]]:
-        """The probes' times at each."""
-        return [visit["probes"] for row in self.rows for visit in row["layer"]["visits"]]
+    def own_rows(self) -> list[dict[str, Any]]:
+        """Those that have samples of their own."""
+        return [row for row in self.rows if "shared_with" not in row["layer"]]
 
-    def probes(self) -> dict[str, float]:
-        """Each probe's median time."""
-        visits = self.visits()
-        return {name: statistics.median(visit[name] for visit in visits) for name in visits[0]}
-
-    def usual_share_of_peak(self) -> float:
-        """What neighbours leave of the processor, even to multiply-adds in registers."""
-        return min(visit["compute"] for visit in self.visits()) / self.probes()["compute"]
-
-    def times(self) -> dict[str, float]:
-        """In seconds, of the rows that have samples of their own."""
+    def times(self) -> Times:
         units = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1.0}
-        own = [row for row in self.rows if "shared_with" not in row["layer"]]
-        return {row["name"]: row["real_time"] * units[row["time_unit"]] for row in own}
+        return {row["name"]: row["real_time"] * units[row["time_unit"]] for row in self.own_rows()}
+
+    def quiet_times(self) -> Times:
+        rows = [row for row in self.own_rows() if "quiet_seconds" in row["layer"]]
+        return {row["name"]: row["layer"]["quiet_seconds"] for row in rows}
+
+    def summary(self) -> str:
+        shares = [row["roofline_percent"] for row in self.rows if "roofline_percent" in row]
+        relus = [
+            row["roofline_percent"]
+            for row in self.own_rows()
+            if row["layer"]["op"] == "relu" and row["layer"]["bytes"] > LARGE_BYTES
+        ]
+        verified = sum(row["layer"]["verified"] for row in self.rows)
+        sooner = USUAL_SECONDS_OF_A_ROW * len(self.rows) / self.seconds
+        return (
+            f"{len(self.rows)} rows, {verified} verified, in {self.seconds:.1f} s and "
+            f"{self.mebibytes:.0f} MiB: {sooner:.1f} times sooner; "
+            f"at least {min(row['layer']['samples'] for row in self.rows)} samples; "
+            f"at most {max(shares):.0f}% of the roofline, "
+            f"and {statistics.median(relus or [0]):.0f}% in the median of {len(relus)} large ReLUs"
+        )
 
 
-def run_once(options: list[str]) -> Run:
+def run_once(program: Path, options: list[str]) -> Run:
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder) / "run.json"
         start = time.perf_counter()
-        command = [str(PROGRAM), f"--benchmark_out={file}", *options]
+        command = [str(program), f"--benchmark_out={file}", *options]
         with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
             _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - start
@@ -57,33 +70,37 @@ def run_once(options: list[str]) -> Run:
     return Run(seconds, usage.ru_maxrss / 1024, [row for row in rows if "flops" in row])
 
 
-def differences(first: dict[str, float], second: dict[str, float]) -> dict[str, float]:
-    return {key: max(first[key] / second[key], second[key] / first[key]) - 1 for key in first}
+def agreement(runs: list[Times]) -> str:
+    """How far the median row differs, over every pair of runs."""
+    medians = [
+        statistics.median(max(a[name] / b[name], b[name] / a[name]) - 1 for name in a.keys() & b)
+        for a, b in itertools.combinations(runs, 2)
+    ]
+    return (
+        f"{statistics.median(medians):.1%}, "
+        f"from {min(medians):.1%} to {max(medians):.1%} over {len(medians)} pairs"
+    )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("--repeat", type=int, default=6)
+    parser.add_argument("--old", type=Path, help="another build's program, which takes turns")
     given, options = parser.parse_known_args()
+    if given.repeat < 2:
+        parser.error("--repeat must be at least 2")
 
-    subprocess.run([PROGRAM, "--op=dense", *options], check=True, capture_output=True)  # the peaks
-    runs = [run_once(options) for _ in range(given.repeat)]
-    for run in runs:
-        print(
-            f"{len(run.rows)} rows, {sum(row['layer']['verified'] for row in run.rows)} verified,",
-            f"in {run.seconds:.1f} s and {run.mebibytes:.0f} MiB:",
-            f"{USUAL_SECONDS_OF_A_ROW * len(run.rows) / run.seconds:.1f} times sooner;",
-            f"at least {min(row['layer']['samples'] for row in run.rows)} samples;",
-            f"at most {max(row['roofline_percent'] for row in run.rows):.0f}% of the roofline;",
-            f"the compute probe at {run.usual_share_of_peak():.0%} of its best",
-        )
-    pairs = [
-        (differences(a.probes(), b.probes()), differences(a.times(), b.times()))
-        for a, b in itertools.combinations(runs, 2)
-    ]
-    for probes, rows in sorted(pairs, key=lambda pair: max(pair[0].values())):
-        apart = ", ".join(f"{name} {difference:.1%}" for name, difference in probes.items())
-        print(f"the median row differs by {statistics.median(rows.values()):.1%}; probes: {apart}")
+    runs: dict[Path, list[Run]] = {program: [] for program in (PROGRAM, given.old) if program}
+    for program in runs:  # so that each has probed its peaks
+        subprocess.run([program, "--op=dense", *options], check=True, capture_output=True)
+    for _ in range(given.repeat):
+        for program, made in runs.items():
+            made.append(run_once(program, options))
+    for program, made in runs.items():
+        print(program, *(run.summary() for run in made), sep="\n  ")
+        print(f"  the median row's time differs by {agreement([run.times() for run in made])}")
+        if all(quiet := [run.quiet_times() for run in made]):
+            print(f"  its quiet time differs by {agreement(quiet)}")
 
 
 if __name__ == "__main__":

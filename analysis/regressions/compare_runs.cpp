@@ -46,7 +46,7 @@ void add_doubts(const CasePair& pair, const StoredNoise& noise, const Estimate& 
   } else if (std::max(estimate.doubt_below, estimate.doubt_above) > limit) {
     compared.causes.emplace_back("most cases moved alike, perhaps with the machine");
   } else if (estimate.log_ratio > limit && estimate.quiet_log_ratio.value_or(limit) < limit) {
-    compared.causes.emplace_back("its quietest processes are within the threshold");
+    compared.causes.emplace_back("its quiet time is within the threshold");
   }
 }
 

@@ -17,6 +17,7 @@ struct Alert {
   Record row;
   bool fails = false;
   double seconds_lost = 0;
+  const HistoryRun* earlier_run = nullptr;
 };
 
 Record place_of(const Series& series, const HistoryPoint& before, const HistoryPoint& after) {
@@ -98,7 +99,8 @@ std::optional<Alert> alert_of(const History& history, const Series& series, cons
                {"cause", join(causes, "; ")}});
   return Alert{.row = row,
                .fails = judgement.verdict == Verdict::kRegressed && shift.stands,
-               .seconds_lost = shift.old_seconds * (judgement.ratio - 1)};
+               .seconds_lost = shift.old_seconds * (judgement.ratio - 1),
+               .earlier_run = shift.before->run};
 }
 
 // If the case once ran, and does not in its latest run.
@@ -116,7 +118,8 @@ std::optional<Alert> breakage_of(const History& history, const Series& series) {
                {"cause", (first_bad.outcome == Outcome::kSkipped ? "became unsupported: " : "") +
                              field_text(history.diagnostics(series.subject, first_bad.diagnostics),
                                         "message")}});
-  return Alert{.row = row, .fails = true, .seconds_lost = last_good->seconds};
+  return Alert{
+      .row = row, .fails = true, .seconds_lost = last_good->seconds, .earlier_run = last_good->run};
 }
 
 // A case that was renamed, or a machine that was retired, must not fail the check for ever.
@@ -174,14 +177,38 @@ bool ends_in_a_part(const History& history, std::span<const Series> all) {
   });
 }
 
-// Empty if the evidence is enough to pass.
-std::string why_undecided(const History& history, std::span<const Series> all,
-                          std::span<const Alert> alerts) {
+// What the evidence leaves open, and how the user can settle that.
+struct Doubt {
+  std::string why;  // empty if the evidence is enough to pass
+  std::string remedy;
+};
+
+// `check` judges the case against the run from before, and its many processes make a run to add.
+std::string commands_to_measure_again(const History& history, const HistoryRun& earlier) {
+  std::vector<std::string> adding{"add", "now.json"};
+  if (!earlier.labels.machine.empty()) adding.push_back("--machine=" + earlier.labels.machine);
+  const auto on_history = [&](std::vector<std::string> words) {
+    words.insert(words.begin(), {"layer_bench", "history", "--db", history.path()});
+    return shell_command(words);
+  };
+  return fmt::format(
+      "To settle it, measure again on that machine:\n  {}\n  layer_bench check before.json "
+      "--benchmark_out=now.json\n  {}",
+      on_history({"export", "--run", std::to_string(earlier.id), "-o", "before.json"}),
+      on_history(adding));
+}
+
+bool is_open(const Alert& alert) {
+  return value_of(alert.row, "verdict") == name_of(Verdict::kInconclusive) &&
+         value_of(alert.row, "stands") == true;
+}
+
+Doubt doubt_of(const History& history, std::span<const Series> all, std::span<const Alert> alerts) {
   for (const Alert& alert : alerts) {
     const Value row = alert.row;
-    if (row["verdict"] == name_of(Verdict::kInconclusive) && row["stands"] == true &&
-        row["ratio"].as_number() >= kDoubling) {
-      return row["case"].text() + " may take twice as long";
+    if (is_open(alert) && row["ratio"].as_number() >= kDoubling) {
+      return {row["case"].text() + " may take twice as long",
+              commands_to_measure_again(history, *alert.earlier_run)};
     }
   }
   for (const Series& series : all) {
@@ -189,21 +216,24 @@ std::string why_undecided(const History& history, std::span<const Series> all,
                                          &HistoryPoint::was_crowded);
     if (quiet != series.points.rend() && quiet->seconds > 0 &&
         series.points.back().seconds >= kDoubling * quiet->seconds) {
-      return series.name + " took twice as long while other work disturbed it";
+      return {series.name + " took twice as long while other work disturbed it",
+              commands_to_measure_again(history, *quiet->run)};
     }
   }
-  return ends_in_a_part(history, all) ? "the latest run is a shard, or was cut off" : "";
+  if (!ends_in_a_part(history, all)) return {};
+  return {"the latest run is a shard, or was cut off",
+          "Add the whole run, which `merge` or --resume makes."};
 }
 
-GateResult gate_of(std::ptrdiff_t failing, const std::string& doubt) {
+GateResult gate_of(std::ptrdiff_t failing, const Doubt& doubt) {
   if (failing > 0) return GateResult::kFailed;
-  return doubt.empty() ? GateResult::kPassed : GateResult::kUndecided;
+  return doubt.why.empty() ? GateResult::kPassed : GateResult::kUndecided;
 }
 
 std::string caption_of(std::vector<std::string> notes, std::size_t trends, std::ptrdiff_t failing,
-                       const std::string& doubt) {
-  if (failing == 0 && !doubt.empty()) {
-    notes.push_back("Undecided: " + doubt + ".");
+                       const Doubt& doubt) {
+  if (failing == 0 && !doubt.why.empty()) {
+    notes.push_back("Undecided: " + doubt.why + ". " + doubt.remedy);
     return join(notes, "\n");
   }
   const std::string checked = counted(static_cast<std::int64_t>(trends), "trend");
@@ -258,9 +288,17 @@ HistoryFindings check_history(const History& history, std::span<const Series> al
   });
 
   const auto failing = std::ranges::count_if(alerts, &Alert::fails);
-  const std::vector<std::string> notes = notes_of(cases, too_short, thresholds);
-  const std::string doubt =
-      too_short == cases.size() ? "no trend could be judged" : why_undecided(history, all, alerts);
+  std::vector<std::string> notes = notes_of(cases, too_short, thresholds);
+  if (std::ranges::any_of(alerts, is_open)) {
+    notes.emplace_back(
+        "Further runs narrow an inconclusive step; `ab` with the builds from before and after it "
+        "settles it at once.");
+  }
+  const Doubt doubt =
+      too_short == cases.size()
+          ? Doubt{"no trend could be judged",
+                  "Until there are more runs, `check` can judge against a baseline."}
+          : doubt_of(history, all, alerts);
   const GateResult gate = gate_of(failing, doubt);
   Table table{
       .columns = {"case", "machine", "kind", "from_run", "from_commit", "run", "commit", "date",

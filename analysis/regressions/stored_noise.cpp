@@ -148,7 +148,7 @@ std::optional<double> StoredNoise::machines_part(const CasePair& pair) const {
 }
 
 // Without probes it may be the machine's, unless both sides saw it often enough. And a kernel is
-// slower just after it is bound, so an ordinary run is slower than one that revisits its cases.
+// slower just after it is bound, so a run of single visits is slower than one that revisits.
 double StoredNoise::doubtful_shift(const CasePair& pair) const {
   constexpr int kEnoughProcesses = 3;
   constexpr double kLargestOfAMachine = 0.4;
@@ -185,6 +185,22 @@ double StoredNoise::variance_of_drift(const CasePair& pair) const {
   return kPartThatOneCaseBears * squared(std::min(seen->second, (2 * usual) + kMostBeyondProbes));
 }
 
+// Only between quiet times of one kind. Those of visits may have escaped the machine's usual state,
+// so taking off its part must not be what hides a change.
+std::optional<double> StoredNoise::quiet_log_ratio(const CasePair& pair) const {
+  const CaseTime& before = pair.old_case->time;
+  const CaseTime& after = pair.new_case->time;
+  const bool is_of_visits = before.processes < kFewestProcessesForQuiet;
+  if (!before.quiet_seconds || !after.quiet_seconds ||
+      is_of_visits != (after.processes < kFewestProcessesForQuiet)) {
+    return std::nullopt;
+  }
+  const double as_measured = std::log(*after.quiet_seconds / *before.quiet_seconds);
+  const double corrected = as_measured - machines_part(pair).value_or(0);
+  if (!is_of_visits) return corrected;
+  return log_ratio(pair) > 0 ? std::max(as_measured, corrected) : std::min(as_measured, corrected);
+}
+
 Estimate StoredNoise::estimate(const CasePair& pair) const {
   const CaseTime& before = pair.old_case->time;
   const CaseTime& after = pair.new_case->time;
@@ -200,11 +216,6 @@ Estimate StoredNoise::estimate(const CasePair& pair) const {
   if (const auto changes = probe_changes(pair); changes && uses_probes_) {
     variance += squared(error_of_machines_part(*changes, std::min(before.visits, after.visits)));
   }
-  std::optional<double> quiet;
-  if (before.quiet_seconds && after.quiet_seconds) {
-    quiet =
-        std::log(*after.quiet_seconds / *before.quiet_seconds) - machines_part(pair).value_or(0);
-  }
   const double shift = doubtful_shift(pair);
   constexpr double kAnything = std::numeric_limits<double>::infinity();
   return {
@@ -214,7 +225,8 @@ Estimate StoredNoise::estimate(const CasePair& pair) const {
           lone_sides(pair) > 0 ? kMostBorrowedFreedom : own_freedom(pair) + usual_freedom_,
       .doubt_below = after.was_crowded ? kAnything : std::max(0.0, shift),
       .doubt_above = before.was_crowded ? kAnything : std::max(0.0, -shift),
-      .quiet_log_ratio = quiet};
+      .quiet_log_ratio = quiet_log_ratio(pair),
+      .machines_part = machines_part(pair).value_or(0)};
 }
 
 }  // namespace layer_bench

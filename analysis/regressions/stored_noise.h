@@ -28,6 +28,7 @@ class StoredNoise {
 
  private:
   double log_ratio(const CasePair& pair) const;
+  std::optional<double> quiet_log_ratio(const CasePair& pair) const;
   double variance_of_drift(const CasePair& pair) const;
   // The part of its change that most cases share, if that may not be the code's doing.
   double doubtful_shift(const CasePair& pair) const;

@@ -31,7 +31,11 @@ Judgement judge(const Estimate& estimate, double error_rate, double threshold) {
 }
 
 Judgement judge_stored(const Estimate& estimate, double error_rate, double threshold) {
-  Judgement found = judge(estimate, error_rate, threshold);
+  constexpr double kShareThatProbesMayMiss = 0.3;
+  Estimate cautious = estimate;
+  cautious.doubt_below += kShareThatProbesMayMiss * std::max(0.0, estimate.machines_part);
+  cautious.doubt_above += kShareThatProbesMayMiss * std::max(0.0, -estimate.machines_part);
+  Judgement found = judge(cautious, error_rate, threshold);
   const Judgement alone = judge(estimate, std::max(error_rate, 2 * kErrorRate), threshold);
   found.low = std::min(alone.low, std::max(found.low, 1 + threshold));
   found.high = std::max(alone.high, std::min(found.high, 1 / (1 + threshold)));

@@ -50,6 +50,7 @@ struct Estimate {
   double doubt_below = 0;
   double doubt_above = 0;
   std::optional<double> quiet_log_ratio;  // see CaseTime::quiet_seconds
+  double machines_part = 0;               // which has been taken off
 };
 
 struct Judgement {
@@ -69,7 +70,8 @@ Judgement judge(const Estimate& estimate, double error_rate, double threshold);
 
 // The same, but only a change is held to that error rate, since any one of many would fail a gate.
 // Short of the threshold, each end of the interval is wrong at kErrorRate, so that `same` is within
-// reach of a noisy machine. A change must also show in the quiet times.
+// reach of a noisy machine. A change must also show in the quiet times, and allow for a larger
+// part of the machine's, since some layers follow a machine more than its probes do.
 Judgement judge_stored(const Estimate& estimate, double error_rate, double threshold);
 
 }  // namespace layer_bench

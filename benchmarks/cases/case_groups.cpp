@@ -24,29 +24,22 @@ std::int64_t effort_of(const Case& each) {
 // Without the views.
 std::vector<CaseGroup> groups_by(std::span<const Case> cases, bool shares, const auto& key_of) {
   std::unordered_map<std::string, std::size_t> numbers;
+  std::unordered_set<std::string> works;  // each with its group, where it is measured once
   std::vector<CaseGroup> groups;
   for (std::size_t i = 0; i < cases.size(); ++i) {
     if (cases[i].op().is_view()) continue;
     const auto [number, is_new] = numbers.try_emplace(key_of(cases[i]), groups.size());
     if (is_new) groups.emplace_back();
-    groups[number->second].cases.push_back(i);
+    CaseGroup& group = groups[number->second];
+    group.cases.push_back(i);
+    if (works.insert(fmt::format("{} {}", number->second, cases[i].sharing_key(shares))).second) {
+      group.effort += effort_of(cases[i]);
+    }
   }
-  for (CaseGroup& group : groups) group = group_of(std::move(group.cases), cases, shares);
   return groups;
 }
 
 }  // namespace
-
-CaseGroup group_of(std::vector<std::size_t> places, std::span<const Case> cases, bool shares) {
-  CaseGroup group{.cases = std::move(places)};
-  std::unordered_set<std::string> works;
-  for (const std::size_t place : group.cases) {
-    if (works.insert(cases[place].sharing_key(shares)).second) {
-      group.effort += effort_of(cases[place]);
-    }
-  }
-  return group;
-}
 
 std::string unit_key(const Case& each, bool shares) {
   return each.variant->settings.profile ? each.variant->name() : each.sharing_key(shares);

@@ -17,9 +17,6 @@ struct CaseGroup {
   std::int64_t effort = 0;         // roughly microseconds on a small CPU; only the ratios matter
 };
 
-// With the effort of measuring each distinct work among those cases once.
-CaseGroup group_of(std::vector<std::size_t> places, std::span<const Case> cases, bool shares);
-
 // Equal for cases that stand or fall together: those that share their samples, and the layers of a
 // network that runs whole.
 std::string unit_key(const Case& each, bool shares);

@@ -20,7 +20,8 @@ struct Request {
   StoppingRule rule;
   bool wants_counters = true;
   bool wants_probes = false;
-  Record faulty_engines;  // see EngineTrials::pass_over
+  bool stays_bound = false;  // as a resident of the LayerCache
+  Record faulty_engines;     // see EngineTrials::pass_over
 };
 
 // Of a device's memory, while a layer runs.
@@ -47,6 +48,7 @@ struct Answer {
   std::vector<std::string> kernels;
   std::string layout;  // of the output
   std::int64_t workspace_bytes = 0;
+  std::int64_t bound_bytes = 0;  // of its operands and workspace
   double build_seconds = 0;
   std::vector<Trial> trials;  // the library's favourite first
   bool is_reference = false;
@@ -54,9 +56,12 @@ struct Answer {
   bool is_own = false;
   std::string fallback;
   Samples samples;
+  double seconds_of_a_sample = 0;        // on the wall, with the flushing of caches
+  bool was_just_bound = false;           // by this request
   bool was_crowded = false;              // see CrowdingWatch
   std::vector<Visit> visits;             // none unless probes were wanted
   std::optional<Conditions> conditions;  // likewise; only of a device whose speed they can tell
+  std::optional<QuietTime> quiet;        // only of several visits
   Readings readings;
   std::optional<InContext> in_context;
 };

@@ -43,21 +43,32 @@ std::string could_not_run(const std::string& engine, const std::string& cause) {
   return engine + " could not run: " + cause;
 }
 
-const BoundLayer& LayerCache::layer_for(const Case& wanted, const std::string& engine) {
+const BoundLayer& LayerCache::layer_for(const Case& wanted, const std::string& engine,
+                                        bool is_resident) {
   const std::string key = wanted.kernel_key() + " " + engine;
-  const auto found = std::ranges::find(layers_, key, [](const auto& entry) { return entry.first; });
-  if (found != layers_.end()) {
+  if (const auto found = std::ranges::find(layers_, key, &Entry::key); found != layers_.end()) {
     layers_.splice(layers_.begin(), layers_, found);
-    return found->second;
+  } else {
+    ++misses_;
+    const Op& op = wanted.op();
+    if (!op.why_missing().empty()) throw Unsupported(op.why_missing());
+    // Before planning, because a library may choke on a huge shape.
+    make_room(checked_add(bytes_of(op.inputs()), bytes_of(op.outputs())), sizes_of(op));
+    layers_.emplace_front(
+        key, engine.empty() ? bind_first_that_runs(wanted) : bind_engine(wanted, engine));
   }
-  const Op& op = wanted.op();
-  if (!op.why_missing().empty()) throw Unsupported(op.why_missing());
-  // Before planning, because a library may choke on a huge shape.
-  make_room(checked_add(bytes_of(op.inputs()), bytes_of(op.outputs())), sizes_of(op));
-  return layers_
-      .emplace_front(key,
-                     engine.empty() ? bind_first_that_runs(wanted) : bind_engine(wanted, engine))
-      .second;
+  if (is_resident && !layers_.front().is_resident) make_latest_resident();
+  return layers_.front().layer;
+}
+
+// The residents that were used longest ago give up their places.
+void LayerCache::make_latest_resident() {
+  layers_.front().is_resident = true;
+  std::int64_t bytes = 0;
+  for (Entry& entry : layers_) {
+    if (entry.is_resident) bytes += entry.charge();
+    if (bytes > kResidentCapacity) entry.is_resident = false;
+  }
 }
 
 std::vector<std::string> LayerCache::engines_for(const Case& wanted) {
@@ -134,7 +145,11 @@ BoundLayer LayerCache::bind_first_that_runs(const Case& wanted) {
 }
 
 void LayerCache::make_room(std::int64_t bytes, const std::string& parts) {
-  while (!layers_.empty() && charged_bytes() > capacity_ - bytes) layers_.pop_back();
+  while (!layers_.empty() && charged_bytes() > capacity_ - bytes) {
+    const auto guest =
+        std::ranges::find(layers_.rbegin(), layers_.rend(), false, &Entry::is_resident);
+    layers_.erase(std::prev(guest == layers_.rend() ? layers_.end() : guest.base()));
+  }
   if (bytes <= device_->available_bytes()) return;
   layers_.clear();
   const std::int64_t available = device_->available_bytes();
@@ -146,7 +161,7 @@ void LayerCache::make_room(std::int64_t bytes, const std::string& parts) {
 
 std::int64_t LayerCache::charged_bytes() const {
   std::int64_t total = 0;
-  for (const auto& [key, layer] : layers_) total += layer.bytes() + kOverheadBytes;
+  for (const Entry& entry : layers_) total += entry.charge();
   return total;
 }
 

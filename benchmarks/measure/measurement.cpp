@@ -236,6 +236,11 @@ Measurement measurement_of(const Case& asked, const Answer& answer, const Case& 
   for (const Visit& visit : answer.visits) {
     layer.visits.push_back(visit_fields(visit, result.seconds));
   }
+  if (answer.quiet) {
+    layer.quiet_seconds = std::min(answer.quiet->seconds, result.seconds);
+    layer.quiet_visits = answer.quiet->visits;
+    layer.all_visits = answer.quiet->all_visits;
+  }
   if (&measured != &asked) layer.shared_with = measured.name;
 
   const std::optional<MachineSpeed> speed = speed_of(answer, facts);
@@ -297,6 +302,9 @@ LayerFields layer_of_aggregate(std::span<const Measurement> repetitions) {
   layer.noise.reset();
   layer.disturbed.reset();
   layer.visits.clear();
+  layer.quiet_seconds.reset();
+  layer.quiet_visits.reset();
+  layer.all_visits.reset();
   layer.process.reset();
   layer.machine_speed = {};
   layer.counter_samples = {};

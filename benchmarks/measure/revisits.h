@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "benchmarks/cases/case_groups.h"
 #include "benchmarks/measure/sampler.h"
 
 // A shared machine changes speed from one second to the next. Many brief visits to a case, each
@@ -13,13 +14,18 @@ namespace layer_bench {
 // The fewest samples, after the shortest warm-up.
 constexpr StoppingRule kBriefVisit{.slice_seconds = 0, .warm_up_seconds = 1e-4};
 
-// The cases, in groups whose operands can stay bound together. Cases of the same work, unless
-// `shares` is false, are in one group, and so are the layers of a network that runs whole.
-std::vector<std::vector<std::size_t>> groups_to_revisit(std::span<const Case> cases, bool shares);
+// The cases, in groups that take some seconds and whose small cases can stay bound together. A unit
+// (see unit_key) is never split. With several devices the groups are smaller, to spread evenly.
+std::vector<CaseGroup> groups_to_revisit(std::span<const Case> cases, bool shares,
+                                         std::size_t devices = 1);
 
-// Makes each request, and then goes round their cases again and again. Each answer has the counters
-// of the first request, which needs no probes, and pools the samples of the visits after it.
-std::vector<Answer> visit_in_turns(std::span<const Request> first_visits,
+// Makes each request, which binds its case, and then visits the cases in turns. Each answer pools
+// the samples of the visits after its kernel has settled. Its counters follow the fifth of those.
+//
+// The smallest cases are residents, which stay bound throughout. The rest are guests, which pass
+// through the memory that is left, a few at a time, between the residents' rounds.
+std::vector<Answer> visit_in_turns(std::span<const Case> cases,
+                                   std::span<const Request> first_requests,
                                    const std::function<Answer(const Request&)>& ask);
 
 }  // namespace layer_bench

@@ -43,22 +43,27 @@ Answer Sampler::measure(const Request& request) {
   if (wanted.variant->settings.profile) return networks_.answer(wanted, request, probes);
 
   const Device::Annotation annotation = device_->annotate(wanted.name);
+  const std::int64_t earlier_misses = layers_.misses();
   std::vector<Trial> trials;
   if (wanted.variant->settings.algo == Algo::kBest) trials = trials_.of(wanted, request.rule);
   const Trial* winner = winner_of(trials);
-  const BoundLayer& layer =
-      layers_.layer_for(wanted, winner == nullptr ? wanted.engine : winner->engine);
+  const BoundLayer& layer = layers_.layer_for(
+      wanted, winner == nullptr ? wanted.engine : winner->engine, request.stays_bound);
   const SampledKernel kernel = layer.sampled(wanted.variant->settings.cache == CacheMode::kCold);
   Answer answer = answer_about(layer.candidate());
   answer.trials = trials;
+  answer.bound_bytes = layer.bytes();
+  answer.was_just_bound = layers_.misses() > earlier_misses;
   if (winner != nullptr) answer.build_seconds = winner->build_seconds;
 
   const CrowdingWatch watch;
   answer.samples = take_samples(kernel, request.rule);
+  answer.seconds_of_a_sample =
+      watch.seconds() / static_cast<double>(answer.samples.device_seconds.size());
   answer.was_crowded = device_->description().is_host() && watch.was_crowded();
   if (probes != nullptr) {
     answer.visits.push_back({.seconds = median(answer.samples.device_seconds),
-                             .probes = probes->take(),
+                             .probes = probes->recent(),
                              .was_crowded = answer.was_crowded});
   }
   if (!request.wants_counters) return answer;

@@ -27,10 +27,15 @@ std::vector<Measurement> LocalExecutor::rows(const RowsRequest& request) {
 
   std::string current_unit;
   Answer previous;
+  WallClock since_announcing;
   const auto ask = [&](const Request& visit) {
     const std::string unit = unit_key(cases_[visit.case_index], options_.shares);
     const bool is_same_unit = std::exchange(current_unit, unit) == unit;
-    if (!is_same_unit) options_.announce(places_of_unit.at(unit));
+    // Each announcement also restarts the parent's timeout. A broken device begins no case.
+    if ((!is_same_unit || since_announcing.seconds() > 1) && !previous.was_not_run) {
+      options_.announce(places_of_unit.at(unit));
+      since_announcing = WallClock();
+    }
     Answer answer = options_.ask(visit);
     // A fresh process would only break the device with the same network again.
     if (is_same_unit && answer.was_not_run) return previous;
@@ -40,7 +45,7 @@ std::vector<Measurement> LocalExecutor::rows(const RowsRequest& request) {
   };
   std::vector<Answer> answers;
   if (request.revisits && !keeps_rule(request)) {
-    answers = visit_in_turns(visits, ask);
+    answers = visit_in_turns(cases_, visits, ask);
   } else {
     std::ranges::transform(visits, std::back_inserter(answers), ask);
   }
@@ -90,7 +95,15 @@ Request LocalExecutor::first_visit(std::size_t index, const RowsRequest& request
   Request visit{.case_index = index,
                 .wants_counters = request.counters,
                 .faulty_engines = request.faulty_engines};
-  visit.rule = keeps_rule(request) ? options_.rule : first_rule(index, kBriefVisit);
+  if (keeps_rule(request)) {
+    visit.rule = options_.rule;
+  } else if (request.revisits) {
+    // One sample, since it does not count. The slice stays, for the trials of engines.
+    visit.rule = {
+        .min_seconds = 1e-9, .warm_up_seconds = options_.min_warm_up_seconds, .fewest_samples = 1};
+  } else {
+    visit.rule = first_rule(index, kBriefVisit);
+  }
   visit.wants_probes = keeps_rule(request) && options_.wants_probes;
   if (request.launches > 0) visit.rule.launches = request.launches;
   return visit;

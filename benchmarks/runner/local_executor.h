@@ -18,7 +18,7 @@ class LocalExecutor final : public Executor {
 
   struct Options {
     StoppingRule rule;              // of the command line
-    bool has_given_length = false;  // the user asked for a number of launches or seconds
+    bool has_given_length = false;  // the user asked for launches, seconds or a dry run
     double min_warm_up_seconds = 0;
     bool shares = true;
     bool wants_probes = true;

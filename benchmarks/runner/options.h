@@ -57,12 +57,13 @@ struct RunOptions {
   std::string min_time;
   double min_warm_up_seconds = 0;
   bool is_dry_run = false;
-  int runs = 0;  // see Scheduler
+  int runs = 0;  // see Runner
   std::string case_timeout;
   bool resumes = false;
   std::string shard;
   bool is_worker = false;
   std::string own_worker_device;  // see kOwnWorkerFlag
+  std::size_t device_count = 1;   // in the run that this worker is a part of
   ProfileOptions profile;
   RepetitionFlags repetition;
   OutputOptions output;

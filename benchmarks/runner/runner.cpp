@@ -14,25 +14,31 @@ Runner::Runner(const Manifest& manifest, std::vector<Executor*> executors, Optio
     : manifest_(manifest),
       executors_(std::move(executors)),
       options_(std::move(options)),
-      progress_(manifest.groups.size()),
+      progress_(manifest.cases.size()),
       waiting_(manifest.cases.size()) {
   for (const CaseGroup& group : manifest.groups) {
-    total_effort_ += repetitions_in_all() * static_cast<double>(group.effort);
+    const auto effort = static_cast<double>(group.effort);
+    total_effort_ += repetitions_in_all() * effort;
+    for (const std::size_t index : group.cases) {
+      progress_[index].effort = effort / static_cast<double>(group.cases.size());
+    }
   }
 }
 
+// By the cases' names, since the run that wrote it may have had other groups.
 std::size_t Runner::restore(const Value& entry) {
-  const auto* group = entry["batch"].as<std::int64_t>();
-  const List& results = entry["results"].items();
-  const auto is_of_case = [&](const Value& result, std::size_t index) {
-    return result["layer"]["case"] == manifest_.cases[index].name;
-  };
-  if (group == nullptr || *group < 0 || *group >= std::ssize(progress_) ||
-      progress_[*group].repetitions == repetitions_in_all() ||
-      !std::ranges::equal(results, manifest_.groups[*group].cases, is_of_case)) {
-    throw InputError("it holds rows that this run does not have");
+  for (std::size_t i = indices_.size(); i < manifest_.cases.size(); ++i) {
+    indices_.emplace(manifest_.cases[i].name, i);
   }
-  keep(*group, results);
+  const List& results = entry["results"].items();
+  if (results.empty()) throw InputError("it holds no rows");
+  for (const Value& result : results) {
+    const auto found = indices_.find(result["layer"]["case"].text());
+    if (found == indices_.end() || progress_[found->second].repetitions == repetitions_in_all()) {
+      throw InputError("it holds rows that this run does not have");
+    }
+    keep(found->second, result);
+  }
   return results.size();
 }
 
@@ -64,12 +70,20 @@ RunMessages Runner::run(RowSink& sink) {
   return std::move(messages_);
 }
 
+int Runner::repetitions_done(std::size_t group) const {
+  int least = repetitions_in_all();
+  for (const std::size_t index : manifest_.groups[group].cases) {
+    least = std::min(least, progress_[index].repetitions);
+  }
+  return least;
+}
+
 void Runner::measure_share(Executor& executor, const std::vector<std::size_t>& groups,
                            RowSink& sink) {
   for (int process = 1; process <= std::max(1, options_.processes); ++process) {
     std::vector<std::size_t> turns;
     for (const std::size_t group : groups) {
-      const int missing = (process * options_.flags.repetitions) - progress_[group].repetitions;
+      const int missing = (process * options_.flags.repetitions) - repetitions_done(group);
       turns.insert(turns.end(), std::max(0, missing), group);
     }
     if (options_.flags.random_interleaving) std::ranges::shuffle(turns, std::random_device());
@@ -83,15 +97,17 @@ void Runner::measure_share(Executor& executor, const std::vector<std::size_t>& g
 void Runner::measure(std::size_t group, Executor& executor, RowSink& sink) {
   std::unique_lock lock(mutex_);
   if (failure_) std::rethrow_exception(failure_);
-  const std::vector<std::size_t>& cases = manifest_.groups[group].cases;
-  const int process = progress_[group].repetitions / options_.flags.repetitions;
+  const int done = repetitions_done(group);
+  std::vector<std::size_t> cases = manifest_.groups[group].cases;
+  std::erase_if(cases, [&](std::size_t index) { return progress_[index].repetitions > done; });
+  const int process = done / options_.flags.repetitions;
   const bool has_runs = options_.processes > 0;
-  RowsRequest request{.revisits = has_runs,
+  RowsRequest request{.revisits = has_runs || options_.flags.repetitions == 1,
                       .brief = false,
-                      .launches = has_runs ? 0 : progress_[group].launches,
                       .digest = value_of(manifest_.context, "settings")["cases"].text()};
   for (const std::size_t index : cases) {
     if (!unmeasured_.contains(index)) request.cases.push_back(manifest_.cases[index].name);
+    if (!has_runs && request.launches == 0) request.launches = progress_[index].launches;
   }
   const std::string run =
       has_runs ? fmt::format("process {} of {}: ", process + 1, options_.processes) : "";
@@ -115,24 +131,21 @@ void Runner::measure(std::size_t group, Executor& executor, RowSink& sink) {
   if (options_.journal != nullptr) {
     options_.journal->add(Record{{"batch", group}, {"results", results}});
   }
-  keep(group, results);
+  for (std::size_t i = 0; i < cases.size(); ++i) keep(cases[i], results[i]);
   report_complete_cases(sink);
 }
 
-void Runner::keep(std::size_t group, const List& results) {
-  GroupProgress& progress = progress_[group];
+void Runner::keep(std::size_t index, const Value& result) {
+  CaseProgress& progress = progress_[index];
   ++progress.repetitions;
-  effort_done_ += static_cast<double>(manifest_.groups[group].effort);
-  const bool has_more =
-      options_.processes == 0 && progress.repetitions < options_.flags.repetitions;
-  for (std::size_t i = 0; i < results.size(); ++i) {
-    const std::size_t index = manifest_.groups[group].cases[i];
-    waiting_[index].push_back(to_json(results[i]));
-    if (results[i]["outcome"] != name_of(Outcome::kMeasured)) {
-      if (has_more) unmeasured_[index] = results[i];
-    } else if (progress.launches == 0) {
-      progress.launches = static_cast<std::int64_t>(results[i]["launches"].as_number().value_or(0));
+  effort_done_ += progress.effort;
+  waiting_[index].push_back(to_json(result));
+  if (result["outcome"] != name_of(Outcome::kMeasured)) {
+    if (options_.processes == 0 && progress.repetitions < options_.flags.repetitions) {
+      unmeasured_[index] = result;
     }
+  } else if (progress.launches == 0) {
+    progress.launches = static_cast<std::int64_t>(result["launches"].as_number().value_or(0));
   }
 }
 

@@ -3,6 +3,7 @@
 #include <exception>
 #include <map>
 #include <mutex>
+#include <unordered_map>
 
 #include "benchmarks/runner/google_benchmark.h"
 #include "benchmarks/runner/messages.h"
@@ -37,7 +38,8 @@ class Runner {
   RunMessages run(RowSink& sink);
 
  private:
-  struct GroupProgress {
+  struct CaseProgress {
+    double effort = 0;  // its share of its group's
     int repetitions = 0;
     std::int64_t launches = 0;  // of the first
   };
@@ -45,18 +47,20 @@ class Runner {
   int repetitions_in_all() const {
     return std::max(1, options_.processes) * options_.flags.repetitions;
   }
+  int repetitions_done(std::size_t group) const;
   void measure_share(Executor& executor, const std::vector<std::size_t>& groups, RowSink& sink);
   void measure(std::size_t group, Executor& executor, RowSink& sink);
-  void keep(std::size_t group, const List& results);
+  void keep(std::size_t index, const Value& result);
   void report_complete_cases(RowSink& sink);
 
   const Manifest& manifest_;
   std::vector<Executor*> executors_;
   Options options_;
   double total_effort_ = 0;
+  std::unordered_map<std::string_view, std::size_t> indices_;  // by name, once a journal is read
 
   std::mutex mutex_;  // for all below, the journal and the sink
-  std::vector<GroupProgress> progress_;
+  std::vector<CaseProgress> progress_;
   std::vector<std::vector<std::string>> waiting_;  // by case; as JSON, which is small
   std::map<std::size_t, Value> unmeasured_;        // by case: the result that its later ones repeat
   std::size_t cases_reported_ = 0;

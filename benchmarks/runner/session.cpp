@@ -15,6 +15,10 @@ namespace layer_bench {
 
 namespace {
 
+bool has_given_length(const RunOptions& options) {
+  return !options.min_time.empty() || options.is_dry_run;
+}
+
 // What the first total that is sure to be a part will lack; empty if none is.
 std::string first_part_of(std::span<const Variant> variants, std::span<const Case> cases) {
   std::unordered_map<std::string_view, Outcome> expected;
@@ -91,13 +95,10 @@ Manifest Session::manifest() {
                 fields_of(describe_case(each, facts_for(each)))};
     }
   }
-  if (options_.runs == 0 || options_.is_dry_run) {
-    manifest.groups = units_of(cases(), shares);
-    return manifest;
-  }
-  for (std::vector<std::size_t>& group : groups_to_revisit(cases(), shares)) {
-    manifest.groups.push_back(group_of(std::move(group), cases(), shares));
-  }
+  const bool revisits =
+      !has_given_length(options_) && (options_.runs > 0 || options_.repetition.repetitions == 1);
+  manifest.groups = revisits ? groups_to_revisit(cases(), shares, options_.device_count)
+                             : units_of(cases(), shares);
   return manifest;
 }
 
@@ -108,7 +109,7 @@ LocalExecutor Session::executor(LocalExecutor::Announce announce) {
   };
   return {cases(),
           {.rule = rule_,
-           .has_given_length = !options_.min_time.empty(),
+           .has_given_length = has_given_length(options_),
            .min_warm_up_seconds = options_.min_warm_up_seconds,
            .shares = !options_.never_shares,
            .wants_probes = !options_.is_dry_run,

@@ -55,32 +55,53 @@ std::vector<Measurement> Worker::rows(const RowsRequest& request) {
   const std::size_t known_faults = faulty_engines_.size();
   RowsRequest rest = request;
   rest.faulty_engines = faulty_engines_;
-  SomeResults first_try = try_rows(rest);
-  rest.cases.clear();
-  for (std::size_t i = 0; i < first_try.size(); ++i) {
-    if (!first_try[i]) rest.cases.push_back(request.cases[i]);
+  SomeResults results = try_rows(rest);
+  for (const Places& part : parts_to_retry(results)) {
+    if (is_fresh && part.size() == request.cases.size() && faulty_engines_.size() == known_faults) {
+      fail("its process ran none of its cases");
+    }
+    rest.cases.clear();
+    for (const std::size_t place : part) rest.cases.push_back(request.cases[place]);
+    for (auto place = part.begin(); Measurement& result : rows(rest)) {
+      results[*place++] = std::move(result);
+    }
   }
-  if (is_fresh && rest.cases.size() == request.cases.size() &&
-      faulty_engines_.size() == known_faults) {
-    fail("its process ran none of its cases");
+  std::vector<Measurement> all;
+  for (std::optional<Measurement>& result : results) {
+    if (result) all.push_back(std::move(*result));
   }
+  return all;
+}
 
-  std::vector<Measurement> of_rest = rest.cases.empty() ? std::vector<Measurement>() : rows(rest);
-  std::vector<Measurement> results;
-  for (auto next = of_rest.begin(); std::optional<Measurement>& result : first_try) {
-    results.push_back(std::move(result ? *result : *next++));
+// The cases at work go first and alone, since others may have harmed their process. Those that it
+// had begun go apart from the rest, so that each further fault does not set them up again.
+std::vector<Worker::Places> Worker::parts_to_retry(const SomeResults& results) const {
+  Places suspects;
+  Places begun;
+  Places others;
+  for (std::size_t place = 0; place < results.size(); ++place) {
+    if (results[place]) continue;
+    if (std::ranges::count(at_work_, place) != 0) {
+      suspects.push_back(place);
+    } else {
+      (begun_.contains(place) ? begun : others).push_back(place);
+    }
   }
-  return results;
+  std::vector<Places> parts{suspects, begun, others};
+  std::erase_if(parts, [](const Places& part) { return part.empty(); });
+  return parts;
 }
 
 // None for each case that another's fault kept from running, or may have.
 Worker::SomeResults Worker::try_rows(const RowsRequest& request) {
   const bool is_fresh = !has_measured_;
   const std::optional<Value> reply = ask("rows", to_value(request), command_.patience_seconds);
-  if (!reply && (is_fresh || replies_.has_timed_out())) return rows_of_loss(request);
+  const bool was_alone = is_fresh && begun_.size() == at_work_.size();
+  if (!reply && (was_alone || replies_.has_timed_out())) return rows_of_loss(request);
   if (!reply) {
+    const std::size_t place = at_work_.empty() ? 0 : at_work_.front();
     std::cerr << fmt::format("\nlayer_bench: warning: {}: {}; a fresh one tries {} again\n",
-                             command_.label, loss_, request.cases.front());
+                             command_.label, loss_, request.cases.at(place));
     return SomeResults(request.cases.size());
   }
 
@@ -103,7 +124,9 @@ Worker::SomeResults Worker::try_rows(const RowsRequest& request) {
 Worker::SomeResults Worker::rows_of_loss(const RowsRequest& request) {
   const Measurement failure{.outcome = Outcome::kFailed, .message = loss_};
   const std::vector<std::size_t> at_fault = at_work_;
+  const std::set<std::size_t> begun = begun_;
   const List layers = layers_of(request);
+  begun_ = begun;
   SomeResults results(request.cases.size());
   for (std::size_t i = 0; i < results.size(); ++i) {
     if (!at_fault.empty() && std::ranges::count(at_fault, i) == 0) continue;
@@ -189,12 +212,15 @@ std::optional<Value> Worker::ask(const std::string& what, const Value& details,
                                  double patience_seconds) {
   if (!process_) start();
   at_work_.clear();
+  begun_.clear();
   if (write_line(process_->socket(), to_json(Record{{"ask", what}, {"about", details}}))) {
     while (const std::optional<std::string> line = replies_.next(patience_seconds)) {
       Value message = read_message(*line);
       if (!message["variant"].is_unknown()) {
         told_variants_.push_back(from_value<Variant>(message["variant"]));
-      } else if (!read_into(at_work_, message["at"])) {
+      } else if (read_into(at_work_, message["at"])) {
+        begun_.insert(at_work_.begin(), at_work_.end());
+      } else {
         return message;
       }
     }

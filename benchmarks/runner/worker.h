@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -54,9 +55,11 @@ class Worker final : public Executor {
 
  private:
   using SomeResults = std::vector<std::optional<Measurement>>;
+  using Places = std::vector<std::size_t>;
 
   void start();
   SomeResults try_rows(const RowsRequest& request);
+  std::vector<Places> parts_to_retry(const SomeResults& results) const;
   SomeResults rows_of_loss(const RowsRequest& request);
   List layers_of(const RowsRequest& request);
   Value read_message(const std::string& line) const;
@@ -66,6 +69,7 @@ class Worker final : public Executor {
   std::unique_ptr<ChildProcess> process_;
   LineReader replies_{-1};
   std::vector<std::size_t> at_work_;  // the places in the request that it last said it was at
+  std::set<std::size_t> begun_;       // all that it has said so of
   std::vector<Variant> told_variants_;
   std::string loss_;
   Record faulty_engines_;      // see EngineTrials

@@ -56,6 +56,7 @@ class History {
   // It is all one transaction. A reader sees one state, and a writer's work counts once committed.
   History(const std::string& path, Access access);
   void commit() const;
+  const std::string& path() const { return database_.path(); }
 
   struct Added {
     std::int64_t id = 0;

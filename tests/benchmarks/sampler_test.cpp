@@ -23,6 +23,7 @@ class Measuring : public ::testing::Test {
     LocalExecutor maker(
         cases,
         {.rule = {.warm_up_seconds = 0},
+         .has_given_length = true,
          .shares = shares,
          .wants_probes = false,
          .ask =

@@ -46,6 +46,13 @@ TEST_F(Faults, AmongRevisitsOnlyTheCaseAtWorkIsBlamed) {
   expect_one_error_row(run("SLOW_SIGNAL=6", "--runs 1"), "Aborted");
 }
 
+TEST_F(Faults, ACaseThatAnotherHarmedIsMeasuredAlone) {
+  const Finished finished = run("SLOW_SIGNAL=11 SLOW_HARMS_OTHERS=1");
+  EXPECT_EQ(finished.status, 0) << finished.err;
+  EXPECT_EQ(of_each_row(finished.out, "layer.verified"), (List{true, true, true}));
+  EXPECT_TRUE(contains(finished.err, "a fresh one tries conv/net/conv0.2/"));
+}
+
 TEST_F(Faults, ARunThatMeasuredNothingKeepsTheOldFile) {
   scratch.write("run.json", kEarlierRun);
   const Finished failed =

@@ -92,6 +92,27 @@ TEST_F(HistoryCommands, CheckFailsOnACaseThatNoLongerRuns) {
   EXPECT_EQ(history("check").status, 3) << "the case is long gone, and there is no trend yet";
 }
 
+TEST_F(HistoryCommands, AnUndecidedCheckNamesCommandsThatSettleIt) {
+  write_runs(6);
+  MadeUpRun disturbed = next;
+  disturbed.is_crowded = true;
+  disturbed.cases[0].seconds *= 3;
+  scratch.write("runs/007.json", disturbed.json());
+  history("add runs --machine 'our lab'");
+  const Finished check = history("check");
+  EXPECT_EQ(check.status, 3);
+  const Strings lines = split(check.out);
+  ASSERT_GE(lines.size(), 3);
+  const auto commands = std::span(lines).last(3);
+  ASSERT_EQ(scratch.run(commands[0]).status, 0);
+  EXPECT_EQ(scratch.read("before.json"), scratch.read("runs/006.json"));
+  EXPECT_EQ(commands[1], "  layer_bench check before.json --benchmark_out=now.json");
+  next.seed = 8;
+  scratch.write("now.json", next.json());
+  ASSERT_EQ(scratch.run(commands[2]).status, 0);
+  EXPECT_EQ(history("check").status, 0);
+}
+
 TEST_F(HistoryCommands, AddIsAllOrNothing) {
   write_runs(2);
   history("add runs/001.json");

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include "benchmarks/runner/run_context.h"
+#include "support/json.h"
 #include "support/text.h"
 #include "tests/support/checks.h"
 #include "tests/support/json.h"
@@ -157,6 +159,23 @@ TEST_F(Resume, ReadsAJournalOfVersion1) {
                                         own.substr(own.find("\"settings\"")) +
                                         frozen.substr(frozen.find('\n')));
   expect_to_go_on_from_the_journal();
+}
+
+// As the first release wrote it for a plain run: an entry for each unit, and not for each group.
+TEST_F(Resume, APlainRunTakesAJournalThatHoldsAPartOfAGroup) {
+  const std::string frozen = read_file(fixture("journal_v1.jsonl"));
+  ASSERT_EQ(scratch.run(fmt::format("{}--cache warm", kRunToFile)).status, 0);
+  const Value context = parse_json(scratch.read("run.json"))["context"];
+  scratch.write(
+      "run.json.journal",
+      to_json(Record{{"layer_bench_journal", 1}, {"settings", run_settings_of(context.fields())}}) +
+          frozen.substr(frozen.find('\n')));
+  const Finished resumed = scratch.run(fmt::format("{}--cache warm --resume", kRunToFile));
+  ASSERT_EQ(resumed.status, 0) << resumed.err;
+  const Value run = parse_json(scratch.read("run.json"));
+  EXPECT_EQ(names(), names_of_a_whole_run());
+  EXPECT_EQ(at(run, "benchmarks.0.iterations"), 13056);
+  EXPECT_GE(list_at(run, "benchmarks.7.layer.visits").size(), 5);
 }
 
 TEST_F(Resume, AJournalOfALaterVersionIsRefusedAndKept) {

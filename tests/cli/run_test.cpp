@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include "counters/cpu/probe_loops.h"
+#include "counters/roofline/peaks_cache.h"
 #include "support/text.h"
 #include "tests/support/checks.h"
 #include "tests/support/json.h"
@@ -109,7 +111,7 @@ TEST_F(Running, PeaksThatWereProbedOnABusyMachineAreCorrectedByItsProbes) {
   };
   const Value usual = with_cache("");
   const Value corrected = with_cache(
-      R"(sed -i -E 's/^bytes_per_second: .*/bytes_per_second: 1000/; s/^memory_probe_seconds: .*/memory_probe_seconds: 4000/' cache/layer_bench/peaks/* && )");
+      R"(sed -i -E 's/bytes_per_second: .*/bytes_per_second: 1000/; s/^memory_probe_seconds: .*/memory_probe_seconds: 4000/' cache/layer_bench/peaks/* && )");
   EXPECT_GT(number_at(corrected, "layer.machine_speed.memory"),
             1000 * number_at(usual, "layer.machine_speed.memory"));
   EXPECT_DOUBLE_EQ(number_at(corrected, "roofline_floor_seconds"),
@@ -222,10 +224,11 @@ TEST_F(Running, TheBannerAndTheProgressBarGoToStderrAndTheBarOnlyToATerminal) {
   EXPECT_TRUE(contains(piped.err, "4 cases: dtype fp32, layout auto, cache cold"));
   EXPECT_FALSE(contains(piped.out + piped.err, "\033"));
   if (scratch.run("command -v script").status != 0) GTEST_SKIP() << "needs util-linux's script";
-  EXPECT_TRUE(contains(
-      scratch.run("TERM=xterm script -qec 'layer_bench --device cpu --network net.yaml' /dev/null")
-          .out,
-      " left  relu/"));
+  EXPECT_TRUE(contains(scratch
+                           .run("TERM=xterm script -qec 'layer_bench --device cpu --network "
+                                "net.yaml --benchmark_min_time=5x' /dev/null")
+                           .out,
+                       " left  relu/"));
 }
 
 TEST_F(Running, PeaksAreProbedOnceForEachMachineUnlessAskedAgain) {
@@ -239,6 +242,22 @@ TEST_F(Running, PeaksAreProbedOnceForEachMachineUnlessAskedAgain) {
   const double first = bandwidth("");
   EXPECT_EQ(bandwidth(""), first);
   EXPECT_NE(bandwidth("--probe-peaks"), first);
+}
+
+// So a row's floor rests on the rate that its own probes reached, however lucky the first run was.
+TEST(Peaks, TheComputeProbeTakesItsCachedTimeAtExactlyThePeak) {
+  const Scratch scratch;
+  ASSERT_EQ(scratch
+                .run("XDG_CACHE_HOME=$PWD layer_bench --device cpu --threads 1 --benchmark_dry_run "
+                     "--layer '{op: relu, input: [8]}'")
+                .status,
+            0);
+  const Peaks peaks =
+      load_peaks(*std::filesystem::directory_iterator(scratch.path() / "layer_bench/peaks"))
+          .value_or(Peaks());
+  const double flops = widest_probe_loops().arithmetic.at(DType::kFp32)(50'000);
+  EXPECT_NEAR(peaks.compute_probe_seconds * peaks.flops_per_second.at(DType::kFp32) / flops, 1,
+              1e-6);
 }
 
 TEST(ShippedRun, VerifiesEveryLayerOfTheFourNetworksInUnder2GiB) {

@@ -36,9 +36,17 @@ layers:
   Scratch scratch;
 };
 
-TEST_F(Workers, AnOrdinaryRowHasItsProbes) {
+TEST_F(Workers, AnOrdinaryRowHasSeveralVisitsWithTheirProbes) {
   const Value row = rows("").front();
-  EXPECT_EQ(at(row, "layer.visits.0.time_ratio"), 1.0);
+  EXPECT_GE(number_at(row, "layer.samples"), 5);
+  EXPECT_GE(list_at(row, "layer.visits").size(), 5);
+  EXPECT_LE(list_at(row, "layer.visits").size(), 8);
+  if (std::ranges::count(list_at(row, "layer.visits"), false,
+                         [](const Value& visit) { return visit["crowded"]; }) >= 3) {
+    EXPECT_GT(number_at(row, "layer.quiet_seconds"), 0);
+    EXPECT_GE(number_at(row, "layer.quiet_visits"), 1);
+    EXPECT_GE(number_at(row, "layer.all_visits"), 5);
+  }
   for (const std::string probe : {"compute", "integer", "memory", "launch"}) {
     EXPECT_GT(number_at(row, "layer.visits.0.probes." + probe), 0);
   }

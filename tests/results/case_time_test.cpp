@@ -28,6 +28,30 @@ TEST(ProbeWeights, WithNothingToLearnFromFollowAMachineThatSlowsEvenly) {
   EXPECT_NEAR(weighted_sum(fit_probe_weights({}), {0.3, 0.3, 0.3, 0.3}), 0.3, 1e-9);
 }
 
+// Layers that follow the memory probe by 1.4, which each visit sees with much noise.
+TEST(SharedSwings, RestoreTheWeightsThatNoisyProbesHide) {
+  Dice dice(2);
+  std::vector<double> paces(25);
+  for (double& pace : paces) pace = 0.07 * normal(dice);
+  const auto memory_weight = [&](int layers) {
+    layer_bench::Run run;
+    for (std::size_t i = 0; i < layers * paces.size(); ++i) {
+      const std::size_t process = i % paces.size();
+      Row& row = run.rows.emplace_back();
+      row.name = row.layer.case_name = std::to_string(i / paces.size());
+      row.real_time = 1e6 * std::exp(1.4 * paces[process]);
+      row.layer.process = static_cast<int>(process);
+      for (int visit = 0; visit < 8; ++visit) {
+        const double probe = std::exp(paces[process] + (0.07 * normal(dice)));
+        row.layer.visits.push_back(visit_fields({1, PerProbe{1, 1, probe, 1}}, 1));
+      }
+    }
+    return summarize({&run, 1}).cases.front().time.weights[2];
+  };
+  EXPECT_LT(memory_weight(1), 0.9);
+  EXPECT_NEAR(memory_weight(20), 1.4, 0.25);
+}
+
 TEST(CaseTime, LeavesTheMachinesSwingsOutOfTheSpread) {
   std::vector<ProcessTime> processes;
   for (const double pace : {1.0, 1.5, 0.8, 1.2, 1.0}) {
@@ -48,6 +72,39 @@ TEST(CaseTime, CountsCrowdedVisitsOnlyForWantOfOthers) {
   EXPECT_EQ(time.processes, 1);
   EXPECT_FALSE(time.was_crowded);
   EXPECT_TRUE(combine({crowded, crowded}).was_crowded);
+}
+
+TEST(Visits, AreCondensedToTheMediansOfNeighboursThatDidNotWait) {
+  const std::vector<Visit> visits{{1},           {5},           {2},           {9, {}, true}, {3},
+                                  {9, {}, true}, {7, {}, true}, {8, {}, true}, {9, {}, true}};
+  const std::vector<Visit> three = condensed(visits, 3);
+  ASSERT_EQ(three.size(), 3);
+  EXPECT_EQ((std::array{three[0].seconds, three[1].seconds, three[2].seconds}),
+            (std::array{2.0, 3.0, 8.0}));
+  EXPECT_FALSE(three[1].was_crowded);
+  EXPECT_TRUE(three[2].was_crowded);
+  EXPECT_EQ(condensed(visits, 20).size(), visits.size());
+}
+
+QuietTime quiet_of(const std::vector<double>& seconds) {
+  std::vector<Visit> visits{{.seconds = 0.1, .was_crowded = true}};
+  for (const double each : seconds) visits.push_back({each});
+  return quiet_time_of(visits).value_or(QuietTime());
+}
+
+TEST(QuietTime, IsTheLeastThatSeveralVisitsAgreeOn) {
+  const QuietTime quiet = quiet_of({3, 2.01, 1, 3, 2, 3, 2.02, 3, 3, 3});
+  EXPECT_EQ(quiet.seconds, 2);
+  EXPECT_EQ(quiet.visits, 3);
+  EXPECT_EQ(quiet.all_visits, 11);
+  EXPECT_EQ(quiet_of({1, 2, 3, 4, 5}).seconds, 2) << "the lower quartile, where none agree";
+  EXPECT_EQ(quiet_of({1, 2, 3, 5, 5}).seconds, 3) << "slow visits that agree are not quiet";
+  EXPECT_EQ(quiet_of({1, 1}).all_visits, 0);
+}
+
+TEST(CaseTime, OfOneProcessHasThatProcesssQuietTime) {
+  EXPECT_EQ(combine({{.visits = {{2}}, .quiet_seconds = 1.5}}).quiet_seconds, 1.5);
+  EXPECT_EQ(combine({{.visits = {{2}}}}).quiet_seconds, std::nullopt);
 }
 
 TEST(CaseTime, AGpusVisitNeedsNoIntegerProbe) {

@@ -1,6 +1,7 @@
 // Preloaded, it makes oneDNN's kernels take longer: those whose outputs have one of the shapes in
 // SLOW_OUTPUTS ("1x64x56x56,1x1000"), by the fraction SLOW_BY. The kernels still run.
-// With SLOW_SIGNAL, a number, they raise that signal instead.
+// With SLOW_SIGNAL, a number, they raise that signal instead; or, with SLOW_HARMS_OTHERS, every
+// other kernel does that runs after them.
 #include <dlfcn.h>
 #include <dnnl.h>
 
@@ -46,7 +47,10 @@ dnnl_status_t dnnl_primitive_execute(const_dnnl_primitive_t primitive, dnnl_stre
   static const double slowdown = std::strtod(variable("SLOW_BY").c_str(), nullptr);
   const bool is_slow = is_chosen(primitive);
   static const std::string signal = variable("SLOW_SIGNAL");
-  if (is_slow && !signal.empty()) std::raise(std::stoi(signal));
+  static const bool harms_others = !variable("SLOW_HARMS_OTHERS").empty();
+  static bool has_run = false;
+  has_run |= is_slow;
+  if (has_run && is_slow != harms_others && !signal.empty()) std::raise(std::stoi(signal));
   const layer_bench::WallClock clock;
   const dnnl_status_t status = execute(primitive, stream, count, arguments);
   for (const double end = clock.seconds() * (1 + slowdown); is_slow && clock.seconds() < end;) {

@@ -131,7 +131,7 @@ TEST_F(Checking, ACaseThatIsAsFastAsEverInSomeProcessesHasNotRegressed) {
     const Summary stored = read_baseline(baseline_text(old_side), "baseline");
     const ComparedCase worst = compare_runs(stored, summarize({&measured, 1}), {}).cases[0];
     EXPECT_EQ(worst.verdict, has_quiet_ones ? Verdict::kInconclusive : Verdict::kRegressed);
-    EXPECT_EQ(join(worst.causes, "").starts_with("its quietest processes"), has_quiet_ones);
+    EXPECT_EQ(join(worst.causes, "").starts_with("its quiet time"), has_quiet_ones);
   }
 }
 

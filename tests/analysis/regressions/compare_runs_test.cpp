@@ -36,6 +36,26 @@ TEST_F(Comparing, TellsASlowerMachineFromALibraryThatSlowedEveryLayerAlike) {
   }
 }
 
+TEST_F(Comparing, AMachineThatSlowsLayersSomewhatMoreThanItsProbesIsNoRegression) {
+  before.processes = after.processes = 25;
+  after.machine = 1.25;
+  for (MadeUpCase& each : after.cases) each.seconds *= 1.12;
+  EXPECT_EQ(compare().count(Verdict::kInconclusive), 12);
+  after.machine = 1 / 1.25;
+  EXPECT_EQ(compare().count(Verdict::kRegressed), 12) << "a faster machine excuses nothing";
+}
+
+TEST_F(Comparing, AChangeOfAPlainRunMustAlsoShowInItsQuietTime) {
+  before.processes = after.processes = 1;
+  before.cases[0].layer = after.cases[0].layer = {{"quiet_seconds", 1e-3}};
+  after.cases[0].seconds *= 3;
+  EXPECT_FALSE(compare().fails());
+  EXPECT_EQ(first_cause(), "its quiet time is within the threshold");
+  after.cases[0].layer = {{"quiet_seconds", 1.5e-3}};
+  after.machine = 1.5;
+  EXPECT_TRUE(compare().fails()) << "the quiet visits may have escaped the slower machine";
+}
+
 TEST_F(Comparing, WithoutProbesAShiftOfAllIsInconclusive) {
   before.processes = 1;
   before.has_probes = false;
