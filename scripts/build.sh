@@ -84,6 +84,10 @@ build_everything() {
   builds_cuda || say "the CUDA backend is left out; LAYER_BENCH_CUDA=1 installs what it needs"
 }
 
+# LLVM's OpenMP leaks while it reads the topology of some Intel processors, which fails a sanitized
+# program.
+avoid_openmp_leak() { export KMP_TOPOLOGY_METHOD=flat; }
+
 # build_sanitized TARGET: a second build, by Clang and without the backends.
 build_sanitized() {
   local clang=$environments/clang
