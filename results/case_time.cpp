@@ -111,13 +111,11 @@ std::optional<QuietTime> quiet_time_of(std::span<const Visit> visits) {
   return QuietTime{quiet, static_cast<int>(near), static_cast<int>(visits.size())};
 }
 
-CaseTime combine(std::vector<ProcessTime> processes, std::optional<bool> is_memory_bound,
+CaseTime combine(std::vector<ProcessTime> processes, double memory_share,
                  const PerProbe& further_weights) {
   CaseTime time{.was_crowded = std::ranges::all_of(all_visits(processes), &Visit::was_crowded)};
   if (!time.was_crowded) {
-    for (ProcessTime& process : processes) {
-      std::erase_if(process.visits, [](const Visit& visit) { return visit.was_crowded; });
-    }
+    for (ProcessTime& process : processes) process.visits = uncrowded(process.visits);
     std::erase_if(processes, [](const ProcessTime& process) { return process.visits.empty(); });
   }
   const std::vector<Visit> visits = all_visits(processes);
@@ -129,8 +127,11 @@ CaseTime combine(std::vector<ProcessTime> processes, std::optional<bool> is_memo
   std::vector<Swing> swings;
   for (const Visit& visit : visits) swings.push_back(swing_from_typical(visit, time));
   if (time.probes) {
-    std::ranges::transform(fit_probe_weights(swings, is_memory_bound), further_weights,
-                           time.weights.begin(), std::plus());
+    const PerProbe own_weights = fit_probe_weights(swings, memory_share);
+    for (std::size_t i = 0; i < own_weights.size(); ++i) {
+      time.weights[i] = std::max(0.0, own_weights[i] + further_weights[i]);
+      for (const Swing& swing : swings) time.swings[i] += swing.probes[i] * swing.probes[i];
+    }
   }
 
   std::vector<double> levels;
@@ -145,6 +146,17 @@ CaseTime combine(std::vector<ProcessTime> processes, std::optional<bool> is_memo
   time.spread = levels.size() > 1 ? standard_deviation(levels)
                                   : error_within(processes.front(), swings, time.weights);
   return time;
+}
+
+PerProbe pooled_weights(const CaseTime& first, const CaseTime& second) {
+  constexpr double kWithoutSwings = 0.1;
+  PerProbe weights{};
+  for (std::size_t i = 0; i < weights.size(); ++i) {
+    const double share = (second.swings[i] + kWithoutSwings) /
+                         (first.swings[i] + second.swings[i] + (2 * kWithoutSwings));
+    weights[i] = std::lerp(first.weights[i], second.weights[i], share);
+  }
+  return weights;
 }
 
 std::optional<Swing> unexplained_swing(const ProcessTime& process, const CaseTime& typical) {

@@ -54,14 +54,19 @@ struct CaseTime {
   bool was_crowded = false;  // at every visit, so that the time is only an upper bound
   std::optional<PerProbe> probes;
   PerProbe weights{};  // see fit_probe_weights
+  // The sum of each probe's squared swings. Its weight is only as well known as that is large.
+  PerProbe swings{};
   // Like `seconds`, but of the process that only a tenth of them beat. Noise that the probes miss
   // mostly adds time, and seldom to every process. With under three, the least of their own.
   std::optional<double> quiet_seconds;
 };
 
 // Crowded visits count only if there are no others. For the further weights, see SharedSwings.
-CaseTime combine(std::vector<ProcessTime> processes, std::optional<bool> is_memory_bound = {},
+CaseTime combine(std::vector<ProcessTime> processes, double memory_share = kUsualMemoryShare,
                  const PerProbe& further_weights = {});
+
+// Each side counts by how much it saw each probe swing.
+PerProbe pooled_weights(const CaseTime& first, const CaseTime& second);
 
 // How far that process's probes were from the typical ones, and its time beyond what they explain.
 // None without undisturbed probes.

@@ -36,6 +36,11 @@ Value versions_of(const Row& row, const Record& context) {
   return versions;
 }
 
+std::optional<bool> is_memory_bound(const Row& row) {
+  const std::optional<double> flag = row.counter("memory_bound");
+  return flag ? std::optional(*flag != 0) : std::nullopt;
+}
+
 }  // namespace
 
 Record diagnostics_of(const Row& row, const Record& context) {
@@ -63,11 +68,6 @@ Record diagnostics_of(const Row& row, const Record& context) {
   });
   diagnostics.shrink_to_fit();
   return diagnostics;
-}
-
-std::optional<bool> is_memory_bound(const Row& row) {
-  const std::optional<double> flag = row.counter("memory_bound");
-  return flag ? std::optional(*flag != 0) : std::nullopt;
 }
 
 Record typical_diagnostics(std::span<const Record> of_each_row) {

@@ -13,8 +13,6 @@ namespace layer_bench {
 // only if measured.
 Record diagnostics_of(const Row& row, const Record& context);
 
-std::optional<bool> is_memory_bound(const Row& row);
-
 // The medians of the numbers, rounded; and of the rest, those of the commonest engine.
 Record typical_diagnostics(std::span<const Record> of_each_row);
 

@@ -11,11 +11,6 @@ namespace {
 
 constexpr std::size_t kProbes = PerProbe().size();
 
-PerProbe typical_weights(std::optional<bool> is_memory_bound) {
-  if (!is_memory_bound) return {0.33, 0.2, 0.27, 0.2};
-  return *is_memory_bound ? PerProbe{0.05, 0.12, 0.54, 0.29} : PerProbe{0.45, 0.26, 0.12, 0.17};
-}
-
 // The normal equations of a least-squares fit.
 class Equations {
  public:
@@ -28,13 +23,13 @@ class Equations {
     }
   }
 
-  // By coordinate descent, which can keep every weight at 0 or more.
-  PerProbe solve(PerProbe weights) const {
+  // By coordinate descent, which can keep every weight at `lowest` or more.
+  PerProbe solve(PerProbe weights, double lowest = 0) const {
     constexpr int kSweeps = 40;
     for (int sweep = 0; sweep < kSweeps; ++sweep) {
       for (std::size_t i = 0; i < kProbes; ++i) {
         const double step = (right_[i] - weighted_sum(weights, left_[i])) / left_[i][i];
-        weights[i] = std::max(0.0, weights[i] + step);
+        weights[i] = std::max(lowest, weights[i] + step);
       }
     }
     return weights;
@@ -90,11 +85,23 @@ double weighted_sum(const PerProbe& weights, const PerProbe& figures) {
   return std::inner_product(weights.begin(), weights.end(), figures.begin(), 0.0);
 }
 
+PerProbe blend(const PerProbe& first, const PerProbe& second, double share) {
+  PerProbe mix{};
+  for (std::size_t i = 0; i < kProbes; ++i) mix[i] = std::lerp(first[i], second[i], share);
+  return mix;
+}
+
+PerProbe typical_weights(double memory_share) {
+  constexpr PerProbe kOfCompute{0.35, 0.35, 0.15, 0.15};
+  constexpr PerProbe kOfMemory{0.05, 0.1, 0.8, 0.05};
+  return blend(kOfCompute, kOfMemory, memory_share);
+}
+
 // Huber's regression: a swing that the last fit missed by far counts for less in the next.
-PerProbe fit_probe_weights(std::span<const Swing> swings, std::optional<bool> is_memory_bound) {
+PerProbe fit_probe_weights(std::span<const Swing> swings, double memory_share) {
   constexpr int kRefits = 3;
   constexpr double kLargestUsualMiss = 0.05;
-  const PerProbe typical = typical_weights(is_memory_bound);
+  const PerProbe typical = typical_weights(memory_share);
   PerProbe weights = typical;
   for (int refit = 0; refit < kRefits; ++refit) {
     Equations equations = what_is_known_beforehand(typical);
@@ -108,21 +115,22 @@ PerProbe fit_probe_weights(std::span<const Swing> swings, std::optional<bool> is
 }
 
 // Ridge regression.
-PerProbe fit_further_weights(std::span<const Swing> swings) {
+PerProbe fit_further_weights(std::span<const Swing> swings, const PerProbe& expected) {
   constexpr double kUsualWeight = 0.3;
   constexpr double kLeastVariance = 1e-4;
   Equations equations;
   double variance = 0;
   for (const Swing& swing : swings) {
     equations.add(swing, 1);
-    variance += swing.layer * swing.layer / static_cast<double>(swings.size());
+    const double miss = swing.layer - weighted_sum(expected, swing.probes);
+    variance += miss * miss / static_cast<double>(swings.size());
   }
   for (std::size_t i = 0; i < kProbes; ++i) {
-    Swing alone;
+    Swing alone{.layer = expected[i]};
     alone.probes[i] = 1;
     equations.add(alone, std::max(kLeastVariance, variance) / (kUsualWeight * kUsualWeight));
   }
-  return equations.solve({});
+  return equations.solve(expected, -1);
 }
 
 }  // namespace layer_bench

@@ -27,12 +27,20 @@ struct Swing {
   PerProbe probes{};
 };
 
-// The mix of probes that follows the case best. With few swings it stays near that of a typical
-// layer with the same bound, if that is known.
-PerProbe fit_probe_weights(std::span<const Swing> swings, std::optional<bool> is_memory_bound = {});
+// That share of the way from the first to the second.
+PerProbe blend(const PerProbe& first, const PerProbe& second, double share);
 
-// The same for swings that other weights have left unexplained. With few, or noisy ones, it stays
-// near 0.
-PerProbe fit_further_weights(std::span<const Swing> swings);
+constexpr double kUsualMemoryShare = 0.3;
+
+// How a layer usually follows the probes. The share goes from 0, for one that only computes, to 1,
+// for one that is bound by memory.
+PerProbe typical_weights(double memory_share);
+
+// The mix of probes that follows the case best. With few swings it stays near the typical one.
+PerProbe fit_probe_weights(std::span<const Swing> swings, double memory_share = kUsualMemoryShare);
+
+// The same for swings that other weights have left unexplained, so it may be below 0. With few, or
+// noisy ones, it stays near what is expected.
+PerProbe fit_further_weights(std::span<const Swing> swings, const PerProbe& expected);
 
 }  // namespace layer_bench

@@ -46,6 +46,14 @@ std::map<ProcessKey, ProcessTime> processes_of(std::span<const PlacedRow> rows,
   return by_process;
 }
 
+// See typical_weights. A cold layer waits for memory well before it reaches the roofline's ridge.
+double memory_share_of(const Row& row) {
+  const std::optional<double> intensity = row.counter("arithmetic_intensity");
+  const std::optional<double> ridge = row.counter("roofline_ridge");
+  if (!intensity || !ridge || !(*intensity >= 0 && *ridge > 0)) return kUsualMemoryShare;
+  return std::min(1.0, 2 * *ridge / (*ridge + *intensity));
+}
+
 CaseTime time_of(std::span<const PlacedRow> rows, bool is_end_to_end,
                  const PerProbe& further_weights = {}) {
   std::vector<ProcessTime> processes;
@@ -53,7 +61,7 @@ CaseTime time_of(std::span<const PlacedRow> rows, bool is_end_to_end,
     processes.push_back(std::move(process));
   }
   return combine(std::move(processes),
-                 is_end_to_end ? std::nullopt : is_memory_bound(*rows.front().row),
+                 is_end_to_end ? kUsualMemoryShare : memory_share_of(*rows.front().row),
                  further_weights);
 }
 
@@ -65,17 +73,16 @@ void learn_from_like_layers(Groups<std::vector<PlacedRow>>& by_case, std::span<C
     const CaseSummary& each = *next++;
     if (each.time.processes < 2 || !each.shared_with.empty()) continue;
     for (const auto& [key, process] : processes_of(rows, false)) {
-      swings.add(is_memory_bound(*rows.front().row),
+      swings.add(memory_share_of(*rows.front().row),
                  numbers.try_emplace(key, numbers.size()).first->second, process, each.time);
     }
   }
-  std::map<std::optional<bool>, PerProbe> further;
+  const SharedSwings::Corrections corrections = swings.corrections();
+  if (corrections == SharedSwings::Corrections()) return;
   for (auto next = cases.begin(); const auto& [name, rows] : by_case) {
     CaseSummary& each = *next++;
     if (rows.empty()) continue;
-    const auto [weights, is_new] = further.try_emplace(is_memory_bound(*rows.front().row));
-    if (is_new) weights->second = swings.further_weights(weights->first);
-    if (weights->second != PerProbe{}) each.time = time_of(rows, false, weights->second);
+    each.time = time_of(rows, false, corrections.at(memory_share_of(*rows.front().row)));
   }
 }
 

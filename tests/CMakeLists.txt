@@ -53,7 +53,8 @@ add_tests(regression_tests
     analysis/regressions/verdict_test.cpp
     benchmarks/revisits_test.cpp
     cli/ab_test.cpp cli/compare_test.cpp cli/history_test.cpp
-    analysis/regressions/network_gates_test.cpp results/totals_test.cpp results/case_time_test.cpp results/run_reader_test.cpp
+    analysis/regressions/like_layers_test.cpp analysis/regressions/network_gates_test.cpp
+    results/totals_test.cpp results/case_time_test.cpp results/run_reader_test.cpp
   LIBRARIES layer_bench_analysis)
 
 add_tests(report_tests

@@ -58,9 +58,10 @@ class Check {
   }
 
   Comparison run() && {
+    const int fewest = std::max(kFewestProcesses, enough_processes(old_side_.platform) / 3);
     do {
       now_.add_process(any_case);
-    } while (now_.processes() < kFewestProcesses && now_.has_time());
+    } while (now_.processes() < fewest && now_.has_time());
     judge();
     for (Names open;
          !(open = undecided()).empty() && now_.has_time() && now_.processes() < kMostProcesses;) {

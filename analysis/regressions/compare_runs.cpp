@@ -93,11 +93,13 @@ TimeChange change_of(const CasePair& pair, const StoredNoise& noise, double erro
   if (before == nullptr || after == nullptr) return {};
   if (pair.is_one_case()) return {before->time.seconds, after->time.seconds, 1, 1, 1};
   Estimate estimate = noise.estimate({before, after});
+  if (before == after) estimate.log_ratio = 0;
   if (pair.old_case == nullptr) estimate.log_ratio = -std::log(machine_ratio);
   if (before == after && before->time.was_crowded) estimate.doubt_above = 0;
   const Judgement found = before == after ? judge(estimate, error_rate, 0)
                                           : judge_stored(estimate, error_rate, threshold);
-  return {before->time.seconds, after->time.seconds, found.ratio, found.low, found.high};
+  return {before->time.seconds, after->time.seconds, found.ratio, found.low,
+          found.high,           found.chance};
 }
 
 // Few enough cases are named; more would make the command unreadable.

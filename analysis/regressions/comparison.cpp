@@ -29,18 +29,6 @@ ComparedCase outline_of(const CasePair& pair) {
   return compared;
 }
 
-std::optional<bool> is_same_code(const CaseSummary& before, const CaseSummary& after) {
-  const auto is_equal = [&](const char* key) {
-    return value_of(before.diagnostics, key) == value_of(after.diagnostics, key);
-  };
-  if (find_field(before.diagnostics, "libraries") == nullptr ||
-      find_field(after.diagnostics, "libraries") == nullptr) {
-    return std::nullopt;
-  }
-  return before.name == after.name && is_equal("libraries") && is_equal("environment") &&
-         changes_of_kernel(before.diagnostics, after.diagnostics).empty();
-}
-
 int place_of(const ComparedCase& each) {
   if (each.verdict == Verdict::kFailed) return 0;
   if (each.verdict == Verdict::kAdded || each.verdict == Verdict::kRemoved) return 3;
@@ -105,7 +93,7 @@ ComparedCase& Comparison::add(const CasePair& pair, const std::optional<Judgemen
   } else {
     compared.causes = changes_of_kernel(before->diagnostics, after->diagnostics);
   }
-  compared.is_same_code = is_same_code(*before, *after);
+  compared.is_same_code = pair.is_same_code();
   if (compared.is_same_code == true && is_change(compared.verdict)) {
     compared.causes.emplace_back("the very same code ran, so look to the machine");
   }

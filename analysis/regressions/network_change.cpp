@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <ranges>
 #include <set>
@@ -104,6 +105,9 @@ class NetworkJudge {
       new_.count(after, *new_case, found->new_seconds);
       add(old_, seconds, {.low = 1, .high = 1});
       add(new_, static_cast<double>(after.calls) * found->old_seconds, *found);
+      chances_[new_case->shared_with.empty() ? new_case->name : new_case->shared_with] +=
+          static_cast<double>(after.calls) * found->old_seconds * found->ratio *
+          -std::expm1(-found->chance);
       weights_ += seconds;
       weighted_thresholds_ += seconds * thresholds_.of(layer.name());
     } else if (!add_alone(layer)) {
@@ -170,6 +174,21 @@ class NetworkJudge {
     change_.has_other_layers |= is_of_the_layers;
   }
 
+  // Independent errors add in squares. Like layers err alike, so at most half of them cancels.
+  void narrow(TimeChange& sum) const {
+    double chance = 0;
+    double squares = 0;
+    for (const auto& [name, seconds] : chances_) {
+      chance += seconds;
+      squares += seconds * seconds;
+    }
+    if (chance == 0 || !std::isfinite(old_.high)) return;
+    const double cancelled = (chance - std::max(chance / 2, std::sqrt(squares))) / old_.high;
+    const double limit = 1 + threshold_;
+    if (sum.low > 0) sum.low = std::max(sum.low, std::min({sum.low + cancelled, sum.ratio, limit}));
+    sum.high = std::min(sum.high, std::max({sum.high - cancelled, sum.ratio, 1 / limit}));
+  }
+
   void sum_up() {
     constexpr std::size_t kMostCauses = 3;
     const Total before = old_.total(*pair_.old_variant);
@@ -183,6 +202,7 @@ class NetworkJudge {
     if (!lacks_evidence_ && !new_.may_replace_some_of(old_)) sum.high = new_.high / old_.low;
     // What its cases are allowed, it is allowed too.
     threshold_ = weights_ > 0 ? weighted_thresholds_ / weights_ : thresholds_.usual();
+    narrow(sum);
     change_.verdict = verdict_between(sum.low, sum.high, threshold_);
 
     std::ranges::stable_sort(causes_, std::greater(),
@@ -227,6 +247,8 @@ class NetworkJudge {
   double weights_ = 0;
   double weighted_thresholds_ = 0;
   double threshold_ = 0;
+  std::unordered_map<std::string_view, double>
+      chances_;                                         // in seconds, by the case that was sampled
   std::vector<std::pair<double, std::string>> causes_;  // each with the time at stake
 };
 

@@ -17,15 +17,16 @@ struct TimeChange {
   double ratio = 1;
   double low = 0;
   double high = std::numeric_limits<double>::infinity();
+  double chance = 0;  // see Judgement; 0 if its part of the interval is unknown
 };
 
 // None if the pair, whose cases were measured, has no times to go by.
 using ChangeOf = std::function<std::optional<TimeChange>(const CasePair&)>;
 
 // One network's total on the two sides, each from that side's own layers and calls. Its interval
-// puts the ends of all its layers' intervals together. So it holds whenever those do, and needs no
-// share of the error rate; and it cannot fail a gate unless a case does, or the layers have
-// changed.
+// puts the ends of all its layers' intervals together. So it needs no share of the error rate, and
+// cannot fail a gate unless a case does, or the layers have changed. Short of the threshold, some
+// of the layers' chance errors are taken to cancel.
 struct NetworkChange {
   const VariantPair* pair = nullptr;  // only while the pairing lives
   std::string variant;

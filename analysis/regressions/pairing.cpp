@@ -7,6 +7,7 @@
 #include <set>
 #include <unordered_set>
 
+#include "analysis/regressions/causes.h"
 #include "support/errors.h"
 
 namespace layer_bench {
@@ -227,6 +228,20 @@ class Pairer {
 };
 
 }  // namespace
+
+std::optional<bool> CasePair::is_same_code() const {
+  const CaseSummary& before = *old_case;
+  const CaseSummary& after = *new_case;
+  const auto is_equal = [&](const char* key) {
+    return value_of(before.diagnostics, key) == value_of(after.diagnostics, key);
+  };
+  if (find_field(before.diagnostics, "libraries") == nullptr ||
+      find_field(after.diagnostics, "libraries") == nullptr) {
+    return std::nullopt;
+  }
+  return before.name == after.name && is_equal("libraries") && is_equal("environment") &&
+         changes_of_kernel(before.diagnostics, after.diagnostics).empty();
+}
 
 bool CasePair::has_times() const {
   return old_case != nullptr && new_case != nullptr && old_case->outcome == Outcome::kMeasured &&

@@ -14,6 +14,9 @@ namespace layer_bench {
 struct CasePair {
   const std::string& name() const { return (new_case == nullptr ? old_case : new_case)->name; }
   bool has_times() const;
+  // The libraries by checksum, the engine, the shapes and the settings. Unknown unless both sides
+  // have a checksum.
+  std::optional<bool> is_same_code() const;
   // Within one run, of a layer that the settings in question do not touch.
   bool is_one_case() const { return old_case == new_case; }
 

@@ -49,8 +49,10 @@ int lone_sides(const CasePair& pair) {
          (pair.new_case->time.processes == 1 ? 1 : 0);
 }
 
-std::string bound_of(const CasePair& pair) {
-  return field_text(pair.new_case->diagnostics, "memory_bound");
+double memory_weight(const CasePair& pair) {
+  const auto [compute, integer, memory, launch] =
+      pooled_weights(pair.old_case->time, pair.new_case->time);
+  return memory;
 }
 
 // The probes run on the same threads as the kernels, so these slow them too.
@@ -71,26 +73,6 @@ std::optional<PerProbe> probe_changes(const CasePair& pair) {
   return before && after ? std::optional(log_ratios(*after, *before)) : std::nullopt;
 }
 
-// Their standard deviation, had nothing changed. If many did, the closest-packed part still tells.
-double scatter_of(std::vector<double> changes) {
-  constexpr double kAllowanceForLuck = 2;
-  std::ranges::sort(changes);
-  // In a normal sample, this many lie within about one deviation of each other.
-  const std::size_t part = std::max<std::size_t>(2, 2 * changes.size() / 5);
-  double narrowest = changes.back() - changes.front();
-  for (std::size_t i = part; i < changes.size(); ++i) {
-    narrowest = std::min(narrowest, changes[i] - changes[i - part]);
-  }
-  return std::min(robust_deviation(changes), kAllowanceForLuck * narrowest);
-}
-
-// The shift that more than half of them have at least.
-double shift_of_most(std::vector<double> log_ratios) {
-  std::ranges::sort(log_ratios);
-  return std::clamp(0.0, log_ratios[(log_ratios.size() - 1) / 2],
-                    log_ratios[log_ratios.size() / 2]);
-}
-
 }  // namespace
 
 double error_of_machines_part(const PerProbe& probe_changes, int visits) {
@@ -109,14 +91,14 @@ StoredNoise::StoredNoise(std::span<const CasePair> distinct, const std::string& 
   std::vector<double> variances;
   std::vector<double> unexplained;  // of cases that run the same kernel
   std::vector<double> lone_changes;
-  std::map<std::string, std::vector<double>> changes_by_bound;
+  std::vector<LikeLayers::Change> changes;
   for (const CasePair& pair : distinct) {
     if (own_freedom(pair) > 0) variances.push_back(own_variance(pair));
     if (!changes_of_kernel(pair.old_case->diagnostics, pair.new_case->diagnostics).empty()) {
       continue;
     }
     unexplained.push_back(log_ratio(pair));
-    changes_by_bound[bound_of(pair)].push_back(log_ratio(pair));
+    changes.push_back({memory_weight(pair), log_ratio(pair)});
     if (lone_sides(pair) > 0) lone_changes.push_back(log_ratio(pair) / std::sqrt(lone_sides(pair)));
   }
   if (!variances.empty()) {
@@ -133,18 +115,20 @@ StoredNoise::StoredNoise(std::span<const CasePair> distinct, const std::string& 
                    (seen + kCasesThatAssumptionIsWorth);
 
   if (!unexplained.empty()) common_shift_ = shift_of_most(unexplained);
-  constexpr std::size_t kFewestOfOneBound = 8;
-  for (const auto& [bound, changes] : changes_by_bound) {
-    if (changes.size() >= kFewestOfOneBound) scatter_by_bound_[bound] = scatter_of(changes);
-  }
+  like_layers_ = LikeLayers(std::move(changes));
 }
 
-std::optional<double> StoredNoise::machines_part(const CasePair& pair) const {
+std::optional<double> StoredNoise::probes_part(const CasePair& pair) const {
   const std::optional<PerProbe> changes = probe_changes(pair);
   if (!uses_probes_ || !changes) return std::nullopt;
-  return (weighted_sum(pair.old_case->time.weights, *changes) +
-          weighted_sum(pair.new_case->time.weights, *changes)) /
-         2;
+  return weighted_sum(pooled_weights(pair.old_case->time, pair.new_case->time), *changes);
+}
+
+// The very same code cannot have slowed every layer, so then the shared shift is the machine's too.
+std::optional<double> StoredNoise::machines_part(const CasePair& pair) const {
+  const std::optional<double> part = probes_part(pair);
+  if (!part || pair.is_same_code() != true) return part;
+  return *part + drift_of(pair).shared_shift;
 }
 
 // Without probes it may be the machine's, unless both sides saw it often enough. And a kernel is
@@ -168,26 +152,41 @@ double StoredNoise::doubtful_shift(const CasePair& pair) const {
 
 double StoredNoise::log_ratio(const CasePair& pair) const {
   return std::log(pair.new_case->time.seconds / pair.old_case->time.seconds) -
-         machines_part(pair).value_or(0);
+         probes_part(pair).value_or(0);
 }
 
-// A run sees few of a machine's moods, so its processes can agree with each other and still be
-// off. Layers of the same bound show by how much; more than the probes make likely is real change.
-double StoredNoise::variance_of_drift(const CasePair& pair) const {
-  constexpr double kPartThatOneCaseBears = 0.5;
-  constexpr double kUsualShareOfProbes = 0.1;
-  constexpr double kMostBeyondProbes = 0.05;
-  if (!uses_probes_) return 0;
-  const PerProbe changes = probe_changes(pair).value_or(PerProbe{});
-  const double usual = kUsualShareOfProbes * std::sqrt(weighted_sum(changes, changes));
-  const auto seen = scatter_by_bound_.find(bound_of(pair));
-  if (seen == scatter_by_bound_.end()) return kPartThatOneCaseBears * squared(usual);
-  return kPartThatOneCaseBears * squared(std::min(seen->second, (2 * usual) + kMostBeyondProbes));
+// A run sees few of a machine's states, so its processes can agree with each other and still be
+// off. Like layers show by how much; more than the probes make likely is real change.
+StoredNoise::Drift StoredNoise::drift_of(const CasePair& pair) const {
+  constexpr double kShareThatProbesMiss = 0.05;
+  constexpr double kMostErrors = 2.5;
+  constexpr double kLargestShift = 0.08;
+  constexpr double kLargestScatter = 0.05;
+  constexpr double kScatterOfProbes = 0.2;
+  if (!uses_probes_) return {};
+  const std::optional<PerProbe> probes = probe_changes(pair);
+  const PerProbe changes = probes.value_or(PerProbe{});
+  const double distance = std::sqrt(weighted_sum(changes, changes));
+  const double shared_error = std::sqrt(least_variance_) + (kShareThatProbesMiss * distance);
+  Drift drift{.shared_variance = probes ? squared(shared_error) : 0,
+              .own_variance = squared(error_of_machines_part(
+                  changes, std::min(pair.old_case->time.visits, pair.new_case->time.visits)))};
+  const std::optional<LikeLayers::Group> like = like_layers_.of(memory_weight(pair));
+  if (!like) return drift;
+  drift.own_variance /= 4;  // the scatter holds most of it
+  drift.least_variance =
+      squared(std::min(like->scatter, kLargestScatter + (kScatterOfProbes * distance)));
+  if (probes && std::abs(like->shift) <= std::min(kLargestShift, kMostErrors * shared_error)) {
+    drift.shared_shift = like->shift;
+    drift.shared_variance = 0;
+  }
+  return drift;
 }
 
 // Only between quiet times of one kind. Those of visits may have escaped the machine's usual state,
 // so taking off its part must not be what hides a change.
-std::optional<double> StoredNoise::quiet_log_ratio(const CasePair& pair) const {
+std::optional<double> StoredNoise::quiet_log_ratio(const CasePair& pair,
+                                                   double shared_shift) const {
   const CaseTime& before = pair.old_case->time;
   const CaseTime& after = pair.new_case->time;
   const bool is_of_visits = before.processes < kFewestProcessesForQuiet;
@@ -196,16 +195,14 @@ std::optional<double> StoredNoise::quiet_log_ratio(const CasePair& pair) const {
     return std::nullopt;
   }
   const double as_measured = std::log(*after.quiet_seconds / *before.quiet_seconds);
-  const double corrected = as_measured - machines_part(pair).value_or(0);
+  const double corrected = as_measured - probes_part(pair).value_or(0) - shared_shift;
   if (!is_of_visits) return corrected;
   return log_ratio(pair) > 0 ? std::max(as_measured, corrected) : std::min(as_measured, corrected);
 }
 
-Estimate StoredNoise::estimate(const CasePair& pair) const {
-  const CaseTime& before = pair.old_case->time;
-  const CaseTime& after = pair.new_case->time;
+double StoredNoise::variance_of_processes(const CasePair& pair) const {
   double variance = 0;
-  for (const CaseTime* side : {&before, &after}) {
+  for (const CaseTime* side : {&pair.old_case->time, &pair.new_case->time}) {
     const double of_a_process = side->processes == 1
                                     ? lone_variance_ + squared(side->spread)
                                     : cautious_variance(own_variance(pair), own_freedom(pair),
@@ -213,20 +210,27 @@ Estimate StoredNoise::estimate(const CasePair& pair) const {
     const double shared = kSharedByProcesses * std::min(1.0, kProcessesOfAMood / side->processes);
     variance += std::max(least_variance_, of_a_process) * ((1.0 / side->processes) + shared);
   }
-  if (const auto changes = probe_changes(pair); changes && uses_probes_) {
-    variance += squared(error_of_machines_part(*changes, std::min(before.visits, after.visits)));
-  }
-  const double shift = doubtful_shift(pair);
+  return variance;
+}
+
+Estimate StoredNoise::estimate(const CasePair& pair) const {
   constexpr double kAnything = std::numeric_limits<double>::infinity();
-  return {
-      .log_ratio = log_ratio(pair),
-      .standard_error = std::sqrt(std::max({variance, variance_of_drift(pair), least_variance_})),
-      .degrees_of_freedom =
-          lone_sides(pair) > 0 ? kMostBorrowedFreedom : own_freedom(pair) + usual_freedom_,
-      .doubt_below = after.was_crowded ? kAnything : std::max(0.0, shift),
-      .doubt_above = before.was_crowded ? kAnything : std::max(0.0, -shift),
-      .quiet_log_ratio = quiet_log_ratio(pair),
-      .machines_part = machines_part(pair).value_or(0)};
+  const Drift drift = drift_of(pair);
+  const double variance =
+      std::max(variance_of_processes(pair) + drift.own_variance, drift.least_variance) +
+      drift.shared_variance;
+  const double settled_shift = pair.is_same_code() == true ? drift.shared_shift : 0;
+  const double doubt = doubtful_shift(pair);
+  // A doubt already allows for a shift that the cases share.
+  const double open_shift = doubt == 0 ? drift.shared_shift - settled_shift : 0;
+  return {.log_ratio = log_ratio(pair) - settled_shift,
+          .standard_error = std::sqrt(std::max(variance, least_variance_)),
+          .degrees_of_freedom =
+              lone_sides(pair) > 0 ? kMostBorrowedFreedom : own_freedom(pair) + usual_freedom_,
+          .doubt_below = pair.new_case->time.was_crowded ? kAnything : std::max(0.0, doubt),
+          .doubt_above = pair.old_case->time.was_crowded ? kAnything : std::max(0.0, -doubt),
+          .quiet_log_ratio = quiet_log_ratio(pair, drift.shared_shift),
+          .shared_shift = open_shift};
 }
 
 }  // namespace layer_bench

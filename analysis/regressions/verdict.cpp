@@ -27,23 +27,28 @@ Judgement judge(const Estimate& estimate, double error_rate, double threshold) {
           .low = std::exp(low),
           .high = std::exp(high),
           .detectable = std::expm1(limit + reach + estimate.doubt_below + room_for_chance),
-          .verdict = verdict_between(std::exp(low), std::exp(high), threshold)};
+          .verdict = verdict_between(std::exp(low), std::exp(high), threshold),
+          .chance = reach};
 }
 
 Judgement judge_stored(const Estimate& estimate, double error_rate, double threshold) {
-  constexpr double kShareThatProbesMayMiss = 0.3;
-  Estimate cautious = estimate;
-  cautious.doubt_below += kShareThatProbesMayMiss * std::max(0.0, estimate.machines_part);
-  cautious.doubt_above += kShareThatProbesMayMiss * std::max(0.0, -estimate.machines_part);
-  Judgement found = judge(cautious, error_rate, threshold);
-  const Judgement alone = judge(estimate, std::max(error_rate, 2 * kErrorRate), threshold);
-  found.low = std::min(alone.low, std::max(found.low, 1 + threshold));
-  found.high = std::max(alone.high, std::min(found.high, 1 / (1 + threshold)));
-  if (estimate.quiet_log_ratio) {
-    const double quiet = std::exp(*estimate.quiet_log_ratio);
-    found.low = std::min(found.low, std::max(quiet, 1 + threshold));
-    found.high = std::max(found.high, std::min(quiet, 1 / (1 + threshold)));
-  }
+  constexpr double kRateAtThreshold = 2 * 0.01;
+  Estimate either_way = estimate;
+  either_way.doubt_below += std::max(0.0, estimate.shared_shift);
+  either_way.doubt_above += std::max(0.0, -estimate.shared_shift);
+  Judgement found = judge(either_way, std::max(error_rate, 2 * kErrorRate), threshold);
+
+  Estimate own = estimate;
+  own.log_ratio -= estimate.shared_shift;
+  const Judgement at_all = judge(own, error_rate, 0);
+  const Judgement beyond = judge(own, std::max(error_rate, kRateAtThreshold), threshold);
+  const double quiet = std::exp(estimate.quiet_log_ratio.value_or(estimate.log_ratio));
+  const double limit = 1 + threshold;
+  const double least = std::min({at_all.low * limit, beyond.low, found.ratio, quiet});
+  const double most = std::max({at_all.high / limit, beyond.high, found.ratio, quiet});
+  found.low = least > limit ? least : std::min(found.low, limit);
+  found.high = most < 1 / limit ? most : std::max(found.high, 1 / limit);
+  found.detectable = std::max(at_all.detectable, beyond.detectable);
   found.verdict = verdict_between(found.low, found.high, threshold);
   return found;
 }

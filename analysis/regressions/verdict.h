@@ -50,7 +50,8 @@ struct Estimate {
   double doubt_below = 0;
   double doubt_above = 0;
   std::optional<double> quiet_log_ratio;  // see CaseTime::quiet_seconds
-  double machines_part = 0;               // which has been taken off
+  // The part that like layers have too, if it is small enough to be the machine's.
+  double shared_shift = 0;
 };
 
 struct Judgement {
@@ -59,6 +60,7 @@ struct Judgement {
   double high = 0;
   double detectable = 0;  // the smallest slowdown that this evidence would show 9 times in 10
   Verdict verdict = Verdict::kInconclusive;
+  double chance = 0;  // how far chance alone may have moved the log ratio
 };
 
 // Of a ratio that lies between those two.
@@ -68,10 +70,10 @@ Verdict verdict_between(double low, double high, double threshold);
 // error rate is this interval's share of kErrorRate; a threshold of 0.05 is 5%.
 Judgement judge(const Estimate& estimate, double error_rate, double threshold);
 
-// The same, but only a change is held to that error rate, since any one of many would fail a gate.
-// Short of the threshold, each end of the interval is wrong at kErrorRate, so that `same` is within
-// reach of a noisy machine. A change must also show in the quiet times, and allow for a larger
-// part of the machine's, since some layers follow a machine more than its probes do.
+// For sides that were measured at different times. Any one change of many would fail a gate, so it
+// must differ from 0 at that error rate, and from the threshold at 1%. It must also show in the
+// quiet times, and with or without the shared shift. `same` must hold with or without that shift
+// too, but only at kErrorRate for each end, which keeps it within reach of a noisy machine.
 Judgement judge_stored(const Estimate& estimate, double error_rate, double threshold);
 
 }  // namespace layer_bench

@@ -34,6 +34,13 @@ std::vector<std::string> GrowingRun::names() const {
   return wanted;
 }
 
+std::string GrowingRun::banner() const {
+  const auto wanted = std::ranges::count(is_wanted_, true);
+  if (wanted == std::ssize(is_wanted_)) return manifest_.banner;
+  return fmt::format("{}Only {} of them {} measured\n", manifest_.banner, wanted,
+                     wanted == 1 ? "is" : "are");
+}
+
 bool GrowingRun::has_time() const {
   return processes_ == 0 || clock_.seconds() + longest_request_seconds_ < max_seconds_;
 }

@@ -23,6 +23,7 @@ class GrowingRun {
 
   // Of the cases that are wanted, in their order.
   std::vector<std::string> names() const;
+  std::string banner() const;
   int processes() const { return processes_; }
   double seconds() const { return clock_.seconds(); }
   bool has_time() const;

@@ -51,9 +51,9 @@ std::pair<Summary, OutputFile> measure_now(BaselineOptions options, const std::s
   Manifest manifest = pool.manifest();
   const OutputFile output =
       Outputs(options.forces, manifest.inputs).claim("--baseline", file, baseline_kind());
-  std::cerr << manifest.banner;
   GrowingRun now(std::move(manifest), pool.first_worker(),
                  std::bind_front(&Filter::selects, filter), max_seconds);
+  std::cerr << now.banner();
   if (now.names().empty()) return {{.origin = "this run"}, output};
   Summary measured = measure_baseline(now);
   if (now.run().count(Outcome::kMeasured) == 0) {

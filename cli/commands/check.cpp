@@ -54,11 +54,11 @@ ExitStatus check_command(const CheckOptions& options) {
   }
   const auto run_file = gate.claim_reports(manifest.inputs)
                             .claim_if_given("--benchmark_out", options.run_file, run_kind());
-  std::cerr << manifest.banner;
   GrowingRun now(
       std::move(manifest), pool->first_worker(),
       [&](const std::string& name) { return gate.filter().selects(name) && wanted.contains(name); },
       max_seconds);
+  std::cerr << now.banner();
 
   const Comparison comparison = check_against(selected(std::move(stored.summary), gate.filter()),
                                               now, gate.rules(), is_narrowed);

@@ -39,6 +39,7 @@ struct BaselineLine {
   Record traits;
   std::optional<ProbeFields> probes;
   std::optional<ProbeFields> weights;
+  std::optional<ProbeFields> swings;
 };
 
 namespace {
@@ -58,10 +59,13 @@ Record line_of(const CaseSummary& each) {
   if (time.quiet_seconds) line.quiet = rounded(*time.quiet_seconds, 4);
   if (time.was_crowded) line.crowded = true;
   if (time.probes) {
-    PerProbe weights = time.weights;
-    for (double& weight : weights) weight = rounded(weight, 2);
+    const auto roughly = [](PerProbe figures) {
+      for (double& figure : figures) figure = rounded(figure, 2);
+      return probe_fields(figures);
+    };
     line.probes = probe_fields(*time.probes);
-    line.weights = probe_fields(weights);
+    line.weights = roughly(time.weights);
+    if (time.swings != PerProbe{}) line.swings = roughly(time.swings);
   }
   return to_record(line);
 }
@@ -75,6 +79,8 @@ CaseSummary case_from(const std::string& name, const Value& fields) {
     if (number && *number >= lowest && *number <= kHighest) return *number;
     throw InputError(fmt::format("\"{}\" must be a number from {} up", key, lowest));
   };
+  const PerProbe swings = probe_figures(line.swings.value_or(ProbeFields()));
+  for (const double swing : swings) checked("swings", swing, 0);
   return {.name = name,
           .time = {.seconds = checked("seconds", line.seconds, 1e-15),
                    .processes = static_cast<int>(checked("processes", line.processes, 1)),
@@ -83,6 +89,7 @@ CaseSummary case_from(const std::string& name, const Value& fields) {
                    .was_crowded = line.crowded == true,
                    .probes = probe_seconds_from(line.probes),
                    .weights = probe_figures(line.weights.value_or(ProbeFields())),
+                   .swings = swings,
                    .quiet_seconds = line.quiet ? std::optional(checked("quiet", line.quiet, 1e-15))
                                                : std::nullopt},
           .median_seconds = checked("median", line.median ? line.median : line.seconds, 1e-15),

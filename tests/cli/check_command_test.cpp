@@ -51,6 +51,7 @@ TEST_F(CheckCommand, MeasuresTheCasesOfABaselineUnlessAnOptionNarrowsThem) {
     EXPECT_EQ(checked("layer_bench.baseline " + option), Strings{relu + "true"}) << option;
   }
   EXPECT_TRUE(contains(check("layer_bench.baseline --batch 3").err, "differ in batch"));
+  EXPECT_TRUE(contains(check("layer_bench.baseline --filter /b/").err, "Only 1 of them is"));
   ASSERT_EQ(save("--filter /a/ -o part").status, 0);
   EXPECT_EQ(checked("part"), Strings{conv + "true"});
 }

@@ -40,6 +40,7 @@ TEST(SharedSwings, RestoreTheWeightsThatNoisyProbesHide) {
       Row& row = run.rows.emplace_back();
       row.name = row.layer.case_name = std::to_string(i / paces.size());
       row.real_time = 1e6 * std::exp(1.4 * paces[process]);
+      row.counters = {{"arithmetic_intensity", 1}, {"roofline_ridge", 10}};
       row.layer.process = static_cast<int>(process);
       for (int visit = 0; visit < 8; ++visit) {
         const double probe = std::exp(paces[process] + (0.07 * normal(dice)));
@@ -48,8 +49,17 @@ TEST(SharedSwings, RestoreTheWeightsThatNoisyProbesHide) {
     }
     return summarize({&run, 1}).cases.front().time.weights[2];
   };
-  EXPECT_LT(memory_weight(1), 0.9);
+  EXPECT_LT(memory_weight(1), 1);
   EXPECT_NEAR(memory_weight(20), 1.4, 0.25);
+}
+
+TEST(ProbeWeights, OfTwoSidesComeFromTheOneThatSawTheProbeSwing) {
+  const CaseTime steady{.weights = {0.2, 0.2, 0.2, 0.2}, .swings = {0, 0, 100, 1}};
+  const CaseTime varied{.weights = {0.6, 0.6, 0.6, 0.6}, .swings = {0, 100, 0, 1}};
+  const PerProbe expected{0.4, 0.6, 0.2, 0.4};
+  for (std::size_t i = 0; i < expected.size(); ++i) {
+    EXPECT_NEAR(pooled_weights(steady, varied)[i], expected[i], 0.001) << i;
+  }
 }
 
 TEST(CaseTime, LeavesTheMachinesSwingsOutOfTheSpread) {

@@ -109,12 +109,12 @@ TEST_F(Checking, SpendsItsTimeOnWhatIsUndecidedAndOnAFewControls) {
   EXPECT_EQ(found.count(Verdict::kRegressed), 1);
   EXPECT_GT(machine.visits[checked_case(4)], 0.9 * machine.process);
   EXPECT_LT(machine.visits[checked_case(9)], machine.process / 2);
-  EXPECT_GT(machine.visits[checked_case(9)], 4);
+  EXPECT_GT(machine.visits[checked_case(9)], 8);
 }
 
 TEST_F(Checking, ASpellThatSlowsTheControlsTooDoesNotCount) {
   machine.slowdowns = {{checked_case(4), 0.065}};
-  for (int process = 8; process < 20; ++process) machine.unseen_pace[process] = 1.3;
+  for (int process = 9; process < 21; ++process) machine.unseen_pace[process] = 1.3;
   const Comparison found = check();
   EXPECT_FALSE(found.fails());
   EXPECT_TRUE(contains(join(found.notes, ""), "In 12 of them the unchanged cases moved too"));

@@ -41,8 +41,33 @@ TEST_F(Comparing, AMachineThatSlowsLayersSomewhatMoreThanItsProbesIsNoRegression
   after.machine = 1.25;
   for (MadeUpCase& each : after.cases) each.seconds *= 1.12;
   EXPECT_EQ(compare().count(Verdict::kInconclusive), 12);
-  after.machine = 1 / 1.25;
-  EXPECT_EQ(compare().count(Verdict::kRegressed), 12) << "a faster machine excuses nothing";
+  after.machine = 1;
+  EXPECT_EQ(compare().count(Verdict::kRegressed), 12) << "a steady machine excuses nothing";
+}
+
+TEST_F(Comparing, AShiftThatAllCasesShareIsTheMachinesOnlyIfTheCodeIsTheSame) {
+  before.processes = after.processes = 25;
+  before.context = after.context = {{"library_checksum", "1"}};
+  after.machine = 1.2;
+  for (MadeUpCase& each : after.cases) each.seconds *= 1.06;
+  after.cases[0].seconds *= 1.12;
+  EXPECT_EQ(compare().count(Verdict::kSame), 11);
+  EXPECT_EQ(compare().count(Verdict::kRegressed), 1);
+  EXPECT_NEAR(compare().cases.back().machine_ratio.value_or(0), 1.2 * 1.06, 0.01);
+  after.context = {{"library_checksum", "2"}};
+  EXPECT_EQ(compare().count(Verdict::kInconclusive), 11);
+  EXPECT_EQ(compare().count(Verdict::kRegressed), 1);
+}
+
+TEST_F(Comparing, ATotalOfManyCasesIsSurerThanEachOfThem) {
+  before = after = MadeUpRun::of(30);
+  before.processes = after.processes = 25;
+  before.noise = after.noise = 0.1;
+  after.seed = before.seed + 1;
+  EXPECT_EQ(compare().count(Verdict::kSame), 0);
+  EXPECT_EQ(compare().networks.at(0).verdict, Verdict::kSame);
+  for (MadeUpCase& each : after.cases) each.layer = {{"shared_with", after.cases[0].name}};
+  EXPECT_EQ(compare().networks.at(0).verdict, Verdict::kInconclusive) << "these err as one";
 }
 
 TEST_F(Comparing, AChangeOfAPlainRunMustAlsoShowInItsQuietTime) {
@@ -168,6 +193,7 @@ TEST_F(Comparing, SharedRowsCountOnceInTheCorrection) {
   const auto width = [&] {
     return compare().cases.front().judgement.value_or(Judgement()).detectable;
   };
+  rules.thresholds = Thresholds("0", "");
   before.noise = after.noise = 0;
   const double of_twelve = width();
   for (MadeUpRun* run : {&before, &after}) {

@@ -16,19 +16,37 @@ Verdict verdict_of(double ratio, double error) {
   return judge({std::log(ratio), error, 10}, 0.05, 0.05).verdict;
 }
 
-TEST(Verdict, OfStoredRunsIsAsSlowToFindAChangeButQuickerToFindNone) {
-  int further = 0;
-  for (int step = -60; step <= 60; ++step) {
-    const Estimate estimate{step / 400.0, 0.015, 20};
-    const Judgement strict = judge(estimate, 0.001, 0.05);
-    const Judgement stored = judge_stored(estimate, 0.001, 0.05);
-    EXPECT_TRUE(strict.low <= stored.low && stored.high <= strict.high);
-    if (stored.verdict == strict.verdict) continue;
-    EXPECT_EQ(stored.verdict, Verdict::kSame);
-    EXPECT_LT(std::abs(estimate.log_ratio) + (1.72 * estimate.standard_error), std::log(1.05));
-    ++further;
+Verdict stored_verdict(double log_ratio, double error, double shared_shift = 0) {
+  const Judgement found = judge_stored({.log_ratio = log_ratio,
+                                        .standard_error = error,
+                                        .degrees_of_freedom = 20,
+                                        .shared_shift = shared_shift},
+                                       0.001, std::expm1(0.05));
+  EXPECT_TRUE(found.low <= found.ratio && found.ratio <= found.high);
+  return found.verdict;
+}
+
+// With 20 degrees of freedom, Student's t is 1.725 at 5%, 2.528 at 1% and 3.850 at 0.05%.
+TEST(Verdict, OfStoredRunsHoldsEachClaimToItsOwnErrorRate) {
+  for (const double sign : {1, -1}) {
+    const Verdict change = sign > 0 ? Verdict::kRegressed : Verdict::kImproved;
+    EXPECT_EQ(stored_verdict(sign * 0.032, 0.01), Verdict::kSame);
+    EXPECT_EQ(stored_verdict(sign * 0.033, 0.01), Verdict::kInconclusive);
+    EXPECT_EQ(stored_verdict(sign * 0.075, 0.01), Verdict::kInconclusive);
+    EXPECT_EQ(stored_verdict(sign * 0.076, 0.01), change);
+    EXPECT_EQ(stored_verdict(sign * 0.384, 0.1), Verdict::kInconclusive);
+    EXPECT_EQ(stored_verdict(sign * 0.386, 0.1), change);
   }
-  EXPECT_EQ(further, 19);
+}
+
+TEST(Verdict, OfStoredRunsHoldsWhoeverCausedASharedShift) {
+  EXPECT_EQ(stored_verdict(0.1, 0.01, 0.04), Verdict::kInconclusive);
+  EXPECT_EQ(stored_verdict(0.12, 0.01, 0.04), Verdict::kRegressed);
+  EXPECT_EQ(stored_verdict(0.06, 0.01, -0.04), Verdict::kRegressed);
+  EXPECT_EQ(stored_verdict(0.045, 0.01, -0.04), Verdict::kInconclusive);
+  EXPECT_EQ(stored_verdict(0.04, 0.01, 0.04), Verdict::kInconclusive);
+  EXPECT_EQ(stored_verdict(0, 0.01, 0.04), Verdict::kInconclusive);
+  EXPECT_EQ(stored_verdict(0.02, 0.01, 0.04), Verdict::kSame);
 }
 
 TEST(Verdict, TheIntervalIsStudents) {
