@@ -4,9 +4,20 @@ import argparse
 from pathlib import Path
 
 from . import history_scale, scores
-from .trials import HERE, SCENARIOS, Study
+from .trials import HERE, SCENARIOS, Study, trials_of
 
 PARTS = ("ab", "compare", "check", "history")
+
+
+def measure(study: Study, tools: list[str], only: list[str] | None) -> None:
+    study.folder.mkdir(parents=True, exist_ok=True)
+    for trial in range(study.trials if "check" in tools else 0):
+        study.baseline(trial)  # first, so that they age meanwhile
+    for trial in range(study.trials):
+        for tool in tools:
+            for scenario in SCENARIOS[tool]:
+                if trial in trials_of(scenario, study.trials) and scenario in (only or [scenario]):
+                    study.measure(tool, scenario, trial)
 
 
 def main() -> int:
@@ -17,10 +28,16 @@ def main() -> int:
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(PARTS)} [all]")
     parser.add_argument("--trials", type=int, default=20, help="[20]")
     parser.add_argument(
+        "--only",
+        action="append",
+        choices=sorted({scenario for each in SCENARIOS.values() for scenario in each}),
+        help="measures just this scenario; repeatable",
+    )
+    parser.add_argument(
         "--out",
         type=Path,
         default=Path("study_results"),
-        help="trials found there are not repeated",
+        help="trials found there are not repeated; keep --trials the same",
     )
     parser.add_argument("--build", type=Path, default=HERE.parent.parent / ".build/release")
     parser.add_argument(
@@ -32,19 +49,13 @@ def main() -> int:
         parser.error(f"no part is called {', '.join(sorted(unknown))}")
     if arguments.trials < 2:
         parser.error("--trials must be at least 2")
-    study = Study(arguments.build.resolve(), arguments.out.resolve())
+    study = Study(arguments.build.resolve(), arguments.out.resolve(), arguments.trials)
     if not (study.build / "lib/libplanted_slowdown.so").exists():
         parser.error(f"{study.build} holds no build of the tests; scripts/test makes one")
 
     if tools := [part for part in parts if part != "history"]:
-        study.folder.mkdir(parents=True, exist_ok=True)
-        for trial in range(arguments.trials if "check" in tools else 0):
-            study.baseline(trial)  # first, so that they age meanwhile
-        for trial in range(arguments.trials):
-            for tool in tools:
-                for scenario in SCENARIOS[tool]:
-                    study.measure(tool, scenario, trial)
-        print(scores.table(study, tools, arguments.trials, arguments.compare_py), end="\n\n")
+        measure(study, tools, arguments.only)
+        print(scores.table(study, tools, arguments.compare_py), end="\n\n")
     if "history" in parts:
         print(history_scale.table(study.program))
     return 0

@@ -55,18 +55,17 @@ def by_compare_py(script: Path, old: Path, new: Path, seconds: float) -> Outcome
     return Outcome(verdicts, seconds)
 
 
-def outcomes_of(
-    study: Study, tool: str, scenario: str, trials: int, compare_py: Path | None
-) -> list[Outcome]:
+def outcomes_of(study: Study, tool: str, scenario: str, compare_py: Path | None) -> list[Outcome]:
     if tool != "compare":
         return [
             outcome_of(study.stored(tool, scenario, trial), study.seconds(tool, scenario, trial))
-            for trial in range(trials)
+            for trial in study.finished(tool, scenario)
         ]
     outcomes = []
-    for trial in range(trials):
+    unchanged = study.finished("compare", "unchanged")
+    for trial in study.finished(tool, scenario) if len(unchanged) > 1 else []:
         # From a distant trial, as a baseline would be, so that the machine has had time to change.
-        earlier = (trial + max(1, trials // 3)) % trials
+        earlier = unchanged[(trial + max(1, len(unchanged) // 3)) % len(unchanged)]
         old = study.file("compare", "unchanged", earlier)
         new = study.file("compare", scenario, trial)
         seconds = study.seconds("compare", "unchanged", earlier)
@@ -87,13 +86,13 @@ def share_of(wanted: str, outcomes: list[Outcome]) -> str:
     return share([verdict == wanted for each in outcomes for verdict in each.verdicts.values()])
 
 
-def scores(study: Study, by_scenario: dict[str, list[Outcome]]) -> dict[str, str]:
+def scores(study: Study, tool: str, by_scenario: dict[str, list[Outcome]]) -> dict[str, str]:
     unchanged, lenient, loaded, planted, uniform, sse41 = (
         by_scenario.get(scenario, [])
         for scenario in ("unchanged", "lenient", "loaded", "planted", "uniform", "sse41")
     )
-    slowed = [set(study.planted(trial)) for trial in range(len(planted))]
-    with_layers = list(zip(planted, slowed, strict=True))
+    slowed = [set(study.planted(trial)) for trial in study.finished(tool, "planted")]
+    with_layers = list(zip(planted, slowed, strict=False))
     detectable = [each.detectable for each in unchanged if each.detectable]
     seconds = [each.seconds for each in unchanged + planted]
     return {
@@ -112,10 +111,20 @@ def scores(study: Study, by_scenario: dict[str, list[Outcome]]) -> dict[str, str
         "Trials that also blamed another layer": share(
             [bool(each.regressed() - layers) for each, layers in with_layers]
         ),
+        "Their other cases called `same`": share(
+            [
+                verdict == "same"
+                for each, layers in with_layers
+                for layer, verdict in each.verdicts.items()
+                if layer not in layers
+            ]
+        ),
         "Smallest detectable slowdown, median": (
             f"{100 * statistics.median(detectable):.1f}%" if detectable else "not given"
         ),
-        "Seconds a trial, median and most": f"{statistics.median(seconds):.0f}, {max(seconds):.0f}",
+        "Seconds a trial, median and most": (
+            f"{statistics.median(seconds):.0f}, {max(seconds):.0f}" if seconds else ""
+        ),
         "SSE4.1: gate failed": share([bool(each.regressed()) for each in sse41]),
         "Its regressions with the kernel as cause": share(
             [layer in each.blame_kernel for each in sse41 for layer in each.regressed()]
@@ -123,14 +132,15 @@ def scores(study: Study, by_scenario: dict[str, list[Outcome]]) -> dict[str, str
     }
 
 
-def table(study: Study, tools: list[str], trials: int, compare_py: Path | None) -> str:
+def table(study: Study, tools: list[str], compare_py: Path | None) -> str:
     judges: dict[str, tuple[str, Path | None]] = {tool: (tool, None) for tool in tools}
     if compare_py and "compare" in tools:
         judges["compare.py"] = ("compare", compare_py)
     columns = [
         scores(
             study,
-            {each: outcomes_of(study, tool, each, trials, script) for each in SCENARIOS[tool]},
+            tool,
+            {each: outcomes_of(study, tool, each, script) for each in SCENARIOS[tool]},
         )
         for tool, script in judges.values()
     ]

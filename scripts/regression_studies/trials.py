@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import math
 import random
 import shlex
 import subprocess
@@ -20,11 +21,14 @@ SCENARIOS = {
     "compare": ("unchanged", "loaded", "planted", "sse41"),
     "check": ("unchanged", "lenient", "loaded", "planted", "uniform"),
 }
+# A rate of false alarms needs all the trials. These judge many cases in each, so they need fewer.
+SHARES_OF_TRIALS = {"planted": 0.55, "lenient": 0.25, "uniform": 0.25, "sse41": 0.25}
 PLANTED_LAYERS = 4
 SLOWDOWNS = {"ab": 0.10, "compare": 0.25, "check": 0.15}
 AB_SECONDS = {"unchanged": 88, "planted": 88, "loaded": 30, "sse41": 20}
 CHECK_SECONDS = 88
-TRIALS_OF_A_BASELINE = 2
+LOADED_CHECK_SECONDS = 45
+TRIALS_OF_A_BASELINE = 5
 BASELINE_AGE_SECONDS = 20 * 60
 
 # Copies memory in bursts, for about two thirds of the time.
@@ -37,6 +41,12 @@ while True:
         target[:] = source
     time.sleep(random.uniform(0.05, 1))
 """
+
+
+def trials_of(scenario: str, trials: int) -> list[int]:
+    """Spread over the whole study, so that they see as many states of the machine."""
+    count = math.ceil(round(SHARES_OF_TRIALS.get(scenario, 1) * trials, 6))
+    return [number * trials // count for number in range(count)]
 
 
 @contextlib.contextmanager
@@ -60,6 +70,7 @@ def output_of(words: list[str]) -> str:
 class Study:
     build: Path
     folder: Path
+    trials: int
 
     @property
     def program(self) -> str:
@@ -81,7 +92,7 @@ class Study:
         """Output shapes by layer. Trials take the layers in turn, so that all get one."""
         shapes = self.shapes()
         names = random.Random(0).sample(sorted(shapes), len(shapes))
-        first = trial * PLANTED_LAYERS
+        first = trials_of("planted", self.trials).index(trial) * PLANTED_LAYERS
         chosen = [names[i % len(names)] for i in range(first, first + PLANTED_LAYERS)]
         return {name: shapes[name] for name in chosen}
 
@@ -112,7 +123,8 @@ class Study:
         if tool == "compare":
             return [*new, "--runs=5", "--benchmark_format=json"]
         if tool == "check":
-            options = [f"--max-time={CHECK_SECONDS}", "--format=json"]
+            seconds = LOADED_CHECK_SECONDS if scenario == "loaded" else CHECK_SECONDS
+            options = [f"--max-time={seconds}", "--format=json"]
             options += ["--threshold=10%"] if scenario == "lenient" else []
             return [*new[:-2], "check", str(self.baseline(trial)), *options]
         old = self.command(tool, "unchanged", trial)
@@ -132,6 +144,10 @@ class Study:
         self.file(tool, scenario, trial, ".seconds").write_text(f"{seconds:.1f}")
         self.file(tool, scenario, trial).write_text(text)
         print(f"trial {trial}, {tool}, {scenario}: {seconds:.0f} s", file=sys.stderr, flush=True)
+
+    def finished(self, tool: str, scenario: str) -> list[int]:
+        wanted = trials_of(scenario, self.trials)
+        return [trial for trial in wanted if self.file(tool, scenario, trial).exists()]
 
     def seconds(self, tool: str, scenario: str, trial: int) -> float:
         return float(self.file(tool, scenario, trial, ".seconds").read_text())
