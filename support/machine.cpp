@@ -67,6 +67,24 @@ std::vector<path> control_groups(const path& root, const std::string& controller
   return groups;
 }
 
+// Each cache's bytes, under the list of the CPUs that share it.
+using CachesByLevel = std::map<std::int64_t, std::map<std::string, std::int64_t>>;
+
+CachesByLevel caches_of(const path& root) {
+  CachesByLevel caches;
+  std::error_code ignored;
+  for (const auto& core :
+       std::filesystem::directory_iterator(root / "sys/devices/system/cpu", ignored)) {
+    for (const auto& cache : std::filesystem::directory_iterator(core.path() / "cache", ignored)) {
+      const auto level = number_after(cache.path() / "level");
+      const auto kibibytes = number_after(cache.path() / "size");
+      if (!level || !kibibytes) continue;
+      caches[*level][line_after(cache.path() / "shared_cpu_list")] = *kibibytes * 1024;
+    }
+  }
+  return caches;
+}
+
 }  // namespace
 
 std::string processor_name(const path& root) {
@@ -76,21 +94,19 @@ std::string processor_name(const path& root) {
 }
 
 std::int64_t last_level_cache_bytes(const path& root) {
-  std::map<std::int64_t, std::map<std::string, std::int64_t>> by_level_and_sharers;
-  std::error_code ignored;
-  for (const auto& core :
-       std::filesystem::directory_iterator(root / "sys/devices/system/cpu", ignored)) {
-    for (const auto& cache : std::filesystem::directory_iterator(core.path() / "cache", ignored)) {
-      const auto level = number_after(cache.path() / "level");
-      const auto kibibytes = number_after(cache.path() / "size");
-      if (!level || !kibibytes) continue;
-      by_level_and_sharers[*level][line_after(cache.path() / "shared_cpu_list")] =
-          *kibibytes * 1024;
-    }
-  }
-  if (by_level_and_sharers.empty()) return 0;
+  const CachesByLevel caches = caches_of(root);
+  if (caches.empty()) return 0;
   std::int64_t total = 0;
-  for (const auto& [sharers, bytes] : by_level_and_sharers.rbegin()->second) total += bytes;
+  for (const auto& [sharers, bytes] : caches.rbegin()->second) total += bytes;
+  return total;
+}
+
+std::int64_t level2_cache_bytes(int threads, const path& root) {
+  CachesByLevel caches = caches_of(root);
+  std::int64_t total = 0;
+  for (const auto& [sharers, bytes] : caches[2]) {
+    if (threads-- > 0) total += bytes;
+  }
   return total;
 }
 

@@ -6,6 +6,7 @@
 #include "counters/roofline/peaks_cache.h"
 #include "layers/device_loader.h"
 #include "layers/modules.h"
+#include "support/machine.h"
 #include "support/terminal.h"
 
 namespace layer_bench {
@@ -73,7 +74,9 @@ const Capacity& DeviceSession::capacity_for(int threads) {
     capacities_[threads] = {.device = device.description(),
                             .peaks = find_peaks(device, probes_peaks_),
                             .launch_seconds = measure_launch_seconds(device)};
-    capacities_[threads].peaks.cache_bytes = device.description().last_level_cache_bytes;
+    Peaks& peaks = capacities_[threads].peaks;
+    peaks.cache_bytes = device.description().last_level_cache_bytes;
+    peaks.core_cache_bytes = level2_cache_bytes(device.description().threads);
   }
   return capacities_.at(threads);
 }

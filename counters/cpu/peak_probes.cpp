@@ -13,6 +13,8 @@
 namespace layer_bench {
 namespace {
 
+constexpr std::int64_t kMebibyte = std::int64_t{1} << 20U;
+
 // Runs `work` on every thread at once, and divides all that they report doing by the time.
 double team_rate(const auto& work) {
   double done = 0;
@@ -42,14 +44,12 @@ double probe_bandwidth(Device& cpu, const Buffer& buffer, MemoryLoop loop) {
 }
 
 std::int64_t probe_bytes(const Device& cpu) {
-  constexpr std::int64_t kMebibyte = std::int64_t{1} << 20U;
   const std::int64_t past_the_caches =
       std::clamp(4 * cpu.description().last_level_cache_bytes, 128 * kMebibyte, 1024 * kMebibyte);
   return std::min(past_the_caches, cpu.available_bytes() / 2);
 }
 
 std::int64_t bytes_within_cache(const Device& cpu) {
-  constexpr std::int64_t kMebibyte = std::int64_t{1} << 20U;
   return std::clamp(cpu.description().last_level_cache_bytes / 4, kMebibyte,
                     2 * kMebibyte * cpu.description().threads);
 }

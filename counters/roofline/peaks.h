@@ -33,6 +33,8 @@ struct Peaks {
   std::optional<double> write_bytes_per_second;
   std::optional<double> cached_write_bytes_per_second;
   std::int64_t cache_bytes = 0;
+  // The threads' own caches. A layer that fits them whole writes nothing back while it is timed.
+  std::int64_t core_cache_bytes = 0;
   // What two of a run's probes take on a machine that has these peaks; 0 if that is unknown.
   double compute_probe_seconds = 0;
   double memory_probe_seconds = 0;

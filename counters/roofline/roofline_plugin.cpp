@@ -22,7 +22,7 @@ double Peaks::floor_seconds(double flops, DType dtype, std::int64_t bytes,
   const std::int64_t written = std::clamp<std::int64_t>(written_bytes, 0, bytes);
   const std::int64_t cached = std::min(written, cache_bytes);
   const double moving =
-      write_bytes_per_second
+      write_bytes_per_second && bytes > core_cache_bytes
           ? (static_cast<double>(bytes - written) / read_rate) +
                 (static_cast<double>(cached) / cached_write_bytes_per_second.value_or(read_rate)) +
                 (static_cast<double>(written - cached) / *write_bytes_per_second)

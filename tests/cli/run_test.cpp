@@ -88,12 +88,17 @@ TEST_F(Running, ARowsCountersAgreeWithItsTimeAndThePeaks) {
   EXPECT_EQ(number_at(row, "dram_read_bytes") + number_at(row, "dram_write_bytes"), bytes);
   EXPECT_EQ(number_at(row, "memory_bound"), flops / bytes < flops_peak / bytes_peak ? 1 : 0);
   EXPECT_NEAR(number_at(row, "arithmetic_throughput"), flops / seconds / 1e9, 1e-6);
-  EXPECT_NEAR(number_at(row, "roofline_percent"),
-              100 *
-                  std::max(flops / flops_peak / number_at(row, "layer.machine_speed.compute"),
-                           bytes / bytes_peak / number_at(row, "layer.machine_speed.memory")) /
-                  seconds,
-              1e-6);
+  const double floor = number_at(row, "roofline_floor_seconds");
+  EXPECT_NEAR(number_at(row, "roofline_percent"), 100 * floor / seconds, 1e-6);
+  // The machine's caches decide which of the two rates its writes have.
+  const auto floor_at = [&](double bytes_per_second) {
+    return std::max(flops / flops_peak / number_at(row, "layer.machine_speed.compute"),
+                    bytes / bytes_per_second / number_at(row, "layer.machine_speed.memory"));
+  };
+  const auto [slower, faster] =
+      std::minmax({bytes_peak, number_at(run, "context.peaks.write_bytes_per_second")});
+  EXPECT_GT(floor, 0.999 * floor_at(faster));
+  EXPECT_LT(floor, 1.001 * floor_at(slower));
   EXPECT_GT(number_at(row, "achieved_occupancy"), 0);
   EXPECT_LE(number_at(row, "achieved_occupancy"), 100);
   EXPECT_GE(number_at(row, "layer.samples"), 5);

@@ -65,6 +65,12 @@ TEST(Roofline, WritesWithinTheCacheMayBeSlowerThanReadsToo) {
   EXPECT_DOUBLE_EQ(peaks.floor_seconds(0, DType::kFp32, 120, 60), 6 + 4 + 10);
 }
 
+TEST(Roofline, ALayerThatFitsTheCoresCachesWritesAsFastAsItReads) {
+  const Peaks peaks{.bytes_per_second = 10, .write_bytes_per_second = 4, .core_cache_bytes = 40};
+  EXPECT_DOUBLE_EQ(peaks.floor_seconds(0, DType::kFp32, 40, 20), 4);
+  EXPECT_DOUBLE_EQ(peaks.floor_seconds(0, DType::kFp32, 50, 20), 3 + 5);
+}
+
 TEST(Roofline, WhatIsUnknownIsAbsentAndExplained) {
   const Readings readings = readings_of(*op_from("op: relu, input: [8]", DType::kFp16), 1);
   for (const char* metric : {"memory_bound", "roofline_percent"}) {

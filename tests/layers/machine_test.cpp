@@ -19,11 +19,14 @@ TEST(Machine, CountsEachLastLevelCacheOnce) {
     const std::string caches = "sys/devices/system/cpu/cpu" + std::to_string(core) + "/cache/";
     root.write(caches + "index0/level", "2\n");
     root.write(caches + "index0/size", "512K\n");
+    root.write(caches + "index0/shared_cpu_list", std::to_string(core));
     root.write(caches + "index1/level", "3\n");
     root.write(caches + "index1/size", "1024K\n");
     root.write(caches + "index1/shared_cpu_list", core < 2 ? "0-1\n" : "2-3\n");
   }
   EXPECT_EQ(last_level_cache_bytes(root.path()), 2 * 1024 * 1024);
+  EXPECT_EQ(level2_cache_bytes(3, root.path()), 3 * 512 * 1024);
+  EXPECT_EQ(level2_cache_bytes(8, root.path()), 4 * 512 * 1024);
 }
 
 TEST(Machine, TheTightestControlGroupLimitsCoresAndMemory) {
