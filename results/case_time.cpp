@@ -63,6 +63,16 @@ double error_within(const ProcessTime& process, std::span<const Swing> swings,
   return std::max(process.noise / 2, robust_deviation(misses) / std::sqrt(misses.size()));
 }
 
+// Of what its weights make of those changes of the probes, up to a factor that all cases share.
+double variance_of_prediction(const CaseTime& time, const PerProbe& changes) {
+  constexpr double kSwingsThatTypicalWeightsAreWorth = 0.1;
+  double variance = 0;
+  for (std::size_t i = 0; i < changes.size(); ++i) {
+    variance += changes[i] * changes[i] / (time.swings[i] + kSwingsThatTypicalWeightsAreWorth);
+  }
+  return variance;
+}
+
 }  // namespace
 
 VisitFields visit_fields(const Visit& visit, double row_seconds) {
@@ -149,14 +159,18 @@ CaseTime combine(std::vector<ProcessTime> processes, double memory_share,
 }
 
 PerProbe pooled_weights(const CaseTime& first, const CaseTime& second) {
-  constexpr double kWithoutSwings = 0.1;
-  PerProbe weights{};
-  for (std::size_t i = 0; i < weights.size(); ++i) {
-    const double share = (second.swings[i] + kWithoutSwings) /
-                         (first.swings[i] + second.swings[i] + (2 * kWithoutSwings));
-    weights[i] = std::lerp(first.weights[i], second.weights[i], share);
+  // A baseline of format 1 does not say what it saw.
+  const auto tells_swings = [](const CaseTime& time) {
+    return time.visits == 1 || time.swings != PerProbe{};
+  };
+  double share = 0.5;
+  if (first.probes && second.probes && tells_swings(first) && tells_swings(second)) {
+    const PerProbe changes = log_ratios(*second.probes, *first.probes);
+    const double of_first = variance_of_prediction(first, changes);
+    const double of_both = of_first + variance_of_prediction(second, changes);
+    if (of_both > 0) share = of_first / of_both;
   }
-  return weights;
+  return blend(first.weights, second.weights, share);
 }
 
 std::optional<Swing> unexplained_swing(const ProcessTime& process, const CaseTime& typical) {

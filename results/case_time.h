@@ -65,7 +65,7 @@ struct CaseTime {
 CaseTime combine(std::vector<ProcessTime> processes, double memory_share = kUsualMemoryShare,
                  const PerProbe& further_weights = {});
 
-// Each side counts by how much it saw each probe swing.
+// Each side counts by how much it saw those probes swing that differ between the two.
 PerProbe pooled_weights(const CaseTime& first, const CaseTime& second);
 
 // How far that process's probes were from the typical ones, and its time beyond what they explain.

@@ -45,6 +45,9 @@ void add_doubts(const CasePair& pair, const StoredNoise& noise, const Estimate& 
     compared.causes.emplace_back("other work kept its threads waiting");
   } else if (std::max(estimate.doubt_below, estimate.doubt_above) > limit) {
     compared.causes.emplace_back("most cases moved alike, perhaps with the machine");
+  } else if (std::abs(estimate.shared_shift) > limit / 2) {
+    compared.causes.push_back(fmt::format("like layers moved by {}, perhaps with the machine",
+                                          change_text(std::exp(estimate.shared_shift))));
   } else if (estimate.log_ratio > limit && estimate.quiet_log_ratio.value_or(limit) < limit) {
     compared.causes.emplace_back("its quiet time is within the threshold");
   }

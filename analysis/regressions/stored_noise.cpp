@@ -220,9 +220,10 @@ Estimate StoredNoise::estimate(const CasePair& pair) const {
       std::max(variance_of_processes(pair) + drift.own_variance, drift.least_variance) +
       drift.shared_variance;
   const double settled_shift = pair.is_same_code() == true ? drift.shared_shift : 0;
-  const double doubt = doubtful_shift(pair);
-  // A doubt already allows for a shift that the cases share.
-  const double open_shift = doubt == 0 ? drift.shared_shift - settled_shift : 0;
+  // The shift of like layers is allowed for already.
+  const double whole_doubt = doubtful_shift(pair);
+  const double doubt = std::clamp(whole_doubt - drift.shared_shift, std::min(0.0, whole_doubt),
+                                  std::max(0.0, whole_doubt));
   return {.log_ratio = log_ratio(pair) - settled_shift,
           .standard_error = std::sqrt(std::max(variance, least_variance_)),
           .degrees_of_freedom =
@@ -230,7 +231,8 @@ Estimate StoredNoise::estimate(const CasePair& pair) const {
           .doubt_below = pair.new_case->time.was_crowded ? kAnything : std::max(0.0, doubt),
           .doubt_above = pair.old_case->time.was_crowded ? kAnything : std::max(0.0, -doubt),
           .quiet_log_ratio = quiet_log_ratio(pair, drift.shared_shift),
-          .shared_shift = open_shift};
+          .shared_shift = drift.shared_shift - settled_shift,
+          .shared_error = std::sqrt(drift.shared_variance)};
 }
 
 }  // namespace layer_bench

@@ -22,13 +22,15 @@ Judgement judge(const Estimate& estimate, double error_rate, double threshold) {
   const double high = estimate.log_ratio + reach + estimate.doubt_above;
   const double limit = std::log1p(threshold);
   const double room_for_chance = quantile(student, kPower) * estimate.standard_error;
+  const double own_share =
+      estimate.shared_error > 0 ? 1 - (estimate.shared_error / estimate.standard_error) : 1;
 
   return {.ratio = std::exp(estimate.log_ratio),
           .low = std::exp(low),
           .high = std::exp(high),
           .detectable = std::expm1(limit + reach + estimate.doubt_below + room_for_chance),
           .verdict = verdict_between(std::exp(low), std::exp(high), threshold),
-          .chance = reach};
+          .chance = reach * own_share};
 }
 
 Judgement judge_stored(const Estimate& estimate, double error_rate, double threshold) {
@@ -44,11 +46,12 @@ Judgement judge_stored(const Estimate& estimate, double error_rate, double thres
   const Judgement beyond = judge(own, std::max(error_rate, kRateAtThreshold), threshold);
   const double quiet = std::exp(estimate.quiet_log_ratio.value_or(estimate.log_ratio));
   const double limit = 1 + threshold;
-  const double least = std::min({at_all.low * limit, beyond.low, found.ratio, quiet});
-  const double most = std::max({at_all.high / limit, beyond.high, found.ratio, quiet});
+  const double least = std::min({at_all.low * limit, beyond.low, found.low, quiet});
+  const double most = std::max({at_all.high / limit, beyond.high, found.high, quiet});
   found.low = least > limit ? least : std::min(found.low, limit);
   found.high = most < 1 / limit ? most : std::max(found.high, 1 / limit);
-  found.detectable = std::max(at_all.detectable, beyond.detectable);
+  found.detectable =
+      std::max(at_all.detectable, beyond.detectable) + std::abs(estimate.shared_shift);
   found.verdict = verdict_between(found.low, found.high, threshold);
   return found;
 }

@@ -52,6 +52,7 @@ struct Estimate {
   std::optional<double> quiet_log_ratio;  // see CaseTime::quiet_seconds
   // The part that like layers have too, if it is small enough to be the machine's.
   double shared_shift = 0;
+  double shared_error = 0;  // the part of the standard error that like layers have too
 };
 
 struct Judgement {
@@ -60,7 +61,7 @@ struct Judgement {
   double high = 0;
   double detectable = 0;  // the smallest slowdown that this evidence would show 9 times in 10
   Verdict verdict = Verdict::kInconclusive;
-  double chance = 0;  // how far chance alone may have moved the log ratio
+  double chance = 0;  // how far its own luck may have moved the log ratio
 };
 
 // Of a ratio that lies between those two.

@@ -10,7 +10,6 @@ PARTS = ("ab", "compare", "check", "history")
 
 
 def measure(study: Study, tools: list[str], only: list[str] | None) -> None:
-    study.folder.mkdir(parents=True, exist_ok=True)
     for trial in range(study.trials if "check" in tools else 0):
         study.baseline(trial)  # first, so that they age meanwhile
     for trial in range(study.trials):
@@ -37,7 +36,7 @@ def main() -> int:
         "--out",
         type=Path,
         default=Path("study_results"),
-        help="trials found there are not repeated; keep --trials the same",
+        help="trials found there are not repeated",
     )
     parser.add_argument("--build", type=Path, default=HERE.parent.parent / ".build/release")
     parser.add_argument(
@@ -54,6 +53,12 @@ def main() -> int:
         parser.error(f"{study.build} holds no build of the tests; scripts/test makes one")
 
     if tools := [part for part in parts if part != "history"]:
+        # Their number decides which layers each trial slows.
+        study.folder.mkdir(parents=True, exist_ok=True)
+        count = study.folder / "trials"
+        if count.exists() and count.read_text() != str(study.trials):
+            parser.error(f"{study.folder} holds a study of {count.read_text()} trials")
+        count.write_text(str(study.trials))
         measure(study, tools, arguments.only)
         print(scores.table(study, tools, arguments.compare_py), end="\n\n")
     if "history" in parts:

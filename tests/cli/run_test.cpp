@@ -4,6 +4,7 @@
 
 #include "counters/cpu/probe_loops.h"
 #include "counters/roofline/peaks_cache.h"
+#include "support/machine.h"
 #include "support/text.h"
 #include "tests/support/checks.h"
 #include "tests/support/json.h"
@@ -90,15 +91,16 @@ TEST_F(Running, ARowsCountersAgreeWithItsTimeAndThePeaks) {
   EXPECT_NEAR(number_at(row, "arithmetic_throughput"), flops / seconds / 1e9, 1e-6);
   const double floor = number_at(row, "roofline_floor_seconds");
   EXPECT_NEAR(number_at(row, "roofline_percent"), 100 * floor / seconds, 1e-6);
-  // The machine's caches decide which of the two rates its writes have.
   const auto floor_at = [&](double bytes_per_second) {
     return std::max(flops / flops_peak / number_at(row, "layer.machine_speed.compute"),
                     bytes / bytes_per_second / number_at(row, "layer.machine_speed.memory"));
   };
-  const auto [slower, faster] =
-      std::minmax({bytes_peak, number_at(run, "context.peaks.write_bytes_per_second")});
-  EXPECT_GT(floor, 0.999 * floor_at(faster));
-  EXPECT_LT(floor, 1.001 * floor_at(slower));
+  if (level2_cache_bytes(1) > 0) {
+    EXPECT_NEAR(floor / floor_at(bytes_peak), 1, 1e-6) << "it fits L2, so it writes nothing back";
+  }
+  EXPECT_LT(floor,
+            1.001 * floor_at(std::min(bytes_peak,
+                                      number_at(run, "context.peaks.write_bytes_per_second"))));
   EXPECT_GT(number_at(row, "achieved_occupancy"), 0);
   EXPECT_LE(number_at(row, "achieved_occupancy"), 100);
   EXPECT_GE(number_at(row, "layer.samples"), 5);

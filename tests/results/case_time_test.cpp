@@ -54,12 +54,20 @@ TEST(SharedSwings, RestoreTheWeightsThatNoisyProbesHide) {
 }
 
 TEST(ProbeWeights, OfTwoSidesComeFromTheOneThatSawTheProbeSwing) {
-  const CaseTime steady{.weights = {0.2, 0.2, 0.2, 0.2}, .swings = {0, 0, 100, 1}};
-  const CaseTime varied{.weights = {0.6, 0.6, 0.6, 0.6}, .swings = {0, 100, 0, 1}};
-  const PerProbe expected{0.4, 0.6, 0.2, 0.4};
-  for (std::size_t i = 0; i < expected.size(); ++i) {
-    EXPECT_NEAR(pooled_weights(steady, varied)[i], expected[i], 0.001) << i;
-  }
+  const CaseTime first{.probes = {{1, 1, 1, 1}}, .weights = {1, 0, 0, 0}, .swings = {99, 0, 0, 0}};
+  CaseTime second{.visits = 9, .weights = {0, 0, 1, 0}, .swings = {0, 0, 99, 0}};
+  const auto compute_weight = [&](const PerProbe& probes) {
+    second.probes = probes;
+    const PerProbe weights = pooled_weights(first, second);
+    EXPECT_NEAR(weighted_sum(weights, {1, 1, 1, 1}), 1, 1e-9);
+    return weights[0];
+  };
+  EXPECT_NEAR(compute_weight({2, 1, 1, 1}), 1, 0.01);
+  EXPECT_NEAR(compute_weight({1, 1, 2, 1}), 0, 0.01);
+  EXPECT_NEAR(compute_weight({2, 2, 2, 2}), 0.5, 0.01);
+  EXPECT_EQ(compute_weight({1, 1, 1, 1}), 0.5);
+  second.swings = {};
+  EXPECT_EQ(compute_weight({2, 1, 1, 1}), 0.5) << "a baseline of format 1 keeps its say";
 }
 
 TEST(CaseTime, LeavesTheMachinesSwingsOutOfTheSpread) {

@@ -57,6 +57,16 @@ TEST_F(Comparing, AShiftThatAllCasesShareIsTheMachinesOnlyIfTheCodeIsTheSame) {
   after.context = {{"library_checksum", "2"}};
   EXPECT_EQ(compare().count(Verdict::kInconclusive), 11);
   EXPECT_EQ(compare().count(Verdict::kRegressed), 1);
+  EXPECT_TRUE(contains(join(compare().cases.back().causes, ""), "like layers moved by +"));
+}
+
+TEST_F(Comparing, ATotalIsNoSurerOfTheMachineThanItsCasesAre) {
+  before = after = MadeUpRun::of(6);
+  before.processes = after.processes = 25;
+  after.machine = 1.2;
+  const Comparison found = compare();
+  EXPECT_EQ(found.count(Verdict::kInconclusive), 6);
+  EXPECT_GT(found.networks.at(0).sum.high, 1.045);
 }
 
 TEST_F(Comparing, ATotalOfManyCasesIsSurerThanEachOfThem) {

@@ -42,8 +42,8 @@ TEST(Verdict, OfStoredRunsHoldsEachClaimToItsOwnErrorRate) {
 TEST(Verdict, OfStoredRunsHoldsWhoeverCausedASharedShift) {
   EXPECT_EQ(stored_verdict(0.1, 0.01, 0.04), Verdict::kInconclusive);
   EXPECT_EQ(stored_verdict(0.12, 0.01, 0.04), Verdict::kRegressed);
-  EXPECT_EQ(stored_verdict(0.06, 0.01, -0.04), Verdict::kRegressed);
-  EXPECT_EQ(stored_verdict(0.045, 0.01, -0.04), Verdict::kInconclusive);
+  EXPECT_EQ(stored_verdict(0.07, 0.01, -0.04), Verdict::kRegressed);
+  EXPECT_EQ(stored_verdict(0.06, 0.01, -0.04), Verdict::kInconclusive);
   EXPECT_EQ(stored_verdict(0.04, 0.01, 0.04), Verdict::kInconclusive);
   EXPECT_EQ(stored_verdict(0, 0.01, 0.04), Verdict::kInconclusive);
   EXPECT_EQ(stored_verdict(0.02, 0.01, 0.04), Verdict::kSame);
