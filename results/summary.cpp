@@ -50,7 +50,7 @@ std::map<ProcessKey, ProcessTime> processes_of(std::span<const PlacedRow> rows,
 double memory_share_of(const Row& row) {
   const std::optional<double> intensity = row.counter("arithmetic_intensity");
   const std::optional<double> ridge = row.counter("roofline_ridge");
-  if (!intensity || !ridge || !(*intensity >= 0 && *ridge > 0)) return kUsualMemoryShare;
+  if (!intensity || !ridge || *intensity < 0 || *ridge <= 0) return kUsualMemoryShare;
   return std::min(1.0, 2 * *ridge / (*ridge + *intensity));
 }
 
