@@ -132,7 +132,10 @@ bool Comparison::fails() const {
 
 std::string Comparison::why_undecided() const {
   if (!part.empty()) return part;
-  if (count(Verdict::kSame) + count(Verdict::kImproved) == 0) return "no case has a verdict";
+  if (count(Verdict::kSame) + count(Verdict::kImproved) == 0 &&
+      std::ranges::count(networks, Verdict::kSame, &NetworkChange::verdict) == 0) {
+    return "no case has a verdict";
+  }
   for (const ComparedCase& each : cases) {
     if (each.verdict == Verdict::kInconclusive &&
         (!each.judgement || each.judgement->high >= kDoubling)) {

@@ -136,6 +136,7 @@ TEST_F(Checking, ACaseThatIsAsFastAsEverInSomeProcessesHasNotRegressed) {
 }
 
 TEST_F(Checking, OutOfTimeStillMeasuresEachCaseAndNamesALongerTime) {
+  machine.noise = 0.1;
   const Comparison found = check(1e-9);
   EXPECT_EQ(machine.process, 1);
   EXPECT_EQ(found.count(Verdict::kInconclusive), kCheckedCases);

@@ -76,8 +76,10 @@ TEST_F(Comparing, ATotalOfManyCasesIsSurerThanEachOfThem) {
   after.seed = before.seed + 1;
   EXPECT_EQ(compare().count(Verdict::kSame), 0);
   EXPECT_EQ(compare().networks.at(0).verdict, Verdict::kSame);
+  EXPECT_EQ(compare().gate(), GateResult::kPassed);
   for (MadeUpCase& each : after.cases) each.layer = {{"shared_with", after.cases[0].name}};
   EXPECT_EQ(compare().networks.at(0).verdict, Verdict::kInconclusive) << "these err as one";
+  EXPECT_EQ(compare().gate(), GateResult::kUndecided);
 }
 
 TEST_F(Comparing, AChangeOfAPlainRunMustAlsoShowInItsQuietTime) {
