@@ -247,8 +247,8 @@ class NetworkJudge {
   double weights_ = 0;
   double weighted_thresholds_ = 0;
   double threshold_ = 0;
-  std::unordered_map<std::string_view, double>
-      chances_;                                         // in seconds, by the case that was sampled
+  // In seconds, by the case that was sampled.
+  std::unordered_map<std::string_view, double> chances_;
   std::vector<std::pair<double, std::string>> causes_;  // each with the time at stake
 };
 

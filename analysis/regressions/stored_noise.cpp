@@ -97,9 +97,10 @@ StoredNoise::StoredNoise(std::span<const CasePair> distinct, const std::string& 
     if (!changes_of_kernel(pair.old_case->diagnostics, pair.new_case->diagnostics).empty()) {
       continue;
     }
-    unexplained.push_back(log_ratio(pair));
-    changes.push_back({memory_weight(pair), log_ratio(pair)});
-    if (lone_sides(pair) > 0) lone_changes.push_back(log_ratio(pair) / std::sqrt(lone_sides(pair)));
+    const double change = log_ratio(pair);
+    unexplained.push_back(change);
+    changes.push_back({memory_weight(pair), change});
+    if (lone_sides(pair) > 0) lone_changes.push_back(change / std::sqrt(lone_sides(pair)));
   }
   if (!variances.empty()) {
     usual_variance_ = median(variances);
