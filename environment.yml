@@ -9,6 +9,7 @@ dependencies:
   - benchmark=1.9.5
   - onednn=3.13.4=omp*  # thread counts and CPU occupancy need the OpenMP build
   - libgomp
+  - libhwy=1.4
   - yaml-cpp=0.8.0
   - nlohmann_json=3.12.0
   - fmt=12.2.0

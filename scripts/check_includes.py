@@ -26,7 +26,7 @@ HOMES = {
         "layers/cuda/",
         "counters/cupti/",
     ),
-    r"(oneapi/|dnnl|layers/cpu/)": ("layers/cpu/",),
+    r"(oneapi/|dnnl|hwy/|layers/cpu/)": ("layers/cpu/",),
     r"(onnx/|google/protobuf/|importers/onnx/libonnx/)": ("importers/onnx/libonnx/",),
 }
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)')

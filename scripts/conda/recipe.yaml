@@ -36,6 +36,7 @@ requirements:
     - icu
     - libboost-headers
     - libgomp
+    - libhwy
     - libonnx 1.22.*
     - libprotobuf
     - libabseil

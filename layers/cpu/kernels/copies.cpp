@@ -1,11 +1,16 @@
-
 #include "layers/cpu/kernels/kernels.h"
-#include "layers/cpu/kernels/loops.h"
-#include "layers/cpu/kernels/strided.h"
 #include "layers/kernels/portable.h"
 #include "support/machine.h"
 
-namespace layer_bench::cpu {
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "layers/cpu/kernels/copies.cpp"
+#include <hwy/foreach_target.h>
+
+#include "layers/cpu/kernels/loops-inl.h"
+#include "layers/cpu/kernels/strided-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace layer_bench::cpu::HWY_NAMESPACE {
 namespace {
 
 // A piece of the joined matrix.
@@ -36,9 +41,7 @@ void interleave_tile(const Interleave& job, const Binding& binding, const Tile& 
   }
 }
 
-}  // namespace
-
-void CpuKernels::launch(const StridedCopy& job, const Binding& binding) const {
+void run_copy(const StridedCopy& job, const Binding& binding) {
   if (transpose_in_blocks(job, binding)) return;
   const std::int64_t read_each =
       std::min(kCacheLine, std::abs(job.strides[job.rank - 1]) * job.element_bytes);
@@ -48,14 +51,14 @@ void CpuKernels::launch(const StridedCopy& job, const Binding& binding) const {
     const std::int64_t elements = job.elements();
     in_parallel(elements, elements * (read_each + job.element_bytes),
                 [&](std::int64_t begin, std::int64_t end) {
-                  with_widest_vectors([&] { copy_range(job, input, begin, end, output + begin); });
+                  copy_range(job, input, begin, end, output + begin);
                 });
   });
 }
 
 // The parts take turns at a tile, which stays in the first-level cache. The smaller it is, the more
 // the writes follow each other, which prefetchers need.
-void CpuKernels::launch(const Interleave& job, const Binding& binding) const {
+void run_interleave(const Interleave& job, const Binding& binding) {
   constexpr std::int64_t kBytesOfATurn = 1024;
   constexpr std::int64_t kMostBytes = 16 * 1024;
   const std::int64_t width = job.starts.back();
@@ -78,7 +81,7 @@ void CpuKernels::launch(const Interleave& job, const Binding& binding) const {
   });
 }
 
-void CpuKernels::launch(const IndexSelect& job, const Binding& binding) const {
+void run_index_select(const IndexSelect& job, const Binding& binding) {
   const auto* indices = static_cast<const std::int64_t*>(binding.inputs[1]);
   const std::int64_t slices = job.outer * job.picks;
   visit_word(job.element_bytes, [&]<class Word>(Word /*type*/) {
@@ -94,4 +97,24 @@ void CpuKernels::launch(const IndexSelect& job, const Binding& binding) const {
   });
 }
 
+}  // namespace
+}  // namespace layer_bench::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace layer_bench::cpu {
+
+void CpuKernels::launch(const StridedCopy& job, const Binding& binding) const {
+  HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(run_copy)(job, binding);
+}
+
+void CpuKernels::launch(const Interleave& job, const Binding& binding) const {
+  HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(run_interleave)(job, binding);
+}
+
+void CpuKernels::launch(const IndexSelect& job, const Binding& binding) const {
+  HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(run_index_select)(job, binding);
+}
+
 }  // namespace layer_bench::cpu
+#endif

@@ -1,11 +1,15 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
+#include <numeric>
+
 #include "layers/kernels/general_kernels.h"
 
 namespace layer_bench::cpu {
 
-// For the ops that oneDNN lacks. Each uses the widest vectors that the processor has, and as many
-// threads as its size pays for.
+// For the ops that oneDNN lacks. Highway compiles each for several instruction sets, and runs the
+// widest that the processor has. Each takes as many threads as its size pays for.
 class CpuKernels final : public GeneralKernels {
  public:
   void launch(const StridedCopy& job, const Binding& binding) const override;

@@ -2,11 +2,17 @@
 #include <type_traits>
 
 #include "layers/cpu/kernels/kernels.h"
-#include "layers/cpu/kernels/loops.h"
 #include "layers/storage.h"
 
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "layers/cpu/kernels/l2_normalize.cpp"
+#include <hwy/foreach_target.h>
+
+#include "layers/cpu/kernels/loops-inl.h"
+
 // L2 normalisation. Softmax is oneDNN's.
-namespace layer_bench::cpu {
+HWY_BEFORE_NAMESPACE();
+namespace layer_bench::cpu::HWY_NAMESPACE {
 namespace {
 
 constexpr std::int64_t kMostAtOnce = 256;  // columns, or fp16 values of a row
@@ -76,9 +82,7 @@ void normalize_columns(const AxisNorm& job, const T* input, T* output, std::int6
   }
 }
 
-}  // namespace
-
-void CpuKernels::launch(const AxisNorm& job, const Binding& binding) const {
+void run_l2_norm(const AxisNorm& job, const Binding& binding) {
   const std::int64_t across = divide_rounding_up(job.inner, kMostAtOnce);
   visit_real_storage(job.dtype, [&]<class T>(T /*type*/) {
     const auto normalize = [&](std::int64_t item) {
@@ -94,4 +98,16 @@ void CpuKernels::launch(const AxisNorm& job, const Binding& binding) const {
   });
 }
 
+}  // namespace
+}  // namespace layer_bench::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace layer_bench::cpu {
+
+void CpuKernels::launch(const AxisNorm& job, const Binding& binding) const {
+  HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(run_l2_norm)(job, binding);
+}
+
 }  // namespace layer_bench::cpu
+#endif

@@ -1,14 +1,20 @@
 #include <type_traits>
 
 #include "layers/cpu/kernels/kernels.h"
-#include "layers/cpu/kernels/loops.h"
-#include "layers/cpu/kernels/strided.h"
 #include "layers/kernels/portable.h"
 #include "layers/storage.h"
 
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "layers/cpu/kernels/map.cpp"
+#include <hwy/foreach_target.h>
+
+#include "layers/cpu/kernels/loops-inl.h"
+#include "layers/cpu/kernels/strided-inl.h"
+
 // Works in blocks: each operand's block is made dense and wide, in the first-level cache unless it
 // is so already. One loop for each function then serves every dtype and every way of broadcasting.
-namespace layer_bench::cpu {
+HWY_BEFORE_NAMESPACE();
+namespace layer_bench::cpu::HWY_NAMESPACE {
 namespace {
 
 constexpr std::int64_t kBlock = 1024;
@@ -26,10 +32,10 @@ void apply_to_all(const Operands<Real>& operands, Real* results, std::int64_t co
 }
 
 template <class Real>
-void apply_block(MapFunction function, const Operands<Real>& operands, Real* results,
-                 std::int64_t count) {
+HWY_NOINLINE void apply_block(MapFunction function, const Operands<Real>& operands, Real* results,
+                              std::int64_t count) {
   constexpr auto kFunctions = static_cast<std::size_t>(MapFunction::kCount);
-  with_widest_vectors([&] {
+  vectorized([&] {
     [&]<std::size_t... kEach>(std::index_sequence<kEach...>) {
       ((function == MapFunction{kEach} ? apply_to_all<MapFunction{kEach}>(operands, results, count)
                                        : void()),
@@ -61,7 +67,7 @@ class BlockReader {
  private:
   static constexpr std::int64_t kLongestPeriod = 2048;
 
-  const Real* make_dense(std::int64_t begin, std::int64_t count) {
+  HWY_NOINLINE const Real* make_dense(std::int64_t begin, std::int64_t count) {
     const T* dense = dense_.data();
     const int last = operand_->rank - 1;
     if (operand_->rank == 1 && operand_->strides[0] == 1) {
@@ -70,13 +76,12 @@ class BlockReader {
                (begin % operand_->sizes[last]) + count <= operand_->sizes[last]) {
       dense = data_ + operand_->source_of(begin);  // within one row
     } else {
-      with_widest_vectors(
-          [&] { copy_range(*operand_, data_, begin, begin + count, dense_.data()); });
+      vectorized([&] { copy_range(*operand_, data_, begin, begin + count, dense_.data()); });
     }
     if constexpr (std::is_same_v<T, Real>) {
       return dense;
     } else {
-      convert(dense, widened_.data(), count);
+      vectorized([&] { convert(dense, widened_.data(), count); });
       return widened_.data();
     }
   }
@@ -115,9 +120,7 @@ void map_blocks(const Map& job, const Binding& binding, std::int64_t first, std:
   }
 }
 
-}  // namespace
-
-void CpuKernels::launch(const Map& job, const Binding& binding) const {
+void run_map(const Map& job, const Binding& binding) {
   visit_storage(job.dtype, [&]<class T>(T /*type*/) {
     const std::int64_t bytes = job.elements * (job.operand_count + 1) * std::int64_t{sizeof(T)};
     in_parallel(
@@ -126,4 +129,16 @@ void CpuKernels::launch(const Map& job, const Binding& binding) const {
   });
 }
 
+}  // namespace
+}  // namespace layer_bench::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace layer_bench::cpu {
+
+void CpuKernels::launch(const Map& job, const Binding& binding) const {
+  HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(run_map)(job, binding);
+}
+
 }  // namespace layer_bench::cpu
+#endif

@@ -1,10 +1,16 @@
 #include <limits>
 
 #include "layers/cpu/kernels/kernels.h"
-#include "layers/cpu/kernels/loops.h"
 #include "layers/storage.h"
 
-namespace layer_bench::cpu {
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "layers/cpu/kernels/masking.cpp"
+#include <hwy/foreach_target.h>
+
+#include "layers/cpu/kernels/loops-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace layer_bench::cpu::HWY_NAMESPACE {
 namespace {
 
 template <class T, class Real = RealFor<T>>
@@ -23,9 +29,7 @@ void mask_row(const Masking& job, std::int64_t row, const T* masks, T* scores) {
   finish([mask](std::int64_t key) { return static_cast<Real>(mask[key]); });
 }
 
-}  // namespace
-
-void CpuKernels::launch(const Masking& job, const Binding& binding) const {
+void run_masking(const Masking& job, const Binding& binding) {
   const std::int64_t rows = job.mask_rows.elements();
   visit_real_storage(job.dtype, [&]<class T>(T /*type*/) {
     const auto* masks = static_cast<const T*>(binding.inputs[1]);
@@ -36,4 +40,16 @@ void CpuKernels::launch(const Masking& job, const Binding& binding) const {
   });
 }
 
+}  // namespace
+}  // namespace layer_bench::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace layer_bench::cpu {
+
+void CpuKernels::launch(const Masking& job, const Binding& binding) const {
+  HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(run_masking)(job, binding);
+}
+
 }  // namespace layer_bench::cpu
+#endif

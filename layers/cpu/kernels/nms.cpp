@@ -3,11 +3,17 @@
 #include <span>
 
 #include "layers/cpu/kernels/kernels.h"
-#include "layers/cpu/kernels/loops.h"
 #include "layers/kernels/portable.h"
 #include "layers/storage.h"
 
-namespace layer_bench::cpu {
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "layers/cpu/kernels/nms.cpp"
+#include <hwy/foreach_target.h>
+
+#include "layers/cpu/kernels/loops-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace layer_bench::cpu::HWY_NAMESPACE {
 namespace {
 
 // Blanks the output, and gives the keys of the boxes above the threshold, in any order.
@@ -29,9 +35,7 @@ std::span<std::uint64_t> find_valid(const Suppression& job, const Box<T>* input,
   };
   in_parallel(job.boxes, 2 * job.boxes * std::int64_t{sizeof(Box<T>)},
               [&](std::int64_t begin, std::int64_t end) {
-                with_widest_vectors([&] {
-                  for (; begin < end; begin += kBatch) scan(begin, std::min(end, begin + kBatch));
-                });
+                for (; begin < end; begin += kBatch) scan(begin, std::min(end, begin + kBatch));
               });
   return {keys, count.load()};
 }
@@ -51,9 +55,7 @@ void suppress(const Suppression& job, const Box<T>* input, Box<T>* output, std::
   }
 }
 
-}  // namespace
-
-void CpuKernels::launch(const Suppression& job, const Binding& binding) const {
+void run_suppression(const Suppression& job, const Binding& binding) {
   visit_real_storage(job.dtype, [&]<class T>(T /*type*/) {
     for (std::int64_t start = 0; start < job.images * job.boxes; start += job.boxes) {
       suppress(job, static_cast<const Box<T>*>(binding.inputs[0]) + start,
@@ -63,4 +65,16 @@ void CpuKernels::launch(const Suppression& job, const Binding& binding) const {
   });
 }
 
+}  // namespace
+}  // namespace layer_bench::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace layer_bench::cpu {
+
+void CpuKernels::launch(const Suppression& job, const Binding& binding) const {
+  HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(run_suppression)(job, binding);
+}
+
 }  // namespace layer_bench::cpu
+#endif

@@ -1,9 +1,15 @@
 #include "layers/cpu/kernels/kernels.h"
-#include "layers/cpu/kernels/loops.h"
 #include "layers/kernels/portable.h"
 #include "layers/storage.h"
 
-namespace layer_bench::cpu {
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "layers/cpu/kernels/reduction.cpp"
+#include <hwy/foreach_target.h>
+
+#include "layers/cpu/kernels/loops-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace layer_bench::cpu::HWY_NAMESPACE {
 namespace {
 
 constexpr std::int64_t kLanes = 64;  // partial results that stay in registers
@@ -91,9 +97,7 @@ void reduce(const Reduction& job, const Binding& binding) {
   for_each_in_parallel(job.kept.elements() / width * across, bytes, reduce_item);
 }
 
-}  // namespace
-
-void CpuKernels::launch(const Reduction& job, const Binding& binding) const {
+void run_reduction(const Reduction& job, const Binding& binding) {
   using enum ReduceFunction;
   visit_real_storage(job.dtype, [&]<class T>(T /*type*/) {
     if (job.function == kMax) return reduce<kMax, T>(job, binding);
@@ -101,4 +105,16 @@ void CpuKernels::launch(const Reduction& job, const Binding& binding) const {
   });
 }
 
+}  // namespace
+}  // namespace layer_bench::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace layer_bench::cpu {
+
+void CpuKernels::launch(const Reduction& job, const Binding& binding) const {
+  HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(run_reduction)(job, binding);
+}
+
 }  // namespace layer_bench::cpu
+#endif

@@ -2,12 +2,18 @@
 #include <vector>
 
 #include "layers/cpu/kernels/kernels.h"
-#include "layers/cpu/kernels/loops.h"
 #include "layers/kernels/portable.h"
 #include "layers/storage.h"
 
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "layers/cpu/kernels/resample.cpp"
+#include <hwy/foreach_target.h>
+
+#include "layers/cpu/kernels/loops-inl.h"
+
 // Works a row at a time: the last axis, at one place on all the others.
-namespace layer_bench::cpu {
+HWY_BEFORE_NAMESPACE();
+namespace layer_bench::cpu::HWY_NAMESPACE {
 namespace {
 
 const Stretch& last_axis(const Resample& job) { return job.axes[job.rank - 1]; }
@@ -113,16 +119,12 @@ void blend_rows(const Resample& job, const T* input, T* output, std::int64_t beg
   }
 }
 
-}  // namespace
-
-void CpuKernels::launch(const Resample& job, const Binding& binding) const {
+void run_resample(const Resample& job, const Binding& binding) {
   const auto run = [&]<class T>(T /*type*/, const auto& do_rows) {
     in_parallel(job.elements() / last_axis(job).output, 2 * job.elements() * job.element_bytes,
                 [&](std::int64_t begin, std::int64_t end) {
-                  with_widest_vectors([&] {
-                    do_rows(job, static_cast<const T*>(binding.inputs[0]),
-                            static_cast<T*>(binding.outputs[0]), begin, end);
-                  });
+                  do_rows(job, static_cast<const T*>(binding.inputs[0]),
+                          static_cast<T*>(binding.outputs[0]), begin, end);
                 });
   };
   if (job.is_linear) {
@@ -134,4 +136,16 @@ void CpuKernels::launch(const Resample& job, const Binding& binding) const {
   }
 }
 
+}  // namespace
+}  // namespace layer_bench::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace layer_bench::cpu {
+
+void CpuKernels::launch(const Resample& job, const Binding& binding) const {
+  HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(run_resample)(job, binding);
+}
+
 }  // namespace layer_bench::cpu
+#endif

@@ -1,13 +1,18 @@
 #include <utility>
 
 #include "layers/cpu/kernels/kernels.h"
-#include "layers/cpu/kernels/loops.h"
-#include "layers/cpu/kernels/strided.h"
 #include "layers/kernels/portable.h"
 #include "support/machine.h"
 
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "layers/cpu/kernels/transpose.cpp"
+#include <hwy/foreach_target.h>
+
+#include "layers/cpu/kernels/loops-inl.h"
+
 // A row is one of the output's, so neighbouring rows are neighbours in the input.
-namespace layer_bench::cpu {
+HWY_BEFORE_NAMESPACE();
+namespace layer_bench::cpu::HWY_NAMESPACE {
 namespace {
 
 constexpr std::int64_t kSide = 8;  // of a block
@@ -15,38 +20,46 @@ constexpr std::int64_t kTileRows = 4096;
 constexpr std::int64_t kTileColumns = 128;
 constexpr std::int64_t kLinesAhead = 4;
 
+template <class Word>
+constexpr std::int64_t kSquareSide = hn::MaxLanes(hn::CappedTag<Word, kSide>());
+
 struct Steps {
   std::int64_t input_column;
   std::int64_t output_row;
 };
 
-// Interleaving the upper and the lower half of the lines three times transposes eight of them.
+// A square of one vector a line. Interleaving the upper and the lower half of the lines, once for
+// each bit of their number, transposes it.
+template <class Word>
+void transpose_square(const Word* input, Word* output, const Steps& steps) {
+  constexpr std::int64_t kLines = kSquareSide<Word>;
+  const hn::CappedTag<Word, kSide> tag;
+  using Lines = std::array<hn::Vec<decltype(tag)>, kLines>;
+  Lines lines;
+  HWY_UNROLL(8)
+  for (int i = 0; i < kLines; ++i) lines[i] = hn::LoadU(tag, input + (i * steps.input_column));
+  HWY_UNROLL(3)
+  for (int done = 1; done < kLines; done *= 2) {
+    Lines mixed;
+    HWY_UNROLL(4)
+    for (std::size_t i = 0; i < kLines / 2; ++i) {
+      mixed[2 * i] = hn::InterleaveWholeLower(tag, lines[i], lines[i + (kLines / 2)]);
+      mixed[(2 * i) + 1] = hn::InterleaveWholeUpper(tag, lines[i], lines[i + (kLines / 2)]);
+    }
+    HWY_UNROLL(8)
+    for (int i = 0; i < kLines; ++i) lines[i] = mixed[i];
+  }
+  HWY_UNROLL(8)
+  for (int i = 0; i < kLines; ++i) hn::StoreU(lines[i], tag, output + (i * steps.output_row));
+}
+
 template <class Word>
 void transpose_block(const Word* input, Word* output, const Steps& steps) {
-  using Line = VectorOf<Word, kSide>::Type;
-  Line lines[kSide];  // NOLINT(modernize-avoid-c-arrays): std::array would drop the attribute
-#pragma GCC unroll 8
-  for (int i = 0; i < kSide; ++i) {
-    Line line;
-    std::memcpy(&line, input + (i * steps.input_column), sizeof line);
-    lines[i] = line;
-  }
-#pragma GCC unroll 3
-  for (int round = 0; round < 3; ++round) {
-    Line mixed[kSide];  // NOLINT(modernize-avoid-c-arrays)
-#pragma GCC unroll 4
-    for (std::size_t i = 0; i < kSide / 2; ++i) {
-      mixed[2 * i] = __builtin_shufflevector(lines[i], lines[i + 4], 0, 8, 1, 9, 2, 10, 3, 11);
-      mixed[(2 * i) + 1] =
-          __builtin_shufflevector(lines[i], lines[i + 4], 4, 12, 5, 13, 6, 14, 7, 15);
+  for (std::int64_t row = 0; row < kSide; row += kSquareSide<Word>) {
+    for (std::int64_t column = 0; column < kSide; column += kSquareSide<Word>) {
+      transpose_square(input + (column * steps.input_column) + row,
+                       output + (row * steps.output_row) + column, steps);
     }
-#pragma GCC unroll 8
-    for (int i = 0; i < kSide; ++i) lines[i] = mixed[i];
-  }
-#pragma GCC unroll 8
-  for (int i = 0; i < kSide; ++i) {
-    const Line line = lines[i];
-    std::memcpy(output + (i * steps.output_row), &line, sizeof line);
   }
 }
 
@@ -123,9 +136,7 @@ void transpose_all(const StridedCopy& job, int row_axis, const Word* input, Word
                        2 * job.elements() * job.element_bytes, do_tile);
 }
 
-}  // namespace
-
-bool transpose_in_blocks(const StridedCopy& job, const Binding& binding) {
+bool try_transpose(const StridedCopy& job, const Binding& binding) {
   const int last = job.rank - 1;
   const auto row_axis =
       static_cast<int>(std::find(job.strides, job.strides + last, 1) - job.strides);
@@ -142,4 +153,17 @@ bool transpose_in_blocks(const StridedCopy& job, const Binding& binding) {
   return true;
 }
 
+}  // namespace
+}  // namespace layer_bench::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace layer_bench::cpu {
+
+bool transpose_in_blocks(const StridedCopy& job, const Binding& binding) {
+  HWY_EXPORT_T(kForms, try_transpose);
+  return HWY_DYNAMIC_DISPATCH_T(kForms)(job, binding);
+}
+
 }  // namespace layer_bench::cpu
+#endif

@@ -1,24 +1,20 @@
-#pragma once
+// See loops-inl.h for the guard.
+#if defined(LAYER_BENCH_STRIDED_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef LAYER_BENCH_STRIDED_INL_H
+#undef LAYER_BENCH_STRIDED_INL_H
+#else
+#define LAYER_BENCH_STRIDED_INL_H
+#endif
 
-#include <algorithm>
-#include <array>
-#include <cstring>
-#include <numeric>
-
-#include "layers/kernels/jobs.h"
+#include "layers/cpu/kernels/loops-inl.h"
 
 // Copies between rows that lie a step apart.
-namespace layer_bench::cpu {
-
-// GCC's and Clang's vectors, which compile to whatever the instruction set has.
-template <class T, int kLanes>
-struct VectorOf {
-  using Type [[gnu::vector_size(kLanes * sizeof(T))]] = T;
-};
+HWY_BEFORE_NAMESPACE();
+namespace layer_bench::cpu::HWY_NAMESPACE {
 
 // No row may be empty: its last chunk overlaps the one before, so there are no leftovers. memcpy
 // would cost a call for each row, and is slow for rows of a few kB on some processors.
-template <int kChunk = 32, class T>
+template <int kChunk = std::min(32, HWY_MAX_BYTES), class T>
 void copy_rows(const T* from, std::int64_t from_step, T* to, std::int64_t to_step,
                std::int64_t rows, std::int64_t width) {
   constexpr std::int64_t kLanes = kChunk / sizeof(T);
@@ -26,9 +22,9 @@ void copy_rows(const T* from, std::int64_t from_step, T* to, std::int64_t to_ste
     if (width < kLanes) return copy_rows<kChunk / 2>(from, from_step, to, to_step, rows, width);
   }
   const auto copy_chunk = [&](std::int64_t start) {
-    typename VectorOf<char, kChunk>::Type chunk;
-    std::memcpy(&chunk, static_cast<const void*>(from + start), kChunk);
-    std::memcpy(static_cast<void*>(to + start), &chunk, kChunk);
+    const hn::FixedTag<std::uint8_t, kChunk> bytes;
+    hn::StoreU(hn::LoadU(bytes, reinterpret_cast<const std::uint8_t*>(from + start)), bytes,
+               reinterpret_cast<std::uint8_t*>(to + start));
   };
   if (width <= 2 * kLanes) {  // as a pixel's channels are, for which a loop would cost the most
     for (; rows > 0; --rows, from += from_step, to += to_step) {
@@ -100,4 +96,7 @@ void copy_range(const StridedCopy& job, const T* input, std::int64_t begin, std:
   }
 }
 
-}  // namespace layer_bench::cpu
+}  // namespace layer_bench::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
