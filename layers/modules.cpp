@@ -65,6 +65,7 @@ void preload_cudnn(const fs::path& folder) {
                                            "_heuristic",
                                            "_ext",
                                            "_ops",
+                                           "_adv",
                                            ""};
   try {
     const fs::path found = find_cudnn(folder);

@@ -14,8 +14,9 @@ namespace {
 // An op's synonyms are in its OpKind.
 constexpr auto kSynonyms = std::to_array<std::pair<std::string_view, std::string_view>>({
     // Keys
-    {"channels", "outchannels outputchannels outfeatures filters numfilters units numoutput"},
-    {"in_channels", "inputchannels infeatures numfeatures"},
+    {"channels",
+     "outchannels outputchannels outfeatures filters numfilters units numoutput hiddensize"},
+    {"in_channels", "inputchannels infeatures numfeatures inputsize"},
     {"kernel", "kernelsize kernelshape poolsize ksize"},
     {"stride", "strides"},
     {"pad", "padding pads"},
@@ -31,6 +32,8 @@ constexpr auto kSynonyms = std::to_array<std::pair<std::string_view, std::string
     {"keep", "keepdim keepdims"},
     {"slope", "negativeslope"},
     {"scale", "scalefactor"},
+    {"shift", "shifts"},
+    {"repeats", "reps multiples"},
     {"causal", "iscausal"},
     {"input", "inputshape"},
     {"batch", "batchsize"},

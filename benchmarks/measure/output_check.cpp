@@ -92,11 +92,13 @@ void read_elements(const TensorSpec& tensor, const Buffer& buffer,
 // As many as keep the reference to some milliseconds.
 std::int64_t affordable_samples(const Op& op, std::size_t output, const InputValues& inputs) {
   constexpr std::int64_t kTermsToSpend = 1 << 20;
+  constexpr std::int64_t kMost = 2048;
+  if (dynamic_cast<const WholeOp*>(&op) != nullptr) return kMost;
   const TensorSpec& tensor = op.outputs().at(output);
   const std::int64_t terms_each =
       std::max(1 + (op.cost().macs / tensor.elements()),
                op.reference(inputs, output, Index(tensor.shape.size(), 0)).terms);
-  return std::clamp<std::int64_t>(kTermsToSpend / terms_each, 32, 2048);
+  return std::clamp<std::int64_t>(kTermsToSpend / terms_each, 32, kMost);
 }
 
 }  // namespace
@@ -132,23 +134,23 @@ std::vector<std::int64_t> offsets_to_check(const Shape& shape, std::int64_t rand
 void check_output(const Op& op, std::size_t output, const InputValues& inputs, const Buffer& actual,
                   const Candidate& candidate) {
   const TensorSpec& tensor = op.outputs().at(output);
-  const std::map<std::int64_t, double> known = op.key_elements(inputs);
-  std::map<std::int64_t, double> elements = known;
-  for (const std::int64_t offset :
-       offsets_to_check(tensor.shape, affordable_samples(op, output, inputs))) {
-    elements.emplace(offset, 0);
-  }
+  ExpectedElements expected = op.references(
+      inputs, output, offsets_to_check(tensor.shape, affordable_samples(op, output, inputs)));
+  std::map<std::int64_t, double> elements;
+  for (const auto& [offset, right] : expected) elements.emplace(offset, 0);
   read_elements(tensor, actual, elements);
-
-  std::map<std::int64_t, Expected> expected;
-  double mean_square = 0;
+  std::vector<std::int64_t> suspects;
   for (const auto& [offset, value] : elements) {
-    expected[offset] = known.contains(offset)
-                           ? Expected{.value = known.at(offset)}
-                           : op.reference(inputs, output, index_at(offset, tensor.shape));
-    mean_square += expected[offset].sum_of_squares / static_cast<double>(elements.size());
+    if (!expected.contains(offset)) suspects.push_back(offset);
+  }
+  if (!suspects.empty()) expected.merge(op.references(inputs, output, suspects));
+
+  double mean_square = 0;
+  for (const auto& [offset, right] : expected) {
+    mean_square += right.sum_of_squares / static_cast<double>(expected.size());
   }
   for (const auto& [offset, value] : elements) {
+    if (!expected.contains(offset)) continue;
     Expected right = expected[offset];
     // Errors follow the size of the terms, which a sum that cancels would hide.
     const double scale =

@@ -3,14 +3,23 @@
 #include <algorithm>
 
 #include "benchmarks/measure/bound_layer.h"
-#include "layers/ops/copies.h"
 
 namespace layer_bench {
 namespace {
 
 using Values = std::vector<std::vector<double>>;
 
-// A kernel trusts its indices.
+class ListedInputs final : public InputValues {
+ public:
+  explicit ListedInputs(const Values& values) : values_(values) {}
+  double at(std::size_t input, std::int64_t offset) const override {
+    return values_[input][offset];
+  }
+
+ private:
+  const Values& values_;
+};
+
 void check_inputs(const Op& op, const Values& inputs) {
   const auto has_size = [](const auto& values, const TensorSpec& tensor) {
     return std::ssize(values) == tensor.elements();
@@ -18,12 +27,8 @@ void check_inputs(const Op& op, const Values& inputs) {
   if (!std::ranges::equal(inputs, op.inputs(), has_size)) {
     throw InputError(op.name() + " lacks some of its inputs");
   }
-  const auto* gather = dynamic_cast<const Gather*>(&op);
-  if (gather == nullptr) return;
-  const auto [least, most] = std::ranges::minmax(inputs[1]);
-  const auto choices = static_cast<double>(gather->choices());
-  if (least < -choices || most >= choices) {
-    throw InputError("an index of a gather lies outside its tensor");
+  if (const std::string fault = index_fault(op, ListedInputs(inputs)); !fault.empty()) {
+    throw InputError(op.name() + ": " + fault);
   }
 }
 

@@ -17,7 +17,8 @@ target_compile_options(layer_bench_host PRIVATE -fno-math-errno -fno-trapping-ma
 set_property(TARGET layer_bench_host PROPERTY UNITY_BUILD OFF)
 target_link_libraries(layer_bench_host PUBLIC layer_bench_layers OpenMP::OpenMP_CXX PRIVATE hwy::hwy)
 
-add_library(layer_bench_cpu_planner STATIC cpu_planner.cpp descriptors.cpp primitives.cpp)
+add_library(layer_bench_cpu_planner STATIC cpu_planner.cpp descriptors.cpp primitives.cpp
+  recurrent.cpp)
 target_link_libraries(layer_bench_cpu_planner PUBLIC layer_bench_host DNNL::dnnl)
 
 add_library(layer_bench_cpu MODULE cpu_device.cpp)

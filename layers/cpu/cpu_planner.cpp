@@ -5,6 +5,7 @@
 
 #include "layers/cpu/kernels/kernels.h"
 #include "layers/cpu/primitives.h"
+#include "layers/cpu/recurrent.h"
 #include "layers/kernels/composites.h"
 #include "layers/ops/fused.h"
 
@@ -155,6 +156,9 @@ std::vector<Candidate> CpuPlanner::implementations_of(Primitive primitive, const
 std::vector<Candidate> CpuPlanner::implementations_of(const Op& op,
                                                       const PlanRequest& request) const {
   try {
+    if (const auto* layer = dynamic_cast<const Recurrent*>(&op)) {
+      return {plan_recurrent(*layer, stream_)};
+    }
     const auto primitive = describe_primitive(engine_, op, request.layout);
     return primitive ? implementations_of(*primitive, op, request) : std::vector<Candidate>();
   } catch (const dnnl::error& error) {
@@ -166,9 +170,11 @@ std::vector<Candidate> CpuPlanner::implementations_of(const Op& op,
 std::vector<Candidate> CpuPlanner::find_candidates(const Op& op, const PlanRequest& request) const {
   if (op.dtype() == DType::kTf32) throw Unsupported("a CPU has no tf32");
   const auto kernels = std::make_shared<CpuKernels>();
+  const auto plan_step = [&](const Op& step) { return favourite(step, LayoutChoice::kNchw); };
+  if (const auto* einsum = dynamic_cast<const Einsum*>(&op))
+    return {plan_einsum(*einsum, plan_step)};
   if (const auto* attention = dynamic_cast<const Attention*>(&op)) {
-    const auto softmax = [&](const Op& step) { return favourite(step, LayoutChoice::kNchw); };
-    return as_fallbacks({plan_unfused_attention(*attention, *this, kernels, softmax)},
+    return as_fallbacks({plan_unfused_attention(*attention, *this, kernels, plan_step)},
                         "oneDNN has no primitive for attention");
   }
   // oneDNN's convolutions would add an NCHW residual hundreds of times slower than they convolve.
@@ -200,6 +206,7 @@ std::vector<Candidate> CpuPlanner::find_candidates(const Op& op, const PlanReque
 
 Candidate CpuPlanner::plan_reorder(const TensorSpec& tensor, const Layout& from,
                                    const Layout& to) const {
+  if (std::optional<Candidate> packing = plan_weight_packing(from, to)) return *packing;
   const std::optional<Descriptor> own_from = own_descriptor(tensor, from);
   const std::optional<Descriptor> own_to = own_descriptor(tensor, to);
   if (!own_from && !own_to && reorders_quicker_in_own_kernel(engine_, tensor)) {

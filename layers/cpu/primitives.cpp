@@ -12,15 +12,6 @@ using Choice = std::optional<Primitive>;
 
 constexpr auto kInference = dnnl::prop_kind::forward_inference;
 
-// The caller owns the workspace, so that a launch allocates nothing. The math mode is spelled out
-// because an environment variable could otherwise turn fp32 into a narrower type.
-dnnl::primitive_attr attributes() {
-  dnnl::primitive_attr attributes;
-  attributes.set_scratchpad_mode(dnnl::scratchpad_mode::user);
-  attributes.set_fpmath_mode(dnnl::fpmath_mode::strict);
-  return attributes;
-}
-
 // oneDNN counts the gaps between taps, so that no dilation is 0.
 Shape gaps(const Window& window) {
   return window.each([](const WindowAxis& axis) { return axis.dilation - 1; });
@@ -86,7 +77,7 @@ std::optional<Eltwise> eltwise_of(const Op& op) {
   using enum MapFunction;
   if (dynamic_cast<const Relu*>(&op) != nullptr) return Eltwise{eltwise_relu};
   const auto* map = dynamic_cast<const Elementwise*>(&op);
-  if (map == nullptr || map->inputs().size() > 1) return {};
+  if (map == nullptr || map->inputs().size() > 1 || is_index_type(op.dtype())) return {};
   const auto first = static_cast<float>(map->constants()[0]);
   const auto second = static_cast<float>(map->constants()[1]);
   // clang-format off
@@ -105,6 +96,11 @@ std::optional<Eltwise> eltwise_of(const Op& op) {
     case kSqrt: return Eltwise{eltwise_sqrt};
     case kAbs: return Eltwise{eltwise_abs};
     case kLog: return Eltwise{eltwise_log};
+    case kQuickGelu: return Eltwise{eltwise_swish, first};
+    case kElu: return Eltwise{eltwise_elu, first};
+    case kSoftplus: return Eltwise{eltwise_soft_relu, 1};
+    case kLogSigmoid: return Eltwise{eltwise_soft_relu, -1};
+    case kMish: return Eltwise{eltwise_mish};
     default: return {};
   }
   // clang-format on
@@ -328,8 +324,10 @@ struct Mapping {
   Choice operator()(const Normalize& softmax) const {
     if (!softmax.is_softmax()) return {};
     const Descriptor data = image_or_plain(softmax.input());
+    const auto algorithm =
+        softmax.is_logarithm() ? dnnl::algorithm::softmax_log : dnnl::algorithm::softmax_accurate;
     return Primitive{.descriptor = dnnl::softmax_forward::primitive_desc(
-                         engine, kInference, dnnl::algorithm::softmax_accurate, data, data,
+                         engine, kInference, algorithm, data, data,
                          static_cast<int>(softmax.axis()), attributes()),
                      .inputs = {DNNL_ARG_SRC}};
   }
@@ -351,6 +349,13 @@ struct Mapping {
 };
 
 }  // namespace
+
+dnnl::primitive_attr attributes() {
+  dnnl::primitive_attr attributes;
+  attributes.set_scratchpad_mode(dnnl::scratchpad_mode::user);
+  attributes.set_fpmath_mode(dnnl::fpmath_mode::strict);
+  return attributes;
+}
 
 Choice describe_primitive(const dnnl::engine& engine, const Op& op, LayoutChoice layout) {
   return visit_op(op, [&](const auto& known) -> Choice {

@@ -21,6 +21,10 @@ struct Primitive {
   dnnl::primitive_desc_base forward;  // which a backward pass reads again for its next engine
 };
 
+// Those of every primitive. The caller owns the workspace, so that a launch allocates nothing. The
+// math mode is spelled out because an environment variable could turn fp32 into a narrower type.
+dnnl::primitive_attr attributes();
+
 // None for an op that is left to the general kernels. Throws dnnl::error if oneDNN has the
 // primitive, but no implementation for this layer.
 std::optional<Primitive> describe_primitive(const dnnl::engine& engine, const Op& op,

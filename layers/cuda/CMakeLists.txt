@@ -1,14 +1,12 @@
 # Planning needs no GPU and no nvcc, so tests link it to kernels that run on the CPU.
 add_library(layer_bench_cuda_planner STATIC
   cublas_gemm.cpp cuda_planner.cpp cudnn_attention.cpp cudnn_descriptor.cpp cudnn_engines.cpp
-  cudnn_graphs.cpp cudnn_norms.cpp gemm_problem.cpp own_kernels.cpp target.cpp)
+  cudnn_graphs.cpp cudnn_norms.cpp cudnn_recurrent.cpp gemm_problem.cpp own_kernels.cpp target.cpp)
 target_link_libraries(layer_bench_cuda_planner
   PUBLIC layer_bench_layers CUDA::cudart CUDA::cublasLt CUDNN::cudnn)
 
-add_library(layer_bench_cuda_kernels STATIC
-  kernels/convert.cu kernels/copies.cu kernels/elementwise.cu kernels/interleave.cu kernels/lrn.cu
-  kernels/map.cu kernels/masking.cu kernels/nms.cu kernels/normalization.cu kernels/pooling.cu
-  kernels/probes.cu kernels/reduction.cu kernels/resample.cu kernels/timing.cu)
+file(GLOB kernels CONFIGURE_DEPENDS kernels/*.cu)
+add_library(layer_bench_cuda_kernels STATIC ${kernels})
 # A batch of these would take minutes, on one core.
 set_property(TARGET layer_bench_cuda_kernels PROPERTY UNITY_BUILD OFF)
 target_link_libraries(layer_bench_cuda_kernels PUBLIC layer_bench_layers CUDA::cudart)

@@ -6,6 +6,7 @@
 
 #include "layers/cuda/cublas_gemm.h"
 #include "layers/cuda/cudnn_graphs.h"
+#include "layers/cuda/cudnn_recurrent.h"
 #include "layers/cuda/own_kernels.h"
 #include "layers/kernels/composites.h"
 #include "layers/kernels/general_kernels.h"
@@ -108,6 +109,16 @@ struct Mapping {
           return by_cudnn(attention_graph(attention));
         },
         [&] { return Candidates{own.unfused(attention, planner)}; });
+  }
+
+  Candidates operator()(const Recurrent& op) const { return {cudnn_recurrent(op, target)}; }
+
+  // With our own copies and sums, since no next engine is tried for a part of a layer.
+  Candidates operator()(const Einsum& op) const {
+    return {plan_einsum(op, [&](const Op& step) {
+      if (step.name() == "matmul") return planner.favourite(step, LayoutChoice::kNchw);
+      return OwnKernels(target.stream, false)(step);
+    })};
   }
 
   Candidates operator()(const Pool& pool) const {

@@ -88,7 +88,11 @@ Graph group_norm_graph(const GroupNorm& norm, bool channels_last) {
 }
 
 Graph reduction_graph(const Reduction& job) {
-  if (bytes_per_element(job.dtype) != 4) throw Unsupported("cuDNN's reductions write only fp32");
+  if (bytes_per_element(job.dtype) != 4 || is_integer(job.dtype)) {
+    throw Unsupported("cuDNN's reductions write only fp32");
+  }
+  if (job.function > ReduceFunction::kMin)
+    throw Unsupported("cuDNN has no engine for " + name_of(job.function));
   const auto [input_shape, output_shape] = matrices_of(job);
   Graph graph{.name = name_of(job.function)};
   Descriptor terms = image_tensor(input_uid(0), job.dtype, input_shape);
@@ -120,15 +124,16 @@ Candidate cudnn_softmax(const AxisNorm& job, const Target& target) {
                                      static_cast<int>(job.inner), 1),
           "cudnnSetTensor4dDescriptor");
     const auto mode = job.inner == 1 ? CUDNN_SOFTMAX_MODE_INSTANCE : CUDNN_SOFTMAX_MODE_CHANNEL;
+    const auto algorithm = job.is_logarithm ? CUDNN_SOFTMAX_LOG : CUDNN_SOFTMAX_ACCURATE;
     const auto run = [=]<class Scale>(const Scale one) {
       const Scale zero = 0;
-      check(cudnnSoftmaxForward(handle, CUDNN_SOFTMAX_ACCURATE, mode, &one, tensor.get(),
-                                binding.inputs[0], &zero, tensor.get(), binding.outputs[0]),
+      check(cudnnSoftmaxForward(handle, algorithm, mode, &one, tensor.get(), binding.inputs[0],
+                                &zero, tensor.get(), binding.outputs[0]),
             "cudnnSoftmaxForward");
     };
     return [run, is_double = job.dtype == DType::kFp64] { is_double ? run(1.0) : run(1.0F); };
   };
-  return {.kernels = {"cudnn:softmax"}, .bind = bind};
+  return {.kernels = {job.is_logarithm ? "cudnn:log_softmax" : "cudnn:softmax"}, .bind = bind};
 }
 
 }  // namespace layer_bench::cuda

@@ -23,6 +23,10 @@ Masking masking_of(const Attention& op) {
           .mask_rows = strided_copy_of(op.dtype(), {scores.begin(), scores.end() - 1}, strides)};
 }
 
+std::int64_t aligned_bytes(const TensorSpec& tensor) {
+  return divide_rounding_up(tensor.bytes(), kBufferAlignment) * kBufferAlignment;
+}
+
 }  // namespace
 
 std::vector<Candidate> followed_by(const Candidate& next, std::vector<Candidate> candidates) {
@@ -68,7 +72,7 @@ Candidate plan_unfused_attention(const Attention& op, const Planner& planner,
   const std::array steps{planner.favourite(products, LayoutChoice::kNchw), plan_softmax(softmax),
                          planner.favourite(mixing, LayoutChoice::kNchw)};
 
-  const std::int64_t room = divide_rounding_up(scores.bytes(), kBufferAlignment) * kBufferAlignment;
+  const std::int64_t room = aligned_bytes(scores);
   Candidate candidate{
       .kernels = {steps[0].engine(), "layer_bench:mask", steps[1].engine(), steps[2].engine()},
       .is_reference = std::ranges::any_of(steps, &Candidate::is_reference),
@@ -92,6 +96,40 @@ Candidate plan_unfused_attention(const Attention& op, const Planner& planner,
       kernels->launch(job, in_place);
       normalize();
       mix();
+    };
+  };
+  return candidate;
+}
+
+Candidate plan_einsum(const Einsum& op, const std::function<Candidate(const Op&)>& plan_step) {
+  Candidate candidate{.roundings = 0, .outputs = {plain_layout(op.output())}};
+  std::ranges::transform(op.inputs(), std::back_inserter(candidate.inputs), plain_layout);
+  std::vector<Candidate> parts;
+  Shape starts{0};  // of each step's result but the last, and then of the steps' own workspace
+  for (const Einsum::Step& step : op.steps()) {
+    const Candidate& part = parts.emplace_back(plan_step(*step.op));
+    candidate.kernels.push_back(part.engine());
+    candidate.is_reference |= part.is_reference;
+    candidate.roundings += part.roundings;
+    if (parts.size() == op.steps().size()) break;
+    starts.push_back(checked_add(starts.back(), aligned_bytes(step.op->output())));
+  }
+  candidate.is_own = std::ranges::all_of(parts, &Candidate::is_own);
+  candidate.workspace_bytes = checked_add(
+      starts.back(), std::ranges::max(parts, {}, &Candidate::workspace_bytes).workspace_bytes);
+  candidate.bind = [parts, starts, steps = op.steps()](const Binding& all) -> Kernel {
+    auto* workspace = static_cast<std::byte*>(all.workspace);
+    std::vector<const void*> tensors = all.inputs;
+    std::vector<Kernel> kernels;
+    for (std::size_t i = 0; i < parts.size(); ++i) {
+      Binding own{.outputs = {i + 1 < parts.size() ? workspace + starts[i] : all.outputs[0]},
+                  .workspace = workspace + starts.back()};
+      for (const std::size_t input : steps[i].inputs) own.inputs.push_back(tensors[input]);
+      tensors.push_back(own.outputs[0]);
+      kernels.push_back(parts[i].bind(own));
+    }
+    return [kernels] {
+      for (const Kernel& kernel : kernels) kernel();
     };
   };
   return candidate;

@@ -6,6 +6,7 @@
 
 #include "layers/kernels/general_kernels.h"
 #include "layers/ops/attention.h"
+#include "layers/ops/einsum.h"
 #include "layers/ops/fused.h"
 #include "layers/planner.h"
 
@@ -25,5 +26,8 @@ std::vector<Candidate> with_steps_apart(const Fused& fused, std::vector<Candidat
 Candidate plan_unfused_attention(const Attention& op, const Planner& planner,
                                  const std::shared_ptr<const GeneralKernels>& kernels,
                                  const std::function<Candidate(const Op&)>& plan_softmax);
+
+// The op's steps, each by a kernel from `plan_step`, with their results in the workspace.
+Candidate plan_einsum(const Einsum& op, const std::function<Candidate(const Op&)>& plan_step);
 
 }  // namespace layer_bench

@@ -13,13 +13,42 @@ namespace {
 constexpr std::size_t kImageRank = 4;
 
 using Job = std::variant<StridedCopy, Interleave, Map, AxisNorm, Suppression, Conversion, Reduction,
-                         IndexSelect, Resample>;
+                         IndexSelect, Resample, Selection, IndexedCopy, Scattering, Ranking, Scan,
+                         Compaction, TriangleCopy, Sequence>;
 
 // From one value for each of N, C and the spatial dimensions, to N, spatial, C.
 template <class T>
 std::vector<T> with_channels_last(std::vector<T> values) {
   std::rotate(values.begin() + 1, values.begin() + 2, values.end());
   return values;
+}
+
+// Values that are only moved go in words as wide as a pick's neighbours allow.
+IndexedCopy indexed_copy_of(const Op& op, const Addressing& addressing, bool only_moves) {
+  const StridedCopy slice = strided_copy_of(op.dtype(), {addressing.width()}, {1});
+  const StridedCopy words = only_moves ? widened(slice) : slice;
+  IndexedCopy job{.element_bytes = words.element_bytes,
+                  .depth = static_cast<int>(addressing.depth()),
+                  .picks = addressing.picks(),
+                  .width = words.elements()};
+  Shape strides = row_major_strides(op.input().shape);
+  for (std::int64_t& stride : strides) stride /= addressing.width() / job.width;
+  for (int i = 0; i < job.depth; ++i) {
+    job.choices[i] = addressing.choices_of_index(i);
+    job.strides[i] = std::exchange(strides[addressing.first_axis() + i], 0);
+  }
+  Shape picks = op.inputs()[1].shape;
+  if (addressing.kind() == Addressing::Kind::kSlices) {
+    picks.back() = 1;
+    strides.resize(addressing.first_axis());
+    strides.resize(picks.size(), 0);
+  }
+  job.bases = strided_copy_of(op.dtype(), picks, strides);
+  return job;
+}
+
+AxisLines lines_along(const TensorSpec& tensor, std::int64_t length, std::int64_t inner) {
+  return {tensor.elements() / length / inner, length, inner};
 }
 
 struct JobOf {
@@ -158,6 +187,7 @@ struct JobOf {
     const std::int64_t inner = strides_of(op.input().shape)[op.axis()];
     return AxisNorm{.dtype = op.dtype(),
                     .is_softmax = op.is_softmax(),
+                    .is_logarithm = op.is_logarithm(),
                     .epsilon = op.epsilon(),
                     .outer = op.input().elements() / length / inner,
                     .length = length,
@@ -173,26 +203,104 @@ struct JobOf {
                        .overlap = nms.overlap()};
   }
 
+  Job operator()(const BoxSelection& op) const {
+    return Selection{.dtype = op.dtype(),
+                     .lines = op.images() * op.classes(),
+                     .classes = op.classes(),
+                     .boxes = op.boxes(),
+                     .top_k = op.top_k(),
+                     .rows = op.output().shape[0],
+                     .threshold = op.threshold(),
+                     .overlap = op.overlap(),
+                     .is_centred = op.is_centred()};
+  }
+
+  Job operator()(const IndexedGather& op) const {
+    return indexed_copy_of(op, op.addressing(), true);
+  }
+
+  Job operator()(const Scatter& op) const {
+    return Scattering{.dtype = op.dtype(),
+                      .reduces = op.reduction().has_value(),
+                      .function = op.reduction().value_or(ReduceFunction::kSum),
+                      .whole = widened(strided_copy_of(op.dtype(), {op.input().elements()}, {1})),
+                      .places = indexed_copy_of(op, op.addressing(), !op.reduction())};
+  }
+
+  Job operator()(const Rank& op) const {
+    return Ranking{.dtype = op.dtype(),
+                   .lines = lines_along(op.input(), op.length(), op.inner()),
+                   .count = op.count(),
+                   .is_descending = op.is_descending(),
+                   .prefers_last = op.prefers_last(),
+                   .gives_values = op.gives_values()};
+  }
+
+  Job operator()(const Cumulative& op) const {
+    const Shape& shape = op.input().shape;
+    return Scan{
+        .dtype = op.dtype(),
+        .function = op.function(),
+        .lines = lines_along(op.input(), shape[op.axis()], row_major_strides(shape)[op.axis()]),
+        .is_exclusive = op.is_exclusive(),
+        .is_reversed = op.is_reversed()};
+  }
+
+  Job operator()(const Nonzero& op) const {
+    Compaction job{.dtype = op.dtype(), .elements = op.input().elements(), .count = op.count()};
+    for (const std::int64_t size : op.input().shape) job.sizes[job.rank++] = size;
+    return job;
+  }
+
+  Job operator()(const Cyclic& op) const {
+    std::vector<Stretch> axes;
+    for (const std::int64_t shift : op.shift()) {
+      axes.push_back({.input = op.input().shape[axes.size()],
+                      .output = op.output().shape[axes.size()],
+                      .start = -shift});
+    }
+    return with_axes({.dtype = op.dtype(), .border = Border::kWrap}, in_memory_order(axes));
+  }
+
+  Job operator()(const Triangle& op) const {
+    return TriangleCopy{.element_bytes = static_cast<int>(bytes_per_element(op.dtype())),
+                        .elements = op.input().elements(),
+                        .rows = op.input().shape.rbegin()[1],
+                        .columns = op.input().shape.back(),
+                        .diagonal = op.diagonal(),
+                        .is_upper = op.is_upper()};
+  }
+
+  Job operator()(const Arange& op) const {
+    return Sequence{op.dtype(), op.output().elements(), op.start(), op.step()};
+  }
+
   Job operator()(const Op& op) const {
     throw Unsupported("this backend has no kernel for " + op.name());
   }
 };
 
 bool has_images(const Op& op) {
-  const bool changes_axes =
-      dynamic_cast<const Transpose*>(&op) != nullptr || dynamic_cast<const Gather*>(&op) != nullptr;
-  return op.output().shape.size() == kImageRank && !changes_axes;
+  return op.output().shape.size() == kImageRank &&
+         find_op_kind(op.name()).layout != OpLayout::kRowMajor;
 }
 
 std::int64_t workspace_bytes_of(const Job& job, const GeneralKernels& kernels) {
-  if (const auto* lines = std::get_if<AxisNorm>(&job)) return kernels.workspace_bytes(*lines);
-  if (const auto* nms = std::get_if<Suppression>(&job)) return 8 * nms->workspace_words();
-  return std::holds_alternative<Reduction>(job) ? Reduction::kWorkspaceBytes : 0;
+  const auto bytes_of = [&]<class Known>(const Known& known) -> std::int64_t {
+    if constexpr (requires { kernels.workspace_bytes(known); })
+      return kernels.workspace_bytes(known);
+    if constexpr (requires { Known::kWorkspaceBytes; }) return Known::kWorkspaceBytes;
+    if constexpr (requires { known.workspace_words(); }) return 8 * known.workspace_words();
+    return 0;
+  };
+  return std::visit(bytes_of, job);
 }
 
 Candidate candidate_of(const Job& job, std::shared_ptr<const GeneralKernels> kernels) {
-  constexpr std::array kNames{"gather",  "interleave", "map",  "reduce",  "nms",
-                              "convert", "fold",       "pick", "resample"};
+  constexpr std::array kNames{"gather",   "interleave", "map",  "reduce",   "nms",
+                              "convert",  "fold",       "pick", "resample", "select_boxes",
+                              "index",    "scatter",    "rank", "scan",     "compact",
+                              "triangle", "sequence"};
   return {
       .kernels = {std::string("layer_bench:") + kNames.at(job.index())},
       .is_own = true,
@@ -224,6 +332,11 @@ Candidate plan_general(const Op& op, bool channels_last,
   };
   std::ranges::transform(op.inputs(), std::back_inserter(candidate.inputs), layout_of);
   std::ranges::transform(op.outputs(), std::back_inserter(candidate.outputs), layout_of);
+  // Each update is added in the output's own type.
+  if (const auto* scatter = dynamic_cast<const Scatter*>(&op)) {
+    candidate.roundings =
+        divide_rounding_up(scatter->inputs()[2].elements(), op.input().elements());
+  }
   return candidate;
 }
 

@@ -57,7 +57,8 @@ struct Map {
 // A softmax or an L2 normalisation, over the middle dimension of outer × length × inner.
 struct AxisNorm {
   DType dtype = DType::kFp32;
-  bool is_softmax = false;  // else an L2 normalisation
+  bool is_softmax = false;    // else an L2 normalisation
+  bool is_logarithm = false;  // of the softmax
   double epsilon = 0;
   std::int64_t outer = 0;
   std::int64_t length = 0;
@@ -141,6 +142,96 @@ struct Suppression {
 
   // For each image, in 64-bit words: a count, the best boxes, and a key for every box.
   std::int64_t workspace_words() const { return images * (1 + top_k + boxes); }
+};
+
+// See BoxSelection. A line is one class of one image.
+struct Selection {
+  DType dtype = DType::kFp32;
+  std::int64_t lines = 0;
+  std::int64_t classes = 0;
+  std::int64_t boxes = 0;
+  std::int64_t top_k = 0;
+  std::int64_t rows = 0;  // of the output
+  float threshold = 0;
+  double overlap = 0;
+  bool is_centred = false;
+};
+
+// Reads `width` neighbours for each pick, which has `depth` of the second input's indices.
+struct IndexedCopy {
+  int element_bytes = 0;
+  int depth = 1;
+  std::int64_t picks = 0;
+  std::int64_t width = 1;
+  StridedCopy bases;                    // where each pick would start if its indices were 0
+  std::int64_t choices[kMaxRank] = {};  // of each of its indices
+  std::int64_t strides[kMaxRank] = {};
+};
+
+// Copies the first input, and then writes or reduces the third into the places of the picks.
+struct Scattering {
+  DType dtype = DType::kFp32;
+  bool reduces = false;
+  ReduceFunction function = ReduceFunction::kSum;
+  StridedCopy whole;
+  IndexedCopy places;
+};
+
+// The lines along the middle dimension of outer × length × inner.
+struct AxisLines {
+  std::int64_t outer = 1;
+  std::int64_t length = 1;
+  std::int64_t inner = 1;
+};
+
+// See Rank.
+struct Ranking {
+  DType dtype = DType::kFp32;
+  AxisLines lines;
+  std::int64_t count = 1;
+  bool is_descending = true;
+  bool prefers_last = false;
+  bool gives_values = false;
+};
+
+// See Cumulative.
+struct Scan {
+  static constexpr std::int64_t kWorkspaceBytes = 8 << 10;  // for the totals of parts of lines
+
+  DType dtype = DType::kFp32;
+  ReduceFunction function = ReduceFunction::kSum;
+  AxisLines lines;
+  bool is_exclusive = false;
+  bool is_reversed = false;
+};
+
+// See Nonzero.
+struct Compaction {
+  static constexpr std::int64_t kWorkspaceBytes = 8 << 10;  // for the counts of its parts
+
+  DType dtype = DType::kFp32;
+  std::int64_t elements = 0;
+  std::int64_t count = 0;
+  int rank = 0;
+  std::int64_t sizes[kMaxRank] = {};
+};
+
+// See Triangle.
+struct TriangleCopy {
+  int element_bytes = 0;
+  std::int64_t elements = 0;
+  std::int64_t rows = 0;
+  std::int64_t columns = 0;
+  std::int64_t diagonal = 0;
+  bool is_upper = true;
+};
+
+// See Arange.
+struct Sequence {
+  DType dtype = DType::kFp32;
+  std::int64_t elements = 0;
+  double start = 0;
+  double step = 1;
 };
 
 // NOLINTEND(modernize-avoid-c-arrays)

@@ -100,6 +100,7 @@ class Gather final : public CopyingOp {
   Cost cost() const override;
   Expected reference(const InputValues& values, std::size_t output,
                      const Index& index) const override;
+  std::int64_t choices_of_index(std::int64_t /*offset*/) const override { return choices(); }
 
   std::int64_t choices() const { return input().shape[axis_]; }
   std::int64_t picks() const { return inputs()[1].elements(); }

@@ -1,6 +1,7 @@
 #include "layers/ops/nms.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 
@@ -52,10 +53,77 @@ Operand with_boxes(const TensorSpec& data, const Attributes& given) {
   return boxes;
 }
 
+double valid_share_of(const Attributes& given) {
+  return given.find("threshold") == nullptr ? 1 : read_fraction(given, "valid_share", 0.01);
+}
+
+std::vector<Operand> with_boxes_and_scores(std::vector<Operand> data, const Attributes& given) {
+  expect_tensors(data, 2);
+  const Shape& boxes = data[0].shape;
+  const Shape& scores = data[1].shape;
+  if (scores.size() != 3 || boxes != Shape{scores[0], scores[2], 4} ||
+      scores[2] > std::numeric_limits<std::int32_t>::max()) {
+    throw InputError("the inputs must be images x boxes x 4 and images x classes x boxes, not " +
+                     shape_text(boxes) + " and " + shape_text(scores));
+  }
+  const BoxGenerator rows{std::clamp(given.number("threshold", 0), 0.0, 1.0),
+                          valid_share_of(given)};
+  data[0].generate = [rows](std::int64_t offset, const Random& random) {
+    return rows((offset / 4 * Nms::kFields) + Nms::kLeft + (offset % 4), random);
+  };
+  data[1].generate = [rows](std::int64_t offset, const Random& random) {
+    return rows((offset * Nms::kFields) + Nms::kScore, random);
+  };
+  return data;
+}
+
+// The ends of a box along each of its two axes.
+using Extents = std::array<std::pair<double, double>, 2>;
+
+double common_area(const Extents& one, const Extents& other) {
+  double area = 1;
+  for (const std::size_t axis : {0U, 1U}) {
+    area *= std::max(0.0, std::min(one[axis].second, other[axis].second) -
+                              std::max(one[axis].first, other[axis].first));
+  }
+  return area;
+}
+
+// Of boxes that come best first, the first `most` that overlap no better one of those.
+std::vector<std::int64_t> unsuppressed(const std::vector<std::int64_t>& best, std::int64_t most,
+                                       double overlap, const auto& extents_of,
+                                       const auto& are_rivals) {
+  std::vector<std::int64_t> kept;
+  std::vector<Extents> places;
+  for (const std::int64_t box : best) {
+    const Extents own = extents_of(box);
+    bool is_hidden = false;
+    for (std::size_t i = 0; i < kept.size() && !is_hidden; ++i) {
+      const double both = common_area(own, places[i]);
+      const double either = common_area(own, own) + common_area(places[i], places[i]) - both;
+      is_hidden = both > overlap * either && are_rivals(box, kept[i]);
+    }
+    if (is_hidden) continue;
+    kept.push_back(box);
+    places.push_back(own);
+    if (std::ssize(kept) == most) break;
+  }
+  return kept;
+}
+
+std::vector<std::int64_t> best_first(std::int64_t boxes, float threshold, const auto& score) {
+  std::vector<std::int64_t> best;
+  for (std::int64_t box = 0; box < boxes; ++box) {
+    if (score(box) > threshold) best.push_back(box);
+  }
+  std::ranges::stable_sort(best, std::greater(), score);
+  return best;
+}
+
 }  // namespace
 
 Nms::Nms(const TensorSpec& data, const Attributes& given)
-    : Op(std::vector{with_boxes(data, given)}),
+    : WholeOp(std::vector{with_boxes(data, given)}),
       overlap_(read_fraction(given, "overlap", 0.45)),
       threshold_(read_fraction(given, "threshold", 0.01)),
       valid_share_(read_fraction(given, "valid_share", 0.01)),
@@ -81,50 +149,95 @@ std::vector<std::int64_t> Nms::survivors(const InputValues& values, std::int64_t
   const auto at = [&](std::int64_t box, Field field) {
     return values.at(0, (((image * boxes()) + box) * kFields) + field);
   };
-  const auto score = [&](std::int64_t box) { return static_cast<float>(at(box, kScore)); };
-  const auto shared_area = [&](std::int64_t a, std::int64_t b) {
-    const auto side = [&](Field low, Field high) {
-      return std::max(0.0, std::min(at(a, high), at(b, high)) - std::max(at(a, low), at(b, low)));
-    };
-    return side(kLeft, kRight) * side(kTop, kBottom);
-  };
-  std::vector<std::int64_t> best;
-  for (std::int64_t box = 0; box < boxes(); ++box) {
-    if (score(box) > threshold()) best.push_back(box);
-  }
-  std::ranges::stable_sort(best, std::greater(), score);
+  std::vector<std::int64_t> best = best_first(
+      boxes(), threshold(), [&](std::int64_t box) { return static_cast<float>(at(box, kScore)); });
   best.resize(std::min(std::ssize(best), top_k_));
-
-  std::vector<std::int64_t> kept;
-  for (const std::int64_t box : best) {
-    const auto hides_it = [&](std::int64_t better) {
-      if (at(box, kClass) != at(better, kClass)) return false;
-      const double both = shared_area(box, better);
-      return both > overlap_ * (shared_area(box, box) + shared_area(better, better) - both);
-    };
-    if (std::ranges::none_of(kept, hides_it)) kept.push_back(box);
-  }
-  return kept;
+  const auto extents_of = [&](std::int64_t box) {
+    return Extents{{{at(box, kLeft), at(box, kRight)}, {at(box, kTop), at(box, kBottom)}}};
+  };
+  return unsuppressed(best, top_k_, overlap_, extents_of, [&](std::int64_t a, std::int64_t b) {
+    return at(a, kClass) == at(b, kClass);
+  });
 }
 
-std::map<std::int64_t, double> Nms::key_elements(const InputValues& values) const {
-  std::map<std::int64_t, double> elements;
+// Every row that a box may take is checked.
+ExpectedElements Nms::references(const InputValues& values, std::size_t /*output*/,
+                                 std::span<const std::int64_t> sampled) const {
+  ExpectedElements elements;
+  for (const std::int64_t offset : sampled) elements[offset].value = -1;
   for (std::int64_t image = 0; image < images(); ++image) {
     const std::vector<std::int64_t> kept = survivors(values, image);
     const std::int64_t start = image * boxes() * kFields;
     for (std::int64_t i = 0; i < top_k_ * kFields; ++i) {
       const bool is_kept = i / kFields < std::ssize(kept);
-      elements[start + i] =
+      elements[start + i].value =
           is_kept ? values.at(0, start + (kept[i / kFields] * kFields) + (i % kFields)) : -1;
     }
   }
   return elements;
 }
 
-Expected Nms::reference(const InputValues& values, std::size_t /*output*/,
-                        const Index& index) const {
-  if (index[1] >= top_k_) return {.value = -1};
-  return {.value = key_elements(values).at(offset_of(index, output().shape))};
+BoxSelection::BoxSelection(const std::vector<Operand>& data, const Attributes& given)
+    : WholeOp(with_boxes_and_scores(data, given)),
+      overlap_(read_fraction(given, "overlap", 0.45)),
+      threshold_(given.number("threshold", -HUGE_VAL)),
+      valid_share_(valid_share_of(given)),
+      top_k_(std::min(given.count("top_k", boxes()), boxes())),
+      is_centred_(given.flag("centred")) {
+  add_output({given.count("count", images() * classes() * top_k_), 3}, DType::kInt64);
+}
+
+Record BoxSelection::attributes() const {
+  Record attributes{{"overlap", overlap_},
+                    {"top_k", top_k_},
+                    {"count", output().shape[0]},
+                    {"centred", is_centred_}};
+  if (std::isfinite(threshold_)) {
+    append(attributes, {{"threshold", threshold_}, {"valid_share", valid_share_}});
+  }
+  return attributes;
+}
+
+// As for Nms.
+Cost BoxSelection::cost() const {
+  Cost cost = cost_with_flops(inputs()[1].elements());
+  cost.needed_bytes -= input().bytes();
+  return cost;
+}
+
+std::vector<Index> BoxSelection::selected(const InputValues& values) const {
+  std::vector<Index> rows;
+  for (std::int64_t line = 0; line < images() * classes(); ++line) {
+    const std::int64_t image = line / classes();
+    const auto extents_of = [&](std::int64_t box) {
+      Extents extents;
+      for (const std::int64_t axis : {0, 1}) {
+        const double first = values.at(0, (((image * boxes()) + box) * 4) + axis);
+        const double second = values.at(0, (((image * boxes()) + box) * 4) + axis + 2);
+        extents[axis] = is_centred_ ? std::minmax({first - (second / 2), first + (second / 2)})
+                                    : std::minmax({first, second});
+      }
+      return extents;
+    };
+    const auto score = [&](std::int64_t box) { return values.at(1, (line * boxes()) + box); };
+    for (const std::int64_t box :
+         unsuppressed(best_first(boxes(), threshold(), score), top_k_, overlap_, extents_of,
+                      [](std::int64_t /*a*/, std::int64_t /*b*/) { return true; })) {
+      rows.push_back({image, line % classes(), box});
+    }
+  }
+  return rows;
+}
+
+ExpectedElements BoxSelection::references(const InputValues& values, std::size_t /*output*/,
+                                          std::span<const std::int64_t> sampled) const {
+  const std::vector<Index> rows = selected(values);
+  ExpectedElements elements;
+  for (const std::int64_t offset : sampled) elements[offset].value = 0;
+  for (std::int64_t i = 0; i < std::min(3 * std::ssize(rows), output().elements()); ++i) {
+    elements[i].value = static_cast<double>(rows[i / 3][i % 3]);
+  }
+  return elements;
 }
 
 }  // namespace layer_bench

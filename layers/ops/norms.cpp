@@ -153,6 +153,11 @@ Normalize::Normalize(const TensorSpec& data, const Attributes& given, Kind kind)
   add_output(data.shape);
 }
 
+std::string Normalize::name() const {
+  if (is_logarithm()) return "log_softmax";
+  return is_softmax() ? "softmax" : "l2_normalize";
+}
+
 Record Normalize::attributes() const {
   Record attributes{{"axis", axis_}};
   if (!is_softmax()) attributes.emplace_back("epsilon", epsilon_);
@@ -171,12 +176,16 @@ Expected Normalize::reference(const InputValues& values, std::size_t /*output*/,
   const std::int64_t stride = row_major_strides(shape)[axis_];
   const std::int64_t offset = offset_of(index, shape);
   const double own = values.at(0, offset);
-  double sum = 0;
-  for (std::int64_t i = 0; i < shape[axis_]; ++i) {
-    const double other = values.at(0, offset + ((i - index[axis_]) * stride));
-    sum += is_softmax() ? std::exp(other - own) : other * other;
+  std::vector<double> line(shape[axis_]);
+  for (std::int64_t i = -index[axis_]; double& other : line) {
+    other = values.at(0, offset + (i++ * stride));
   }
-  const double value = is_softmax() ? 1 / sum : own / std::sqrt(sum + epsilon_);
+  const double largest = std::ranges::max(line);
+  double sum = 0;
+  for (const double other : line) sum += is_softmax() ? std::exp(other - largest) : other * other;
+  if (is_logarithm()) return {own - largest - std::log(sum), shape[axis_], 1};
+  const double value =
+      is_softmax() ? std::exp(own - largest) / sum : own / std::sqrt(sum + epsilon_);
   return {.value = value, .terms = shape[axis_], .sum_of_squares = value * value};
 }
 

@@ -90,18 +90,20 @@ class Lrn final : public Op {
 // Scales each line along one axis by what a reduction of that line gives.
 class Normalize final : public Op {
  public:
-  enum class Kind : std::uint8_t { kSoftmax, kL2 };
+  enum class Kind : std::uint8_t { kSoftmax, kLogSoftmax, kL2 };
 
   Normalize(const TensorSpec& data, const Attributes& given, Kind kind);
 
-  std::string name() const override { return is_softmax() ? "softmax" : "l2_normalize"; }
+  std::string name() const override;
   Record attributes() const override;
   Cost cost() const override;
   Expected reference(const InputValues& values, std::size_t output,
                      const Index& index) const override;
   bool has_8_bit_form() const override { return false; }
 
-  bool is_softmax() const { return kind_ == Kind::kSoftmax; }
+  // Or its logarithm.
+  bool is_softmax() const { return kind_ != Kind::kL2; }
+  bool is_logarithm() const { return kind_ == Kind::kLogSoftmax; }
   std::size_t axis() const { return axis_; }
   double epsilon() const { return epsilon_; }  // added to the sum of squares
 

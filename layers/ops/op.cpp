@@ -14,6 +14,15 @@ std::string Op::signature() const {
   return signature;
 }
 
+ExpectedElements Op::references(const InputValues& values, std::size_t output,
+                                std::span<const std::int64_t> sampled) const {
+  ExpectedElements elements;
+  for (const std::int64_t offset : sampled) {
+    elements[offset] = reference(values, output, index_at(offset, outputs_.at(output).shape));
+  }
+  return elements;
+}
+
 Cost Op::cost_with_flops(std::int64_t flops) const {
   Cost cost{.flops = flops, .needed_flops = flops};
   for (const Operand& operand : inputs_) {
@@ -32,6 +41,24 @@ Cost Op::cost_of_reading(std::int64_t bytes) const {
   cost.read_bytes = bytes;
   cost.needed_bytes = cost.bytes();
   return cost;
+}
+
+Expected WholeOp::reference(const InputValues& values, std::size_t output,
+                            const Index& index) const {
+  const std::int64_t offset = offset_of(index, outputs().at(output).shape);
+  return references(values, output, {&offset, 1})[offset];
+}
+
+std::string index_fault(const Op& op, const InputValues& values) {
+  if (op.choices_of_index(0) == 0) return "";
+  for (std::int64_t i = 0; i < op.inputs()[1].elements(); ++i) {
+    const double index = values.at(1, i);
+    const auto choices = static_cast<double>(op.choices_of_index(i));
+    if (index < -choices || index >= choices) {
+      return fmt::format("the index {} lies outside an axis of size {}", index, choices);
+    }
+  }
+  return "";
 }
 
 void expect_tensors(const std::vector<Operand>& data, std::size_t count) {

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -74,6 +75,8 @@ struct Expected {
   }
 };
 
+using ExpectedElements = std::map<std::int64_t, Expected>;  // by row-major offset
+
 // An operation with its attributes and operands fixed. Its constructor is its shape rule, and
 // throws InputError for shapes that do not fit.
 class Op {
@@ -85,17 +88,20 @@ class Op {
   virtual Cost cost() const = 0;
   virtual Expected reference(const InputValues& values, std::size_t output,
                              const Index& index) const = 0;
-  // For an op that is worked out as a whole, as NMS is: the elements of its first output that
-  // matter, by offset, all of which must be exact.
-  virtual std::map<std::int64_t, double> key_elements(const InputValues& /*values*/) const {
-    return {};
-  }
+  // The elements of that output to check, by offset: by default those that were sampled, whose
+  // offsets rise.
+  virtual ExpectedElements references(const InputValues& values, std::size_t output,
+                                      std::span<const std::int64_t> sampled) const;
+  // For an op whose second input holds indices: the size of the axis along which the index at that
+  // offset chooses. It is 0 for any other op.
+  virtual std::int64_t choices_of_index(std::int64_t /*offset*/) const { return 0; }
   // False if int8 and fp8 would need quantisation scales that the op does not have.
   virtual bool has_8_bit_form() const { return true; }
   // True if it can work on indices and masks, in int32 and int64.
   virtual bool has_index_form() const { return false; }
-  // Why no device can run it, and its cost is unknown; empty for a real op.
+  // Why no device can run it; empty for a real op.
   virtual std::string why_missing() const { return ""; }
+  virtual bool has_known_cost() const { return true; }
   // False if its generated inputs would give infinities or denormals in its dtype.
   virtual bool stays_in_range() const { return true; }
   // False for an input that only lends its shape.
@@ -143,6 +149,22 @@ class CopyingOp : public Op {
  protected:
   using Op::Op;
 };
+
+// An op whose elements can only be worked out together, as those of a sort or a recurrence can. Its
+// `references` may add elements that matter, and leave out those that would take too long.
+class WholeOp : public Op {
+ public:
+  Expected reference(const InputValues& values, std::size_t output, const Index& index) const final;
+  ExpectedElements references(const InputValues& values, std::size_t output,
+                              std::span<const std::int64_t> sampled) const override = 0;
+
+ protected:
+  using Op::Op;
+};
+
+// A kernel trusts its indices. This names the first that lies outside its tensor; empty if none
+// does.
+std::string index_fault(const Op& op, const InputValues& values);
 
 // Throws InputError unless there are that many.
 void expect_tensors(const std::vector<Operand>& data, std::size_t count);

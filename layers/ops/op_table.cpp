@@ -24,15 +24,7 @@ auto maker(auto... extra) {
   };
 }
 
-OpKind reduction(ReduceFunction function, std::string_view onnx, std::string_view aten) {
-  const char* name = enum_names<ReduceFunction>().at(static_cast<std::size_t>(function)).c_str();
-  OpKind kind({.ours = name, .onnx = onnx, .aten = aten}, maker<Reduce>(function),
-              OpLayout::kOfInput, "axis keep");
-  kind.operands = OperandForm::kReduction;
-  return kind;
-}
-
-// The elementwise ops have a table of their own, in elementwise.cpp.
+// The elementwise ops and the reductions have tables of their own.
 std::vector<OpKind> other_kinds() {
   using enum OpLayout;
   // clang-format off
@@ -49,6 +41,11 @@ std::vector<OpKind> other_kinds() {
        "transpose_a transpose_b output_dtype scales"},
       {{"attention", "sdpa scaleddotproductattention"}, maker<Attention>(), kRowMajor,
        "causal scale:real"},
+      {{"einsum"}, maker<Einsum>(), kRowMajor, "equation"},
+      {{"lstm"}, maker<Recurrent>(Recurrent::Cell::kLstm), kRowMajor,
+       "channels bidirectional batch_first bias states"},
+      {{"gru"}, maker<Recurrent>(Recurrent::Cell::kGru), kRowMajor,
+       "channels bidirectional batch_first bias states linear_before_reset"},
       {{"max_pool", "maxpooling"}, maker<Pool>(Pool::Kind::kMax), kImages,
        "kernel stride pad dilation ceil global"},
       {{"avg_pool", "averagepool averagepooling avgpooling"}, maker<Pool>(Pool::Kind::kAverage),
@@ -64,11 +61,8 @@ std::vector<OpKind> other_kinds() {
        maker<GroupNorm>(GroupNorm::Kind::kInstance), kImages, "epsilon:real"},
       {{"lrn", "localresponsenorm"}, maker<Lrn>(), kImages,
        "size alpha:real beta:real offset:real"},
-      reduction(ReduceFunction::kSum, "ReduceSum", "sum"),
-      reduction(ReduceFunction::kMean, "ReduceMean", "mean"),
-      reduction(ReduceFunction::kMax, "ReduceMax", "amax"),
-      reduction(ReduceFunction::kMin, "ReduceMin", ""),
       {{"softmax"}, maker<Normalize>(Normalize::Kind::kSoftmax), kOfInput, "axis"},
+      {{"log_softmax"}, maker<Normalize>(Normalize::Kind::kLogSoftmax), kOfInput, "axis"},
       {{"l2_normalize"}, maker<Normalize>(Normalize::Kind::kL2), kOfInput, "axis epsilon:real"},
       {{"slice"}, maker<Slice>(), kOfInput, "axis begin end step"},
       {{"concat", "cat concatenate"}, maker<Concat>(), kOfInput, "axis"},
@@ -77,12 +71,33 @@ std::vector<OpKind> other_kinds() {
       {{"resize", "interpolate"}, maker<Resize>(), kImages, "size scale:real mode align round"},
       {{"pad"}, maker<Pad>(), kOfInput, "axis before after mode value:real"},
       {{"gather"}, maker<Gather>(), kRowMajor, "axis"},
+      {{"gather_elements"}, maker<IndexedGather>(Addressing::Kind::kElements), kRowMajor, "axis"},
+      {{"gather_nd"}, maker<IndexedGather>(Addressing::Kind::kSlices), kRowMajor, "batch_dims"},
+      {{"scatter_elements"}, maker<Scatter>(Addressing::Kind::kElements), kRowMajor,
+       "axis reduction"},
+      {{"scatter_nd"}, maker<Scatter>(Addressing::Kind::kSlices), kRowMajor,
+       "batch_dims reduction"},
+      {{"nonzero"}, maker<Nonzero>(), kRowMajor, "count"},
+      {{"topk"}, maker<Rank>(Rank::Kind::kTopK), kRowMajor, "k axis largest"},
+      {{"sort"}, maker<Rank>(Rank::Kind::kSort), kRowMajor, "axis descending"},
+      {{"argmax"}, maker<Rank>(Rank::Kind::kArgMax), kRowMajor, "axis keep last"},
+      {{"argmin"}, maker<Rank>(Rank::Kind::kArgMin), kRowMajor, "axis keep last"},
+      {{"cumsum"}, maker<Cumulative>(ReduceFunction::kSum), kRowMajor, "axis exclusive reverse"},
+      {{"cumprod"}, maker<Cumulative>(ReduceFunction::kProduct), kRowMajor,
+       "axis exclusive reverse"},
+      {{"roll"}, maker<Cyclic>(Cyclic::Kind::kRoll), kOfInput, "axis shift"},
+      {{"tile"}, maker<Cyclic>(Cyclic::Kind::kTile), kOfInput, "repeats"},
+      {{"triu"}, maker<Triangle>(Triangle::Side::kUpper), kRowMajor, "diagonal"},
+      {{"tril"}, maker<Triangle>(Triangle::Side::kLower), kRowMajor, "diagonal"},
+      {{"arange"}, maker<Arange>(), kRowMajor, "start:real step:real"},
       {{"expand"}, maker<Expand>(), kOfInput, "shape"},
       {{"cast"}, maker<Cast>(), kOfInput, "to"},
       {{"transpose", "permute"}, maker<Transpose>(), kRowMajor, "axes"},
       {{"reshape", "view"}, maker<Reshape>(), kRowMajor, "shape"},
       {{"nms"}, maker<Nms>(), kOfInput, "overlap:real threshold:real top_k valid_share:real"},
-      {{"unsupported"}, maker<MissingOp>(), kOfInput, "type reason output"},
+      {{"non_max_suppression"}, maker<BoxSelection>(), kRowMajor,
+       "overlap:real threshold:real top_k count centred valid_share:real"},
+      {{"unsupported"}, maker<MissingOp>(), kOfInput, "type reason output macs flops bytes params"},
   };
   // clang-format on
 }
@@ -116,6 +131,8 @@ const std::vector<OpKind>& op_kinds() {
     };
     all.insert(find(all, "layer_norm"), elementwise.begin(), find(elementwise, "add"));
     all.insert(find(all, "slice"), find(elementwise, "add"), elementwise.end());
+    const std::vector<OpKind> reductions = reduction_kinds();
+    all.insert(find(all, "softmax"), reductions.begin(), reductions.end());
     return all;
   }();
   return table;

@@ -32,6 +32,7 @@ enum class OpLayout : std::uint8_t {
 enum class OperandForm : std::uint8_t {
   kUnary,
   kBinary,     // two tensors that broadcast, or a tensor and a scalar
+  kTernary,    // three that broadcast
   kReduction,  // a tensor, its axes, and whether they are kept
 };
 

@@ -9,14 +9,19 @@
 #include "layers/ops/conv.h"
 #include "layers/ops/copies.h"
 #include "layers/ops/dense.h"
+#include "layers/ops/einsum.h"
 #include "layers/ops/elementwise.h"
 #include "layers/ops/fused.h"
 #include "layers/ops/gradients.h"
+#include "layers/ops/indexing.h"
 #include "layers/ops/matmul.h"
 #include "layers/ops/missing.h"
 #include "layers/ops/nms.h"
 #include "layers/ops/norms.h"
+#include "layers/ops/patterns.h"
 #include "layers/ops/pool.h"
+#include "layers/ops/ranking.h"
+#include "layers/ops/recurrent.h"
 #include "layers/ops/reduce.h"
 #include "layers/ops/resize.h"
 
@@ -40,10 +45,12 @@ struct OpTypes {
   }
 };
 
-using AllOps = OpTypes<Attention, BatchNorm, Bias, Cast, Concat, Conv, ConvGradient, ConvTranspose,
-                       Dense, DenseGradient, Elementwise, Expand, Fused, Gather, GroupNorm, Lrn,
-                       Matmul, MissingOp, Nms, Normalize, Pad, Pool, Reduce, Relu, Reorder, Reshape,
-                       Resize, RowNorm, Slice, Split, Transpose, Upsample>;
+using AllOps =
+    OpTypes<Arange, Attention, BatchNorm, Bias, BoxSelection, Cast, Concat, Conv, ConvGradient,
+            ConvTranspose, Cumulative, Cyclic, Dense, DenseGradient, Einsum, Elementwise, Expand,
+            Fused, Gather, GroupNorm, IndexedGather, Lrn, Matmul, MissingOp, Nms, Nonzero,
+            Normalize, Pad, Pool, Rank, Recurrent, Reduce, Relu, Reorder, Reshape, Resize, RowNorm,
+            Scatter, Slice, Split, Transpose, Triangle, Upsample>;
 
 // Calls `visitor` with the op as its own class.
 auto visit_op(const Op& op, const auto& visitor) { return AllOps::visit(op, visitor); }

@@ -53,7 +53,9 @@ Value attribute_of(const Node& node, const OpKind& kind, const Lookup& lookup) {
       "edges", "corners", "origin",  "down",   "up",       "half_down", "half_up"};
   const bool is_real = std::ranges::count(kind.real_attributes, node.key) != 0;
   Value value = evaluate(node, lookup, is_real ? Division::kExact : Division::kWhole);
-  if (node.key == "type" || node.key == "reason") return value;  // free text
+  if (node.key == "type" || node.key == "reason" || node.key == "equation") {
+    return value;  // free text
+  }
   value = node.blame([&] { return with_numbers_read(value); });
   if (value.as<std::string>() == nullptr) return value;
   return node.key == "to" ? respelled<DType>(value.text()) : respelled(value.text(), words);
@@ -127,7 +129,8 @@ void check_input(const Node& entry, const OpKind& kind, const Shape& input, cons
   }
   const Node* claim = entry.find("in_channels");
   if (claim == nullptr || input.empty()) return;
-  const std::int64_t channels = kind.name == "dense" || input.size() == 1 ? input.back() : input[1];
+  const bool has_them_last = kind.name == "dense" || kind.name == "lstm" || kind.name == "gru";
+  const std::int64_t channels = has_them_last || input.size() == 1 ? input.back() : input[1];
   if (const std::int64_t claimed = count_of(entry, claim->key, lookup); claimed != channels) {
     claim->fail(fmt::format("'in_channels' is {}, but the input, {}, has {}", claimed,
                             shape_text(input), channels));

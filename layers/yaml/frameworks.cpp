@@ -51,7 +51,7 @@ struct Evidence {
 constexpr auto kEvidence = std::to_array<Evidence>({
     {kTorchFunction, R"((f|(torch\.)?(nn\.)?functional|torch)\.[^.]*)", "cat|avg_pool[123]d", ""},
     {kTorchModule, R"((torch\.)?nn\.[^.]*)", "[A-Z][A-Za-z]*[123]d|Linear",
-     "outchannels outfeatures infeatures numfeatures affine"},
+     "outchannels outfeatures infeatures numfeatures affine hiddensize"},
     {kOnnx, "", "AveragePool", "kernelshape pads dilations"},
     {kCaffe, "", "InnerProduct", "numoutput biasterm"},
     {kKeras, R"((.*\.)?(keras|layers)\..*)", "[A-Z][a-z][A-Za-z]*[123]D(Transpose)?|Concatenate",
@@ -62,22 +62,26 @@ constexpr auto kEvidence = std::to_array<Evidence>({
     {kNumPyOrKeras, "", "concatenate", ""},
 });
 
+constexpr std::string_view kSoftmaxes = "(log)?softmax";
+
 constexpr auto kMeanings = std::to_array<Dialect::Meaning>({
     {kTorchModule, "conv(transpose)?[123]d|linear", "bias: true", ""},
     {kTorchModule, "avgpool[123]d", "count_pad: true", ""},
     {kTorchModule, "rmsnorm", "epsilon: 1.1920929e-7", ""},
     {kTorchModule, "softmax2d", "axis: -3", ""},
-    {kTorchModule, "softmax", "", ""},
+    {kTorchModule, kSoftmaxes, "", ""},
+    {kTorchModule, "lstm|gru", "batch_first: false", ""},
     {kTorchModule, "instancenorm[123]d", "",
      "it has no scale or bias, and ours has both; give affine: true, or write instance_norm"},
     {kTorchFunction, "avgpool[123]d", "count_pad: true", ""},
     {kTorchFunction, "rmsnorm", "epsilon: 1.1920929e-7", ""},
     {kTorchFunction, "cat|concat|concatenate|split", "axis: 0", ""},
-    {kTorchFunction, "softmax", "", ""},
+    {kTorchFunction, kSoftmaxes, "", ""},
+    {kTorchFunction, "argm(ax|in)|logsumexp", "{axis: ~, keep: false}", ""},
     {kTorchFunction, "transpose", "",
      "it swaps two dimensions; write transpose, with the new order of them all as its axes"},
     {kTorchFunction, "gather", "",
-     "it picks single elements; write gather for whole slices, as torch.index_select takes them"},
+     "it picks single elements; write gather_elements, or gather for whole slices"},
     {kTorchFunction, "equal", "", "it gives one flag; write equal to compare each element"},
     {kOnnx, "maxpool|averagepool", "stride: 1", ""},
     {kCaffe, "convolution|deconvolution|innerproduct", "bias: true", ""},
@@ -93,13 +97,17 @@ constexpr auto kMeanings = std::to_array<Dialect::Meaning>({
     {kKeras, "attention", "",
      "it is Luong's, with no heads; write attention, with queries, keys and values"},
     {kTensorFlow, "(max|avg)pool([123]d)?", "stride: ~", ""},
-    {kTensorFlow, "reduce(sum|mean|max|min)", "keep: false", ""},
+    {kTensorFlow, "reduce(sum|mean|max|min|prod|logsumexp)", "keep: false", ""},
+    {kTensorFlow, "argm(ax|in)", "{axis: 0, keep: false}", ""},
+    {kTensorFlow, "cum(sum|prod)", "axis: 0", ""},
     {kTensorFlow, "concat", "axis: ~", ""},
     {kTensorFlow, "split", "axis: 0", ""},
     {kTensorFlow, "leakyrelu", "slope: 0.2", ""},
     {kTensorFlow, "l2normalize", "{axis: ~, epsilon: 1e-12}", ""},
     {kTensorFlow, "lrn", "", "it has a radius, and does not divide alpha by the size; write lrn"},
     {kNumPy, "concat|concatenate|split", "axis: 0", ""},
+    {kNumPy, "argm(ax|in)", "{axis: ~, keep: false}", ""},
+    {kNumPy, "cum(sum|prod)", "axis: ~", ""},
     {kNumPy, "max|min", "",
      "it reduces; write reduce_max or reduce_min, or max or min for two inputs"},
     {kNumPyOrKeras, "concatenate", "axis: ~", ""},
@@ -134,12 +142,13 @@ std::optional<Framework> framework_of(const Node& entry, const std::string& op) 
   if (op.find('.') != std::string::npos) {
     for (const Evidence& each : kEvidence) {
       if (!fits(lower_case(op), each.prefix)) continue;
-      return each.framework == kTorchFunction && fits(op, R"(.*\.[A-Z][a-z].*)") ? kTorchModule
-                                                                                 : each.framework;
+      return each.framework == kTorchFunction && fits(op, R"(.*\.([A-Z][a-z].*|LSTM|GRU))")
+                 ? kTorchModule
+                 : each.framework;
     }
   }
   // Of our own names, only one that is written as a class's, as Dense is, may be another's too.
-  if (std::ranges::count(op_names(), lower_case(op)) != 0 && !fits(op, "[A-Z][a-z]+")) {
+  if (std::ranges::count(op_names(), lower_case(op)) != 0 && !fits(op, "[A-Z][a-z]+|LSTM|GRU")) {
     return std::nullopt;
   }
   for (const Evidence& each : kEvidence) {
@@ -189,7 +198,7 @@ Dialect::Dialect(Node& entry) {
   may_lack_batch_ = framework == kKeras && key_among(entry, "inputshape") != nullptr;
   if (framework == kKerasOrOnnx) convention_ = kEitherOrder;
   if (meaning_ == nullptr) return;
-  if (meaning_->names == "softmax") convention_ = kImplicitSoftmaxAxis;
+  if (meaning_->names == kSoftmaxes) convention_ = kImplicitSoftmaxAxis;
   const bool is_affine = meaning_->names.starts_with("instancenorm") &&
                          fits(take_key(entry, "affine"), "true|yes|on|1");
   if (meaning_->refusal.empty() || is_affine) return;

@@ -192,3 +192,65 @@ layers:
   - {op: div, input: [[5, 21], [21]], dtype: int64}
   - {op: where, input: [[5, 21], [5, 21], [1]], dtype: int32}
   - {op: transpose, input: [9, 12], axes: [1, 0], dtype: int64}
+  - {op: masked_fill, input: [[2, 3, 5, 7], [1, 1, 5, 7]], value: -100}
+  - {op: lerp, input: [[5, 21], [5, 21], [21]]}
+  - {op: addcmul, input: [[5, 21], [5, 21], [5, 21]]}
+  - {op: addcdiv, input: [[5, 21], [5, 21], [5, 21]]}
+  - {op: prelu, input: [[2, 8, 5, 7], [8, 1, 1]]}
+  - {op: mod, input: [[5, 21], [21]], dtype: int64}
+  - {op: floor_div, input: [5, 21], scalar: 7, dtype: int32}
+  - {op: bitwise_xor, input: [[5, 21], [21]], dtype: int64}
+  - {op: abs, input: [5, 21], dtype: int32}
+  - {op: log_softmax, input: [3, 3300]}
+  - {op: log_softmax, input: [9, 7]}
+  - {op: log_softmax, input: [2, 5, 3, 4], axis: 1}
+  - {op: reduce_prod, input: [6, 5, 9], axis: [0, 2]}
+  - {op: reduce_l1, input: [40, 16], axis: 0}
+  - {op: reduce_l2, input: [2, 9001], axis: 1}
+  - {op: reduce_sum_square, input: [2, 3, 4, 5], axis: 1}
+  - {op: reduce_log_sum, input: [5, 21], axis: 1}
+  - {op: reduce_log_sum_exp, input: [2, 9001], axis: 1}
+  - {op: reduce_log_sum_exp, input: [700, 16], axis: 0}
+  - {op: reduce_sum, input: [5, 210], axis: 1, dtype: int64}
+  - {op: reduce_max, input: [50, 12], axis: 0, dtype: int32}
+  - {op: cumsum, input: [2, 5000]}
+  - {op: cumsum, input: [3, 70, 5], axis: 1, exclusive: true, reverse: true}
+  - {op: cumsum, input: [7, 40], dtype: int64}
+  - {op: cumprod, input: [40, 300], axis: 0}
+  - {op: roll, input: [2, 7, 7, 8], axis: [1, 2], shift: [-3, 2]}
+  - {op: roll, input: [5, 21], axis: 1, shift: 4}
+  - {op: tile, input: [2, 3, 1, 5], repeats: [1, 2, 3, 2]}
+  - {op: triu, input: [2, 5, 9], diagonal: 1}
+  - {op: tril, input: [3, 2, 9, 5], diagonal: -2}
+  - {op: arange, input: [300], start: 2, step: 0.25}
+  - {op: arange, input: [1, 77], start: 40, step: -3, dtype: int64}
+  - {op: gather_elements, input: [[3, 9, 5], [2, 20, 5]], axis: 1}
+  - {op: gather_elements, input: [[2, 3, 4, 30], [2, 3, 4, 7]], axis: 3}
+  - {op: gather_nd, input: [[6, 7, 16], [5, 3, 2]]}
+  - {op: gather_nd, input: [[2, 7, 3], [2, 9, 1]], batch_dims: 1}
+  - {op: scatter_elements, input: [[4, 30], [4, 7], [4, 7]], axis: 1}
+  - {op: scatter_elements, input: [[5, 8], [20, 8], [20, 8]], reduction: add}
+  - {op: scatter_elements, input: [[5, 8], [9, 3], [9, 3]], reduction: max, dtype: int64}
+  - {op: scatter_nd, input: [[6, 7, 16], [5, 2], [5, 16]]}
+  - {op: scatter_nd, input: [[6, 130], [9, 1], [9, 130]], reduction: add}
+  - {op: scatter_nd, input: [[6, 3], [9, 1], [9, 3]], reduction: mul}
+  - {op: nonzero, input: [3, 40, 25], count: 700}
+  - {op: nonzero, input: [77], count: 5}
+  - {op: topk, input: [37, 12], k: 2}
+  - {op: topk, input: [2, 3300], k: 50}
+  - {op: topk, input: [2, 70, 3], k: 9, axis: 1, largest: false}
+  - {op: sort, input: [1, 2500], descending: true}
+  - {op: sort, input: [3, 50], dtype: int64}
+  - {op: argmax, input: [2, 9001], keep: false}
+  - {op: argmax, input: [2, 21, 5, 7], axis: 1}
+  - {op: argmin, input: [9, 70], last: true}
+  - {op: non_max_suppression, input: [[2, 300, 4], [2, 3, 300]], threshold: 0.2, valid_share: 0.3, top_k: 20}
+  - {op: non_max_suppression, input: [[1, 60, 4], [1, 1, 60]], overlap: 0.1, centred: true, count: 9}
+  - {op: einsum, input: [[2, 3, 8, 16], [2, 3, 24, 16]], equation: "bhqd,bhkd->bhqk"}
+  - {op: einsum, input: [[2, 8, 3, 16], [2, 24, 3, 16]], equation: "bqhd,bkhd->bqhk"}
+  - {op: einsum, input: [[2, 5, 5], [7], [7, 3]], equation: "...ii,j,jk"}
+  - {op: lstm, input: [3, 7, 24], channels: 16}
+  - {op: lstm, input: [[5, 2, 9], [2, 2, 11], [2, 2, 11]], channels: 11, bidirectional: true, batch_first: false, states: true}
+  - {op: lstm, input: [1, 4, 8], channels: 8, bias: false}
+  - {op: gru, input: [3, 7, 24], channels: 16}
+  - {op: gru, input: [[5, 2, 9], [2, 2, 11]], channels: 11, bidirectional: true, batch_first: false, states: true}

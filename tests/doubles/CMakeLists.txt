@@ -20,7 +20,8 @@ set_target_properties(nvml_double PROPERTIES OUTPUT_NAME nvidia-ml SOVERSION 1)
 # Preloaded, it takes the place of NVIDIA's functions, and of the CUDA module's kernel launches.
 add_library(gpu_double SHARED
   gpu/cublaslt_calls.cpp gpu/cublaslt_model.cpp gpu/cudnn_model.cpp gpu/cudnn_recorder.cpp
-  gpu/cudnn_softmax.cpp gpu/kernels_on_cpu.cpp gpu/runtime.cpp gpu/state.cpp gpu/stream.cpp gpu/stream_capture.cpp gpu/timing_on_cpu.cpp)
+  gpu/cudnn_rnn.cpp gpu/cudnn_softmax.cpp gpu/kernels_on_cpu.cpp gpu/runtime.cpp gpu/state.cpp
+  gpu/stream.cpp gpu/stream_capture.cpp gpu/timing_on_cpu.cpp)
 target_include_directories(gpu_double BEFORE PRIVATE on_cpu)
 target_compile_options(gpu_double PRIVATE -O1 -Wno-unknown-pragmas)
 # Whole networks' convolutions run through it.

@@ -8,7 +8,6 @@
 
 #include "benchmarks/measure/bound_layer.h"
 #include "benchmarks/measure/output_check.h"
-#include "layers/ops/copies.h"
 #include "support/errors.h"
 
 namespace layer_bench {
@@ -22,19 +21,6 @@ class RealInputs final : public InputValues {
 
   std::vector<const HostTensor*> tensors;
 };
-
-// A kernel would read outside its table.
-void check_indices(const Layer& layer, const RealInputs& inputs) {
-  const auto* gather = dynamic_cast<const Gather*>(layer.op.get());
-  for (std::int64_t i = 0; gather != nullptr && i < gather->picks(); ++i) {
-    const double index = inputs.at(1, i);
-    const auto choices = static_cast<double>(gather->choices());
-    if (index >= -choices && index < choices) continue;
-    throw Unsupported(fmt::format(
-        "the network cannot run whole: the index {} reaches {}, which has {} to choose from", index,
-        layer.name, choices));
-  }
-}
 
 // As the root of a number below 0 has, or a mask of infinities.
 bool has_no_finite_answer(const Op& op, std::size_t output, const RealInputs& inputs,
@@ -106,7 +92,9 @@ class CheckedPass {
     const RealInputs inputs = inputs_of(index);
     if (!step.candidate) return {};
     const Layer& layer = schedule_.layer(index);
-    check_indices(layer, inputs);
+    if (const std::string fault = index_fault(*layer.op, inputs); !fault.empty()) {
+      throw Unsupported(fmt::format("the network cannot run whole: in {}, {}", layer.name, fault));
+    }
     for (const std::size_t slot : step.outputs) {
       network_.buffer(slot).fill(poison_for(schedule_.slots[slot].tensor.dtype));
     }

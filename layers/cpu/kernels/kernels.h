@@ -22,6 +22,14 @@ class CpuKernels final : public GeneralKernels {
   void launch(const IndexSelect& job, const Binding& binding) const override;
   void launch(const Resample& job, const Binding& binding) const override;
   void launch(const Suppression& job, const Binding& binding) const override;
+  void launch(const Selection& job, const Binding& binding) const override;
+  void launch(const IndexedCopy& job, const Binding& binding) const override;
+  void launch(const Scattering& job, const Binding& binding) const override;
+  void launch(const Ranking& job, const Binding& binding) const override;
+  void launch(const Scan& job, const Binding& binding) const override;
+  void launch(const Compaction& job, const Binding& binding) const override;
+  void launch(const TriangleCopy& job, const Binding& binding) const override;
+  void launch(const Sequence& job, const Binding& binding) const override;
 };
 
 // Runs a strided copy whose input is dense along another axis than its output, in square blocks.

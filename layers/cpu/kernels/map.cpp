@@ -6,6 +6,7 @@
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "layers/cpu/kernels/map.cpp"
+#include <hwy/contrib/math/math-inl.h>
 #include <hwy/foreach_target.h>
 
 #include "layers/cpu/kernels/loops-inl.h"
@@ -28,12 +29,59 @@ void apply_to_all(const Operands<Real>& operands, Real* results, std::int64_t co
   const Real* b = operands[1];
   const Real* c = operands[2];
 #pragma omp simd
-  for (std::int64_t i = 0; i < count; ++i) results[i] = apply(kFunction, a[i], b[i], c[i]);
+  for (std::int64_t i = 0; i < count; ++i) results[i] = apply<kFunction>(a[i], b[i], c[i]);
+}
+
+// The C library's functions take one value at a time. Highway's take vectors, but are right only
+// within a range. False, with nothing done, if it lacks the function or a value lies outside.
+bool apply_in_vectors(MapFunction function, const Operands<float>& operands, float* results,
+                      std::int64_t count) {
+  const hn::ScalableTag<float> tag;
+  const auto lanes = static_cast<std::int64_t>(hn::Lanes(tag));
+  const auto within = [&](float low, float high, const auto& of_vectors) {
+    int outside = 0;
+    for (std::int64_t i = 0; i < count; ++i) {
+      outside |= operands[0][i] > low && operands[0][i] < high ? 0 : 1;
+    }
+    for (std::int64_t i = 0; outside == 0 && i < count; i += lanes) {
+      const auto load = [&](int which) { return hn::LoadN(tag, operands[which] + i, count - i); };
+      hn::StoreN(of_vectors(load(0), load(1)), tag, results + i, count - i);
+    }
+    return outside == 0;
+  };
+  const auto gelu_of_sum = [&](auto a, auto b) {
+    const auto x = hn::Add(a, b);
+    const auto slope =
+        hn::MulAdd(hn::Mul(x, x), hn::Set(tag, -kGeluScale<float> * kGeluCubic<float>),
+                   hn::Set(tag, -kGeluScale<float>));
+    const auto exponent = hn::Min(hn::Mul(x, slope), hn::Set(tag, 80));
+    return hn::Div(x, hn::Add(hn::Set(tag, 1), hn::Exp(tag, exponent)));
+  };
+  using enum MapFunction;
+  // clang-format off
+  switch (function) {
+    case kSin: return within(-39000, 39000, [&](auto a, auto) { return hn::Sin(tag, a); });
+    case kCos: return within(-39000, 39000, [&](auto a, auto) { return hn::Cos(tag, a); });
+    case kAsin: return within(-1, 1, [&](auto a, auto) { return hn::Asin(tag, a); });
+    case kAcos: return within(-1, 1, [&](auto a, auto) { return hn::Acos(tag, a); });
+    case kAtan: return within(-FLT_MAX, FLT_MAX, [&](auto a, auto) { return hn::Atan(tag, a); });
+    case kSinh: return within(-88, 88, [&](auto a, auto) { return hn::Sinh(tag, a); });
+    case kLog1p: return within(-1, FLT_MAX, [&](auto a, auto) { return hn::Log1p(tag, a); });
+    case kLog2: return within(FLT_MIN, FLT_MAX, [&](auto a, auto) { return hn::Log2(tag, a); });
+    case kLog10: return within(FLT_MIN, FLT_MAX, [&](auto a, auto) { return hn::Log10(tag, a); });
+    case kExpm1: return within(-FLT_MAX, 88, [&](auto a, auto) { return hn::Expm1(tag, a); });
+    case kBiasGeluTanh: return within(-FLT_MAX, FLT_MAX, gelu_of_sum);
+    default: return false;
+  }
+  // clang-format on
 }
 
 template <class Real>
 HWY_NOINLINE void apply_block(MapFunction function, const Operands<Real>& operands, Real* results,
                               std::int64_t count) {
+  if constexpr (std::is_same_v<Real, float>) {
+    if (apply_in_vectors(function, operands, results, count)) return;
+  }
   constexpr auto kFunctions = static_cast<std::size_t>(MapFunction::kCount);
   vectorized([&] {
     [&]<std::size_t... kEach>(std::index_sequence<kEach...>) {

@@ -1,9 +1,12 @@
+#include <utility>
+
 #include "layers/cpu/kernels/kernels.h"
 #include "layers/kernels/portable.h"
 #include "layers/storage.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "layers/cpu/kernels/reduction.cpp"
+#include <hwy/contrib/math/math-inl.h>
 #include <hwy/foreach_target.h>
 
 #include "layers/cpu/kernels/loops-inl.h"
@@ -30,28 +33,30 @@ class Reducer {
   // One output, whose inputs lie in dense runs.
   void reduce_runs(std::int64_t output) const {
     Lanes lanes = fresh_lanes();
+    const Lanes pivots = pivots_from(output, 0, kLanes);
     for (std::int64_t done = 0; done < count_; done += run_) {
       const T* run = input_ + job_.kept.source_of(output) + job_.reduced.source_of(done);
-      for (std::int64_t i = 0; i < run_; i += kLanes) include(run + i, run_ - i, lanes);
+      for (std::int64_t i = 0; i < run_; i += kLanes) include(run + i, run_ - i, pivots, lanes);
     }
     for (std::int64_t half = kLanes / 2; half > 0; half /= 2) {
       for (std::int64_t i = 0; i < half; ++i) {
         lanes[i] = reduce_step(kFunction, lanes[i], lanes[i + half]);
       }
     }
-    output_[output] = static_cast<T>(lanes[0] * factor_);
+    output_[output] = finished(lanes[0], pivots[0]);
   }
 
   // Outputs whose inputs lie side by side.
   void reduce_columns(std::int64_t first, std::int64_t columns) const {
     const std::int64_t step = job_.reduced.strides[job_.reduced.rank - 1];
     Lanes lanes = fresh_lanes();
+    const Lanes pivots = pivots_from(first, 1, columns);
     for (std::int64_t done = 0; done < count_; done += run_) {
       const T* run = input_ + job_.kept.source_of(first) + job_.reduced.source_of(done);
-      for (std::int64_t i = 0; i < run_; ++i) include(run + (i * step), columns, lanes);
+      for (std::int64_t i = 0; i < run_; ++i) include(run + (i * step), columns, pivots, lanes);
     }
     for (std::int64_t i = 0; i < columns; ++i) {
-      output_[first + i] = static_cast<T>(lanes[i] * factor_);
+      output_[first + i] = finished(lanes[i], pivots[i]);
     }
   }
 
@@ -64,12 +69,39 @@ class Reducer {
     return lanes;
   }
 
-  static void include(const T* values, std::int64_t most, Lanes& lanes) {
-    const std::int64_t count = std::min(most, kLanes);
-#pragma omp simd
-    for (std::int64_t i = 0; i < count; ++i) {
-      lanes[i] = reduce_step(kFunction, lanes[i], static_cast<Real>(values[i]));
+  // A pass before this one has left the largest inputs in the output.
+  Lanes pivots_from(std::int64_t first, std::int64_t step, std::int64_t count) const {
+    Lanes pivots{};
+    for (std::int64_t i = 0; kFunction == ReduceFunction::kLogSumExp && i < count; ++i) {
+      pivots[i] = static_cast<Real>(output_[first + (i * step)]);
     }
+    return pivots;
+  }
+
+  static void include(const T* values, std::int64_t most, const Lanes& pivots, Lanes& lanes) {
+    const std::int64_t count = std::min(most, kLanes);
+    if constexpr (kFunction == ReduceFunction::kLogSumExp && std::is_same_v<Real, float>) {
+      Lanes terms{};
+      for (std::int64_t i = 0; i < count; ++i) {
+        const auto value = static_cast<Real>(values[i]);
+        terms[i] = value == pivots[i] ? 0 : value - pivots[i];
+      }
+      const hn::ScalableTag<Real> tag;
+      for (std::size_t i = 0; std::cmp_less(i, count); i += hn::Lanes(tag)) {
+        hn::StoreU(hn::Exp(tag, hn::LoadU(tag, &terms[i])), tag, &terms[i]);
+      }
+      for (std::int64_t i = 0; i < count; ++i) lanes[i] += terms[i];
+    } else {
+#pragma omp simd
+      for (std::int64_t i = 0; i < count; ++i) {
+        const Real term = reduce_term(kFunction, static_cast<Real>(values[i]), pivots[i]);
+        lanes[i] = reduce_step(kFunction, lanes[i], term);
+      }
+    }
+  }
+
+  T finished(Real total, Real pivot) const {
+    return static_cast<T>(reduce_finish(job_.function, total * factor_, pivot));
   }
 
   const Reduction& job_;
@@ -99,9 +131,22 @@ void reduce(const Reduction& job, const Binding& binding) {
 
 void run_reduction(const Reduction& job, const Binding& binding) {
   using enum ReduceFunction;
-  visit_real_storage(job.dtype, [&]<class T>(T /*type*/) {
-    if (job.function == kMax) return reduce<kMax, T>(job, binding);
-    (job.function == kMin ? reduce<kMin, T> : reduce<kSum, T>)(job, binding);
+  const ReduceFunction function = job.function;
+  visit_storage(job.dtype, [&]<class T>(T /*type*/) {
+    if (function == kMin) return reduce<kMin, T>(job, binding);
+    if (function == kMax) return reduce<kMax, T>(job, binding);
+    if constexpr (sizeof(T) > 1) {
+      if (function == kProduct) return reduce<kProduct, T>(job, binding);
+      if (function == kL1) return reduce<kL1, T>(job, binding);
+      if constexpr (!std::is_integral_v<T>) {
+        if (function == kL2 || function == kSumSquare) return reduce<kL2, T>(job, binding);
+        if (function == kLogSumExp) {
+          reduce<kMax, T>({job.dtype, kMax, job.kept, job.reduced}, binding);
+          return reduce<kLogSumExp, T>(job, binding);
+        }
+      }
+      reduce<kSum, T>(job, binding);
+    }
   });
 }
 

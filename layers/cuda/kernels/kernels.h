@@ -57,6 +57,7 @@ struct LineNormalization {
   std::int64_t lines_of_a_group = 1;  // neighbours that share their statistic
   AffineStep affine = AffineStep::kNone;
   std::int64_t channels = 1;
+  bool is_logarithm = false;  // of a softmax
 };
 
 std::int64_t workspace_bytes_of(const LineNormalization& job);
@@ -103,8 +104,18 @@ class CudaKernels final : public GeneralKernels {
   void launch(const IndexSelect& job, const Binding& binding) const override;
   void launch(const Resample& job, const Binding& binding) const override;
   void launch(const Suppression& job, const Binding& binding) const override;
+  void launch(const Selection& job, const Binding& binding) const override;
+  void launch(const IndexedCopy& job, const Binding& binding) const override;
+  void launch(const Scattering& job, const Binding& binding) const override;
+  void launch(const Ranking& job, const Binding& binding) const override;
+  void launch(const Scan& job, const Binding& binding) const override;
+  void launch(const Compaction& job, const Binding& binding) const override;
+  void launch(const TriangleCopy& job, const Binding& binding) const override;
+  void launch(const Sequence& job, const Binding& binding) const override;
 
   std::int64_t workspace_bytes(const AxisNorm& job) const override;
+  std::int64_t workspace_bytes(const Ranking& job) const override;
+  std::int64_t workspace_bytes(const Selection& job) const override;
 
  private:
   cudaStream_t stream_;

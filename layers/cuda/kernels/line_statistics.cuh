@@ -83,14 +83,19 @@ class LineStatistics {
 template <class Real, bool kIsSoftmax>
 struct Normalizer {
   __device__ Coefficients<Real> coefficients(const Sums<Real>& sums, Real pivot) const {
-    if constexpr (kIsSoftmax) return {sums.first, 1 / sums.second, 0};
+    if constexpr (kIsSoftmax) {
+      return {sums.first, 1 / sums.second, is_logarithm ? -std::log(sums.second) : 0};
+    }
     const Real mean = subtracts_mean ? sums.first * share : 0;
     const Real square = (sums.second * share) - (mean * mean);
     return {pivot + mean, reciprocal_root((square < 0 ? 0 : square) + epsilon), 0};
   }
 
-  __device__ static Real apply(const Coefficients<Real>& line, Real value) {
-    if constexpr (kIsSoftmax) return exponential(value - line.centre) * line.factor;
+  __device__ Real apply(const Coefficients<Real>& line, Real value) const {
+    if constexpr (kIsSoftmax) {
+      const Real below = value - line.centre;
+      return is_logarithm ? below + line.shift : exponential(below) * line.factor;
+    }
     return ((value - line.centre) * line.factor) + line.shift;
   }
 
@@ -98,7 +103,8 @@ struct Normalizer {
   __device__ Real shift_at(std::int64_t index) const { return shift == nullptr ? 0 : shift[index]; }
 
   bool subtracts_mean;
-  Real share;  // of each element in the statistic
+  bool is_logarithm;  // of a softmax
+  Real share;         // of each element in the statistic
   Real epsilon;
   AffineStep affine;
   const Real* scale;

@@ -12,12 +12,11 @@ struct MapArguments {
   T* output;
 };
 
-// How many of the functions have a form in that type.
+// From this one on, the functions are rare, or have no form in that type.
 template <class T>
 constexpr int count_functions() {
   if (sizeof(T) == 1) return static_cast<int>(kLastWith8BitForm) + 1;
-  if (std::is_integral_v<T>) return static_cast<int>(kLastWithIndexForm) + 1;
-  return static_cast<int>(MapFunction::kCount);
+  return static_cast<int>(std::is_integral_v<T> ? kFirstRareWithIndexForm : kFirstRareReal);
 }
 
 template <class T>
@@ -29,7 +28,8 @@ __device__ Pack<T, kCount> apply_to_lanes(const MapArguments<T>& map,
                                           const Pack<T, kCount> (&operands)[3]) {
   constexpr auto kFunction = static_cast<MapFunction>(kTried);
   if constexpr (kTried + 1 < kFunctions<T>) {
-    if (map.function != kFunction) return apply_to_lanes<kCount, kTried + 1>(map, operands);
+    if (is_rare(kFunction) || map.function != kFunction)
+      return apply_to_lanes<kCount, kTried + 1>(map, operands);
   }
   Pack<T, kCount> results{};
 #pragma unroll  // or the 16 lanes of an 8-bit type end up in local memory
@@ -39,7 +39,7 @@ __device__ Pack<T, kCount> apply_to_lanes(const MapArguments<T>& map,
       return is_scalar ? map.scalars[which - 1]
                        : static_cast<Accumulator<T>>(operands[which].lanes[i]);
     };
-    results.lanes[i] = narrow<T>(apply(kFunction, value(0), value(1), value(2)));
+    results.lanes[i] = narrow<T>(apply_common(kFunction, value(0), value(1), value(2)));
   }
   return results;
 }
@@ -65,6 +65,17 @@ __global__ void broadcast_map(const __grid_constant__ MapArguments<T> map) {
   });
 }
 
+template <class T>
+__global__ void rare_map(const __grid_constant__ MapArguments<T> map) {
+  for_each_item(map.elements, [&](std::int64_t item) {
+    const auto value = [&](int which) {
+      if (which > 0 && !map.operands[which].has_data()) return map.scalars[which - 1];
+      return static_cast<Accumulator<T>>(map.operands[which].template read<1>(item).lanes[0]);
+    };
+    map.output[item] = narrow<T>(apply_rare(map.function, value(0), value(1), value(2)));
+  });
+}
+
 }  // namespace
 
 void CudaKernels::launch(const Map& job, const Binding& binding) const {
@@ -77,6 +88,9 @@ void CudaKernels::launch(const Map& job, const Binding& binding) const {
                         .output = static_cast<T*>(binding.outputs[0])};
     for (int i = 0; i < job.operand_count; ++i) {
       map.operands[i] = {binding.inputs[i], job.operands[i]};
+    }
+    if constexpr (sizeof(T) > 1) {
+      if (is_rare(job.function)) return launch_over(job.elements, rare_map<T>, stream_, map);
     }
     const bool in_packs = std::ranges::all_of(map.operands, &PackReader<T>::reads_whole_packs);
     launch_over(in_packs ? divide_rounding_up(job.elements, kLanes<T>) : job.elements,

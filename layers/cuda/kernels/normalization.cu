@@ -282,6 +282,7 @@ void launch_stages(const LineNormalization& job, const Binding& binding, cudaStr
   const bool is_mean = job.statistic != LineStatistic::kSumOfSquares;
   const Normalizer<Real, kIsSoftmax> rule{
       .subtracts_mean = job.statistic == LineStatistic::kVariance,
+      .is_logarithm = job.is_logarithm,
       .share = is_mean ? 1 / static_cast<Real>(job.length * job.lines_of_a_group) : 1,
       .epsilon = static_cast<Real>(job.epsilon),
       .affine = job.affine,
@@ -325,7 +326,8 @@ LineNormalization normalization_of(const AxisNorm& job) {
           .epsilon = job.epsilon,
           .outer = job.outer,
           .length = job.length,
-          .inner = job.inner};
+          .inner = job.inner,
+          .is_logarithm = job.is_logarithm};
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <type_traits>
 
 #include "layers/cuda/check.h"
 #include "layers/cuda/kernels/pack.cuh"
@@ -70,6 +71,13 @@ __device__ Real from_other_lane(Real value, int lane_bit) {
 // Adds 1 atomically, and gives the value before.
 __device__ inline std::uint64_t take_next(std::uint64_t* counter) {
   return atomicAdd(reinterpret_cast<unsigned long long*>(counter), 1ULL);
+}
+
+// Stores `desired` if the word holds `expected`, and gives what it held.
+template <class Word>
+__device__ Word compare_and_swap(Word* word, Word expected, Word desired) {
+  using Own = std::conditional_t<sizeof(Word) == 8, unsigned long long, Word>;
+  return atomicCAS(reinterpret_cast<Own*>(word), Own{expected}, Own{desired});
 }
 
 __device__ inline std::uint64_t device_nanoseconds() {

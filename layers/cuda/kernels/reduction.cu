@@ -14,6 +14,7 @@ struct Results {
   Out* output;
   Real factor;     // of each output
   Real* partials;  // if lines have several parts: part p of line i goes to p * lines + i
+  bool has_terms;  // the inputs are the terms already, or their partial results
 };
 
 template <class In, class Out, Walk kWalk>
@@ -27,22 +28,40 @@ __global__ void __launch_bounds__(kBlockThreads)
   for_each_seat(lines.teams, [&](const Seat& seat) {
     Pack<Real, kLines> sums{};
     for (Real& sum : sums.lanes) sum = reduce_identity<Real>(function);
-    for_each_pack<kWalk>(input, lines, seat, [&](const auto& pack, const PackPlace& place) {
+    const std::int64_t line = seat.piece * kLines;
+    // A launch before this one has left the largest inputs in the output.
+    const auto pivot = [&](int which) {
+      const bool has_one = function == ReduceFunction::kLogSumExp;
+      return has_one ? static_cast<Real>(results.output[line + which]) : 0;
+    };
+    const auto include_all = [&](const auto& term_of) {
+      for_each_pack<kWalk>(input, lines, seat, [&](const auto& pack, const PackPlace& place) {
 #pragma unroll
-      for (int lane = 0; lane < kPackLanes<In, kWalk>; ++lane) {
-        Real& sum = sums.lanes[lane % kLines];
-        if (place.holds(lane)) sum = combine(sum, static_cast<Real>(pack.lanes[lane]));
-      }
-    });
+        for (int lane = 0; lane < kPackLanes<In, kWalk>; ++lane) {
+          Real& sum = sums.lanes[lane % kLines];
+          if (!place.holds(lane)) continue;
+          sum = combine(sum, term_of(static_cast<Real>(pack.lanes[lane]), lane % kLines));
+        }
+      });
+    };
+    if (sizeof(In) == 1 || results.has_terms) {
+      include_all([](Real value, int /*which*/) { return value; });
+    } else {
+      include_all(
+          [&](Real value, int which) { return reduce_term(function, value, pivot(which)); });
+    }
     across_team(sums.lanes, lines.teams.size(), lines.teams.spacing(), combine);
     if (!seat.has_piece || seat.member != 0) return;
-    const std::int64_t line = seat.piece * kLines;
     if (lines.teams.parts > 1) {
       return store(sums, results.partials + (seat.part * lines.count) + line);
     }
     Pack<Out, kLines> pack{};
 #pragma unroll
-    for (int i = 0; i < kLines; ++i) pack.lanes[i] = narrow<Out>(sums.lanes[i] * results.factor);
+    for (int i = 0; i < kLines; ++i) {
+      const Real total = sums.lanes[i] * results.factor;
+      pack.lanes[i] =
+          narrow<Out>(sizeof(Out) == 1 ? total : reduce_finish(function, total, pivot(i)));
+    }
     store(pack, results.output + line);
   });
 }
@@ -59,14 +78,18 @@ void launch_pass(const In* input, const Results<Out, Accumulator<In>>& results,
 }  // namespace
 
 void CudaKernels::launch(const Reduction& job, const Binding& binding) const {
+  if (job.function == ReduceFunction::kLogSumExp) {
+    launch(Reduction{job.dtype, ReduceFunction::kMax, job.kept, job.reduced}, binding);
+  }
   const std::int64_t outputs = job.kept.elements();
   const auto count = static_cast<double>(job.reduced.elements());
-  visit_element_type(job.dtype, [&]<class T>(T /*type*/) {
+  visit_any_type(job.dtype, [&]<class T>(T /*type*/) {
     using Real = Accumulator<T>;
-    const Results<T, Real> results{
+    Results<T, Real> results{
         .output = static_cast<T*>(binding.outputs[0]),
         .factor = static_cast<Real>(job.function == ReduceFunction::kMean ? 1 / count : 1),
-        .partials = static_cast<Real*>(binding.workspace)};
+        .partials = static_cast<Real*>(binding.workspace),
+        .has_terms = job.function <= ReduceFunction::kProduct};
     // Only up to 256 blocks are split, whose 32,768 lines at most leave room for two parts.
     const std::int64_t most_parts =
         Reduction::kWorkspaceBytes / std::int64_t{sizeof(Real)} / outputs;
@@ -76,6 +99,7 @@ void CudaKernels::launch(const Reduction& job, const Binding& binding) const {
     const Lines parts =
         Lines::of<Real>(strided_copy_of(job.dtype, {outputs}, {1}),
                         strided_copy_of(job.dtype, {lines.teams.parts}, {outputs}), 1);
+    results.has_terms = true;
     launch_pass<Real>(results.partials, results, job.function, parts, stream_);
   });
 }

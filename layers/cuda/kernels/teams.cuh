@@ -112,4 +112,37 @@ __device__ void across_team(Real (&values)[kCount], int size, int spacing, const
   }
 }
 
+template <class Real>
+struct Prefix {
+  Real before;  // the combination of the earlier members' values
+  Real total;
+};
+
+// The whole block must call it.
+template <class Real>
+__device__ Prefix<Real> scan_team(Real value, Real identity, int size, int spacing,
+                                  const auto& combine) {
+  const int span = size * spacing;
+  const int thread = static_cast<int>(threadIdx.x);
+  Prefix<Real> prefix{identity, value};
+  for (int bit = spacing; bit < span && bit < kWarp; bit *= 2) {
+    const Real other = from_other_lane(prefix.total, bit);
+    if ((thread & bit) != 0) prefix.before = combine(other, prefix.before);
+    prefix.total = combine(prefix.total, other);
+  }
+  if (size == 1 || span <= kWarp) return prefix;
+  Real* area = exchange_area<Real, 1>();
+  const int step = spacing > kWarp ? spacing : kWarp;
+  const int first = (thread & ~(span - 1)) | (thread & (step - 1));
+  __syncthreads();
+  area[thread] = prefix.total;
+  __syncthreads();
+  prefix.total = identity;
+  for (int other = first; other < first + span; other += step) {
+    if (other == thread) prefix.before = combine(prefix.total, prefix.before);
+    prefix.total = combine(prefix.total, area[other]);
+  }
+  return prefix;
+}
+
 }  // namespace layer_bench::cuda

@@ -55,7 +55,7 @@ extern "C" cudnnStatus_t cudnnSoftmaxForward(cudnnHandle_t handle,
                                  : *static_cast<const float*>(value);
   };
   const auto [n, c, h, w] = image.sizes;
-  require(algorithm == CUDNN_SOFTMAX_ACCURATE && scale(alpha) == 1 && scale(beta) == 0 &&
+  require(algorithm != CUDNN_SOFTMAX_FAST && scale(alpha) == 1 && scale(beta) == 0 &&
               image.strides == std::array{c * h * w, h * w, w, 1},
           "the double knows no other softmax");
   const std::size_t of_image = image.strides[0];
@@ -66,6 +66,9 @@ extern "C" cudnnStatus_t cudnnSoftmaxForward(cudnnHandle_t handle,
     std::vector<double> values(elements);
     decode(dtype, static_cast<const std::byte*>(x), values);
     softmax(values, of_image / inner, inner);
+    if (algorithm == CUDNN_SOFTMAX_LOG) {
+      for (double& value : values) value = std::log(value);
+    }
     encode(dtype, values, static_cast<std::byte*>(y));
   });
   return CUDNN_STATUS_SUCCESS;

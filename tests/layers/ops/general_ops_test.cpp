@@ -103,8 +103,8 @@ TEST(Nms, GetsTheStatedShareOfValidBoxesAndManyThatOverlap) {
   int valid = 0;
   for (int box = 0; box < 50000; ++box) valid += inputs.at(0, (6 * box) + 1) > 0.01 ? 1 : 0;
   EXPECT_NEAR(valid, 1000, 100);
-  const auto kept = std::ranges::count_if(nms->key_elements(inputs), [](const auto& element) {
-    return element.first % 6 == 1 && element.second > 0;
+  const auto kept = std::ranges::count_if(nms->references(inputs, 0, {}), [](const auto& element) {
+    return element.first % 6 == 1 && element.second.value > 0;
   });
   EXPECT_GT(kept, 40);
   EXPECT_LT(kept, 300) << "of the best 400";

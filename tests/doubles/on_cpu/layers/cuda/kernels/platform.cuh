@@ -123,6 +123,12 @@ Real from_other_lane(Real value, int lane_bit) {
 
 inline std::uint64_t take_next(std::uint64_t* counter) { return std::atomic_ref(*counter)++; }
 
+template <class Word>
+Word compare_and_swap(Word* word, Word expected, Word desired) {
+  std::atomic_ref(*word).compare_exchange_strong(expected, desired);
+  return expected;
+}
+
 template <class Real>
 Real power_of_two(Real exponent) {
   return std::exp2(exponent);

@@ -1,0 +1,128 @@
+#include <functional>
+#include <vector>
+
+#include "layers/cpu/kernels/kernels.h"
+#include "layers/kernels/portable.h"
+#include "layers/storage.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "layers/cpu/kernels/ranking.cpp"
+#include <hwy/foreach_target.h>
+
+#include "layers/cpu/kernels/loops-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace layer_bench::cpu::HWY_NAMESPACE {
+namespace {
+
+// Puts the first `count` in order. A heap rejects most keys with one comparison, and so is the
+// quickest way to find a few.
+template <class Key>
+HWY_NOINLINE void order_keys(std::vector<Key>& keys, std::int64_t count) {
+  constexpr std::int64_t kFew = 64;
+  const auto end = keys.begin() + count;
+  if (count * kFew <= std::ssize(keys)) {
+    return std::partial_sort(keys.begin(), end, keys.end(), std::greater());
+  }
+  std::nth_element(keys.begin(), end, keys.end(), std::greater());
+  std::sort(keys.begin(), end, std::greater());
+}
+
+template <class T>
+void rank_lines(const Ranking& job, const Binding& binding, std::int64_t begin, std::int64_t end) {
+  const auto [outer, length, inner] = job.lines;
+  std::vector<RankKey<T>> keys(job.count > 1 ? length : 1);
+  for (std::int64_t line = begin; line < end; ++line) {
+    const T* input = static_cast<const T*>(binding.inputs[0]) + start_of(job.lines, line, length);
+    if (job.count > 1) {
+      for (std::int64_t i = 0; i < length; ++i) keys[i] = key_of(job, input[i * inner], i);
+      order_keys(keys, job.count);
+    } else {
+      RankKey<T> best = 0;
+      for (std::int64_t i = 0; i < length; ++i) {
+        best = std::max(best, key_of(job, input[i * inner], i));
+      }
+      keys[0] = best;
+    }
+    for (std::int64_t i = 0; i < job.count; ++i) {
+      const std::int64_t place = place_of(job, keys[i]);
+      const std::int64_t offset = start_of(job.lines, line, job.count) + (i * inner);
+      if (job.gives_values) static_cast<T*>(binding.outputs[0])[offset] = input[place * inner];
+      static_cast<std::int64_t*>(binding.outputs.back())[offset] = place;
+    }
+  }
+}
+
+void run_ranking(const Ranking& job, const Binding& binding) {
+  const std::int64_t lines = job.lines.outer * job.lines.inner;
+  visit_storage(job.dtype, [&]<class T>(T /*type*/) {
+    in_parallel(
+        lines, lines * job.lines.length * std::int64_t{sizeof(RankKey<T>)},
+        [&](std::int64_t begin, std::int64_t end) { rank_lines<T>(job, binding, begin, end); });
+  });
+}
+
+// The boxes that a line keeps, the best first.
+template <class T, class Real = RealFor<T>>
+std::vector<std::int64_t> select_in_line(const Selection& job, const Binding& binding,
+                                         std::int64_t line) {
+  const Ranking best_first;
+  const T* scores = static_cast<const T*>(binding.inputs[1]) + (line * job.boxes);
+  std::vector<RankKey<T>> keys;
+  for (std::int64_t box = 0; box < job.boxes; ++box) {
+    if (static_cast<Real>(scores[box]) > job.threshold) {
+      keys.push_back(key_of(best_first, scores[box], box));
+    }
+  }
+  order_keys(keys, std::ssize(keys));
+  std::vector<std::int64_t> kept;
+  std::vector<Rectangle> places;
+  for (const RankKey<T> key : keys) {
+    const std::int64_t box = place_of(best_first, key);
+    const auto own = Rectangle::of<Real>(job, static_cast<const T*>(binding.inputs[0]), line, box);
+    const auto hides_it = [&](const Rectangle& better) {
+      return own.overlaps(better, job.overlap);
+    };
+    if (std::ranges::any_of(places, hides_it)) continue;
+    kept.push_back(box);
+    places.push_back(own);
+    if (std::ssize(kept) == job.top_k) break;
+  }
+  return kept;
+}
+
+void run_selection(const Selection& job, const Binding& binding) {
+  std::vector<std::vector<std::int64_t>> kept(job.lines);
+  visit_real_storage(job.dtype, [&]<class T>(T /*type*/) {
+    for_each_in_parallel(
+        job.lines, job.lines * job.boxes * std::int64_t{sizeof(T)},
+        [&](std::int64_t line) { kept[line] = select_in_line<T>(job, binding, line); });
+  });
+  auto* row = static_cast<std::int64_t*>(binding.outputs[0]);
+  std::int64_t* const end = row + (3 * job.rows);
+  for (std::int64_t line = 0; line < job.lines; ++line) {
+    for (const std::int64_t box : kept[line]) {
+      if (row == end) return;
+      row = std::ranges::copy(std::array{line / job.classes, line % job.classes, box}, row).out;
+    }
+  }
+  std::fill(row, end, 0);
+}
+
+}  // namespace
+}  // namespace layer_bench::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace layer_bench::cpu {
+
+void CpuKernels::launch(const Ranking& job, const Binding& binding) const {
+  HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(run_ranking)(job, binding);
+}
+
+void CpuKernels::launch(const Selection& job, const Binding& binding) const {
+  HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(run_selection)(job, binding);
+}
+
+}  // namespace layer_bench::cpu
+#endif
