@@ -53,16 +53,15 @@ std::map<std::string, Record> plan_distinct(std::span<const Layer> layers, Layou
 
 // Absent if the GPU's peak in the dtype is unknown.
 Record roofline_fields(const Op& op, const PluginSet& roofline) {
-  if (op.is_view() || !op.why_missing().empty()) return {};
+  if (op.is_view() || !op.has_known_cost()) return {};
   const Counters counters = with_derived(roofline.collect(op, {}), op.cost(), 0).layer;
   if (!counters.contains(metrics::kMemoryBound.name)) return {};
   return {{"memory_bound", counters.at(metrics::kMemoryBound.name).value != 0 ? 1 : 0},
           {"floor_time", counters.at(metrics::kFloorSeconds.name).value}};
 }
 
-// `rows` are the layers'.
-Record totals_of(const Variant& variant, std::span<const Layer> layers,
-                 const std::vector<Record>& rows) {
+// The table's rows are the layers'.
+void add_totals(const Variant& variant, std::span<const Layer> layers, Table& table) {
   std::int64_t flops = 0;
   std::int64_t bytes = 0;
   bool knows_floor = true;
@@ -71,19 +70,19 @@ Record totals_of(const Variant& variant, std::span<const Layer> layers,
     const Cost cost = layers[i].op->cost();
     flops = checked_add(flops, checked_multiply(layers[i].calls, cost.flops));
     bytes = checked_add(bytes, checked_multiply(layers[i].calls, cost.bytes()));
-    const std::optional<double> floor = value_of(rows[i], "floor_time").as_number();
+    const std::optional<double> floor = value_of(table.rows[i], "floor_time").as_number();
     knows_floor &= floor || cost.bytes() == 0;
-    floors[layers[i].name] =
-        LayerTime::of(layers[i].op->why_missing().empty() ? Outcome::kMeasured : Outcome::kSkipped,
-                      floor.value_or(0));
+    floors[layers[i].name] = LayerTime::of(
+        layers[i].op->has_known_cost() ? Outcome::kMeasured : Outcome::kSkipped, floor.value_or(0));
   }
   const Total total = total_of(variant, [&](const Member& member) { return floors[member.layer]; });
-  return {{"flops", flops},
-          {"bytes", bytes},
-          {"floor_time", knows_floor ? total.seconds : Value()},
-          {"left_out", total.left_out},
-          {"coverage", total.coverage},
-          {"lacks", total.lacks.empty() ? Value() : total.lacks}};
+  add_remarks(variant, total, table);
+  table.totals = {{"flops", flops},
+                  {"bytes", bytes},
+                  {"floor_time", knows_floor ? total.seconds : Value()},
+                  {"left_out", total.left_out},
+                  {"coverage", total.coverage},
+                  {"lacks", total.lacks.empty() ? Value() : total.lacks}};
 }
 
 }  // namespace
@@ -124,7 +123,7 @@ Table plan_table(const LoadedVariant& variant, std::span<const Layer> layers,
     append(row, {{"batch", layer.batch}, {"source", "modelled"}, {"complete", is_complete}});
   }
   const Variant stored = variant.stored(describe_peaks(gpu_peaks(target)), layers);
-  table.totals = totals_of(stored, layers, table.rows);
+  add_totals(stored, layers, table);
   table.heading = part_text(stored.name, {.lacks = field_text(table.totals, "lacks")});
   if (const std::string remark = remark_on_totals(layers); !remark.empty()) {
     table.caption += "\n" + remark;

@@ -2,8 +2,8 @@ file(GLOB ops CONFIGURE_DEPENDS ops/*.cpp)
 
 # Shared, so that the program and the backends' modules agree on the ops' types.
 add_library(layer_bench_layers SHARED
-  device_loader.cpp dtype.cpp fusion.cpp gpu_file.cpp modules.cpp network.cpp planner.cpp shape.cpp
-  spellings.cpp
+  device_loader.cpp dtype.cpp fusion.cpp fusion_patterns.cpp gpu_file.cpp layer_graph.cpp
+  modules.cpp network.cpp planner.cpp shape.cpp spellings.cpp
   kernels/composites.cpp kernels/conv_as_gemm.cpp kernels/general_kernels.cpp kernels/jobs.cpp
   ${ops}
   yaml/axis_order.cpp yaml/document.cpp yaml/expression.cpp yaml/fields.cpp yaml/frameworks.cpp

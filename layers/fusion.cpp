@@ -6,6 +6,7 @@
 #include <optional>
 #include <set>
 
+#include "layers/fusion_patterns.h"
 #include "layers/ops/conv.h"
 #include "layers/ops/dense.h"
 #include "layers/ops/fused.h"
@@ -80,6 +81,9 @@ class Chain {
       layer.from.push_back(*residual_);
     }
     layer.parts = parts_;
+    for (const Layer& part : std::span(parts_).subspan(1)) {
+      if (layer.traced_seconds) *layer.traced_seconds += part.traced_seconds.value_or(0);
+    }
     return layer;
   }
 
@@ -99,7 +103,12 @@ bool is_folded(const Layer& part, const Layer& head) {
                        : adds_learned_value_by_channel(*part.op, weighted);
 }
 
-Network fused(Network network) {
+Network fused(Network network, Fusion how) {
+  if (how == Fusion::kAll) {
+    join_patterns(network);
+  } else if (std::ranges::none_of(network.layers, &Layer::is_marked_fused)) {
+    return network;
+  }
   std::vector<Layer>& layers = network.layers;
   std::map<std::string, std::vector<std::size_t>> readers;
   for (std::size_t i = 0; i < layers.size(); ++i) {
@@ -117,7 +126,8 @@ Network fused(Network network) {
     while (is_head) {
       const std::vector<std::size_t>& next = readers[layers[last].name];
       if (next.size() != 1 || std::ranges::count(network.outputs, layers[last].name) != 0 ||
-          taken.contains(next[0]) || !chain.take(layers[next[0]])) {
+          taken.contains(next[0]) || (how == Fusion::kMarked && !layers[next[0]].is_marked_fused) ||
+          !chain.take(layers[next[0]])) {
         break;
       }
       last = next[0];

@@ -19,11 +19,20 @@ std::string Layer::output_name(std::size_t output) const {
   return op->outputs().size() == 1 ? name : name + "." + std::to_string(output);
 }
 
+std::vector<std::string> Layer::names_of_parts() const {
+  std::vector<std::string> names;
+  for (const Layer& part : parts) {
+    if (part.parts.empty()) names.push_back(part.name);
+    std::ranges::move(part.names_of_parts(), std::back_inserter(names));
+  }
+  return names;
+}
+
 Record describe_layer(const Layer& layer) {
   const Op& op = *layer.op;
   const Cost cost = op.cost();
   const auto if_known = [&](std::int64_t count) {
-    return op.why_missing().empty() ? Value(count) : Value();
+    return op.has_known_cost() ? Value(count) : Value();
   };
   return {{"name", layer.name},
           {"op", op.name()},

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <set>
 #include <span>
 #include <string>
@@ -9,6 +10,7 @@
 
 #include "layers/layout_choice.h"
 #include "layers/ops/pass.h"
+#include "layers/provenance.h"
 
 namespace layer_bench {
 
@@ -21,6 +23,9 @@ struct Layer {
   // Under which later layers read that output.
   std::string output_name(std::size_t output) const;
 
+  // Of the layers that it was fused from, and of their own parts in their place.
+  std::vector<std::string> names_of_parts() const;
+
   std::string name;         // unique in its network, with its blocks' names before it
   std::string source_name;  // what another tool called it, if anything
   std::string module;       // the top-level block that holds it, else its own name
@@ -29,6 +34,9 @@ struct Layer {
   std::int64_t calls = 1;  // how often it counts in totals
   Pass pass = Pass::kForward;
   LayoutChoice layout = LayoutChoice::kAuto;
+  bool is_marked_fused = false;          // its model ran it in one kernel with the layer before
+  std::optional<double> traced_seconds;  // of a call, in the trace that it came from
+  std::optional<TrainingPhase> training_phase;
   // The tensors behind its op's first inputs. An input with no name here is the layer's own.
   std::vector<std::string> from;
   std::shared_ptr<const Op> op;
@@ -43,6 +51,8 @@ struct Network {
   std::vector<Layer> layers;         // producers before consumers
   std::vector<std::string> inputs;   // that change from run to run, unlike constants
   std::vector<std::string> outputs;  // besides the tensors that no layer reads
+  std::optional<Framework> framework;
+  std::vector<std::string> assumed;  // what its file did not say, as in "height = 224"
   Record default_params;
   std::set<std::string> used_params;  // those that something reads, "batch" among them
 };
@@ -53,7 +63,7 @@ Record describe_layer(const Layer& layer);
 // The tensors that come of a decision, such as NMS, and so may change altogether with a rounding.
 std::set<std::string> decided_tensors(const Network& network);
 
-// How many of the layers no backend runs, so that no total includes them.
+// How many of the layers no backend runs.
 std::int64_t count_missing(std::span<const Layer> layers);
 
 }  // namespace layer_bench

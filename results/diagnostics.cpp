@@ -70,6 +70,18 @@ Record diagnostics_of(const Row& row, const Record& context) {
   return diagnostics;
 }
 
+std::string signature_of(const Value& input_shapes, const Value& attributes) {
+  return signature_of(Record{{"shapes", shapes_text(input_shapes)}, {"attributes", attributes}});
+}
+
+std::string signature_of(const Record& diagnostics) {
+  std::string text = field_text(diagnostics, "shapes");
+  for (const auto& [key, value] : value_of(diagnostics, "attributes").fields()) {
+    text += " " + key + ":" + value.text();
+  }
+  return text;
+}
+
 Record typical_diagnostics(std::span<const Record> of_each_row) {
   std::map<std::string, int> votes;
   for (const Record& diagnostics : of_each_row) ++votes[field_text(diagnostics, "engine")];

@@ -19,4 +19,9 @@ Record typical_diagnostics(std::span<const Record> of_each_row);
 // Some programs record text as the name of a counter, "key:text". Empty if the row has none.
 std::string text_in_counter_name(const Row& row, const std::string& key);
 
+// With its op, what tells one layer's work from another's. The first is for a layer that has not
+// run.
+std::string signature_of(const Value& input_shapes, const Value& attributes);
+std::string signature_of(const Record& diagnostics);
+
 }  // namespace layer_bench

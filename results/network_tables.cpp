@@ -1,12 +1,18 @@
 #include "results/network_tables.h"
 
 #include <algorithm>
+#include <map>
 #include <span>
 
 #include "support/groups.h"
 
 namespace layer_bench {
 namespace {
+
+std::int64_t count_unknown(std::span<const Layer> layers) {
+  return std::ranges::count_if(layers,
+                               [](const Layer& layer) { return !layer.op->has_known_cost(); });
+}
 
 Record sum_costs(std::span<const Layer> layers) {
   Cost sum;
@@ -30,7 +36,7 @@ Record sum_costs(std::span<const Layer> layers) {
           {"flops", sum.flops},
           {"bytes", bytes},
           {"thop_gflops", thop_count / 1e9},
-          {"left_out", count_missing(layers)}};
+          {"left_out", count_unknown(layers)}};
 }
 
 Table empty_table(const Network& network, std::vector<std::string> columns) {
@@ -52,10 +58,35 @@ std::string remark_on_totals(std::span<const Layer> layers) {
   if (std::ranges::any_of(layers, [](const Layer& layer) { return layer.calls > 1; })) {
     remarks.emplace_back("The total counts each layer's work as often as its calls.");
   }
-  if (const std::int64_t missing = count_missing(layers); missing > 0) {
-    remarks.push_back("The total leaves out " + counted(missing, "unsupported layer") + ".");
+  const std::int64_t unknown = count_unknown(layers);
+  if (unknown > 0) {
+    remarks.push_back("The total leaves out " + counted(unknown, "unsupported layer") + ".");
+  }
+  if (const std::int64_t known = count_missing(layers) - unknown; known > 0) {
+    remarks.push_back("It counts the cost of " + counted(known, "layer") + " that no kernel runs.");
   }
   return join(remarks, " ");
+}
+
+Total runnable_total(const Variant& variant, std::span<const Layer> layers) {
+  std::map<std::string, LayerTime> times;
+  for (const Layer& layer : layers) {
+    times[layer.name] =
+        LayerTime::of(layer.op->why_missing().empty() ? Outcome::kMeasured : Outcome::kSkipped, 0);
+  }
+  return total_of(variant, [&](const Member& member) { return times[member.layer]; });
+}
+
+void add_remarks(const Variant& variant, const Total& total, Table& table) {
+  List phases;
+  for (const PhaseTotal& phase : total.phases) {
+    phases.emplace_back(Record{{"name", phase.name}, {"coverage", phase.coverage}});
+  }
+  if (!phases.empty()) table.about.emplace_back("phases", phases);
+  if (!variant.assumed.empty()) table.about.emplace_back("assumed", variant.assumed);
+  for (const std::string& remark : remarks_on_total(variant, total, nullptr)) {
+    table.caption += (table.caption.empty() ? "" : "\n") + remark;
+  }
 }
 
 Table layer_table(const Network& network) {
@@ -72,7 +103,7 @@ Table layer_table(const Network& network) {
 Table module_table(const Network& network) {
   Table table = empty_table(
       network, {"module", "type", "params", "macs", "flops", "bytes", "thop_gflops", "left_out"});
-  if (count_missing(network.layers) == 0) {
+  if (count_unknown(network.layers) == 0) {
     table.columns_for_people = {table.columns.begin(), table.columns.end() - 1};
   }
   Groups<std::vector<Layer>> modules;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "layers/provenance.h"
 #include "results/row.h"
 #include "results/settings.h"
 
@@ -19,6 +20,8 @@ struct Member {
   std::optional<double> work;  // its weight in the coverage, in seconds a call: see work_of
   Role role = Role::kSelected;
   Record params;  // that tell a layer's alternatives apart, such as its engines
+  std::optional<TrainingPhase> training_phase;
+  std::string signature;  // of an imported layer, whose name may change: see signature_of
 };
 
 inline EnumWords words_of(Member::Role /*enum*/) {
@@ -42,6 +45,8 @@ struct Variant {
   Record default_params;
   bool adds_up = true;  // false for alternatives: every engine, or another program's benchmarks
   bool lists_all_layers = true;  // an older file may show only those that it measured
+  std::optional<Framework> framework;
+  std::vector<std::string> assumed;  // see Network
   std::vector<Member> layers;
 };
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "support/groups.h"
 #include "support/statistics.h"
@@ -62,12 +63,25 @@ std::string lacks_text(const Variant& variant, const Total& total, Tally& summed
   const bool names_the_sum = is_only_unselected && variant.lists_all_layers && total.layers > 0;
   std::string text = "without " + join(parts, ", and ");
   if (names_the_sum) text = "only " + summed.text() + ", " + text;
-  // Rounded down, so that a part never reads as 100%.
   if (total.coverage) {
-    text += fmt::format("; {:.0f}% of its work", std::min(99.0, std::floor(100 * *total.coverage)));
+    text += "; " + coverage_text(std::min(0.99, *total.coverage)) + " of its work";
   }
   return text;
 }
+
+// The work of some layers, with a time and without.
+struct WorkShares {
+  void add(const Member& member, const LayerTime& time) {
+    const auto calls = static_cast<double>(member.calls);
+    (time.seconds ? summed : missing) += calls * member.work.value_or(0);
+    seconds += calls * time.seconds.value_or(0);
+  }
+  double coverage() const { return missing == 0 ? 1 : summed / (summed + missing); }
+
+  double summed = 0;
+  double missing = 0;
+  double seconds = 0;
+};
 
 }  // namespace
 
@@ -81,16 +95,15 @@ Total total_of(const Variant& variant, const std::function<LayerTime(const Membe
   Total total;
   Tally summed;
   Groups<Tally> missing;  // by reason
-  double summed_work = 0;
-  double missing_work = 0;
+  WorkShares whole;
+  std::map<TrainingPhase, WorkShares> phases;
   bool knows_work = variant.lists_all_layers;
   for (const Member& member : variant.layers) {
     if (member.role == Member::Role::kView) continue;
-    const auto calls = static_cast<double>(member.calls);
     LayerTime time = time_of(member);
-    (time.seconds ? summed_work : missing_work) += calls * member.work.value_or(0);
+    whole.add(member, time);
+    if (member.training_phase) phases[*member.training_phase].add(member, time);
     if (time.seconds) {
-      total.seconds += calls * *time.seconds;
       ++total.layers;
       summed.add(member);
       continue;
@@ -103,8 +116,10 @@ Total total_of(const Variant& variant, const std::function<LayerTime(const Membe
     total.left_out += time.was_tried ? 1 : 0;
     knows_work &= member.work > 0;
   }
-  if (knows_work) {
-    total.coverage = missing_work == 0 ? 1 : summed_work / (summed_work + missing_work);
+  total.seconds = whole.seconds;
+  if (knows_work) total.coverage = whole.coverage();
+  for (const auto& [phase, part] : phases) {
+    total.phases.push_back({name_of(phase), part.seconds, part.coverage()});
   }
   total.lacks = lacks_text(variant, total, summed, missing);
   return total;
@@ -112,6 +127,25 @@ Total total_of(const Variant& variant, const std::function<LayerTime(const Membe
 
 std::string part_text(const std::string& variant, const Total& total) {
   return total.lacks.empty() ? "" : "The total of " + variant + " is a part: " + total.lacks + ".";
+}
+
+std::string coverage_text(double coverage) {
+  constexpr double kRoundingError = 1e-9;
+  return fmt::format("{:.0f}%", std::floor((100 * coverage) + kRoundingError));
+}
+
+std::vector<std::string> remarks_on_total(const Variant& variant, const Total& total,
+                                          const std::function<std::string(double)>& time_text) {
+  std::vector<std::string> phases;
+  for (const auto& [name, seconds, coverage] : total.phases) {
+    phases.push_back(fmt::format("{} {}({} of its work)", name,
+                                 time_text ? time_text(seconds) + " " : "",
+                                 coverage_text(coverage)));
+  }
+  std::vector<std::string> remarks;
+  if (!phases.empty()) remarks.push_back("Its phases are " + join(phases, ", ") + ".");
+  if (!variant.assumed.empty()) remarks.push_back("Assumed: " + join(variant.assumed, "; ") + ".");
+  return remarks;
 }
 
 std::string selection_text(const Variant& variant) {

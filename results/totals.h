@@ -17,6 +17,13 @@ struct LayerTime {
   bool was_tried = false;  // it was skipped, or failed
 };
 
+// The same as a Total, over one phase of a training step.
+struct PhaseTotal {
+  std::string name;
+  double seconds = 0;
+  double coverage = 1;
+};
+
 // The sum over a variant's layers, each as often as its calls, and what that sum covers. Every
 // command gets its totals from total_of, with the times that it has: the rows' medians, a
 // comparison's estimates, or a plan's floors.
@@ -31,6 +38,7 @@ struct Total {
   std::optional<double> coverage;
   // "without 2 LSTM layers that cannot run, so 12% of its work"; empty if it has every layer.
   std::string lacks;
+  std::vector<PhaseTotal> phases;  // empty unless it trains
 };
 
 Total total_of(const Variant& variant, const std::function<LayerTime(const Member&)>& time_of);
@@ -39,7 +47,15 @@ Total total_of(const Variant& variant, const std::function<LayerTime(const Membe
 // lacking.
 std::string part_text(const std::string& variant, const Total& total);
 
-// The same before anything is measured, for a variant of which only some layers are selected.
+// "94%". It is rounded down, so that a part never reads as 100%.
+std::string coverage_text(double coverage);
+
+// The lines that go with a total: its phases, and what was assumed. `time_text` writes a time,
+// or is null if nothing was timed.
+std::vector<std::string> remarks_on_total(const Variant& variant, const Total& total,
+                                          const std::function<std::string(double)>& time_text);
+
+// A `part_text` before anything is measured, for a variant of which only some layers are selected.
 std::string selection_text(const Variant& variant);
 
 // A layer's floor on the roofline of those `peaks`, which are as a run's context holds them. Where

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "analysis/advice/contender.h"
+#include "analysis/advice/framework_terms.h"
 #include "analysis/advice/padded_channels.h"
 #include "benchmarks/measure/engine_trials.h"
 #include "benchmarks/measure/output_check.h"
@@ -106,7 +107,8 @@ class Advisor {
     if (!given_.settings.fuse) {
       try_best_of({{"fuse", "fuse", true,
                     "Fuse each conv and dense layer with the bias, batch norm, activation and "
-                    "residual add that follow it."}});
+                    "residual add that follow it, and make one kernel of each activation, norm and "
+                    "attention that is in pieces."}});
     }
     std::vector<Change> layouts;
     for (const std::string layout : {"nchw", "nhwc", "auto"}) {
@@ -208,6 +210,8 @@ class Advisor {
       }
       const double error = next->error_against(right_);
       advice = {change.kind, change.text, {}, saving, error, false, command_for(variant)};
+      advice->text += in_terms_of(given_.network->framework, change.kind,
+                                  change.value == true ? "" : change.value.text());
       if (loses_digits) {
         advice->text += fmt::format(" The outputs move by {:.2g} of their size.", error);
       }
@@ -290,11 +294,15 @@ class Advisor {
       const Saving saving = race.settle(choices.size(), part++, share);
       if (!saving.is_real) continue;
       const bool is_gemm = choice.engine.starts_with(kAsGemm);
+      const bool has_a_switch = is_gemm || choice.engine.starts_with("cudnn");
       list_.advice.push_back(
           {.kind = is_gemm ? "gemm" : "engine",
-           .text = fmt::format("Run {} {} {}, in place of {}.", layers_text(choice.layers),
-                               is_gemm ? "as a matrix product, on" : "on", choice.engine,
-                               choice.favourite),
+           .text =
+               fmt::format("Run {} {} {}, in place of {}.", layers_text(choice.layers),
+                           is_gemm ? "as a matrix product, on" : "on", choice.engine,
+                           choice.favourite) +
+               (has_a_switch ? in_terms_of(given_.network->framework, is_gemm ? "gemm" : "engine")
+                             : ""),
            .layers = choice.layers,
            .saving = saving,
            .is_applied = true,

@@ -7,6 +7,7 @@
 #include <set>
 #include <span>
 
+#include "analysis/advice/framework_terms.h"
 #include "support/groups.h"
 #include "support/text.h"
 
@@ -282,6 +283,8 @@ std::vector<Record> counter_findings(const Section& section, const TextbookCosts
   }
   const Examiner examiner(section, costs);
   const double total = examiner.total_seconds();
+  std::optional<Framework> framework = Framework::kPyTorch;  // whose tables have the operators
+  if (section.variant != nullptr) framework = section.variant->framework;
   std::vector<Record> rows;
   for (Finding& finding : examiner.findings()) {
     std::ranges::stable_sort(finding.items, std::greater(), &Item::seconds);
@@ -294,7 +297,8 @@ std::vector<Record> counter_findings(const Section& section, const TextbookCosts
     if (total <= 0 || seconds < kLeastShare * total) continue;
     rows.push_back(
         {{"kind", finding.kind},
-         {"advice", fmt::format("{}: {}.", finding.text, worst_of(finding.items, total))},
+         {"advice", fmt::format("{}: {}.{}", finding.text, worst_of(finding.items, total),
+                                in_terms_of(framework, finding.kind))},
          {"time", seconds},
          {"share", 100 * seconds / total},
          {"layers", names},

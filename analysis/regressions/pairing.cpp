@@ -8,6 +8,7 @@
 #include <unordered_set>
 
 #include "analysis/regressions/causes.h"
+#include "analysis/regressions/layer_matching.h"
 #include "support/errors.h"
 
 namespace layer_bench {
@@ -36,12 +37,20 @@ class Pairer {
 
   // The cases keep their names, so those pair them even if their variants have changed.
   Pairing by_name() && {
+    std::unordered_set<const Variant*> paired;
+    std::unordered_set<const CaseSummary*> matched;  // whatever their names
     for (const Variant& variant : new_side_.variants) {
-      if (const Variant* old = old_variants_.counterpart_of(variant)) {
-        pairing_.variants.push_back(pair_layers(*old, variant));
+      const Variant* old = old_variants_.counterpart_of(variant);
+      if (old == nullptr) continue;
+      paired.insert({old, &variant});
+      const VariantPair& pair = pairing_.variants.emplace_back(pair_variants(*old, variant));
+      if (pair.old_variant == old) continue;
+      for (const CasePair& each : pair.layers) {
+        add_case(each);
+        matched.insert({each.old_case, each.new_case});
       }
     }
-    check_settings();
+    check_settings(paired);
     std::unordered_map<std::string_view, CasePair> places;
     for (const Summary* side : {&old_side_, &new_side_}) {
       for (const Variant& variant : std::views::reverse(side->variants)) {
@@ -54,6 +63,7 @@ class Pairer {
     }
     for (const Summary* side : {&new_side_, &old_side_}) {
       for (const CaseSummary& each : side->cases) {
+        if (matched.contains(&each)) continue;
         CasePair pair = places[each.name];
         pair.old_case = find_case(old_cases_, each.name);
         pair.new_case = find_case(new_cases_, each.name);
@@ -74,7 +84,7 @@ class Pairer {
     for (const Variant& variant : new_side_.variants) {
       const Variant* old = old_variants_.counterpart_of(variant);
       const Variant none;
-      VariantPair pair = pair_layers(old == nullptr ? none : *old, variant);
+      VariantPair pair = old == nullptr ? pair_layers(none, variant) : pair_variants(*old, variant);
       if (old != nullptr) {
         std::erase_if(pair.layers, [&](const CasePair& each) { return is_old_itself(each, *old); });
       }
@@ -124,6 +134,20 @@ class Pairer {
     return pair.old_member != nullptr && pair.new_member != nullptr;
   }
 
+  VariantPair pair_variants(const Variant& before, const Variant& after) {
+    // Within one run the names are of one network, and across its sizes the shapes tell nothing.
+    const bool keeps_shapes = std::ranges::all_of(across_.keys, [](const std::string& key) {
+      return key != "batch" && (find_axis(key) != nullptr || key == "device" || key == "network");
+    });
+    if (&old_side_ == &new_side_ || !keeps_shapes) return pair_layers(before, after);
+    auto copies = match_layers({before, old_cases_, old_side_.platform.kind == "trace"},
+                               {after, new_cases_, new_side_.platform.kind == "trace"});
+    if (!copies) return pair_layers(before, after);
+    const auto& [old_copy, new_copy] = *pairing_.matched.emplace_back(
+        std::make_shared<const std::pair<Variant, Variant>>(std::move(*copies)));
+    return pair_layers(old_copy, new_copy);
+  }
+
   VariantPair pair_layers(const Variant& before, const Variant& after) const {
     // Each engine of a layer is held against the one that a variant with no alternatives has.
     const auto key_of = [&](const Member& member) {
@@ -168,11 +192,7 @@ class Pairer {
 
   // Most cases would otherwise be `removed` and `added`, and the gate would pass on the few that a
   // setting does not touch.
-  void check_settings() const {
-    std::unordered_set<const Variant*> paired;
-    for (const VariantPair& pair : pairing_.variants) {
-      paired.insert({pair.old_variant, pair.new_variant});
-    }
+  void check_settings(const std::unordered_set<const Variant*>& paired) const {
     std::set<std::string> lost;  // networks
     for (const Variant& variant : old_side_.variants) {
       if (!paired.contains(&variant)) lost.insert(variant.network);

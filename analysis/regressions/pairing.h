@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -40,6 +41,8 @@ struct VariantPair {
 struct Pairing {
   std::vector<VariantPair> variants;
   std::vector<CasePair> cases;  // each with at least one row; for a gate, by their names
+  // Where match_layers has renamed layers, the pairs point into its copies of their variants.
+  std::vector<std::shared_ptr<const std::pair<Variant, Variant>>> matched;
 };
 
 // Drops the cases that the filter does not select.

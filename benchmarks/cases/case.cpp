@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "layers/device.h"
+#include "results/diagnostics.h"
 #include "results/settings.h"
 #include "results/totals.h"
 
@@ -44,7 +46,7 @@ std::string name_for(const LoadedVariant& variant, const Layer& layer, std::stri
 double work_of(const Op& op, const Value& peaks) {
   const Cost cost = op.cost();
   auto bytes = static_cast<double>(cost.needed_bytes);
-  if (!op.why_missing().empty()) {
+  if (!op.has_known_cost()) {
     for (const TensorSpec& tensor : op.inputs()) bytes += static_cast<double>(tensor.bytes());
     for (const TensorSpec& tensor : op.outputs()) bytes += static_cast<double>(tensor.bytes());
   }
@@ -59,19 +61,32 @@ Variant LoadedVariant::stored(const Value& peaks) const {
                   .network = network->name,
                   .point = point,
                   .settings = settings,
-                  .adds_up = settings.algo != Algo::kAll};
+                  .adds_up = settings.algo != Algo::kAll,
+                  .framework = network->framework,
+                  .assumed = network->assumed};
+  // A floor and a traced time cannot be weighed against each other.
+  const bool is_traced = std::ranges::all_of(network->layers, [](const Layer& layer) {
+    return layer.traced_seconds || layer.op->is_view();
+  });
   for (const auto& param : network->default_params) {
     if (network->used_params.contains(param.first)) variant.default_params.push_back(param);
   }
   for (const Layer& layer : network->layers) {
     const Op& op = *layer.op;
-    variant.layers.push_back(
-        {.layer = layer.name,
-         .op = op.name() == "unsupported" ? field_text(op.attributes(), "type") : op.name(),
-         .case_name = name_for(*this, layer, ""),
-         .calls = layer.calls,
-         .work = op.is_view() ? std::nullopt : std::optional(work_of(op, peaks)),
-         .role = op.is_view() ? Member::Role::kView : Member::Role::kSelected});
+    const double work = is_traced ? std::max(kShortestSeconds, layer.traced_seconds.value_or(0))
+                                  : work_of(op, peaks);
+    Member& member = variant.layers.emplace_back(
+        Member{.layer = layer.name,
+               .op = op.name() == "unsupported" ? field_text(op.attributes(), "type") : op.name(),
+               .case_name = name_for(*this, layer, ""),
+               .calls = layer.calls,
+               .work = op.is_view() ? std::nullopt : std::optional(work),
+               .role = op.is_view() ? Member::Role::kView : Member::Role::kSelected,
+               .training_phase = layer.training_phase});
+    if (!network->framework) continue;
+    const Record fields = describe_layer(layer);
+    member.signature =
+        signature_of(value_of(fields, "input_shapes"), value_of(fields, "attributes"));
   }
   return variant;
 }

@@ -54,7 +54,7 @@ LoadedVariant read_variant(const NetworkSource& source, const Point& point, Load
   for (const auto& [key, value] : point.settings) settings.set(key, value);
   const NetworkSettings asked{settings.batch, settings.dtype, settings.params, settings.pass};
   Network network = source.read(asked);
-  if (settings.fuse) network = fused(network);
+  network = fused(std::move(network), settings.fuse ? Fusion::kAll : Fusion::kMarked);
   if (source.values_for) variant.read_values = std::bind_front(source.values_for, asked);
 
   const auto is_used = [&](const std::string& key) { return network.used_params.contains(key); };
@@ -151,8 +151,11 @@ void check_are_used(const std::set<std::string>& given, const std::set<std::stri
 }  // namespace
 
 Network NetworkSource::read(const NetworkSettings& settings) const {
-  return document_for ? read_network(document_for(settings), default_name, settings)
-                      : read_network(root, default_name, settings);
+  if (!document_for) return read_network(root, default_name, settings);
+  Network network = read_network(document_for(settings), default_name, settings);
+  // A model's parameter may have chosen the layers, and so not show in them.
+  for (const auto& param : network.default_params) network.used_params.insert(param.first);
+  return network;
 }
 
 void Sweep::set(const std::string& key, List values) {

@@ -194,7 +194,7 @@ LayerFields describe_case(const Case& asked, const RunFacts& facts) {
   layer.variants = asked.variant_names;
   layer.module_type = asked.layer->module_type;
   layer.index = asked.index();
-  for (const Layer& part : asked.layer->parts) layer.fused_layers.push_back(part.name);
+  layer.fused_layers = asked.layer->names_of_parts();
   layer.dtype = name_of(asked.op().dtype());
   layer.batch = asked.layer->batch;
   layer.point = variant.point;

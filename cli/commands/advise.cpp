@@ -70,6 +70,16 @@ Run measured_run(const AdviseOptions& options, const auto& claim_outputs) {
   return run;
 }
 
+// An ONNX model's images are NCHW, and a saving must be counted from there. A trace's layers have
+// their own layouts.
+void start_from_own_layout(SweepOptions& sweep) {
+  if (!sweep.values["layout"].empty()) return;
+  keep_piped_inputs(sweep);
+  if (load_one_variant("advise", sweep).second.framework == Framework::kOnnx) {
+    sweep.values["layout"] = {"nchw"};
+  }
+}
+
 }  // namespace
 
 ExitStatus advise_command(AdviseOptions options) {
@@ -77,6 +87,8 @@ ExitStatus advise_command(AdviseOptions options) {
   if (std::isnan(options.largest_error)) throw InputError("--max-error takes a number from 0 to 1");
   options.run.profile.is_on = true;
   options.run.case_timeout = "0";  // `advise` has no flag that would allow more
+  const bool is_of_a_profile = std::ranges::any_of(options.run.sweep.networks, names_a_profile);
+  if (!is_of_a_profile) start_from_own_layout(options.run.sweep);
   if (options.run.is_worker) return serve_as_worker(options.run);
   const OutputOptions& output = options.run.output;
   std::optional<OutputFile> file;
@@ -88,7 +100,6 @@ ExitStatus advise_command(AdviseOptions options) {
     format_by_extension("advise's --benchmark_out", output.file, {"json"});
   };
 
-  const bool is_of_a_profile = std::ranges::any_of(options.run.sweep.networks, names_a_profile);
   const Run run = is_of_a_profile ? stored_run(options) : measured_run(options, claim_outputs);
   SweepOptions shapes = options.run.sweep;
   shapes.networks.clear();

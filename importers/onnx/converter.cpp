@@ -6,6 +6,7 @@
 #include <set>
 
 #include "importers/onnx/graph_reading.h"
+#include "importers/onnx/misfits.h"
 #include "importers/onnx/nodes/rules.h"
 #include "layers/ops/missing.h"
 
@@ -15,15 +16,15 @@ namespace {
 const Rule* rule_for(const Node& node) {
   static const Rules standard = [] {
     Rules all;
-    for (const auto some :
-         {constant_rules, copy_rules, map_rules, norm_rules, product_rules, window_rules}) {
+    for (const auto some : {attention_rules, constant_rules, copy_rules, indexing_rules, map_rules,
+                            norm_rules, product_rules, recurrent_rules, window_rules}) {
       all.merge(some());
     }
     return all;
   }();
-  static const Rules of_runtime = runtime_rules();
-  if (!node.is_standard() && node.domain != "com.microsoft") return nullptr;
-  const Rules& rules = node.is_standard() ? standard : of_runtime;
+  static const std::map<std::string, Rules> of_runtime = runtime_rules();
+  if (!node.is_standard() && !of_runtime.contains(node.domain)) return nullptr;
+  const Rules& rules = node.is_standard() ? standard : of_runtime.at(node.domain);
   const auto found = rules.find(node.type);
   return found == rules.end() ? nullptr : &found->second;
 }
@@ -38,7 +39,7 @@ class Converter {
     for (const Flow& input : inputs) flows()[input.name] = input;
     add_graph(graph);
     for (const Declaration& output : graph.outputs) {
-      if (!flows().contains(output.name) || !flows()[output.name].quantized) continue;
+      if (!makers_.contains(output.name) || !flows()[output.name].quantized) continue;
       Translation last(*makers_.at(output.name), context_);
       flows()[output.name] = last.dequantized(flows()[output.name]);
     }
@@ -59,9 +60,13 @@ class Converter {
       for (const Declaration& each : *list) declarations_[each.name] = &each;
     }
     for (const Declaration& output : graph.outputs) needed_.insert(output.name);
-    for (const Node& node : graph.nodes) needed_.insert(node.inputs.begin(), node.inputs.end());
+    for (const Node& node : graph.nodes) {
+      needed_.insert(node.inputs.begin(), node.inputs.end());
+      needed_by_nodes_.insert(node.inputs.begin(), node.inputs.end());
+    }
     needed_.erase("");
     for (const Node* node : nodes_in_order(graph)) {
+      if (context_.stops_at_misfit && context_.program.misfit) return;
       try {
         add_node(*node);
       } catch (const InputError& error) {
@@ -75,16 +80,21 @@ class Converter {
     Translation translation(node, context_);
     const std::size_t steps_before = context_.program.steps.size();
     Flows outputs;
-    const auto give_up = [&](const std::string& reason) {
+    const auto give_up = [&](const std::string& reason, const Record& cost = {}) {
       context_.program.steps.resize(steps_before);
-      outputs = untranslated(translation, reason);
+      Translation afresh(node, context_);
+      outputs = untranslated(afresh, reason, cost);
     };
     try {
       outputs = translated(translation);
+    } catch (const KnownCost& known) {
+      give_up(known.what(), known.cost());
     } catch (const Unsupported& reason) {
       give_up(reason.what());
     } catch (const InputError& error) {
       if (ran_as_exported(node)) throw InputError(std::string(error.what()) + kFixedSizes);
+      std::optional<Misfit>& misfit = context_.program.misfit;
+      if (!misfit && (misfit = misfit_of(translation))) misfit->nodes_before = nodes_done_;
       give_up(error.what());
     } catch (const std::out_of_range&) {
       give_up("its inputs or attributes are not of the lengths that ONNX gives them");
@@ -94,6 +104,7 @@ class Converter {
       flows()[node.outputs[i]] = outputs[i];
       makers_[node.outputs[i]] = &node;
     }
+    ++nodes_done_;
   }
 
   Flows translated(Translation& translation) {
@@ -115,8 +126,10 @@ class Converter {
     return outputs;
   }
 
-  Flows taken_branch(const Translation& translation) {
-    const bool holds = translation.numbers("condition", 0).at(0) != 0;
+  Flows taken_branch(Translation& translation) {
+    const bool holds = translation.input().values
+                           ? translation.numbers("condition", 0).at(0) != 0
+                           : translation.choose(translation.node().inputs[0], 1) != 0;
     const std::vector<Graph>& bodies = translation.node().bodies;
     const Graph& branch = bodies.at(
         std::ranges::find(bodies, holds ? "then_branch" : "else_branch", &Graph::attribute) -
@@ -138,15 +151,36 @@ class Converter {
   Tensor known_output(Translation& translation, std::size_t index) {
     const std::string& name = translation.node().outputs[index];
     Tensor tensor = translation.inferred(index);
-    const std::size_t steps_before = context_.program.steps.size();
     if (!tensor.shape) tensor = completed(tensor, runtime_output(translation, index));
-    context_.program.steps.resize(steps_before);
     if (const auto found = declarations_.find(name); found != declarations_.end()) {
       tensor = completed(
           tensor, {.type = found->second->type, .shape = declared(translation, *found->second)});
     }
     tensor.name = name;
+    if (!tensor.shape && needed_by_nodes_.contains(name)) guess_shape(translation, tensor);
     return tensor;
+  }
+
+  // Most ops keep their input's shape, and a guess that is marked serves better than losing all
+  // that follows. One that has a rule failed for a reason that a guess would hide.
+  void guess_shape(const Translation& translation, Tensor& tensor) {
+    const Node& node = translation.node();
+    const bool is_no_tensor = node.is_standard() && tensor.type == Type::kUnknown;
+    if (rule_for(node) != nullptr || !node.bodies.empty() || is_no_tensor ||
+        !translation.has_input(0) || !translation.input().shape ||
+        translation.input().is_constant) {
+      return;
+    }
+    Shape shape = translation.input().sizes();
+    if (const auto found = declarations_.find(tensor.name); found != declarations_.end()) {
+      const List& declared = found->second->sizes.items();
+      if (!declared.empty()) shape.resize(declared.size(), 1);
+      for (std::size_t axis = 0; axis < declared.size(); ++axis) {
+        if (const auto* size = declared[axis].as<std::int64_t>()) shape[axis] = *size;
+      }
+    }
+    tensor = completed(tensor, {.type = translation.input().type, .shape = shape});
+    set_field(context_.program.assumed, "the shape of " + tensor.name, shape);
   }
 
   static Tensor completed(Tensor tensor, const Tensor& more) {
@@ -166,7 +200,7 @@ class Converter {
     return input->shape == translation.input().shape ? output->shape : std::nullopt;
   }
 
-  Flows untranslated(Translation& translation, const std::string& reason) {
+  Flows untranslated(Translation& translation, const std::string& reason, const Record& cost) {
     const Node& node = translation.node();
     Flows inputs = translation.inputs();
     std::erase_if(inputs, [](const Flow& input) { return input.name.empty(); });
@@ -187,12 +221,13 @@ class Converter {
       if (flow.shape && flow.elements() == 0) flow.values.emplace();
     }
     if (!std::ranges::all_of(outputs, &Flow::is_constant)) {
-      add_missing(node, reason, inputs, outputs);
+      add_missing(node, reason, cost, inputs, outputs);
     }
     return outputs;
   }
 
-  void add_missing(const Node& node, const std::string& reason, Flows inputs, Flows& outputs) {
+  void add_missing(const Node& node, const std::string& reason, const Record& cost, Flows inputs,
+                   Flows& outputs) {
     const auto is_ours = [](const Flow& flow) {
       return flow.shape && flow.elements() > 0 && flow.sizes().size() <= kMaxRank;
     };
@@ -201,6 +236,7 @@ class Converter {
         .kind = "unsupported",
         .attributes = {{"type", node.is_standard() ? node.type : node.domain + "." + node.type}}};
     if (reason != kNoSuchOp) step.attributes.emplace_back("reason", reason);
+    append(step.attributes, cost);
     List shapes;
     for (Flow& output : outputs) {
       if (!is_ours(output)) continue;
@@ -227,7 +263,9 @@ class Converter {
   const DeclaredShape& declared_shape_;
   std::map<std::string, const Declaration*> declarations_;
   std::map<std::string, const Node*> makers_;
-  std::set<std::string> needed_;
+  std::set<std::string> needed_by_nodes_;
+  std::set<std::string> needed_;  // also as outputs
+  std::size_t nodes_done_ = 0;
 };
 
 }  // namespace

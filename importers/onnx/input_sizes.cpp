@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <ranges>
 #include <regex>
 
 #include "importers/onnx/graph_reading.h"
+#include "importers/onnx/translation.h"
 #include "layers/ops/attributes.h"
 #include "layers/yaml/expression.h"
 #include "support/text.h"
@@ -20,28 +22,36 @@ bool mentions(const std::string& symbol, std::initializer_list<const char*> word
   });
 }
 
-std::string as_parameter(std::string symbol) {
-  std::ranges::replace_if(symbol, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
-  return symbol.empty() || std::isdigit(static_cast<unsigned char>(symbol[0])) != 0
-             ? "size_" + symbol
-             : symbol;
-}
-
 bool is_nameless(const Value& size) {
   const std::string text = lower_case(size.text());
   return size.is_unknown() || text.starts_with("unk__") || text == "?" || text == "none" ||
          text == "-1";
 }
 
-std::int64_t usual_size(const std::string& symbol, std::size_t axis, std::size_t rank) {
-  constexpr std::int64_t kTokens = 128;
-  constexpr std::int64_t kPixels = 224;
-  if (mentions(symbol, {"seq", "len", "token"})) return kTokens;
-  if (rank == 4 && axis == 1) return 3;
-  return rank == 4 ? kPixels : kTokens;
+bool is_number(const Value& size) { return size.as<std::int64_t>() != nullptr; }
+
+// An image has its channels last if that size is a few, or if the model moves it to second place.
+std::size_t channel_axis_of(const Declaration& input, const Graph& graph) {
+  constexpr double kMostChannels = 4;
+  const List& sizes = input.sizes.items();
+  const bool is_turned = std::ranges::any_of(graph.nodes, [&](const Node& node) {
+    return node.type == "Transpose" && node.inputs == std::vector{input.name} &&
+           value_of(node.attributes, "perm") == Value(Shape{0, 3, 1, 2});
+  });
+  const bool has_them_last =
+      !sizes.empty() && (is_turned || mentions(sizes.back().text(), {"chan"}) ||
+                         sizes.back().as_number().value_or(HUGE_VAL) <= kMostChannels);
+  return has_them_last ? sizes.size() - 1 : 1;
 }
 
-bool is_number(const Value& size) { return size.as<std::int64_t>() != nullptr; }
+std::int64_t usual_size(const std::string& symbol, bool is_channels, std::size_t rank) {
+  constexpr std::int64_t kTokens = 128;
+  constexpr std::int64_t kPixels = 224;
+  if (mentions(symbol, {"seq", "len", "token", "past"})) return kTokens;
+  if (mentions(symbol, {"height", "width"})) return kPixels;
+  if (rank == 4 && is_channels) return 3;
+  return rank == 4 ? kPixels : kTokens;
+}
 
 std::int64_t size_at(const Value& size, const Record& point) {
   const auto lookup = [&](const std::string& name) {
@@ -77,6 +87,7 @@ InputSizes::InputSizes(const Model& model, const std::vector<std::string>& shape
   find_symbols();
   if (batch_symbol_.empty()) find_fixed_batch();
   for (const std::string& assignment : shapes) replace_shape(assignment);
+  find_mask_length();
   for (const Input& input : inputs_) {
     if (!input.declared->sizes.is_unknown() || !input.sizes.empty()) continue;
     throw InputError(fmt::format(
@@ -105,10 +116,13 @@ void InputSizes::find_batch_symbol() {
 // Plain names come first, since a symbol such as "past + 1" is a formula only if it is made of
 // those.
 void InputSizes::find_symbols() {
-  const auto declare = [&](const std::string& symbol, std::size_t axis, std::size_t rank) {
+  const auto declare = [&](const std::string& symbol, std::size_t axis, const Input& input) {
     if (!expression_for(symbol).is_unknown()) return;
     guessed_.insert(as_parameter(symbol));
-    defaults_.emplace_back(as_parameter(symbol), usual_size(symbol, axis, rank));
+    defaults_.emplace_back(
+        as_parameter(symbol),
+        usual_size(symbol, axis == channel_axis_of(*input.declared, model_.graph),
+                   input.sizes.size()));
   };
   for (Input& input : inputs_) {
     for (std::size_t axis = 0; axis < input.sizes.size(); ++axis) {
@@ -117,17 +131,40 @@ void InputSizes::find_symbols() {
         size = axis == 0 ? batch_symbol_
                          : as_parameter(fmt::format("{}_{}", input.declared->name, axis));
       }
-      if (size == as_parameter(size.text())) declare(size.text(), axis, input.sizes.size());
+      if (size == as_parameter(size.text())) declare(size.text(), axis, input);
     }
   }
   for (Input& input : inputs_) {
     for (std::size_t axis = 0; axis < input.sizes.size(); ++axis) {
       Value& size = input.sizes[axis];
       if (is_number(size)) continue;
-      declare(size.text(), axis, input.sizes.size());
+      declare(size.text(), axis, input);
       size = expression_for(size.text());
     }
   }
+}
+
+// A decoder's mask covers its cache and its new tokens, though its size may have a name of its own.
+void InputSizes::find_mask_length() {
+  std::string mask;
+  std::string past;
+  std::string tokens;
+  std::map<std::string, int> uses;
+  for (const Input& input : inputs_) {
+    const std::string& name = input.declared->name;
+    for (const Value& size : input.sizes) {
+      const std::string symbol = size.text().substr(std::min<std::size_t>(1, size.text().size()));
+      if (symbol == "batch" || find_field(defaults_, symbol) == nullptr) continue;
+      ++uses[symbol];
+      if (mentions(name, {"encoder"})) continue;
+      std::string& role = mentions(name, {"past", "cache"}) ? past : tokens;
+      std::string& first = mentions(name, {"mask"}) ? mask : role;
+      if (first.empty()) first = symbol;
+    }
+  }
+  if (uses[mask] != 1 || !guessed_.contains(mask) || past.empty() || tokens.empty()) return;
+  mask_length_ = {mask, fmt::format("${} + ${}", past, tokens)};
+  guessed_.erase(mask);
 }
 
 // It is the first size of the first input, and of any other that starts alike.
@@ -203,12 +240,42 @@ Value InputSizes::expression_for(const std::string& symbol) const {
 
 Record InputSizes::point(std::optional<std::int64_t> batch, const Record& given) const {
   Record values = defaults_;
+  if (find_field(given, mask_length_.first) == nullptr) {
+    std::erase_if(values, [&](const auto& each) { return each.first == mask_length_.first; });
+  }
   for (auto& [name, value] : values) {
     if (name == "batch" && batch) value = *batch;
     const std::string& key = name == "batch" ? batch_symbol_ : name;
-    if (const Value* set = find_field(given, key)) value = integer_at_least(1, *set, key);
+    const Value* set = find_field(given, key);
+    if (set != nullptr) value = integer_at_least(is_of_a_cache(name) ? 0 : 1, *set, key);
   }
   return values;
+}
+
+bool InputSizes::is_of_a_cache(const std::string& name) const {
+  return name != "batch" && std::ranges::any_of(inputs_, [&](const Input& input) {
+           return mentions(name + input.declared->name, {"past", "cache"}) &&
+                  std::ranges::count(input.sizes, Value("$" + name)) != 0;
+         });
+}
+
+// A cache's length is the likeliest to follow from the others.
+std::vector<std::string> InputSizes::free_sizes(const Record& given) const {
+  std::vector<std::string> sizes = field_names(defaults_);
+  std::erase_if(sizes, [&](const std::string& name) {
+    return !guessed_.contains(name) || find_field(given, name) != nullptr;
+  });
+  if (find_field(given, mask_length_.first) != nullptr) {
+    std::ranges::stable_partition(sizes,
+                                  [&](const std::string& name) { return is_of_a_cache(name); });
+  }
+  return sizes;
+}
+
+Value InputSizes::written_size(const Value& size, const Record& point) const {
+  const bool follows =
+      size == "$" + mask_length_.first && find_field(point, mask_length_.first) == nullptr;
+  return follows ? Value(mask_length_.second) : size;
 }
 
 std::vector<std::string> InputSizes::names() const {
@@ -217,14 +284,8 @@ std::vector<std::string> InputSizes::names() const {
   return all;
 }
 
-std::vector<std::string> InputSizes::notes(std::optional<std::int64_t> batch,
-                                           const Record& given) const {
+std::vector<std::string> InputSizes::notes(std::optional<std::int64_t> batch) const {
   std::vector<std::string> remarks;
-  for (const auto& [name, value] : defaults_) {
-    if (!guessed_.contains(name) || find_field(given, name) != nullptr) continue;
-    remarks.push_back(
-        fmt::format("the size {0} is taken to be {1}; --set {0}=N changes it", name, value.text()));
-  }
   const auto first_weight = std::ranges::find_if(inputs_, &Input::is_weight);
   if (first_weight != inputs_.end()) {
     remarks.push_back(
@@ -248,7 +309,7 @@ Flows InputSizes::flows_of(const std::function<Value(const Input&, std::size_t)>
   for (const Input& input : inputs_) {
     Shape shape;
     while (shape.size() < input.sizes.size()) {
-      shape.push_back(size_at(size_of(input, shape.size()), point));
+      shape.push_back(size_at(written_size(size_of(input, shape.size()), point), point));
     }
     Flow& flow = flows.emplace_back(Flow{{input.declared->name, input.declared->type, shape}});
     flow.is_weight = input.is_weight;
@@ -275,7 +336,8 @@ std::optional<Shape> InputSizes::shape_at(const Declaration& tensor, const Recor
   Shape shape;
   try {
     for (const Value& size : tensor.sizes.items()) {
-      shape.push_back(size_at(is_number(size) ? size : expression_for(size.text()), point));
+      shape.push_back(size_at(
+          is_number(size) ? size : written_size(expression_for(size.text()), point), point));
     }
   } catch (const InputError&) {
     return std::nullopt;
@@ -290,6 +352,7 @@ List InputSizes::written_shape(const std::string& name, const Record& given) con
   if (find_field(given, batch_symbol_) != nullptr) {
     std::ranges::replace(sizes, Value("$batch"), Value("$" + batch_symbol_));
   }
+  for (Value& size : sizes) size = written_size(size, given);
   return sizes.empty() ? List{1} : sizes;
 }
 

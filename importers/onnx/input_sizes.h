@@ -19,8 +19,10 @@ class InputSizes {
   Record point(std::optional<std::int64_t> batch, const Record& given) const;
   // Those, and the model's own name for its batch.
   std::vector<std::string> names() const;
-  // What was chosen for that point that neither the file nor the user said.
-  std::vector<std::string> notes(std::optional<std::int64_t> batch, const Record& given) const;
+  // The parameters whose values neither the file nor the user has said.
+  std::vector<std::string> free_sizes(const Record& given) const;
+  // On how the inputs were read.
+  std::vector<std::string> notes(std::optional<std::int64_t> batch) const;
 
   Flows inputs_at(const Record& point) const;
   // The same, but with any size that the file fixes as it has it.
@@ -41,6 +43,10 @@ class InputSizes {
   void find_batch_symbol();
   void find_symbols();
   void find_fixed_batch();
+  void find_mask_length();
+  bool is_of_a_cache(const std::string& name) const;
+  // With the mask's length as a sum, unless the point has it.
+  Value written_size(const Value& size, const Record& point) const;
   void replace_shape(const std::string& assignment);
   // Each is unknown unless all its names are parameters.
   Value variable_for(const std::string& name) const;
@@ -53,6 +59,7 @@ class InputSizes {
   Record defaults_;
   std::set<std::string> guessed_;
   std::set<std::string> given_by_input_;
+  std::pair<std::string, std::string> mask_length_;  // its parameter and its formula, if it has one
   std::string batch_symbol_;
   std::int64_t exported_batch_ = 0;  // if the file fixes it
 };

@@ -26,6 +26,9 @@ enum class Type : std::uint8_t {
   kDouble = 11,
   kBfloat16 = 16,
   kFloat8 = 17,
+  kUint4 = 21,
+  kInt4 = 22,
+  kFloat4 = 23,
 };
 
 // The dtype of that width that stands for it, if there is one.
@@ -44,6 +47,16 @@ constexpr std::optional<DType> dtype_for(Type type) {
   }
   // clang-format on
 }
+
+constexpr Type type_for(DType dtype) {
+  for (const Type type : {Type::kFloat16, Type::kBfloat16, Type::kDouble, Type::kFloat8,
+                          Type::kInt32, Type::kInt64, Type::kInt8}) {
+    if (dtype_for(type) == dtype) return type;
+  }
+  return Type::kFloat;
+}
+
+constexpr bool has_4_bits(Type type) { return type >= Type::kUint4 && type <= Type::kFloat4; }
 
 // Only a tensor this small can decide a shape, so no larger one is read or worked out.
 constexpr std::int64_t kMostValuesForShapes = 1024;

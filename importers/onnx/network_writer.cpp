@@ -9,6 +9,7 @@
 #include "importers/onnx/converter.h"
 #include "importers/onnx/node_names.h"
 #include "importers/unique_names.h"
+#include "layers/provenance.h"
 
 namespace layer_bench::onnx {
 namespace {
@@ -28,7 +29,9 @@ class NetworkWriter {
  public:
   NetworkWriter(const Model& model, const Program& program)
       : model_(model), program_(program), dtype_(main_dtype(program)) {
-    for (const Step& step : program.steps) ++steps_of_node_[step.node];
+    for (const Step& step : program.steps) {
+      if (!step.is_fused && step.kind != "reshape") ++steps_of_node_[step.node];
+    }
   }
 
   ImportedNetwork write(const Flows& inputs) {
@@ -44,10 +47,9 @@ class NetworkWriter {
       network.entries.push_back(
           {.keys = keys_of(step), .place = model_.path + ": " + label_of(*step.node)});
     }
-    network.header = {{"dtype", name_of(dtype_)},
-                      {"inputs", inputs_},
-                      {"weights", weights_},
-                      {"constants", constants_}};
+    network.header = {{"dtype", name_of(dtype_)},    {"framework", name_of(Framework::kOnnx)},
+                      {"assumed", program_.assumed}, {"inputs", inputs_},
+                      {"weights", weights_},         {"constants", constants_}};
     std::vector<std::string> read_too = model_outputs();
     std::erase_if(read_too, [&](const std::string& name) { return !read_.contains(name); });
     if (!read_too.empty()) network.header.emplace_back("outputs", read_too);
@@ -100,8 +102,9 @@ class NetworkWriter {
 
   // The outputs of a step that has several are "name.0" and so on, which must be free too.
   std::string name_step(const Step& step, const std::string& of_node) {
-    const std::string wanted =
-        usable_name(steps_of_node_[step.node] > 1 ? of_node + "." + step.kind : of_node);
+    const int others =
+        steps_of_node_[step.node] - (step.is_fused || step.kind == "reshape" ? 0 : 1);
+    const std::string wanted = usable_name(others > 0 ? of_node + "." + step.kind : of_node);
     const std::size_t count = step.op->outputs().size();
     while (true) {
       std::string name = unique_(wanted);
@@ -133,12 +136,12 @@ class NetworkWriter {
     }
     previous_ = outputs_.back().size() == 1 ? outputs_.back() : std::vector<std::string>();
     for (const auto& [key, value] : step.attributes) {
-      keys.emplace_back(
-          key, step.kind == "unsupported" && key != "output" ? as_literal(value.text()) : value);
+      keys.emplace_back(key, value.as<std::string>() != nullptr ? as_literal(value.text()) : value);
     }
     if (step.op->dtype() != dtype_ && step.kind != "unsupported") {
       keys.emplace_back("dtype", name_of(step.op->dtype()));
     }
+    if (step.is_fused) keys.emplace_back("fused", true);
     if (step.is_row_major) keys.emplace_back("layout", "nchw");
     for (const auto& [key, text] :
          {std::pair("module", node.module),

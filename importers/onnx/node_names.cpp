@@ -47,7 +47,13 @@ std::string module_of(const std::string& path) {
 NodeName name_node(const Node& node) {
   const Parts scopes = modules_noted(node, "name_scopes");
   const Parts classes = modules_noted(node, "class_hierarchy");
-  const std::string path = scopes.empty() ? path_in(node.name) : scopes.back();
+  std::string path = scopes.empty() ? path_in(node.name) : scopes.back();
+  // A conv that a norm was folded into has the norm's place, but still its own weights' name.
+  constexpr std::string_view kWeights = ".weight";
+  if (!classes.empty() && classes.back().find("BatchNorm") != std::string::npos &&
+      node.inputs.size() > 1 && node.inputs[1].ends_with(kWeights)) {
+    path = node.inputs[1].substr(0, node.inputs[1].size() - kWeights.size());
+  }
   const std::string own =
       node.name.empty() ? node.outputs.front() : node.name.substr(node.name.rfind('/') + 1);
   if (path.empty()) return {.name = own.empty() ? node.type : own};

@@ -1,10 +1,13 @@
 #include "importers/onnx/onnx_network.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "importers/networks/generalize.h"
 #include "importers/onnx/converter.h"
 #include "importers/onnx/library.h"
+#include "importers/onnx/misfits.h"
 #include "importers/onnx/network_writer.h"
 
 namespace layer_bench::onnx {
@@ -20,7 +23,7 @@ Program OnnxNetwork::program_at(const Record& point, Context context) const {
   const Flows fixed = sizes_.inputs_as_exported(point);
   Program as_exported;
   if (!std::ranges::equal(inputs, fixed, {}, &Flow::shape, &Flow::shape)) {
-    as_exported = convert({.model = model_}, fixed, declared_shape);
+    as_exported = convert({.model = model_, .given = context.given}, fixed, declared_shape);
     context.as_exported = &as_exported;
     if (sizes_.exported_batch() > 0) {
       context.batch = {sizes_.exported_batch(), inputs.front().sizes().front()};
@@ -29,8 +32,22 @@ Program OnnxNetwork::program_at(const Record& point, Context context) const {
   return convert(context, inputs, declared_shape);
 }
 
-ImportedNetwork OnnxNetwork::network_at(const Record& point) const {
-  return network_of(model_, program_at(point, {.model = model_}), sizes_.inputs_at(point));
+OnnxNetwork::Solution OnnxNetwork::solved(const NetworkSettings& settings) const {
+  const Record usual = sizes_.point(settings.batch, settings.params);
+  Program program = program_at(usual, {.model = model_, .given = settings.params});
+  if (!program.misfit) return {usual, std::move(program)};
+  const auto misfit_at = [&](const Record& point) -> std::optional<Misfit> {
+    try {
+      return program_at(point, {.model = model_, .given = settings.params, .stops_at_misfit = true})
+          .misfit;
+    } catch (const InputError&) {
+      return Misfit();
+    }
+  };
+  const Record point =
+      solve_sizes(usual, sizes_.free_sizes(settings.params), *program.misfit, misfit_at);
+  if (point != usual) program = program_at(point, {.model = model_, .given = settings.params});
+  return {point, std::move(program)};
 }
 
 StoredValues OnnxNetwork::values_at(const NetworkSettings& settings) const {
@@ -41,39 +58,71 @@ StoredValues OnnxNetwork::values_at(const NetworkSettings& settings) const {
   }
   if (weights > kMostWeights) throw Unsupported("there are over 200 million of them");
   const Model whole = library().read_model(model_.path, kMostWeights);
-  const Record point = sizes_.point(settings.batch, settings.params);
-  return values_of(
-      whole,
-      program_at(point,
-                 {.model = whole, .most_values = kMostWeights, .has_flags_for_integers = true}),
-      sizes_.inputs_at(point));
+  const Record point = solved(settings).point;
+  return values_of(whole,
+                   program_at(point, {.model = whole,
+                                      .most_values = kMostWeights,
+                                      .has_flags_for_integers = true,
+                                      .given = settings.params}),
+                   sizes_.inputs_at(point));
 }
 
-void OnnxNetwork::add_notes(const NetworkSettings& settings, ImportedNetwork& network) const {
-  std::ranges::copy(model_.notes, std::back_inserter(network.notes));
-  std::ranges::copy(sizes_.notes(settings.batch, settings.params),
-                    std::back_inserter(network.notes));
+void OnnxNetwork::add_notes(const NetworkSettings& settings, const Solution& solution,
+                            ImportedNetwork& network) const {
+  std::vector<std::string>& notes = network.notes;
+  std::ranges::copy(model_.notes, std::back_inserter(notes));
+  const Record usual = sizes_.point(settings.batch, settings.params);
+  Record assumed;
+  for (const std::string& name : sizes_.free_sizes(settings.params)) {
+    const Value& size = value_of(solution.point, name);
+    if (size != value_of(usual, name)) {
+      notes.push_back(fmt::format("the size {} is {}, which the model needs", name, size.text()));
+      continue;
+    }
+    assumed.emplace_back(name, size);
+    notes.push_back(
+        fmt::format("the size {0} is taken to be {1}; --set {0}=N changes it", name, size.text()));
+  }
+  for (const auto& [name, value] : solution.program.assumed) {
+    const bool is_choice = find_field(solution.program.choices, name) != nullptr;
+    notes.push_back(fmt::format("only a run would tell {}, so it is taken to be {}{}", name,
+                                value.text(),
+                                is_choice ? "; --set " + name + "=N changes it" : ""));
+  }
+  append(assumed, value_of(network.header, "assumed").fields());
+  set_field(network.header, "assumed", assumed);
+  std::ranges::copy(sizes_.notes(settings.batch), std::back_inserter(notes));
 }
 
 ImportedNetwork OnnxNetwork::exactly_at(const NetworkSettings& settings) const {
-  const Record point = sizes_.point(settings.batch, settings.params);
-  ImportedNetwork network = network_at(point);
+  const Solution solution = solved(settings);
+  const Flows flows = sizes_.inputs_at(solution.point);
+  ImportedNetwork network = network_of(model_, solution.program, flows);
   Record inputs = value_of(network.header, "inputs").fields();
   auto next = inputs.begin();
-  for (const Flow& input : sizes_.inputs_at(point)) {
+  for (const Flow& input : flows) {
     if (!input.is_constant) (next++)->second = sizes_.written_shape(input.name, settings.params);
   }
   set_field(network.header, "inputs", inputs);
-  network.declare(sizes_.point({}, {}));
-  add_notes(settings, network);
+  Record defaults = sizes_.point({}, {});
+  for (const std::string& name : sizes_.free_sizes(settings.params)) {
+    set_field(defaults, name, value_of(solution.point, name));
+  }
+  append(defaults, solution.program.choices);
+  network.declare(defaults);
+  add_notes(settings, solution, network);
   return network;
 }
 
 ImportedNetwork OnnxNetwork::generally_at(const NetworkSettings& settings) const {
-  ImportedNetwork network = generalize(sizes_.point(settings.batch, settings.params),
-                                       [&](const Record& point) { return network_at(point); });
-  add_notes(settings, network);
+  const Solution solution = solved(settings);
+  ImportedNetwork network = generalize(solution.point, [&](const Record& point) {
+    return network_of(model_, program_at(point, {.model = model_, .given = settings.params}),
+                      sizes_.inputs_at(point));
+  });
+  add_notes(settings, solution, network);
   network.sizes = sizes_.names();
+  std::ranges::copy(field_names(solution.program.choices), std::back_inserter(network.sizes));
   return network;
 }
 

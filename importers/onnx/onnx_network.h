@@ -28,9 +28,16 @@ class OnnxNetwork {
   StoredValues values_at(const NetworkSettings& settings) const;
 
  private:
+  struct Solution {
+    Record point;
+    Program program;
+  };
+
   Program program_at(const Record& point, Context context) const;
-  ImportedNetwork network_at(const Record& point) const;
-  void add_notes(const NetworkSettings& settings, ImportedNetwork& network) const;
+  // With the sizes that the settings leave open at values that the model takes.
+  Solution solved(const NetworkSettings& settings) const;
+  void add_notes(const NetworkSettings& settings, const Solution& solution,
+                 ImportedNetwork& network) const;
 
   Model model_;
   InputSizes sizes_;

@@ -29,6 +29,7 @@ struct Flow : Tensor {
   bool is_weight = false;
   bool is_image = false;           // of a convolution's kind, for which a layout means something
   std::optional<DType> quantized;  // it is held in 8 bits, though the model has dequantised it
+  std::int64_t packed_bytes = 0;   // of weights that the file holds in 4 bits, with their scales
   std::string lost_at;             // the node after which its shape is unknown
 };
 
@@ -42,6 +43,14 @@ struct Step {
   Flows parameters;  // the op's further inputs, which a network file leaves unnamed
   std::shared_ptr<const Op> op;
   bool is_row_major = false;  // it has four dimensions, but they are no image's
+  bool is_fused = false;      // into the step before, in the model itself
+};
+
+// A node was refused, and has one size where it needs the other.
+struct Misfit {
+  std::size_t nodes_before = 0;
+  std::int64_t has = 0;
+  std::int64_t needs = 0;
 };
 
 struct Program {
@@ -49,8 +58,9 @@ struct Program {
   std::map<std::string, Flow> flows;  // by the model's names
   // Why it does the model's work but would not give its values; empty if it would.
   std::string why_inexact;
-  // Why values other than its own may be right too, as ONNX has changed its mind; empty if not.
-  std::string why_disputed;
+  Record choices;  // what only a run would tell, and --set may give, with its default
+  Record assumed;  // the choices that it did not give, and the shapes that were guessed
+  std::optional<Misfit> misfit;  // the first
 };
 
 }  // namespace layer_bench::onnx

@@ -103,12 +103,7 @@ void run_data_set(const Model& model, const fs::path& folder, Device& device, La
     if (found == program.flows.end()) {
       throw InputError("nothing makes the output '" + expected.name + "'");
     }
-    try {
-      compare(expected, found->second.sizes(), execution.values_of(found->second));
-    } catch (const WrongOutput& error) {
-      if (program.why_disputed.empty()) throw;
-      throw Unsupported(program.why_disputed + ", and by ours " + error.what());
-    }
+    compare(expected, found->second.sizes(), execution.values_of(found->second));
   }
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
+#include <numeric>
 
 #include "importers/onnx/library.h"
 #include "layers/dtype.h"
@@ -47,28 +48,41 @@ std::shared_ptr<const Op> make_quantized_op(const Step& step) {
   return op->has_8_bit_form() ? op : nullptr;
 }
 
-class ConstantValues final : public InputValues {
- public:
-  explicit ConstantValues(const Step& step) {
-    for (const Flows* flows : {&step.inputs, &step.parameters}) {
-      for (const Flow& flow : *flows) all_.push_back(flow.values ? &*flow.values : nullptr);
-    }
-  }
-
-  bool are_known() const { return std::ranges::count(all_, nullptr) == 0; }
-
-  double at(std::size_t input, std::int64_t offset) const override {
-    if (input >= all_.size() || offset < 0 || offset >= std::ssize(*all_[input])) {
-      throw InputError("an index lies outside its tensor");
-    }
-    return (*all_[input])[offset];
-  }
-
- private:
-  std::vector<const std::vector<double>*> all_;
-};
+// Our product would read the weights at their full width.
+void refuse_packed_weights(const Step& step) {
+  if (step.parameters.empty() || step.parameters[0].packed_bytes == 0) return;
+  const Cost cost = step.op->cost();
+  const std::int64_t full_width = step.op->inputs()[step.inputs.size()].bytes();
+  throw KnownCost("there is no kernel for weights of 4 bits",
+                  {{"macs", cost.macs},
+                   {"flops", cost.flops},
+                   {"bytes", cost.bytes() - full_width + step.parameters[0].packed_bytes},
+                   {"params", cost.params}});
+}
 
 }  // namespace
+
+KnownValues::KnownValues(std::initializer_list<const Flows*> lists) {
+  for (const Flows* flows : lists) {
+    for (const Flow& flow : *flows) all_.push_back(flow.values ? &*flow.values : nullptr);
+  }
+}
+
+bool KnownValues::are_known() const { return std::ranges::count(all_, nullptr) == 0; }
+
+double KnownValues::at(std::size_t input, std::int64_t offset) const {
+  if (input >= all_.size() || offset < 0 || offset >= std::ssize(*all_[input])) {
+    throw InputError("an index lies outside its tensor");
+  }
+  return (*all_[input])[offset];
+}
+
+std::string as_parameter(std::string symbol) {
+  std::ranges::replace_if(symbol, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
+  return symbol.empty() || std::isdigit(static_cast<unsigned char>(symbol[0])) != 0
+             ? "size_" + symbol
+             : symbol;
+}
 
 double as_written(double number) {
   const auto narrow = static_cast<float>(number);
@@ -180,10 +194,22 @@ Flows Translation::add_with_outputs(const std::string& kind, Flows inputs, const
     work_out(step, outputs);
     return outputs;
   }
+  refuse_packed_weights(step);
   step.is_row_major = step.op->output().shape.size() == 4 && !outputs.front().is_image &&
                       find_op_kind(kind).layout != OpLayout::kRowMajor;
   context_.program.steps.push_back(std::move(step));
   return outputs;
+}
+
+Flow Translation::add_fused(const std::string& kind, const Flows& inputs,
+                            const Record& attributes) {
+  const Flow result = add(kind, inputs, attributes);
+  if (result.step) context_.program.steps[*result.step].is_fused = true;
+  return result;
+}
+
+Flow Translation::transposed(const Flow& flow, const Shape& axes) {
+  return add("transpose", {flow}, {{"axes", axes}});
 }
 
 Flows Translation::outputs_of(const Step& step) const {
@@ -199,9 +225,12 @@ Flows Translation::outputs_of(const Step& step) const {
       layout == OpLayout::kImages ||
       (layout == OpLayout::kOfInput && std::ranges::any_of(step.inputs, &Flow::is_image));
   if (!like.is_constant) like.step = context_.program.steps.size();
-  if (principal.quantized == step.op->output().dtype) like.quantized = principal.quantized;
+  if (like.is_weight && step.inputs.size() == 1) like.packed_bytes = principal.packed_bytes;
   Flows outputs;
   for (const TensorSpec& tensor : step.op->outputs()) {
+    const bool keeps_type = tensor.dtype == step.op->dtype();
+    like.type = keeps_type ? principal.type : type_for(tensor.dtype);
+    like.quantized = principal.quantized == tensor.dtype ? principal.quantized : std::nullopt;
     like.shape = tensor.shape;
     like.output = outputs.size();
     outputs.push_back(like);
@@ -211,8 +240,10 @@ Flows Translation::outputs_of(const Step& step) const {
 
 // By the op's own reference, so that shape arithmetic needs no second set of ops.
 void Translation::work_out(const Step& step, Flows& outputs) const {
-  const ConstantValues values(step);
-  if (!values.are_known()) return;
+  const KnownValues values{&step.inputs, &step.parameters};
+  if (!values.are_known() || outputs[0].elements() > context_.most_values) return;
+  if (const std::string fault = index_fault(*step.op, values); !fault.empty())
+    throw InputError(fault);
   // Most of a model's weights pass through this, which the reference is too slow for.
   if (const Shape& shape = outputs[0].sizes();
       step.kind == "transpose" && shape.size() == 2 &&
@@ -222,11 +253,18 @@ void Translation::work_out(const Step& step, Flows& outputs) const {
                         }).values;
     return;
   }
-  const DType dtype = step.op->output().dtype;
+  const bool is_whole = dynamic_cast<const WholeOp*>(step.op.get()) != nullptr;
   for (Flow& flow : outputs) {
+    const DType dtype = step.op->outputs()[flow.output].dtype;
+    std::vector<std::int64_t> offsets(is_whole ? flow.elements() : 0);
+    std::iota(offsets.begin(), offsets.end(), 0);
+    ExpectedElements together;
+    if (is_whole) together = step.op->references(values, flow.output, offsets);
+    if (together.size() < offsets.size()) continue;
     const auto value_at = [&](std::int64_t offset) {
       const double exact =
-          step.op->reference(values, flow.output, index_at(offset, flow.sizes())).value;
+          is_whole ? together[offset].value
+                   : step.op->reference(values, flow.output, index_at(offset, flow.sizes())).value;
       if (!fits(dtype, exact) && is_integer(dtype)) throw InputError("a constant is out of range");
       return round_to(dtype, exact);
     };
@@ -279,8 +317,16 @@ bool Translation::holds_flags(const Flow& flow) const {
   return context_.has_flags_for_integers && is_input && is_index_type(flow.dtype());
 }
 
-void Translation::mark_disputed(const std::string& reason) {
-  context_.program.why_disputed = node_.type + ": " + reason;
+std::int64_t Translation::choose(const std::string& about, std::int64_t fallback) {
+  const std::string name =
+      as_parameter(about.substr(std::min(about.find_first_not_of('/'), about.size())));
+  set_field(context_.program.choices, name, fallback);
+  if (const Value* given = find_field(context_.given, name)) {
+    return given->as<bool>() != nullptr ? static_cast<int>(*given == true)
+                                        : integer_at_least(0, *given, name);
+  }
+  set_field(context_.program.assumed, name, fallback);
+  return fallback;
 }
 
 void Translation::mark_inexact(const std::string& reason) {

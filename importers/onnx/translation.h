@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "importers/onnx/program.h"
+#include "support/errors.h"
 
 namespace layer_bench::onnx {
 
@@ -19,7 +20,20 @@ struct Context {
   const Program* as_exported = nullptr;  // if the inputs are not of the sizes that the file fixes
   bool has_flags_for_integers = false;   // its whole-number inputs will be 0 or 1
   BatchChange batch;
+  Record given;  // by --set
+  bool stops_at_misfit = false;
   Program program;
+};
+
+// For a node that no kernel runs, but whose cost is known. That has the attributes of
+// `unsupported`.
+class KnownCost : public Unsupported {
+ public:
+  KnownCost(const std::string& reason, Record cost) : Unsupported(reason), cost_(std::move(cost)) {}
+  const Record& cost() const { return cost_; }
+
+ private:
+  Record cost_;
 };
 
 // One node on its way to becoming steps. Whatever cannot be done throws Unsupported or InputError.
@@ -33,6 +47,11 @@ class Translation {
   const Flows& inputs() const { return inputs_; }
   bool has_input(std::size_t i) const { return i < inputs_.size() && !node_.inputs[i].empty(); }
   const Flow& input(std::size_t i = 0) const;
+  // For a rule that hands the node on to another.
+  void replace_input(std::size_t i, const Flow& flow) { inputs_.at(i) = flow; }
+  bool has_output(std::size_t i) const {
+    return i < node_.outputs.size() && !node_.outputs[i].empty();
+  }
 
   // The node's attributes.
   std::int64_t integer(const char* key, std::int64_t fallback) const;
@@ -56,6 +75,9 @@ class Translation {
            const Flows& parameters = {});
   Flows add_with_outputs(const std::string& kind, Flows inputs, const Record& attributes,
                          const Flows& parameters = {});
+  // The same for a step that the model runs in one kernel with the step before.
+  Flow add_fused(const std::string& kind, const Flows& inputs, const Record& attributes = {});
+  Flow transposed(const Flow& flow, const Shape& axes);
   Flow reshaped(const Flow& flow, const Shape& shape);
   Flow dequantized(const Flow& flow);
 
@@ -68,7 +90,8 @@ class Translation {
 
   // See Program.
   void mark_inexact(const std::string& reason);
-  void mark_disputed(const std::string& reason);
+  // A whole number that only a run would tell, as --set gives it under a name made of `about`.
+  std::int64_t choose(const std::string& about, std::int64_t fallback);
 
  private:
   Flows outputs_of(const Step& step) const;
@@ -80,6 +103,21 @@ class Translation {
   std::vector<Tensor> inferred_;
   std::string inference_error_;
 };
+
+// The values of flows that have them, as an op's inputs.
+class KnownValues final : public InputValues {
+ public:
+  explicit KnownValues(std::initializer_list<const Flows*> lists);
+
+  bool are_known() const;
+  double at(std::size_t input, std::int64_t offset) const override;
+
+ private:
+  std::vector<const std::vector<double>*> all_;
+};
+
+// With only what a parameter's name may hold.
+std::string as_parameter(std::string symbol);
 
 // The shortest decimal that gives the same fp32, if the number is one: 1e-05, and
 // not 9.99999975e-06.

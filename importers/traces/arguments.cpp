@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdlib>
 #include <map>
+#include <tuple>
 
 #include "importers/source_text.h"
 
@@ -24,6 +25,7 @@ Shape sizes_in(const Value& list) {
 
 Shape shape_in(const Value& list) {
   const Shape sizes = sizes_in(list);
+  if (std::ranges::count(sizes, 0) != 0) throw EmptyTensor("it has an empty tensor");
   if (sizes.size() > kMaxRank ||
       std::ranges::any_of(sizes, [](std::int64_t size) { return size < 1; })) {
     throw Unsupported("there is no op for a tensor of " + shape_text(sizes));
@@ -67,11 +69,33 @@ Shape Arguments::shape(std::size_t i) const {
   return shape_in(item("dims", i));
 }
 
+std::int64_t Arguments::elements(std::size_t i) const { return product(sizes_in(item("dims", i))); }
+
+Shape Arguments::stored_shape(std::size_t i) const {
+  Shape sizes = shape(i);
+  const Shape steps = strides(i).value_or(Shape());
+  for (std::size_t axis = 0; axis < steps.size(); ++axis) {
+    if (steps[axis] == 0) sizes[axis] = 1;
+  }
+  return sizes;
+}
+
 std::vector<Shape> Arguments::shapes_in_list(std::size_t i) const {
+  if (!is_tensor(i)) throw Unsupported("the trace has no shapes for its list of tensors");
   std::vector<Shape> shapes;
-  std::ranges::transform(item("dims", i).items(), std::back_inserter(shapes), shape_in);
-  if (shapes.empty()) throw Unsupported("the trace has no shapes for its list of tensors");
+  for (const Value& list : item("dims", i).items()) {
+    if (std::ranges::count(sizes_in(list), 0) == 0) shapes.push_back(shape_in(list));
+  }
+  if (shapes.empty()) throw EmptyTensor("its tensors are empty");
   return shapes;
+}
+
+// Such a tensor has sizes, but an empty list of strides.
+bool Arguments::has_sparse_tensor() const {
+  for (std::size_t i = 0; i < count(); ++i) {
+    if (is_tensor(i) && has_dtype(i) && item("strides", i) == List()) return true;
+  }
+  return false;
 }
 
 bool Arguments::has_dtype(std::size_t i) const {
@@ -84,6 +108,40 @@ DType Arguments::dtype(std::size_t i) const {
     throw Unsupported("there is no dtype for its input of type '" + type + "'");
   }
   return dtypes().at(type);
+}
+
+std::optional<DType> Arguments::dtype_asked(std::size_t i) const {
+  using enum DType;
+  // By the numbers of c10::ScalarType.
+  static const std::map<std::int64_t, DType> all{{0, kInt8},  {1, kInt8}, {3, kInt32}, {4, kInt64},
+                                                 {5, kFp16},  {6, kFp32}, {7, kFp64},  {11, kInt8},
+                                                 {15, kBf16}, {24, kFp8}};
+  if (!has_values() || integers(i).empty()) return std::nullopt;
+  if (!all.contains(integers(i)[0])) throw Unsupported("there is no dtype for its output");
+  return all.at(integers(i)[0]);
+}
+
+// Flags yield to whole numbers, and those to floating point. Within one of those, a tensor with
+// dimensions comes before one without, and then the wider type. A trace shows Python's float as a
+// double without dimensions, but it stands for the default type.
+DType Arguments::promoted(std::initializer_list<std::size_t> operands) const {
+  std::tuple<int, bool, std::int64_t, DType> best{-1, false, 0, DType::kFp32};
+  for (const std::size_t i : operands) {
+    const bool is_number = item("types", i) == "Scalar";
+    const bool is_fraction = item("values", i).text().find_first_of(".ni") != std::string::npos;
+    if (is_number && !is_fraction) continue;
+    const bool is_python_float = is_number || (dtype(i) == DType::kFp64 && !is_tensor(i));
+    const DType own = is_python_float ? DType::kFp32 : dtype(i);
+    const int whole_kind = is_bool(i) ? 0 : 1;
+    decltype(best) next{is_integer(own) ? whole_kind : 2, is_tensor(i), bytes_per_element(own),
+                        own};
+    if (std::get<1>(next) && std::get<1>(best) && std::get<2>(next) == 2 &&
+        std::get<2>(best) == 2 && own != std::get<3>(best)) {
+      next = {2, true, 4, DType::kFp32};  // fp16 with bf16
+    }
+    best = std::max(best, next);
+  }
+  return std::get<3>(best);
 }
 
 std::optional<Shape> Arguments::strides(std::size_t i) const {
@@ -116,6 +174,19 @@ std::vector<double> Arguments::numbers(std::size_t i) const {
 Shape Arguments::integers(std::size_t i) const {
   Shape found;
   std::ranges::transform(numbers(i), std::back_inserter(found), whole_number);
+  return found;
+}
+
+void Arguments::add_inner_call(std::string name, Arguments call) {
+  inner_names_.push_back(std::move(name));
+  inner_calls_.push_back(std::move(call));
+}
+
+std::vector<Arguments> Arguments::inner_calls(const std::string& name) const {
+  std::vector<Arguments> found;
+  for (std::size_t i = 0; i < inner_calls_.size(); ++i) {
+    if (name.empty() || inner_names_[i] == name) found.push_back(inner_calls_[i]);
+  }
   return found;
 }
 

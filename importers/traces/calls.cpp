@@ -1,20 +1,22 @@
 #include "importers/traces/calls.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
+#include <numeric>
 #include <span>
 #include <tuple>
-#include <unordered_map>
 
 #include "importers/traces/call_tree.h"
-#include "importers/traces/operators.h"
 #include "support/errors.h"
-#include "support/json.h"
 
 namespace layer_bench::traces {
 namespace {
 
-constexpr std::size_t kNone = CallTree::kNone;
+using Role = CallTree::Role;
+
+double seconds_from(std::int64_t nanoseconds) { return 1e-9 * static_cast<double>(nanoseconds); }
 
 void add_work(std::vector<DeviceWork>& all, const std::string& name, const std::string& launcher,
               const DeviceEvent& event) {
@@ -25,24 +27,37 @@ void add_work(std::vector<DeviceWork>& all, const std::string& name, const std::
   work->nanoseconds += event.nanoseconds;
 }
 
+// CUTLASS names a TF32 kernel after its 16x8x8 instruction with fp32 sums.
+bool is_tf32_kernel(const std::string& name) {
+  return name.find("tf32") != std::string::npos || name.find("tensorop_s1688") != std::string::npos;
+}
+
 class TraceReader {
  public:
-  explicit TraceReader(const std::string& path) : events_(read_events(path)), tree_(events_) {
+  explicit TraceReader(const std::string& path)
+      : events_(read_events(path)), tree_(events_), scopes_(events_, tree_.nesting()) {
     trace_ = {.path = path, .gpu = events_.gpu, .has_device_work = !events_.on_device.empty()};
+    std::ranges::sort(events_.steps, {}, &Span::start);
   }
 
   Trace read() && {
     link_device_events();
-    std::vector<std::size_t> layers;
+    std::vector<std::size_t> calls;
     for (std::size_t call = 0; call < events_.operators.size(); ++call) {
-      if (tree_.layer_of(call) == call || launched_.contains(call)) layers.push_back(call);
+      const Role role = tree_.role_of(call);
+      const double seconds = seconds_from(tree_.owned_nanoseconds(call));
+      if (role == Role::kLayer || role == Role::kRemainder) calls.push_back(call);
+      if (role == Role::kOverhead) overheads_[step_of(events_.operators[call])] += seconds;
+      if (role == Role::kDryRun) dry_run_seconds_ += seconds;
     }
-    std::ranges::stable_sort(layers, {},
+    std::ranges::stable_sort(calls, {},
                              [&](std::size_t call) { return events_.operators[call].start; });
-    for (const std::size_t call : layers) add_call(call);
+    for (const std::size_t call : calls) add_call(call);
+    add_work_outside_operators();
     if (trace_.operators.empty()) {
       throw InputError(trace_.path + ": none of the trace's operators does any work");
     }
+    count_one_step();
     add_notes();
     return std::move(trace_);
   }
@@ -52,18 +67,28 @@ class TraceReader {
     const DeviceEvent* event;
     std::uint32_t launcher;
   };
+  using Counts = std::map<std::size_t, std::int64_t>;  // of calls, by their group
 
-  // An operator that is no layer becomes one by launching something itself.
+  // kNone outside the profiler's steps.
+  std::size_t step_of(const Span& span) const {
+    const auto after = std::ranges::upper_bound(events_.steps, span.start, {}, &Span::start);
+    const bool is_inside = after != events_.steps.begin() && span.start <= after[-1].end;
+    return is_inside ? after - events_.steps.begin() - 1 : kNone;
+  }
+
   void link_device_events() {
     for (const DeviceEvent& event : events_.on_device) {
-      const auto launch = events_.launches.find(event.correlation);
+      const auto found = events_.launches.find(event.correlation);
+      const LaunchEvent* launch = found == events_.launches.end() ? nullptr : &found->second;
       const std::size_t call =
-          launch == events_.launches.end() ? kNone : tree_.innermost_around(launch->second);
-      if (call == kNone) {
-        add_work(trace_.unclaimed, events_.texts[event.name], "", event);
+          launch == nullptr ? kNone : tree_.nesting().innermost_around(*launch);
+      if (call != kNone && tree_.role_of(tree_.owner_of(call)) == Role::kDryRun) continue;
+      if (launch != nullptr && launch->is_of_graph) {
+        graphs_[event.correlation].push_back(&event);
+      } else if (call != kNone) {
+        launched_[tree_.owner_of(call)].push_back({&event, events_.operators[call].name});
       } else {
-        const std::size_t layer = tree_.layer_of(call);
-        launched_[layer == kNone ? call : layer].push_back({&event, events_.operators[call].name});
+        strays_[launch == nullptr ? kNone : step_of(*launch)].push_back(&event);
       }
     }
   }
@@ -73,34 +98,101 @@ class TraceReader {
     const auto found = launched_.find(index);
     const std::span<const Launch> launches =
         found == launched_.end() ? std::span<const Launch>() : found->second;
-    const bool is_transfer =
-        !launches.empty() && std::ranges::all_of(launches, [&](const Launch& each) {
-          const std::string& name = events_.texts[each.event->name];
-          return name.starts_with("Memcpy HtoD") || name.starts_with("Memcpy DtoH");
-        });
-    const auto [group, is_new] = groups_.try_emplace({call.name, call.arguments, is_transfer});
-    if (is_new) group->second = group_for(call, is_transfer);
-    Calls& calls = trace_.operators[group->second];
-    calls.host_seconds.push_back(1e-9 * static_cast<double>(call.end - call.start));
+    const auto name_of = [&](const Launch& each) -> auto& {
+      return events_.texts[each.event->name];
+    };
+    const auto is_transfer = [](const std::string& name) {
+      return name.starts_with("Memcpy HtoD") || name.starts_with("Memcpy DtoH");
+    };
+    const bool only_transfers =
+        !launches.empty() && std::ranges::all_of(launches, is_transfer, name_of);
+    const bool is_tf32 = std::ranges::any_of(launches, is_tf32_kernel, name_of);
+    const CallLayers& usual = tree_.layers_of(index);
+    const Scope& scope = scopes_.of(index);
+    const auto [group, is_new] = groups_.try_emplace({&usual, &scope, only_transfers, is_tf32});
+    if (is_new) {
+      const std::string& name = events_.texts[call.name];
+      CallLayers layers = is_tf32 ? in_tf32(usual) : usual;
+      if (only_transfers) layers = as_transfer(name, usual);
+      group->second = group_for(name, scope, layers);
+    }
+    Calls& calls = count_call(group->second, step_of(call), tree_.owned_nanoseconds(index));
     for (const auto& [event, launcher] : launches) {
       add_work(calls.on_device, events_.texts[event->name], events_.texts[launcher], *event);
     }
   }
 
-  std::size_t group_for(const OperatorEvent& call, bool is_transfer) {
-    const std::string& name = events_.texts[call.name];
-    const Value arguments = read_json(events_.texts[call.arguments], trace_.path).value;
-    trace_.has_shapes |= !arguments["dims"].items().empty();
-    has_values_ |= !arguments["values"].is_unknown();
-    has_strides_ |= !arguments["strides"].is_unknown();
-    const std::vector<Record> layers =
-        is_transfer ? std::vector<Record>{unsupported_layer(
-                          name, arguments, "it copies between the host and the GPU")}
-                    : layers_of(name, arguments);
-    const auto [group, is_new] =
-        groups_by_layers_.try_emplace(name + Value(layers).text(), trace_.operators.size());
-    if (is_new) trace_.operators.push_back({.name = name, .layers = layers});
+  std::size_t group_for(const std::string& name, const Scope& scope, const CallLayers& layers) {
+    const auto [group, is_new] = groups_by_layers_.try_emplace(
+        {name + Value(layers.entries).text(), scope}, trace_.operators.size());
+    if (is_new) trace_.operators.push_back({.name = name, .scope = scope, .layers = layers});
     return group->second;
+  }
+
+  Calls& count_call(std::size_t group, std::size_t step, std::int64_t nanoseconds) {
+    ++counts_[step][group];
+    trace_.operators[group].host_seconds.push_back(seconds_from(nanoseconds));
+    return trace_.operators[group];
+  }
+
+  // Each launch of a graph is a call, and so is the rest of each step.
+  void add_work_outside_operators() {
+    const auto add = [&](const char* name, const char* reason, std::size_t step,
+                         const std::vector<const DeviceEvent*>& work) {
+      const CallLayers layers = unsupported_call(name, Arguments(Value()), reason);
+      Calls& calls = count_call(group_for(name, {}, layers), step, 0);
+      for (const DeviceEvent* event : work) {
+        add_work(calls.on_device, events_.texts[event->name], "", *event);
+      }
+    };
+    for (const auto& [correlation, work] : graphs_) {
+      add(kCudaGraph, "a trace does not show the operators in a CUDA graph",
+          step_of(events_.launches.at(correlation)), work);
+    }
+    for (const auto& [step, work] : strays_) {
+      add(kOutsideOperators, "no operator launched these kernels", step, work);
+    }
+  }
+
+  // Totals are for the last of the most common kind of step, since the first ones warm up.
+  void count_one_step() {
+    if (counts_.size() > 1) counts_.erase(kNone);
+    std::map<Counts, std::int64_t> alike;
+    std::int64_t most = 0;
+    std::size_t chosen = kNone;
+    for (const auto& [step, counts] : counts_) {
+      if (++alike[counts] < most) continue;
+      most = alike[counts];
+      chosen = step;
+    }
+    for (const auto& [group, count] : counts_[chosen]) trace_.operators[group].in_a_step = count;
+    for (const auto& [step, counts] : counts_) {
+      if (counts == counts_[chosen]) {
+        trace_.overhead_seconds += overheads_[step] / static_cast<double>(most);
+      }
+    }
+    add_note_on_steps(most);
+  }
+
+  void add_note_on_steps(std::int64_t alike) {
+    double all = 0;
+    double lacking = 0;
+    for (const Calls& calls : trace_.operators) {
+      const double seconds = static_cast<double>(calls.host_seconds.size()) *
+                             calls.mean_seconds(trace_.has_device_work);
+      all += seconds;
+      lacking += calls.in_a_step == 0 ? seconds : 0;
+    }
+    if (counts_.size() == 1 && lacking == 0) return;
+    std::string note = "totals are for one of the trace's " + counted(std::ssize(counts_), "step") +
+                       ", with each call's mean time in all";
+    if (alike < std::ssize(counts_)) note += fmt::format("; {} of them had its operators", alike);
+    if (lacking > 0) {
+      note += fmt::format(
+          "; {:.2g}% of the trace's time is in operators or shapes that this step lacks",
+          std::min(99.0, 100 * lacking / all));
+    }
+    trace_.notes.push_back(note);
   }
 
   void add_notes() {
@@ -108,19 +200,26 @@ class TraceReader {
     if (events_.was_cut_off) {
       notes.emplace_back("the trace was cut off, so its last events are missing");
     }
+    if (dry_run_seconds_ > 0) {
+      notes.push_back(
+          fmt::format("{:.3g} s of compiling or of capturing CUDA graphs are left out, with the "
+                      "operators in them",
+                      dry_run_seconds_));
+    }
+    trace_.has_shapes = tree_.records("dims");
     if (!trace_.has_shapes) {
       notes.emplace_back(
           "the trace has no shapes, so all the calls of an operator count as one layer; "
           "torch.profiler.profile(record_shapes=True) records them");
       return;
     }
-    if (!has_values_) {
+    if (!tree_.records("values")) {
       notes.emplace_back(
           "the trace has no Concrete Inputs, such as a convolution's strides and padding, so the "
           "operators that need them are unsupported; a current PyTorch records them with "
           "record_shapes=True");
     }
-    if (!has_strides_) {
+    if (!tree_.records("strides")) {
       notes.emplace_back(
           "the trace has no Input Strides, so its layouts are unknown and auto is used; a current "
           "PyTorch records them with record_shapes=True");
@@ -129,15 +228,25 @@ class TraceReader {
 
   Events events_;
   CallTree tree_;
+  Scopes scopes_;
   Trace trace_;
-  std::unordered_map<std::size_t, std::vector<Launch>> launched_;  // by call
-  std::map<std::tuple<std::uint32_t, std::uint32_t, bool>, std::size_t> groups_;
-  std::unordered_map<std::string, std::size_t> groups_by_layers_;
-  bool has_values_ = false;
-  bool has_strides_ = false;
+  std::unordered_map<std::size_t, std::vector<Launch>> launched_;   // by call
+  std::map<std::int64_t, std::vector<const DeviceEvent*>> graphs_;  // by launch
+  std::map<std::size_t, std::vector<const DeviceEvent*>> strays_;   // by step, as the next two are
+  std::map<std::size_t, Counts> counts_;
+  std::map<std::size_t, double> overheads_;
+  std::map<std::tuple<const CallLayers*, const Scope*, bool, bool>, std::size_t> groups_;
+  std::map<std::pair<std::string, Scope>, std::size_t> groups_by_layers_;
+  double dry_run_seconds_ = 0;
 };
 
 }  // namespace
+
+double Calls::mean_seconds(bool is_on_gpu) const {
+  double seconds = is_on_gpu ? 0 : std::reduce(host_seconds.begin(), host_seconds.end());
+  for (const DeviceWork& work : on_device) seconds += seconds_from(work.nanoseconds);
+  return seconds / static_cast<double>(host_seconds.size());
+}
 
 Trace read_trace(const std::string& path) { return TraceReader(path).read(); }
 

@@ -4,7 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "support/value.h"
+#include "importers/traces/operators.h"
+#include "importers/traces/scopes.h"
 
 namespace layer_bench::traces {
 
@@ -17,19 +18,26 @@ struct DeviceWork {
   std::int64_t nanoseconds = 0;
 };
 
-// The calls of one operator that make the same layers.
+// The calls of one operator, in one scope, that make the same layers.
 struct Calls {
+  // Of a call: on the GPU in a trace that has one, and else on the host.
+  double mean_seconds(bool is_on_gpu) const;
+
   std::string name;
-  std::vector<Record> layers;        // their keys in a network file
-  std::vector<double> host_seconds;  // of each
+  Scope scope;
+  CallLayers layers;
+  std::int64_t in_a_step = 0;        // how many of them totals count
+  std::vector<double> host_seconds;  // of each, in every step
   std::vector<DeviceWork> on_device;
 };
 
 struct Trace {
   std::string path;
   std::string gpu;
-  std::vector<Calls> operators;       // in the order of their first calls; none lies inside another
-  std::vector<DeviceWork> unclaimed;  // which no operator launched
+  // In the order of their first calls. None lies inside another, and together they have all of the
+  // GPU's time.
+  std::vector<Calls> operators;
+  double overhead_seconds = 0;  // of a step, on the host: in views, and around the layers
   bool has_device_work = false;
   bool has_shapes = false;
   std::vector<std::string> notes;

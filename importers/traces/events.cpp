@@ -43,28 +43,86 @@ std::string arguments_of(const Json& event) {
       .dump();
 }
 
-void add_event(const Json& event, Events& events) {
-  if (field(event, "ph") != "X") return;
-  const std::string category = lower_case(text_of(field(event, "cat")));
-  const auto span = [&] {
+bool is_compilation(const std::string& name) {
+  // A CUDA graph's warm-up is timed in the same way, but is a real step.
+  if (name.ends_with("(dynamo_timed)")) return name.find("run_eager") == std::string::npos;
+  return name == "dynamo" || name == "entire_frame_compile" || name == "entire_backward_compile" ||
+         name == "inductor_compile";
+}
+
+class EventSorter {
+ public:
+  void add(const Json& event) {
+    if (field(event, "ph") != "X") return;
+    const std::string category = lower_case(text_of(field(event, "cat")));
+    const std::string name = text_of(field(event, "name"));
+    const Json& link = field(field(event, "args"), "correlation");
+    const std::int64_t correlation = link.is_number_integer() ? link.get<std::int64_t>() : -1;
+    constexpr std::string_view kModule = "nn.Module: ";
+    if (category == "cpu_op" || category == "operator" || category == "user_annotation" ||
+        field(event, "pid") == "CPU functions") {
+      add_host_event(event, name, category == "user_annotation");
+    } else if (category == "python_function" && name.starts_with(kModule)) {
+      events.scopes.push_back({span_of(event), id_of(name.substr(kModule.size())), true});
+    } else if (category.ends_with("runtime") || category.ends_with("_driver")) {
+      add_launch(span_of(event), name, correlation);
+    } else if (category == "kernel" || category.ends_with("memcpy") ||
+               category.ends_with("memset")) {
+      events.on_device.push_back(
+          {id_of(name), category == "kernel", correlation, nanoseconds_of(field(event, "dur"))});
+    }
+  }
+
+  // A capture lasts from a call that begins one to the next that ends one.
+  void add_captures() {
+    std::ranges::sort(capture_ends_, {}, &Span::start);
+    for (Span capture : capture_starts_) {
+      const auto end = std::ranges::lower_bound(capture_ends_, capture.start, {}, &Span::start);
+      if (end == capture_ends_.end()) continue;
+      capture.end = end->end;
+      events.operators.push_back({capture, id_of(kDryRun), id_of("{}")});
+    }
+  }
+
+  Events events;
+
+ private:
+  std::uint32_t id_of(const std::string& text) { return events.texts.id_of(text); }
+
+  Span span_of(const Json& event) {
     const std::int64_t start = nanoseconds_of(field(event, "ts"));
     // A thread's number may come as text in one event and as a number in the next.
     const std::string thread = replace_all(
         field(event, "pid").dump() + field(event, "tid").dump().insert(0, " "), "\"", "");
-    return Span{events.texts.id_of(thread), start, start + nanoseconds_of(field(event, "dur"))};
-  };
-  const auto name = [&] { return events.texts.id_of(text_of(field(event, "name"))); };
-  const Json& link = field(field(event, "args"), "correlation");
-  const std::int64_t correlation = link.is_number_integer() ? link.get<std::int64_t>() : -1;
-  if (category == "cpu_op" || category == "operator" || field(event, "pid") == "CPU functions") {
-    events.operators.push_back({span(), name(), events.texts.id_of(arguments_of(event))});
-  } else if (category.ends_with("runtime") || category.ends_with("_driver")) {
-    if (correlation >= 0) events.launches.emplace(correlation, span());
-  } else if (category == "kernel" || category.ends_with("memcpy") || category.ends_with("memset")) {
-    events.on_device.push_back(
-        {name(), category == "kernel", correlation, nanoseconds_of(field(event, "dur"))});
+    return {id_of(thread), start, start + nanoseconds_of(field(event, "dur"))};
   }
-}
+
+  // Older traces have no category for labels.
+  void add_host_event(const Json& event, const std::string& name, bool is_label) {
+    if (name.starts_with("ProfilerStep#")) {
+      events.steps.push_back(span_of(event));
+    } else if (is_compilation(name)) {
+      events.operators.push_back({span_of(event), id_of(kDryRun), id_of("{}")});
+    } else if (is_label || name.starts_with("Optimizer.")) {
+      events.scopes.push_back({span_of(event), id_of(name)});
+    } else {
+      const Json& number = field(field(event, "args"), "Sequence number");
+      events.operators.push_back({span_of(event), id_of(name), id_of(arguments_of(event)),
+                                  number.is_number_integer() ? number.get<std::int64_t>() : -1});
+    }
+  }
+
+  void add_launch(const Span& span, const std::string& name, std::int64_t correlation) {
+    const auto mentions = [&](const char* part) { return name.find(part) != std::string::npos; };
+    if (mentions("StreamBeginCapture")) capture_starts_.push_back(span);
+    if (mentions("StreamEndCapture")) capture_ends_.push_back(span);
+    if (correlation >= 0)
+      events.launches.emplace(correlation, LaunchEvent{span, mentions("GraphLaunch")});
+  }
+
+  std::vector<Span> capture_starts_;
+  std::vector<Span> capture_ends_;
+};
 
 }  // namespace
 
@@ -75,7 +133,8 @@ std::uint32_t Texts::id_of(const std::string& text) {
 }
 
 Events read_events(const std::string& path) {
-  Events events;
+  EventSorter sorter;
+  Events& events = sorter.events;
   std::string section;  // the key of the top level that is being read
   int item_depth = 2;
   const auto take = [&](int depth, Json::parse_event_t what, const Json& parsed) {
@@ -83,7 +142,7 @@ Events read_events(const std::string& path) {
     if (depth == 0 && what == array_start) item_depth = 1;
     if (depth == 1 && what == key) section = text_of(parsed);
     if (depth != item_depth || what != object_end) return true;
-    if (section == "traceEvents" || item_depth == 1) add_event(parsed, events);
+    if (section == "traceEvents" || item_depth == 1) sorter.add(parsed);
     if (section.ends_with("Properties") && events.gpu.empty()) {
       events.gpu = text_of(field(parsed, "name"));
     }
@@ -110,7 +169,8 @@ Events read_events(const std::string& path) {
         path +
         ": the trace has no operators; profile with ProfilerActivity.CPU among the activities");
   }
-  return events;
+  sorter.add_captures();
+  return std::move(events);
 }
 
 }  // namespace layer_bench::traces

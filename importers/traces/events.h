@@ -29,6 +29,18 @@ struct Span {
 struct OperatorEvent : Span {
   std::uint32_t name = 0;
   std::uint32_t arguments = 0;  // as JSON
+  // Autograd gives a backward function the number of the forward operator that it is for.
+  std::int64_t sequence_number = -1;
+};
+
+// The call of an nn.Module, or a label of record_function's.
+struct ScopeEvent : Span {
+  std::uint32_t name = 0;
+  bool is_module = false;
+};
+
+struct LaunchEvent : Span {
+  bool is_of_graph = false;
 };
 
 // A kernel, a copy or a fill on the GPU.
@@ -42,11 +54,17 @@ struct DeviceEvent {
 struct Events {
   Texts texts;
   std::vector<OperatorEvent> operators;
-  std::unordered_map<std::int64_t, Span> launches;  // by correlation
+  std::vector<ScopeEvent> scopes;
+  std::vector<Span> steps;                                 // the profiler's
+  std::unordered_map<std::int64_t, LaunchEvent> launches;  // by correlation
   std::vector<DeviceEvent> on_device;
   std::string gpu;
   bool was_cut_off = false;
 };
+
+// The operators in which others are called, but do not really run, have this name: a compilation,
+// which calls them on fake tensors and to time its choices, and the capture of a CUDA graph.
+constexpr auto kDryRun = "dry run";
 
 // Holds one event's JSON at a time. Throws InputError.
 Events read_events(const std::string& path);

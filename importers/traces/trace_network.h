@@ -5,10 +5,12 @@
 
 namespace layer_bench::traces {
 
-// Each distinct layer stands alone, with its calls. They are in the order of the trace's operators.
+// Those that one step has. The network has their entries, in this order.
+std::vector<const Calls*> calls_of_a_step(const Trace& trace);
+
 ImportedNetwork network_of(const Trace& trace);
 
-// The same of a file. Throws InputError for a trace that has no shapes.
+// Throws InputError, also for a trace without shapes.
 ImportedNetwork read_network_of_trace(const std::string& path);
 
 }  // namespace layer_bench::traces

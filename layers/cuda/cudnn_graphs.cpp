@@ -165,7 +165,7 @@ Graph convolve_and_then(const Conv& conv, std::vector<Pointwise> steps, DType ou
 // `inputs` counts those of the convolution that the graph reads.
 Graph conv_with_steps(const Conv& conv, std::size_t inputs, std::vector<Pointwise> steps,
                       bool channels_last) {
-  Graph graph = convolve_and_then(conv, std::move(steps), conv.dtype(), channels_last);
+  Graph graph = convolve_and_then(conv, std::move(steps), conv.output().dtype, channels_last);
   for (std::size_t i = 2; i < inputs; ++i) graph.inputs.push_back(plain_layout(conv.inputs()[i]));
   return graph;
 }

@@ -44,7 +44,7 @@ Conv::Conv(const TensorSpec& data, const Attributes& given)
   const std::int64_t groups = read_groups(given, in_channels, channels);
   const Shape filters = window_.shape(channels, in_channels / groups, &WindowAxis::kernel);
   add_weights(filters, channels, product(filters) / channels);
-  add_output(window_.shape(data.shape[0], channels, &WindowAxis::output));
+  add_output(window_.shape(data.shape[0], channels, &WindowAxis::output), form().output_dtype());
 }
 
 Record Conv::attributes() const {
@@ -53,6 +53,7 @@ Record Conv::attributes() const {
   append(attributes, {{"dilation", window_.each(&WindowAxis::dilation)},
                       {"groups", groups()},
                       {"bias", has_bias()}});
+  if (output().dtype != dtype()) attributes.emplace_back("output_dtype", name_of(output().dtype));
   return attributes;
 }
 

@@ -30,7 +30,7 @@ std::vector<OpKind> other_kinds() {
   // clang-format off
   return {
       {{"conv", "convolution"}, maker<Conv>(), kImages,
-       "channels kernel stride pad dilation groups bias"},
+       "channels kernel stride pad dilation groups bias output_dtype"},
       {{"conv_transpose",
         "deconv deconvolution transposedconv conv1dtranspose conv2dtranspose conv3dtranspose"},
        maker<ConvTranspose>(), kImages,

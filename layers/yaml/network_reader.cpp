@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "layers/ops/op_table.h"
 #include "layers/yaml/axis_order.h"
@@ -38,6 +39,11 @@ class NetworkReader {
     }
     network_.dtype =
         settings_.dtype.value_or(yaml::choice_of<DType>(root_, lookup).value_or(DType::kFp32));
+    network_.framework = yaml::choice_of<Framework>(root_, lookup);
+    for (const Node& each : root_.entries_under("assumed")) {
+      if (find_field(settings_.params, each.key) != nullptr) continue;
+      network_.assumed.push_back(each.key + " = " + evaluate(each, lookup).text());
+    }
 
     Tensors first_input;
     for (const Tensor& input : read_inputs(scope, lookup)) {
@@ -239,6 +245,7 @@ class NetworkReader {
     const std::int64_t batch_reads = globals_.batch_reads;
     layer.op = make_op(use, kind, lookup, inputs.front(), data);
     if (globals_.batch_reads > batch_reads) layer.batch = network_.batch;
+    if (use.entry->find("batch") != nullptr) layer.batch = count_of(*use.entry, "batch", lookup);
     Tensors outputs;
     for (const TensorSpec& spec : layer.op->outputs()) {
       outputs.push_back({.name = layer.name,
@@ -266,6 +273,14 @@ class NetworkReader {
     layer.layout = yaml::choice_of<LayoutChoice>(entry, lookup).value_or(LayoutChoice::kAuto);
     layer.pass = yaml::choice_of<Pass>(entry, lookup).value_or(settings_.pass);
     layer.op = op_of_pass(layer.op, layer.pass);
+    layer.is_marked_fused = flag_of(entry, "fused", false, lookup);
+    layer.training_phase = yaml::choice_of<TrainingPhase>(entry, lookup);
+    if (const Node* time = entry.find("traced_time")) {
+      layer.traced_seconds = time->blame([&] { return number_in<double>(time->scalar()); });
+      if (!(layer.traced_seconds >= 0) || std::isinf(layer.traced_seconds.value_or(0))) {
+        time->fail("'traced_time' must be a number of seconds, from 0 up");
+      }
+    }
   }
 
   std::shared_ptr<const Op> make_op(const Use& use, const OpKind& kind, const Lookup& lookup,

@@ -20,8 +20,9 @@ std::vector<std::string> entry_keys() {
 }
 
 // Those that only an op may have.
-constexpr std::array kLayerKeys{"source_name", "module", "module_type", "calls",
-                                "layout",      "pass",   "in_channels"};
+constexpr std::array kLayerKeys{"source_name", "module",         "module_type", "calls",
+                                "layout",      "pass",           "in_channels", "batch",
+                                "fused",       "training_phase", "traced_time"};
 
 std::vector<std::string> keys_of(const Node* map) {
   std::vector<std::string> keys;
@@ -100,9 +101,9 @@ void check_layers(Node& owner, const Node* blocks) {
 
 Node checked_network(Node root) {
   if (root.kind == Node::Kind::kList) root.fail("the list of layers must be under a 'layers:' key");
-  const std::vector<std::string> file_keys{"format",  "name",   "dtype",     "batch",
-                                           "params",  "inputs", "constants", "weights",
-                                           "outputs", "blocks", "layers"};
+  const std::vector<std::string> file_keys{"format", "name",      "dtype",   "batch",   "params",
+                                           "inputs", "constants", "weights", "outputs", "blocks",
+                                           "layers", "framework", "assumed"};
   const std::vector<std::string> block_keys{"params",  "inputs", "constants",
                                             "weights", "scoped", "layers"};
   root.respell_keys(file_keys);

@@ -55,6 +55,11 @@ Record overview_row(const Section& section) {
     cells.figure(limiter + "_bound", percent_of({by_limiter[limiter], is_modelled}, total));
   }
   cells.figure("roofline_percent", percent_of(floor, total));
+  List phases;
+  for (const auto& [name, seconds, coverage] : section.total.phases) {
+    phases.emplace_back(Record{{"name", name}, {"time", seconds}, {"coverage", coverage}});
+  }
+  if (!phases.empty()) cells.text("phases", phases);
   return cells.text("by_type", main_types_of(section)).row();
 }
 
@@ -144,6 +149,7 @@ Table overview_table(const Report& report) {
   for (const Section& section : report.sections) {
     if (section.adds_up()) table.rows.push_back(overview_row(section));
   }
+  if (!is_empty_column(table, "phases")) table.columns.emplace_back("phases");
   return table;
 }
 
@@ -170,6 +176,7 @@ void print_overview(std::ostream& out, const Report& report, std::size_t top, Ta
   };
   if (const std::string part = report.part_text(); !part.empty()) print_line(part);
   std::erase(overview.columns, "lacks");
+  std::erase(overview.columns, "phases");
   if (report.part_text().empty()) std::erase(overview.columns, "coverage");
   for (const auto& [file, origin] : report.origins) print_line(file + ": " + origin.text());
   const std::size_t most_rows = top > 0 ? SIZE_MAX : kRowsOnScreen;

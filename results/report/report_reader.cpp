@@ -178,6 +178,15 @@ void add_notes(const Run& run, std::vector<std::string>& notes) {
   }
 }
 
+// The variants of a sweep assume the same, which is said once.
+void add_remarks_on(const Section& section, std::vector<std::string>& notes) {
+  const auto as_time = [](double seconds) { return time_text(seconds); };
+  for (std::string remark : remarks_on_total(*section.variant, section.total, as_time)) {
+    if (!section.total.phases.empty()) remark.insert(0, section.name + ": ");
+    if (std::ranges::count(notes, remark) == 0) notes.push_back(remark);
+  }
+}
+
 }  // namespace
 
 Report report_of(std::vector<Run> given) {
@@ -206,6 +215,7 @@ Report report_of(std::vector<Run> given) {
         section.name = run.origin + ": " + section.name;
         section.settings.emplace_back("run", run.origin);
       }
+      if (section.adds_up() && section.variant != nullptr) add_remarks_on(section, report.notes);
     }
   }
   return report;

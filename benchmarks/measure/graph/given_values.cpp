@@ -96,7 +96,9 @@ GivenValues::Affine GivenValues::folded(const Layer& layer) {
 
 ValueAt GivenValues::of_input(const Layer& layer, std::size_t input, double data_rms) {
   if (input > 0) gains_.try_emplace(layer.name, gain_for(data_rms, layer.op->dtype()));
-  if (layer.parts.empty()) return of_part(layer, input);
+  if (layer.parts.empty() || dynamic_cast<const WeightedOp*>(&head_of(*layer.op)) == nullptr) {
+    return of_part(layer, input);
+  }
   const Layer& head = layer.parts.front();
   const auto& with_bias = dynamic_cast<const WeightedOp&>(head_of(*layer.op));
   if (input == WeightedOp::kData) return of_part(head, input);

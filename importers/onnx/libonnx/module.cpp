@@ -66,6 +66,7 @@ Value value_of(const AttributeProto& attribute, TensorReader& tensors) {
   if (attribute.has_t()) return tensors.read(attribute.t()).values;
   List items(attribute.ints().begin(), attribute.ints().end());
   for (const double number : attribute.floats()) items.emplace_back(number);
+  for (const std::string& text : attribute.strings()) items.emplace_back(text);
   if (attribute.type() == AttributeProto::INT || attribute.type() == AttributeProto::FLOAT) {
     return 0;
   }

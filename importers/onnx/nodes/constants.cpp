@@ -1,18 +1,10 @@
-#include <cmath>
-#include <numeric>
+#include <algorithm>
 
 #include "importers/onnx/nodes/rules.h"
 #include "support/errors.h"
 
 namespace layer_bench::onnx {
 namespace {
-
-// Of a node that we work out only as part of the arithmetic of shapes.
-const std::vector<double>& known_values(const Translation& node, std::size_t input) {
-  const Flow& flow = node.input(input);
-  if (!flow.is_constant || !flow.values) throw Unsupported(kNoSuchOp);
-  return *flow.values;
-}
 
 Flows shape_of(Translation& node) {
   const Shape& sizes = node.input().sizes();
@@ -42,44 +34,13 @@ Flows range(Translation& node) {
                         [&](std::int64_t i) { return start + (static_cast<double>(i) * step); })};
 }
 
-Rule rounding(double (*function)(double)) {
-  return [function](Translation& node) -> Flows {
-    const std::vector<double>& values = known_values(node, 0);
-    return {node.constant(node.input().type, node.input().sizes(),
-                          [&](std::int64_t i) { return function(values[i]); })};
-  };
-}
-
-Flows modulo(Translation& node) {
-  const std::vector<double>& values = known_values(node, 0);
-  const std::vector<double>& divisors = known_values(node, 1);
-  if (divisors.size() != 1 || divisors[0] == 0) throw Unsupported(kNoSuchOp);
-  return {node.constant(node.input().type, node.inferred_shape(), [&](std::int64_t i) {
-    const double rest = std::fmod(values.at(i), divisors[0]);
-    return node.integer("fmod", 0) == 0 && rest * divisors[0] < 0 ? rest + divisors[0] : rest;
-  })};
-}
-
-Flows product_of_all(Translation& node) {
-  const std::vector<double>& values = known_values(node, 0);
-  if (node.input().rank() != 1) throw Unsupported(kNoSuchOp);
-  return {node.constant(node.input().type, node.inferred_shape(), [&](std::int64_t /*offset*/) {
-    return std::accumulate(values.begin(), values.end(), 1.0, std::multiplies());
-  })};
-}
-
 }  // namespace
 
 Rules constant_rules() {
   return {{"Shape", shape_of},
           {"Size", size_of},
           {"ConstantOfShape", constant_of_shape},
-          {"Range", range},
-          {"Floor", rounding([](double x) { return std::floor(x); })},
-          {"Ceil", rounding([](double x) { return std::ceil(x); })},
-          {"Round", rounding([](double x) { return std::rint(x); })},
-          {"Mod", modulo},
-          {"ReduceProd", product_of_all}};
+          {"Range", range}};
 }
 
 }  // namespace layer_bench::onnx

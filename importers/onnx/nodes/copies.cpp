@@ -101,42 +101,6 @@ Flows slice(Translation& node) {
   return {node.add("slice", {data}, attributes)};
 }
 
-Flows gather(Translation& node) {
-  const Flow picked =
-      node.add("gather", {node.input(), node.input(1)}, {{"axis", node.integer("axis", 0)}});
-  return {node.input(1).rank() == 0 ? node.reshaped(picked, node.inferred_shape()) : picked};
-}
-
-// With the indexed axes as one, it is a gather.
-Flows gather_nd(Translation& node) {
-  const Flow& indices = node.input(1);
-  if (!indices.is_constant || node.integer("batch_dims", 0) != 0) {
-    throw Unsupported("only constant indices, with no batch_dims, are supported");
-  }
-  node.inferred_shape();
-  const Shape& sizes = node.input().sizes();
-  const std::int64_t depth = indices.sizes().back();
-  Shape rows(sizes.begin() + depth, sizes.end());
-  rows.insert(rows.begin(), product(std::span(sizes).first(depth)));
-  const Flow table = node.reshaped(node.input(), rows);
-  Shape picks(indices.sizes().begin(), indices.sizes().end() - 1);
-  const BatchChange& batch = node.batch_change();
-  if (!picks.empty() && picks[0] == batch.before && sizes[0] == batch.now) picks[0] = batch.now;
-  if (!indices.values || product(picks) * depth != indices.elements()) {
-    node.mark_inexact("its indices are not worked out");
-    return {node.add("gather", {table, node.constant(Type::kInt64, picks)})};
-  }
-  const auto row_at = [&, &places = *indices.values](std::int64_t pick) {
-    double row = 0;
-    for (std::int64_t axis = 0; axis < depth; ++axis) {
-      const double place = places[(pick * depth) + axis];
-      row = ((row + (place < 0 ? 1 : 0)) * static_cast<double>(sizes[axis])) + place;
-    }
-    return row;
-  };
-  return {node.add("gather", {table, node.constant(Type::kInt64, picks, row_at)})};
-}
-
 Flows expand(Translation& node) {
   const Shape shape = refit_to_data(node, node.integers("shape", 1), true);
   return shape.empty() ? identity(node)
@@ -163,8 +127,9 @@ Flows pad(Translation& node) {
     attributes.emplace_back("mode", node.text("mode", ""));
   }
   for (const double value : node.numbers("value", 2)) {
-    if (!std::isfinite(value)) node.mark_inexact("it pads with 0 in place of an infinity");
-    if (value != 0 && std::isfinite(value)) attributes.emplace_back("value", value);
+    if (value != 0)
+      attributes.emplace_back("value",
+                              std::isinf(value) ? std::copysign(kAsInfinity, value) : value);
   }
   return {node.add("pad", {node.input()}, attributes)};
 }
@@ -178,17 +143,51 @@ Flows depth_to_space(Translation& node) {
       node.input(), has_depth_first ? Shape{in[0], block, block, result[1], in[2], in[3]}
                                     : Shape{in[0], result[1], block, block, in[2], in[3]});
   const Shape axes = has_depth_first ? Shape{0, 3, 4, 1, 5, 2} : Shape{0, 1, 4, 2, 5, 3};
-  return {node.reshaped(node.add("transpose", {blocks}, {{"axes", axes}}), result)};
+  return {node.reshaped(node.transposed(blocks, axes), result)};
+}
+
+Flows space_to_depth(Translation& node) {
+  const Shape result = node.inferred_shape();
+  const Shape& in = node.input().sizes();
+  const std::int64_t block = node.integer("blocksize", 1);
+  const Flow blocks =
+      node.reshaped(node.input(), {in[0], in[1], result[2], block, result[3], block});
+  const bool has_depth_first = node.text("mode", "DCR") == "DCR";
+  const Shape axes = has_depth_first ? Shape{0, 3, 5, 1, 2, 4} : Shape{0, 1, 3, 5, 2, 4};
+  return {node.reshaped(node.transposed(blocks, axes), result)};
+}
+
+Flows tile(Translation& node) {
+  const Shape repeats = node.integers("repeats", 1);
+  return is_all(repeats, 1) ? identity(node)
+                            : Flows{node.add("tile", {node.input()}, {{"repeats", repeats}})};
+}
+
+Flows triangle(Translation& node) {
+  const Shape diagonal = node.integers("k", 1);
+  return {node.add(node.integer("upper", 1) != 0 ? "triu" : "tril", {node.input()},
+                   {{"diagonal", diagonal.empty() ? 0 : diagonal[0]}})};
 }
 
 }  // namespace
 
 Rules copy_rules() {
-  return {{"Identity", identity},   {"Dropout", dropout}, {"Flatten", view},
-          {"Squeeze", view},        {"Unsqueeze", view},  {"Reshape", reshape},
-          {"Transpose", transpose}, {"Concat", concat},   {"Split", split},
-          {"Slice", slice},         {"Gather", gather},   {"GatherND", gather_nd},
-          {"Expand", expand},       {"Pad", pad},         {"DepthToSpace", depth_to_space}};
+  return {{"Identity", identity},
+          {"Dropout", dropout},
+          {"Flatten", view},
+          {"Squeeze", view},
+          {"Unsqueeze", view},
+          {"Reshape", reshape},
+          {"Transpose", transpose},
+          {"Concat", concat},
+          {"Split", split},
+          {"Slice", slice},
+          {"Tile", tile},
+          {"Trilu", triangle},
+          {"SpaceToDepth", space_to_depth},
+          {"Expand", expand},
+          {"Pad", pad},
+          {"DepthToSpace", depth_to_space}};
 }
 
 }  // namespace layer_bench::onnx

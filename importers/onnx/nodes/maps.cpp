@@ -8,6 +8,7 @@
 #include "importers/onnx/nodes/rules.h"
 #include "importers/onnx/refit.h"
 #include "layers/ops/op_table.h"
+#include "layers/ops/reduce.h"
 #include "support/errors.h"
 
 namespace layer_bench::onnx {
@@ -19,13 +20,16 @@ std::optional<double> usual_scalar(const Flow& flow, const Flow& beside) {
       flow.rank() > std::max<std::int64_t>(1, beside.rank())) {
     return std::nullopt;
   }
-  const double size = std::abs(flow.values->front());
-  return size >= 1e-12 && size <= 1e4 ? std::optional(as_written(flow.values->front()))
-                                      : std::nullopt;
+  const double value = as_written(flow.values->front());
+  return std::abs(value) >= 1e-12 && std::abs(value) <= 1e4 ? std::optional(value) : std::nullopt;
 }
 
 Flow combined(Translation& node, const std::string& kind, Flow left, Flow right) {
   if (find_op_kind(kind).commutes && left.is_constant && !right.is_constant) std::swap(left, right);
+  if (kind == "div" && !right.is_constant && !is_integer(right.dtype()) &&
+      usual_scalar(left, right) == 1) {
+    return node.add("pow", {right}, {{"scalar", -1}});
+  }
   const std::optional<double> scalar = left.is_constant ? std::nullopt : usual_scalar(right, left);
   return scalar ? node.add(kind, {left}, {{"scalar", *scalar}}) : node.add(kind, {left, right});
 }
@@ -58,12 +62,40 @@ Rule unary(const char* kind, const Record& attributes = {}) {
   return [=](Translation& node) -> Flows { return {node.add(kind, {node.input()}, attributes)}; };
 }
 
-Flow negated(Translation& node, const Flow& flow) {
-  return node.add("equal", {flow}, {{"scalar", 0}});
+Flows modulo(Translation& node) {
+  return binary(node.integer("fmod", 0) != 0 ? "fmod" : "mod")(node);
 }
 
-Rule opposite_of(const char* kind) {
-  return [kind](Translation& node) -> Flows { return {negated(node, binary(kind)(node).front())}; };
+// Before opset 7, it had a slope for each channel.
+Flows parametric_relu(Translation& node) {
+  Flow slopes = node.input(1);
+  if (node.opset() < 7 && slopes.rank() == 1 && node.input().rank() > 2) {
+    Shape shape(node.input().rank() - 1, 1);
+    shape[0] = slopes.elements();
+    slopes = node.reshaped(slopes, shape);
+  }
+  return {node.add("prelu", {node.input(), slopes})};
+}
+
+Flows is_infinite(Translation& node) {
+  const Flow any = node.add("is_inf", {node.input()});
+  const bool takes_positive = node.integer("detect_positive", 1) != 0;
+  const bool takes_negative = node.integer("detect_negative", 1) != 0;
+  if (takes_positive && takes_negative) return {any};
+  if (!takes_positive && !takes_negative)
+    return {node.constant(Type::kBool, any.sizes(), [](auto) { return 0; })};
+  return {node.add("min", {any, node.add(takes_positive ? "greater" : "less", {node.input()},
+                                         {{"scalar", 0}})})};
+}
+
+Rule cumulative(const char* kind) {
+  return [kind](Translation& node) -> Flows {
+    Record attributes{{"axis", node.integers("axis", 1).at(0)}};
+    for (const char* key : {"exclusive", "reverse"}) {
+      if (node.integer(key, 0) != 0) attributes.emplace_back(key, true);
+    }
+    return {node.add(kind, {node.input()}, attributes)};
+  };
 }
 
 Flows mean(Translation& node) {
@@ -77,14 +109,18 @@ Flows gelu(Translation& node) {
 }
 
 Flows swish(Translation& node) {
-  if (node.number("alpha", 1) != 1) throw Unsupported("only an alpha of 1 is supported");
-  return unary("silu")(node);
+  const double alpha = node.number("alpha", 1);
+  return (alpha == 1 ? unary("silu") : unary("quick_gelu", {{"alpha", alpha}}))(node);
 }
 
 Rule reduction(const char* kind) {
   return [kind](Translation& node) -> Flows {
     const Shape axes = node.integers("axes", 1);
-    if (axes.empty() && node.integer("noop_with_empty_axes", 0) != 0) return {node.input()};
+    if (axes.empty() && node.integer("noop_with_empty_axes", 0) != 0) {
+      if (parse_enum<ReduceFunction>(kind) <= ReduceFunction::kProduct) return {node.input()};
+      const Flow singles = node.reshaped(node.input(), {node.input().elements(), 1});
+      return {node.reshaped(node.add(kind, {singles}, {{"axis", 1}}), node.input().sizes())};
+    }
     Record attributes;
     if (!axes.empty()) attributes.emplace_back("axis", compact(axes));
     if (node.integer("keepdims", 1) == 0) attributes.emplace_back("keep", false);
@@ -124,7 +160,9 @@ Flows clip(Translation& node) {
 Flow cast_to(Translation& node, Type type) {
   const Flow& data = node.input();
   if (type == data.type) return data;
-  if (type == Type::kBool && data.is_constant) return negated(node, negated(node, data));
+  if (type == Type::kBool && (data.is_constant || !is_integer(data.dtype()))) {
+    return node.add("not_equal", {data}, {{"scalar", 0}});
+  }
   const DType dtype = Flow{{.type = type}}.dtype();
   if ((is_8_bit(dtype) && !node.holds_flags(data)) || data.type == Type::kUint8) {
     node.mark_inexact("our 8-bit casts round, and saturate as int8");
@@ -143,6 +181,12 @@ Flows dequantize(Translation& node) {
     result.quantized = held;
   } else if (!result.is_constant) {
     result = cast_to(node, node.input(1).type);
+  }
+  if (has_4_bits(node.input().type) && result.is_constant) {
+    result.is_weight = true;
+    result.packed_bytes = divide_rounding_up(result.elements(), 2) +
+                          (node.input(1).elements() * bytes_per_element(node.input(1).dtype())) +
+                          (node.has_input(2) ? divide_rounding_up(node.input(2).elements(), 2) : 0);
   }
   result.type = node.input(1).type;
   result.values.reset();
@@ -171,9 +215,12 @@ Flows quantize_dynamically(Translation& node) {
 
 Rules map_rules() {
   Rules rules{{"Mean", mean},
-              {"Xor", opposite_of("equal")},
-              {"GreaterOrEqual", opposite_of("less")},
-              {"LessOrEqual", opposite_of("greater")},
+              {"Mod", modulo},
+              {"PRelu", parametric_relu},
+              {"IsInf", is_infinite},
+              {"BitwiseNot", unary("bitwise_xor", {{"scalar", -1}})},
+              {"CumSum", cumulative("cumsum")},
+              {"CumProd", cumulative("cumprod")},
               {"Where", where},
               {"Not", unary("equal", {{"scalar", 0}})},
               {"Neg", unary("mul", {{"scalar", -1}})},

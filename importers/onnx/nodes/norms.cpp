@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <span>
 
 #include "importers/onnx/nodes/rules.h"
@@ -28,11 +29,37 @@ Flows batch_norm(Translation& node) {
   return normalized(node, "batchnorm", {});
 }
 
+Shape row_of(const Translation& node, std::int64_t axis) {
+  const Shape& sizes = node.input().sizes();
+  const std::int64_t first = axis < 0 ? axis + std::ssize(sizes) : axis;
+  if (first < 0 || first >= std::ssize(sizes)) throw InputError("its axis is out of range");
+  return {sizes.begin() + first, sizes.end()};
+}
+
+// Whether its scale and its shift have one value for each place in a row, as our norms' do.
+bool scales_columns(const Translation& node, std::int64_t axis) {
+  const Shape row = row_of(node, axis);
+  return std::ranges::all_of(inputs_after_first(node), [&](const Flow& values) {
+    return values.elements() == product(row) &&
+           product(broadcast_shape(values.own_shape(), row)) == product(row);
+  });
+}
+
+Flows with_scale_apart(Translation& node, const char* kind, std::int64_t axis) {
+  const Flow ones = node.constant(node.input().type, row_of(node, axis), [](auto) { return 1; });
+  Record attributes{{"axis", axis}, {"bias", false}};
+  append(attributes, epsilon_of(node));
+  const Flow scaled =
+      node.add("mul", {node.add(kind, {node.input()}, attributes, {ones}), node.input(1)});
+  return {node.has_input(2) ? node.add("add", {scaled, node.input(2)}) : scaled};
+}
+
 Rule row_norm(const char* kind, bool has_bias_by_default) {
   return [=](Translation& node) {
     Record attributes;
     const std::int64_t axis = node.integer("axis", -1);
     if (axis != -1) attributes.emplace_back("axis", axis);
+    if (!scales_columns(node, axis)) return with_scale_apart(node, kind, axis);
     if (node.has_input(2) != has_bias_by_default) {
       attributes.emplace_back("bias", node.has_input(2));
     }
@@ -67,16 +94,17 @@ Flows lrn(Translation& node) {
 
 // Before opset 13, it took all the axes from `axis` on as one.
 Flows softmax(Translation& node) {
+  const char* kind = node.node().type == "LogSoftmax" ? "log_softmax" : "softmax";
   const Flow& data = node.input();
   const std::int64_t given = node.integer("axis", node.opset() < 13 ? 1 : -1);
   const std::int64_t axis = given < 0 ? given + data.rank() : given;
   if (node.opset() >= 13 || axis < 0 || axis >= data.rank() - 1) {
-    return {node.add("softmax", {data}, {{"axis", given}})};
+    return {node.add(kind, {data}, {{"axis", given}})};
   }
   const std::int64_t length = product(std::span(data.sizes()).subspan(axis));
   const Flow rows =
       node.reshaped(data, {data.elements() / std::max<std::int64_t>(1, length), length});
-  return {node.reshaped(node.add("softmax", {rows}), data.sizes())};
+  return {node.reshaped(node.add(kind, {rows}), data.sizes())};
 }
 
 Flows lp_norm(Translation& node) {
@@ -101,6 +129,7 @@ Rules norm_rules() {
           {"GroupNormalization", group_norm},
           {"LRN", lrn},
           {"Softmax", softmax},
+          {"LogSoftmax", softmax},
           {"LpNormalization", lp_norm}};
 }
 

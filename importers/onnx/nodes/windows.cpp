@@ -101,6 +101,7 @@ Rule conv(std::size_t weights, std::size_t bias) {
     const Geometry window(node, spatial_sizes(filters));
     Record attributes{{"channels", filters.sizes()[0]}};
     append(attributes, sliding_attributes(window, false));
+    if (node.node().type == "ConvInteger") attributes.emplace_back("output_dtype", "int32");
     return convolved(node, "conv", attributes, parameters_at(node, weights, bias));
   };
 }
@@ -129,12 +130,7 @@ Rule pool(const char* kind) {
     if (node.integer("ceil_mode", 0) != 0 && window.mode == "NOTSET") {
       attributes.emplace_back("ceil", true);
     }
-    if (node.integer("count_include_pad", 0) != 0) {
-      attributes.emplace_back("count_pad", true);
-      if (find_field(attributes, "ceil") != nullptr) {
-        node.mark_disputed("releases of ONNX count the last window differently");
-      }
-    }
+    if (node.integer("count_include_pad", 0) != 0) attributes.emplace_back("count_pad", true);
     return {node.add(kind, {node.input()}, attributes)};
   };
 }
@@ -233,15 +229,15 @@ Flows resize(Translation& node) {
     }
     return {node.add("upsample", {node.input()}, {{"scale", compact(factors)}})};
   }
-  if (is_old || (attributes[0].first == "scale" && attributes[2].second == "corners")) {
-    node.mark_disputed("releases of ONNX place the pixels differently for such a scale");
+  Flow data = node.input();
+  // In PyTorch's mode, a lone pixel is the first, and not the middle one.
+  const Shape sizes = node.inferred(0).shape.value_or(Shape());
+  for (std::size_t axis = 2; axis < sizes.size(); ++axis) {
+    if (node.text(align_key, "") != "pytorch_half_pixel" || sizes[axis] > 1) continue;
+    data = node.add("slice", {data}, {{"axis", axis}, {"end", 1}});
+    attributes[0] = {"size", Shape(sizes.begin() + 2, sizes.end())};
   }
-  const Flow result = node.add("resize", {node.input()}, attributes);
-  if (node.text(align_key, "") == "pytorch_half_pixel" &&
-      std::ranges::count(spatial_sizes(result), 1) != 0) {
-    node.mark_inexact("a lone pixel is taken from the middle");
-  }
-  return {result};
+  return {node.add("resize", {data}, attributes)};
 }
 
 }  // namespace

@@ -6,8 +6,9 @@
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "layers/cpu/kernels/reduction.cpp"
-#include <hwy/contrib/math/math-inl.h>
 #include <hwy/foreach_target.h>
+// Each of the rest is compiled for every instruction set, and so must come after that one.
+#include <hwy/contrib/math/math-inl.h>
 
 #include "layers/cpu/kernels/loops-inl.h"
 
