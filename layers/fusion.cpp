@@ -24,11 +24,13 @@ bool is_activation(const Op& op) {
 
 bool adds_two_tensors(const Op& op) { return op.name() == "add" && op.inputs().size() == 2; }
 
-// As ONNX writes the bias of a matrix product.
-bool adds_learned_value_by_channel(const Op& op, const WeightedOp& head) {
+// As ONNX writes the bias of a matrix product, and a frozen batch norm.
+bool has_learned_value_by_channel(const Op& op, const WeightedOp& head) {
   const Shape& shape = head.output().shape;
   const std::size_t from_end = shape.size() - head.channel_axis();
-  return adds_two_tensors(op) && std::ranges::any_of(op.inputs(), [&](const Operand& addend) {
+  const bool scales_a_conv = op.name() == "mul" && head.name() == "conv";
+  return (adds_two_tensors(op) || scales_a_conv) &&
+         std::ranges::any_of(op.inputs(), [&](const Operand& addend) {
            return addend.role == Role::kParameter && addend.shape.size() >= from_end &&
                   addend.shape[addend.shape.size() - from_end] == addend.elements() &&
                   addend.elements() == shape[head.channel_axis()];
@@ -41,9 +43,12 @@ bool runs_alike(const Layer& head, const Layer& next) {
   const bool keeps_meaning = !is_8_bit(op.dtype()) || op.name() == "bias" || op.name() == "relu";
   const ProductForm& form = dynamic_cast<const WeightedOp&>(*head.op).form();
   if (form.output_dtype() != head.op->dtype() || form.scales() == Scales::kRow) return false;
+  // A dense layer works in row-major order, whatever layout it names.
+  const bool shares_layout = next.layout == head.layout ||
+                             (head.op->name() == "dense" && next.layout == LayoutChoice::kNchw);
   return keeps_meaning && op.why_missing().empty() && op.stays_in_range() &&
          op.dtype() == head.op->dtype() && op.output().shape == head.op->output().shape &&
-         next.calls == head.calls && next.layout == head.layout;
+         next.calls == head.calls && shares_layout;
 }
 
 // A fused layer in the making.
@@ -100,7 +105,7 @@ bool is_folded(const Layer& part, const Layer& head) {
   const auto& weighted = dynamic_cast<const WeightedOp&>(*head.op);
   const bool is_by_channel = part.op->name() == "bias" || part.op->name() == "batchnorm";
   return is_by_channel ? weighted.channel_axis() == 1
-                       : adds_learned_value_by_channel(*part.op, weighted);
+                       : has_learned_value_by_channel(*part.op, weighted);
 }
 
 Network fused(Network network, Fusion how) {

@@ -6,6 +6,7 @@ Prints a row for each file, and fails if any is miscounted, refused, or covered 
 
 import argparse
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -21,12 +22,14 @@ def check(program: str, file: Path, wanted_macs: int) -> bool:
         return False
     network = json.loads(described.stdout)
     macs, coverage = network["totals"]["macs"], network["totals"]["coverage"] or 0
+    folded = sum(map(int, re.findall(r"(\d+) MACs are in products of constants", described.stderr)))
     lacking = [row["attributes"]["type"] for row in network["rows"] if row["op"] == "unsupported"]
     print(
-        f"{file.name:32} {macs:>14,} MACs, {macs - wanted_macs:+,} against PyTorch; "
+        f"{file.name:32} {macs:>14,} MACs and {folded:,} on constants, "
+        f"{macs + folded - wanted_macs:+,} against PyTorch; "
         f"coverage {coverage:.4f}; {len(lacking)} unsupported {' '.join(sorted(set(lacking)))}"
     )
-    return bool(macs == wanted_macs and coverage >= LEAST_COVERAGE)
+    return bool(macs + folded == wanted_macs and coverage >= LEAST_COVERAGE)
 
 
 def main() -> None:

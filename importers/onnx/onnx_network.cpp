@@ -89,6 +89,11 @@ void OnnxNetwork::add_notes(const NetworkSettings& settings, const Solution& sol
                                 value.text(),
                                 is_choice ? "; --set " + name + "=N changes it" : ""));
   }
+  if (solution.program.folded_macs > 0) {
+    notes.push_back(fmt::format(
+        "{} MACs are in products of constants, which a runtime works out once, and are in no layer",
+        solution.program.folded_macs));
+  }
   append(assumed, value_of(network.header, "assumed").fields());
   set_field(network.header, "assumed", assumed);
   std::ranges::copy(sizes_.notes(settings.batch), std::back_inserter(notes));

@@ -60,6 +60,7 @@ struct Program {
   std::string why_inexact;
   Record choices;  // what only a run would tell, and --set may give, with its default
   Record assumed;  // the choices that it did not give, and the shapes that were guessed
+  std::int64_t folded_macs = 0;  // of the products whose inputs are all constant
   std::optional<Misfit> misfit;  // the first
 };
 

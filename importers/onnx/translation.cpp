@@ -192,6 +192,7 @@ Flows Translation::add_with_outputs(const std::string& kind, Flows inputs, const
   Flows outputs = outputs_of(step);
   if (outputs.front().is_constant) {
     work_out(step, outputs);
+    context_.program.folded_macs = checked_add(context_.program.folded_macs, step.op->cost().macs);
     return outputs;
   }
   refuse_packed_weights(step);

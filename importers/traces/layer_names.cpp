@@ -82,9 +82,12 @@ class Namer {
   Namer(std::span<const Calls* const> all, const std::vector<Path>& paths) {
     for (std::size_t i = 0; i < all.size(); ++i) {
       if (all[i]->scope.phase != TrainingPhase::kForward) continue;
-      for (const Path& scope : std::set{paths[i], labelled_part(paths[i])}) {
-        ++members_[scope].calls;
-        members_[scope].products += all[i]->layers.macs > 0 ? 1 : 0;
+      const std::string path = text_of(paths[i]) + ".";
+      for (std::size_t end = path.find('.'); end != std::string::npos;
+           end = path.find('.', end + 1)) {
+        Members& members = members_[path.substr(0, end)];
+        ++members.calls;
+        members.products += all[i]->layers.macs > 0 ? 1 : 0;
       }
     }
   }
@@ -119,7 +122,7 @@ class Namer {
   std::string own_name_of(const Calls& calls, const Path& path) {
     if (calls.scope.phase != TrainingPhase::kForward) return "";
     for (const Path& scope : {labelled_part(path), path}) {
-      const auto [count, products] = members_[scope];
+      const auto [count, products] = members_[text_of(scope)];
       if (!scope.empty() && (count == 1 || (products == 1 && calls.layers.macs > 0))) {
         return text_of(scope);
       }
@@ -127,7 +130,7 @@ class Namer {
     return "";
   }
 
-  std::map<Path, Members> members_;
+  std::map<std::string, Members> members_;  // of each scope, with those of the scopes in it
   std::map<std::string, int> numbers_;
   UniqueNames unique_;
 };

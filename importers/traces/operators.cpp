@@ -100,7 +100,8 @@ OperatorKind kind_of_operator(const std::string& name) {
   if (passive.contains(base_of(name)) || is_backward_function(name)) return OperatorKind::kPassive;
   const std::size_t colons = name.find("::");
   if (colons == std::string::npos) {
-    if (name.starts_with("TorchDynamo") || name.starts_with("AOTDispatcher")) {
+    if (name.starts_with("TorchDynamo") || name.starts_with("AOTDispatcher") ||
+        name == "PythonDispatchMode") {
       return OperatorKind::kPassive;
     }
     return name.find("_fused") != std::string::npos ? OperatorKind::kCustom

@@ -99,7 +99,6 @@ std::optional<Eltwise> eltwise_of(const Op& op) {
     case kQuickGelu: return Eltwise{eltwise_swish, first};
     case kElu: return Eltwise{eltwise_elu, first};
     case kSoftplus: return Eltwise{eltwise_soft_relu, 1};
-    case kLogSigmoid: return Eltwise{eltwise_soft_relu, -1};
     case kMish: return Eltwise{eltwise_mish};
     default: return {};
   }
@@ -344,6 +343,8 @@ struct Mapping {
 
   Choice operator()(const Op& op) const {
     const std::optional<Eltwise> function = eltwise_of(op);
+    // oneDNN adds 1 before it takes the logarithm, and so is off by 1% where the result is near 0.
+    if (function && function->algorithm == dnnl::algorithm::eltwise_soft_relu) return {};
     return function ? eltwise(image_or_plain(op.input()), *function) : Choice();
   }
 };

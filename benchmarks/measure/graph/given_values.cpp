@@ -73,22 +73,25 @@ GivenValues::Affine GivenValues::folded(const Layer& layer) {
   const auto add = [&](const ValueAt& addend, double sign = 1) {
     for (std::int64_t i = 0; i < channels; ++i) affine.offsets[i] += sign * addend(i);
   };
+  const auto multiply = [&](const ValueAt& factor) {
+    for (std::int64_t i = 0; i < channels; ++i) {
+      affine.factors[i] *= factor(i);
+      affine.offsets[i] *= factor(i);
+    }
+  };
   if (weighted.has_bias()) add(of_part(head, WeightedOp::kBias));
   for (const Layer& part : std::span(layer.parts).subspan(1)) {
     if (!is_folded(part, head)) break;
     const auto* norm = dynamic_cast<const BatchNorm*>(part.op.get());
     if (norm == nullptr) {
-      add(of_part(part, part.op->inputs()[1].role == Role::kParameter ? 1 : 0));
+      const ValueAt learned = of_part(part, part.op->inputs()[1].role == Role::kParameter ? 1 : 0);
+      part.op->name() == "mul" ? multiply(learned) : add(learned);
       continue;
     }
     add(of_part(part, BatchNorm::kMean), -1);
     const ValueAt scale = of_part(part, BatchNorm::kScale);
     const ValueAt variance = of_part(part, BatchNorm::kVariance);
-    for (std::int64_t i = 0; i < channels; ++i) {
-      const double factor = scale(i) / std::sqrt(variance(i) + norm->epsilon());
-      affine.factors[i] *= factor;
-      affine.offsets[i] *= factor;
-    }
+    multiply([&](std::int64_t i) { return scale(i) / std::sqrt(variance(i) + norm->epsilon()); });
     add(of_part(part, BatchNorm::kShift));
   }
   return affine;

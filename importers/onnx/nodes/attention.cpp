@@ -75,6 +75,27 @@ Flow attend(Translation& node, Flows inputs, const Flows& masks, bool is_causal)
   return node.add("attention", inputs, attributes);
 }
 
+// ONNX gives 0 for a query whose keys are all masked, where our attention gives a mean. That takes
+// a further layer, and so is done only if the mask is known to have such a row.
+Flow without_blind_queries(Translation& node, const Flow& mixed, bool is_causal) {
+  if (!node.has_input(3) || node.input(3).type != Type::kBool || !node.input(3).values)
+    return mixed;
+  const Shape mask = node.input(3).own_shape();
+  const std::vector<double> flags = node.input(3).values.value_or(std::vector<double>());
+  Shape rows = broadcast_shape(mask, {mixed.sizes()[2], 1});
+  rows.back() = 1;
+  Flow sees = node.constant(mixed.type, rows, [&](std::int64_t row) {
+    const Index index = index_at(row, rows);
+    const auto first = flags.begin() + broadcast_offset(index, mask);
+    const std::int64_t keys =
+        is_causal ? std::min(mask.back(), index.rbegin()[1] + 1) : mask.back();
+    return std::count(first, first + keys, 0) < keys ? 1 : 0;
+  });
+  if (!sees.values || std::ranges::count(*sees.values, 0) == 0) return mixed;
+  sees.name += ".sees";
+  return node.add("mul", {mixed, sees});
+}
+
 Flows standard_attention(Translation& node) {
   Flows inputs;
   for (const char* key : {"q_num_heads", "kv_num_heads", "kv_num_heads"}) {
@@ -86,8 +107,9 @@ Flows standard_attention(Translation& node) {
       has_window) {
     refuse_with_cost(inputs, cached_tokens(node, 4));
   }
-  const Flow mixed = attend(node, inputs, node.has_input(3) ? Flows{node.input(3)} : Flows(),
-                            node.integer("is_causal", 0) != 0);
+  const bool is_causal = node.integer("is_causal", 0) != 0;
+  const Flows masks = node.has_input(3) ? Flows{node.input(3)} : Flows();
+  const Flow mixed = without_blind_queries(node, attend(node, inputs, masks, is_causal), is_causal);
   return {node.input().rank() == 4 ? mixed : without_heads(node, mixed), inputs[1], inputs[2]};
 }
 

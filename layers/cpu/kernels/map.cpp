@@ -58,6 +58,9 @@ bool apply_in_vectors(MapFunction function, const Operands<float>& operands, flo
     const auto exponent = hn::Min(hn::Mul(x, slope), hn::Set(tag, 80));
     return hn::Div(x, hn::Add(hn::Set(tag, 1), hn::Exp(tag, exponent)));
   };
+  const auto softplus_of = [&](auto x) {
+    return hn::Add(hn::ZeroIfNegative(x), hn::Log1p(tag, hn::Exp(tag, hn::Neg(hn::Abs(x)))));
+  };
   using enum MapFunction;
   // clang-format off
   switch (function) {
@@ -71,6 +74,9 @@ bool apply_in_vectors(MapFunction function, const Operands<float>& operands, flo
     case kLog2: return within(FLT_MIN, FLT_MAX, [&](auto a, auto) { return hn::Log2(tag, a); });
     case kLog10: return within(FLT_MIN, FLT_MAX, [&](auto a, auto) { return hn::Log10(tag, a); });
     case kExpm1: return within(-FLT_MAX, 88, [&](auto a, auto) { return hn::Expm1(tag, a); });
+    case kSoftplus: return within(-FLT_MAX, FLT_MAX, [&](auto a, auto) { return softplus_of(a); });
+    case kLogSigmoid:
+      return within(-FLT_MAX, FLT_MAX, [&](auto a, auto) { return hn::Neg(softplus_of(hn::Neg(a))); });
     case kBiasGeluTanh: return within(-FLT_MAX, FLT_MAX, gelu_of_sum);
     default: return false;
   }
