@@ -232,17 +232,21 @@ class AttentionMatch {
     std::vector<std::string> from;
     std::vector<Shape> shapes;
     for (const Tensor& tensor : {queries, *keys, operand_of(*mixing, 1)}) {
-      const Shape& shape = shapes.emplace_back(
-          Shape{scores_[0], scores_[1], tensor.shape.rbegin()[1], tensor.shape.back()});
+      const bool has_one_head = !shapes.empty() && tensor.shape.size() == 4 && tensor.shape[1] == 1;
+      const Shape& shape =
+          shapes.emplace_back(Shape{scores_[0], has_one_head ? 1 : scores_[1],
+                                    tensor.shape.rbegin()[1], tensor.shape.back()});
       if (product(shape) != product(tensor.shape)) return;
       from.push_back(tensor.name);
       if (shape == tensor.shape) continue;
       from.back() = mixing->name + ".heads" + std::to_string(from.size());
-      layers_.push_back(step_like(*mixing, from.back(), "reshape", tensor, {{"shape", shape}}));
+      layers_.push_back(step_like(*mixing, from.back(), "reshape", {tensor}, {{"shape", shape}}));
     }
-    if (mask_) {
-      from.push_back(mask_->name);
-      shapes.push_back(mask_->shape);
+    if (shapes[1][1] != shapes[2][1]) return;
+    if (!masks_.empty()) {
+      const Tensor mask = sum_of_masks(*mixing);
+      from.push_back(mask.name);
+      shapes.push_back(mask.shape);
     }
     add_attention(*mixing,
                   op_on("attention", shapes, mixing->op->dtype(), {{"scale", rounded(scale_, 7)}}),
@@ -253,6 +257,13 @@ class AttentionMatch {
   struct Tensor {
     std::string name;
     Shape shape;
+  };
+
+  // What the softmax gets of it is `factor * (tensor + offset)`.
+  struct Mask {
+    Tensor tensor;
+    double factor = 1;
+    double offset = 0;
   };
 
   static Tensor operand_of(const Layer& layer, std::size_t input) {
@@ -270,12 +281,34 @@ class AttentionMatch {
   }
 
   static Layer step_like(const Layer& model, const std::string& name, const char* kind,
-                         const Tensor& input, const Record& attributes) {
+                         const std::vector<Tensor>& inputs, const Record& attributes) {
     Layer layer = model;
     layer.name = name;
-    layer.from = {input.name};
-    layer.op = op_on(kind, {input.shape}, model.op->dtype(), attributes);
+    layer.from.clear();
+    std::vector<Shape> shapes;
+    for (const Tensor& input : inputs) {
+      layer.from.push_back(input.name);
+      shapes.push_back(input.shape);
+    }
+    layer.op = op_on(kind, shapes, model.op->dtype(), attributes);
     return layer;
+  }
+
+  // Attention takes one mask, to add. The steps that make it are as small as the masks.
+  Tensor sum_of_masks(const Layer& mixing) {
+    const auto step = [&](const char* kind, const std::vector<Tensor>& inputs,
+                          const Record& given) {
+      const std::string name = mixing.name + ".mask" + std::to_string(layers_.size());
+      layers_.push_back(step_like(mixing, name, kind, inputs, given));
+      return Tensor{name, layers_.back().op->output().shape};
+    };
+    Tensor sum;
+    for (auto [tensor, factor, offset] : masks_) {
+      if (offset != 0) tensor = step("add", {tensor}, {{"scalar", offset}});
+      if (factor != 1) tensor = step("mul", {tensor}, {{"scalar", factor}});
+      sum = sum.name.empty() ? tensor : step("add", {sum, tensor}, {});
+    }
+    return sum;
   }
 
   Tensor unscaled(const Tensor& tensor) {
@@ -290,32 +323,47 @@ class AttentionMatch {
   const Layer* take_scores() {
     const Layer* step = graph_.source_of(softmax_, 0);
     while (step != nullptr && !is_product(step)) {
-      std::size_t input = 0;
-      if (is_scaling(step)) {
-        if (!mask_ && has_mask_before(*step)) return nullptr;
-        scale_ *= value_of_map(*step->op, {1});
-      } else if (is_op(step, "add") && step->from.size() == 2 && !mask_) {
-        input = leads_to_product(graph_.source_of(*step, 0)) ? 0 : 1;
-        mask_ = operand_of(*step, 1 - input);
-        scores_ = step->op->output().shape;
-        if (step->op->inputs()[input].shape != scores_) return nullptr;
-      } else if (!is_op(step, "reshape") && !is_op(step, "cast")) {
-        return nullptr;
-      }
+      const std::optional<std::size_t> input = input_with_scores(*step);
+      if (!input) return nullptr;
+      if (is_scaling(step)) scale_ *= value_of_map(*step->op, {1});
+      if (step->from.size() > 1 && !take_mask(*step, *input)) return nullptr;
       parts_.push_back(step);
-      step = graph_.source_of(*step, input);
+      step = graph_.source_of(*step, *input);
     }
     return step;
   }
 
-  const Layer* past_relabelling(const Layer* step) const {
-    while (is_scaling(step) || is_op(step, "reshape") || is_op(step, "cast")) {
-      step = graph_.source_of(*step, 0);
+  // A `where` before a softmax is taken to rule scores out, as masked_fill with -inf does.
+  bool take_mask(const Layer& step, std::size_t scores) {
+    constexpr double kRulesOut = 1e4;  // two of these still fit in fp16
+    const Shape& shape = step.op->output().shape;
+    if (masks_.empty()) scores_ = shape;
+    if (is_op(&step, "add")) {
+      masks_.push_back({operand_of(step, 1 - scores), scale_});
+    } else if (step.op->inputs()[3 - scores].elements() == 1) {
+      masks_.push_back(
+          {operand_of(step, 0), scores == 1 ? kRulesOut : -kRulesOut, scores == 1 ? -1.0 : 0.0});
+    } else {
+      return false;
     }
-    return step;
+    return step.op->inputs()[scores].shape == shape && shape == scores_;
   }
-  bool leads_to_product(const Layer* step) const { return is_product(past_relabelling(step)); }
-  bool has_mask_before(const Layer& step) const { return is_op(past_relabelling(&step), "add"); }
+
+  // The input that leads to a product within a few steps, if the step may stand before a softmax.
+  std::optional<std::size_t> input_with_scores(const Layer& step, int most_steps = 8) const {
+    std::vector<std::size_t> inputs;
+    if (is_scaling(&step) || is_op(&step, "reshape") || is_op(&step, "cast")) inputs = {0};
+    if (is_op(&step, "add") && step.from.size() == 2) inputs = {0, 1};
+    if (is_op(&step, "where") && step.from.size() == 3) inputs = {1, 2};
+    for (const std::size_t input : inputs) {
+      const Layer* source = graph_.source_of(step, input);
+      if (is_product(source) ||
+          (source != nullptr && most_steps > 1 && input_with_scores(*source, most_steps - 1))) {
+        return input;
+      }
+    }
+    return std::nullopt;
+  }
 
   // On to the product with the values, past any guard against rows that are masked whole; or null.
   const Layer* take_mixing() {
@@ -350,7 +398,7 @@ class AttentionMatch {
     std::swap(axes.rbegin()[0], axes.rbegin()[1]);
     if (std::ranges::is_sorted(axes)) return unscaled(operand_of(*turn, 0));
     layers_.push_back(
-        step_like(*turn, turn->name, "transpose", operand_of(*turn, 0), {{"axes", axes}}));
+        step_like(*turn, turn->name, "transpose", {operand_of(*turn, 0)}, {{"axes", axes}}));
     kept_turn_ = turn;
     return Tensor{turn->name, layers_.back().op->output().shape};
   }
@@ -363,7 +411,7 @@ class AttentionMatch {
     if (const Shape& wanted = mixing.op->output().shape; op->output().shape != wanted) {
       attention.name = attention.parts.back().name = mixing.name + ".attention";
       layers_.push_back(step_like(mixing, mixing.name, "reshape",
-                                  {attention.name, op->output().shape}, {{"shape", wanted}}));
+                                  {{attention.name, op->output().shape}}, {{"shape", wanted}}));
     }
     graph_.replace(parts_, std::move(layers_));
   }
@@ -373,7 +421,7 @@ class AttentionMatch {
   Group parts_;
   Shape scores_;
   double scale_ = 1;
-  std::optional<Tensor> mask_;
+  std::vector<Mask> masks_;
   const Layer* kept_turn_ = nullptr;
   std::vector<Layer> layers_;
 };

@@ -32,6 +32,7 @@ add_tests(core_tests
     benchmarks/output_check_test.cpp benchmarks/sampler_test.cpp benchmarks/sampling_test.cpp
     benchmarks/engines_test.cpp benchmarks/sweep_test.cpp benchmarks/graph/memory_plan_test.cpp
     analysis/advice/advisor_test.cpp analysis/advice/race_test.cpp layers/fusion_test.cpp
+    layers/fusion_patterns_test.cpp layers/ops/data_ops_test.cpp
     cli/lists_test.cpp cli/sweep_file_test.cpp cli/usage_test.cpp
     counters/plugin_set_test.cpp counters/roofline_test.cpp counters/team_activity_test.cpp
     layers/dtype_test.cpp layers/gpu_file_test.cpp layers/layout_test.cpp
@@ -50,7 +51,7 @@ add_tests(regression_tests
   SOURCES
     analysis/regressions/across_test.cpp analysis/regressions/compare_runs_test.cpp
     analysis/regressions/check_test.cpp analysis/regressions/trend_test.cpp
-    analysis/regressions/verdict_test.cpp
+    analysis/regressions/verdict_test.cpp analysis/regressions/layer_matching_test.cpp
     benchmarks/revisits_test.cpp
     cli/ab_test.cpp cli/compare_test.cpp cli/history_test.cpp
     analysis/regressions/like_layers_test.cpp analysis/regressions/network_gates_test.cpp
@@ -70,6 +71,7 @@ target_link_libraries(page_speed PRIVATE layer_bench_test_support)
 add_dependencies(page_speed layer_bench)
 
 if(LAYER_BENCH_CPU)
+  find_package(hwy CONFIG REQUIRED)
   add_tests(cpu_tests
     SOURCES
       benchmarks/graph/checked_pass_test.cpp cli/check_command_test.cpp cli/profile_test.cpp
@@ -78,7 +80,7 @@ if(LAYER_BENCH_CPU)
       layers/cpu/cpu_device_test.cpp
       cli/faults_test.cpp cli/limits_test.cpp cli/outputs_test.cpp cli/resume_test.cpp cli/shards_test.cpp
       scripts/install_test.cpp scripts/slurm_test.cpp
-    LIBRARIES layer_bench_host)
+    LIBRARIES layer_bench_host hwy::hwy)
   add_library(plugin_v1 MODULE fixtures/plugin_v1.c)
   add_dependencies(cpu_tests plugin_v1)
 
@@ -100,7 +102,8 @@ if(LAYER_BENCH_CPU AND LAYER_BENCH_ONNX)
   add_tests(model_tests
     SOURCES
       cli/verify_test.cpp importers/onnx_test.cpp importers/onnx_weights_test.cpp
-      importers/trace_test.cpp support/onnx_files.cpp
+      importers/onnx_ops_test.cpp importers/onnx_sizes_test.cpp
+      importers/trace_test.cpp importers/trace_accounting_test.cpp support/onnx_files.cpp
       docs/commands_test.cpp docs/links_test.cpp docs/pages.cpp
     LIBRARIES layer_bench_importers ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf)
 endif()

@@ -50,7 +50,8 @@ std::string outcome_of(const Report& report) {
   if (advice.is_unknown()) {
     return std::string(report.findings.empty() ? "Nothing in it points to a change."
                                                : "These are not savings: nothing was run.") +
-           " Given a network, advise measures what changes save.";
+           " Given a network, advise measures what changes save; `import -o NET.yaml` makes one of "
+           "a trace.";
   }
   const auto* left_out = advice["left_out"].as<std::int64_t>();
   const std::string gap =

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <deque>
 #include <map>
+#include <numeric>
+#include <ranges>
+#include <regex>
 #include <set>
 
 #include "results/diagnostics.h"
@@ -48,6 +51,26 @@ std::string exact_work_key(const Entry& entry) {
 }
 std::string name_and_work_key(const Entry& entry) {
   return entry.work.empty() ? "" : name_key(entry) + " " + exact_work_key(entry);
+}
+
+// What the user wrote of a traced layer's name. The rest is numbered by order, as "Linear_3" and
+// "dense0" are.
+std::string label_of(const Entry& entry) {
+  static const std::regex module(R"([A-Z_]\w*_\d+)");
+  const std::string& op = entry.member->op;
+  std::vector<std::string> parts = parts_of(entry.member->layer, '.');
+  std::erase_if(parts, [&](const std::string& part) {
+    return std::regex_match(part, module) ||
+           (part.starts_with(op) && number_in<int>(part.substr(op.size())));
+  });
+  return join(parts, ".");
+}
+std::string label_and_work_key(const Entry& entry) {
+  const std::string label = label_of(entry);
+  return label.empty() || entry.work.empty() ? "" : label + " " + exact_work_key(entry);
+}
+std::string labelled_name_key(const Entry& entry) {
+  return label_of(entry).empty() ? "" : name_and_op_key(entry);
 }
 
 void link(Entry& one, Entry& other) {
@@ -117,10 +140,28 @@ Variant relabelled(Variant variant, const Entries& entries, const Entries& of_ot
   return variant;
 }
 
-}  // namespace
+// A run of a trace that names no framework counted the calls of all its steps. Their number is the
+// usual ratio of its calls to those of the other side, if that divides them all.
+std::int64_t steps_counted_in(const MatchedSide& side, const MatchedSide& facing) {
+  if (side.variant.framework || facing.variant.framework != Framework::kPyTorch) return 1;
+  std::map<std::string, std::pair<std::int64_t, std::int64_t>> calls;
+  std::int64_t common = 0;
+  for (const Entry& entry : entries_of(side)) {
+    calls[entry.work].first += entry.member->calls;
+    common = std::gcd(common, entry.member->calls);
+  }
+  for (const Entry& entry : entries_of(facing)) calls[entry.work].second += entry.member->calls;
+  std::map<std::int64_t, int> votes{{1, 0}};
+  for (const auto& [own, others] : calls | std::views::values) {
+    if (own > 0 && others > 0 && own % others == 0) ++votes[own / others];
+  }
+  const std::int64_t steps =
+      std::ranges::max_element(votes, {}, [](const auto& vote) { return vote.second; })->first;
+  return common % steps == 0 ? steps : 1;
+}
 
-std::optional<std::pair<Variant, Variant>> match_layers(const MatchedSide& before,
-                                                        const MatchedSide& after) {
+std::optional<std::pair<Variant, Variant>> matched(const MatchedSide& before,
+                                                   const MatchedSide& after) {
   const auto is_of = [&](Framework framework) {
     return before.variant.framework == framework || after.variant.framework == framework;
   };
@@ -133,8 +174,12 @@ std::optional<std::pair<Variant, Variant>> match_layers(const MatchedSide& befor
   Entries new_entries = entries_of(after);
   // An ONNX node keeps its name when its shapes change.
   if (!is_traced) pair_by(name_key, old_entries, new_entries);
-  for (const KeyOf key : {name_and_work_key, exact_work_key})
-    pair_by(key, old_entries, new_entries);
+  pair_by(name_and_work_key, old_entries, new_entries);
+  if (is_traced) {
+    for (const KeyOf key : {label_and_work_key, labelled_name_key})
+      pair_by(key, old_entries, new_entries);
+  }
+  pair_by(exact_work_key, old_entries, new_entries);
   share_calls(old_entries, new_entries);
   share_calls(new_entries, old_entries);
   for (const KeyOf key : {work_key, name_and_op_key}) pair_by(key, old_entries, new_entries);
@@ -149,6 +194,21 @@ std::optional<std::pair<Variant, Variant>> match_layers(const MatchedSide& befor
   if (names_match) return std::nullopt;
   return std::pair(relabelled(before.variant, old_entries, new_entries, true),
                    relabelled(after.variant, new_entries, old_entries, false));
+}
+
+}  // namespace
+
+std::optional<std::pair<Variant, Variant>> match_layers(const MatchedSide& before,
+                                                        const MatchedSide& after) {
+  const std::int64_t old_steps = steps_counted_in(before, after);
+  const std::int64_t new_steps = steps_counted_in(after, before);
+  if (old_steps == 1 && new_steps == 1) return matched(before, after);
+  std::pair of_a_step(before.variant, after.variant);
+  for (Member& member : of_a_step.first.layers) member.calls /= old_steps;
+  for (Member& member : of_a_step.second.layers) member.calls /= new_steps;
+  return matched({of_a_step.first, before.cases, before.is_trace},
+                 {of_a_step.second, after.cases, after.is_trace})
+      .value_or(of_a_step);
 }
 
 }  // namespace layer_bench

@@ -70,14 +70,16 @@ Run measured_run(const AdviseOptions& options, const auto& claim_outputs) {
   return run;
 }
 
-// An ONNX model's images are NCHW, and a saving must be counted from there. A trace's layers have
-// their own layouts.
+// An ONNX model's images are NCHW, and a saving must be counted from there. But runtimes hold
+// 8-bit images with their channels last, and a trace's layers have their own layouts.
 void start_from_own_layout(SweepOptions& sweep) {
   if (!sweep.values["layout"].empty()) return;
   keep_piped_inputs(sweep);
-  if (load_one_variant("advise", sweep).second.framework == Framework::kOnnx) {
-    sweep.values["layout"] = {"nchw"};
-  }
+  const Network network = load_one_variant("advise", sweep).second;
+  const bool is_quantized = std::ranges::any_of(network.layers, [](const Layer& layer) {
+    return is_8_bit(layer.op->dtype()) && layer.op->cost().macs > 0;
+  });
+  if (network.framework == Framework::kOnnx && !is_quantized) sweep.values["layout"] = {"nchw"};
 }
 
 }  // namespace

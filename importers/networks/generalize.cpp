@@ -145,6 +145,7 @@ ImportedNetwork generalize(const Record& point,
     varied.push_back(param);
     try {
       if (varied.size() > kMostParams) throw InputError("there are too many parameters");
+      if (param.second == 0) throw InputError("doubling it shows nothing");
       const std::vector<Record> points = points_around(point, varied);
       std::vector<const Value*> parts;
       std::ranges::transform(points, std::back_inserter(parts), tree_at);

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "importers/onnx/graph_reading.h"
+#include "importers/onnx/guessed_shapes.h"
 #include "importers/onnx/misfits.h"
 #include "importers/onnx/nodes/rules.h"
 #include "layers/ops/missing.h"
@@ -63,6 +64,8 @@ class Converter {
     for (const Node& node : graph.nodes) {
       needed_.insert(node.inputs.begin(), node.inputs.end());
       needed_by_nodes_.insert(node.inputs.begin(), node.inputs.end());
+      if (!node.inputs.empty()) readers_.emplace(node.inputs[0], &node);
+      if (node.type == "If" && !node.inputs.empty()) choose_inputs_behind(node.inputs[0], graph);
     }
     needed_.erase("");
     for (const Node* node : nodes_in_order(graph)) {
@@ -73,6 +76,23 @@ class Converter {
         throw InputError(fmt::format("{}: {}", label_of(*node), error.what()));
       }
     }
+  }
+
+  // An input of one element that decides a branch becomes a constant, which --set can give.
+  void choose_inputs_behind(const std::string& condition, const Graph& graph, int most_steps = 4) {
+    if (const auto found = flows().find(condition); found != flows().end()) {
+      Flow& flow = found->second;
+      if (flow.is_constant || flow.step || !flow.shape || flow.elements() != 1) return;
+      flow.values = {static_cast<double>(context_.choose(condition, 1))};
+      flow.is_constant = true;
+      return;
+    }
+    static const std::set<std::string> logic{"Not",  "And",  "Or",       "Equal",   "Greater",
+                                             "Less", "Cast", "Identity", "Reshape", "Squeeze"};
+    const auto maker = std::ranges::find(graph.nodes, std::vector{condition}, &Node::outputs);
+    if (maker == graph.nodes.end() || !logic.contains(maker->type) || most_steps == 0) return;
+    for (const std::string& input : maker->inputs)
+      choose_inputs_behind(input, graph, most_steps - 1);
   }
 
   void add_node(const Node& node) {
@@ -161,8 +181,8 @@ class Converter {
     return tensor;
   }
 
-  // Most ops keep their input's shape, and a guess that is marked serves better than losing all
-  // that follows. One that has a rule failed for a reason that a guess would hide.
+  // A guess that is marked serves better than losing all that follows. But an op that has a rule
+  // failed for a reason that a guess would hide.
   void guess_shape(const Translation& translation, Tensor& tensor) {
     const Node& node = translation.node();
     const bool is_no_tensor = node.is_standard() && tensor.type == Type::kUnknown;
@@ -171,16 +191,11 @@ class Converter {
         translation.input().is_constant) {
       return;
     }
-    Shape shape = translation.input().sizes();
-    if (const auto found = declarations_.find(tensor.name); found != declarations_.end()) {
-      const List& declared = found->second->sizes.items();
-      if (!declared.empty()) shape.resize(declared.size(), 1);
-      for (std::size_t axis = 0; axis < declared.size(); ++axis) {
-        if (const auto* size = declared[axis].as<std::int64_t>()) shape[axis] = *size;
-      }
-    }
-    tensor = completed(tensor, {.type = translation.input().type, .shape = shape});
-    set_field(context_.program.assumed, "the shape of " + tensor.name, shape);
+    const Tensor guess =
+        guess_output(tensor.name, translation.input(), {readers_, declarations_, flows()});
+    tensor = completed(tensor, guess);
+    set_field(context_.program.assumed, "the shape of " + tensor.name,
+              guess.shape.value_or(Shape()));
   }
 
   static Tensor completed(Tensor tensor, const Tensor& more) {
@@ -263,6 +278,7 @@ class Converter {
   const DeclaredShape& declared_shape_;
   std::map<std::string, const Declaration*> declarations_;
   std::map<std::string, const Node*> makers_;
+  std::multimap<std::string, const Node*> readers_;  // by their first input
   std::set<std::string> needed_by_nodes_;
   std::set<std::string> needed_;  // also as outputs
   std::size_t nodes_done_ = 0;

@@ -44,12 +44,22 @@ std::size_t channel_axis_of(const Declaration& input, const Graph& graph) {
   return has_them_last ? sizes.size() - 1 : 1;
 }
 
+// A recurrent layer takes its steps first, unless it says otherwise.
+std::size_t batch_axis_of(const Declaration& input, const Graph& graph) {
+  const bool has_steps_first = std::ranges::any_of(graph.nodes, [&](const Node& node) {
+    return (node.type == "LSTM" || node.type == "GRU" || node.type == "RNN") &&
+           std::ranges::count(node.inputs, input.name) != 0 &&
+           value_of(node.attributes, "layout") != 1;
+  });
+  return has_steps_first && input.sizes.items().size() == 3 ? 1 : 0;
+}
+
 std::int64_t usual_size(const std::string& symbol, bool is_channels, std::size_t rank) {
   constexpr std::int64_t kTokens = 128;
   constexpr std::int64_t kPixels = 224;
   if (mentions(symbol, {"seq", "len", "token", "past"})) return kTokens;
   if (mentions(symbol, {"height", "width"})) return kPixels;
-  if (rank == 4 && is_channels) return 3;
+  if (rank == 4 && is_channels) return kUsualChannels;
   return rank == 4 ? kPixels : kTokens;
 }
 
@@ -66,8 +76,8 @@ std::int64_t size_at(const Value& size, const Record& point) {
 Shape parse_shape(const std::string& text) {
   Shape shape;
   for (const auto part : std::views::split(text, 'x')) {
-    shape.push_back(number_in<std::int64_t>({part.begin(), part.end()}).value_or(0));
-    if (shape.back() < 1) return {};
+    shape.push_back(number_in<std::int64_t>({part.begin(), part.end()}).value_or(-1));
+    if (shape.back() < 0) return {};
   }
   return shape;
 }
@@ -103,8 +113,8 @@ void InputSizes::find_batch_symbol() {
       if (is_number(size)) continue;
       const std::string name = is_nameless(size) ? "batch" : as_parameter(size.text());
       if (batch_symbol_.empty() && mentions(size.text(), {"batch"})) batch_symbol_ = name;
-      const bool is_first = &size == input.sizes.data();
-      if (by_position.empty() && is_first && !mentions(name, {"seq", "len", "token"})) {
+      const bool is_in_place = &size == &input.sizes[batch_axis_of(*input.declared, model_.graph)];
+      if (by_position.empty() && is_in_place && !mentions(name, {"seq", "len", "token"})) {
         by_position = name;
       }
     }
@@ -128,8 +138,9 @@ void InputSizes::find_symbols() {
     for (std::size_t axis = 0; axis < input.sizes.size(); ++axis) {
       Value& size = input.sizes[axis];
       if (is_nameless(size)) {
-        size = axis == 0 ? batch_symbol_
-                         : as_parameter(fmt::format("{}_{}", input.declared->name, axis));
+        size = axis == batch_axis_of(*input.declared, model_.graph)
+                   ? batch_symbol_
+                   : as_parameter(fmt::format("{}_{}", input.declared->name, axis));
       }
       if (size == as_parameter(size.text())) declare(size.text(), axis, input);
     }
@@ -162,20 +173,44 @@ void InputSizes::find_mask_length() {
       if (first.empty()) first = symbol;
     }
   }
-  if (uses[mask] != 1 || !guessed_.contains(mask) || past.empty() || tokens.empty()) return;
-  mask_length_ = {mask, fmt::format("${} + ${}", past, tokens)};
+  // A step of decoding may fix its number of tokens.
+  const auto data = std::ranges::find_if(inputs_, [](const Input& input) {
+    return input.sizes.size() > 1 && !input.is_weight &&
+           !mentions(input.declared->name, {"encoder", "past", "cache", "mask"});
+  });
+  if (uses[mask] != 1 || !guessed_.contains(mask) || past.empty() || data == inputs_.end()) return;
+  lengths_ = {mask, past, tokens.empty() ? data->sizes[1] : Value("$" + tokens)};
   guessed_.erase(mask);
+}
+
+void InputSizes::fit_to_mask(Record& point, const Record& given) const {
+  const auto is_free = [&](const std::string& name) {
+    return guessed_.contains(name) && find_field(given, name) == nullptr;
+  };
+  if (!is_free(lengths_.past)) return;
+  const std::int64_t total = size_at("$" + lengths_.mask, point);
+  const std::int64_t tokens = size_at(lengths_.tokens, point);
+  set_field(point, lengths_.past, std::max<std::int64_t>(0, total - tokens));
+  if (tokens <= total) return;
+  if (!is_free(lengths_.tokens.text().substr(1))) {
+    throw InputError(fmt::format("{}: {} is {}, but it must cover the {} new tokens", model_.path,
+                                 lengths_.mask, total, tokens));
+  }
+  set_field(point, lengths_.tokens.text().substr(1), total);
 }
 
 // It is the first size of the first input, and of any other that starts alike.
 void InputSizes::find_fixed_batch() {
-  if (inputs_.empty() || inputs_[0].sizes.size() < 2 || !is_number(inputs_[0].sizes[0])) return;
-  exported_batch_ = size_at(inputs_[0].sizes[0], {});
+  const auto batch_of = [&](Input& input) -> Value& {
+    return input.sizes[batch_axis_of(*input.declared, model_.graph)];
+  };
+  if (inputs_.empty() || inputs_[0].sizes.size() < 2 || !is_number(batch_of(inputs_[0]))) return;
+  exported_batch_ = size_at(batch_of(inputs_[0]), {});
   if (exported_batch_ == 0) return;
   defaults_.emplace_back("batch", exported_batch_);
   for (Input& input : inputs_) {
-    if (!input.is_weight && input.sizes.size() > 1 && input.sizes[0] == exported_batch_) {
-      input.sizes[0] = "$batch";
+    if (!input.is_weight && input.sizes.size() > 1 && batch_of(input) == exported_batch_) {
+      batch_of(input) = "$batch";
     }
   }
 }
@@ -186,7 +221,8 @@ void InputSizes::replace_shape(const std::string& assignment) {
   };
   const std::size_t equals = assignment.rfind('=');
   const Shape shape = parse_shape(assignment.substr(equals + 1));
-  if (equals == std::string::npos || shape.empty()) {
+  const bool may_be_empty = mentions(assignment, {"past", "cache"});
+  if (equals == std::string::npos || shape.empty() || (!may_be_empty && product(shape) == 0)) {
     throw fail("it must be a name and sizes, as in image=8x3x640x640");
   }
   std::vector<std::string> names;
@@ -240,8 +276,8 @@ Value InputSizes::expression_for(const std::string& symbol) const {
 
 Record InputSizes::point(std::optional<std::int64_t> batch, const Record& given) const {
   Record values = defaults_;
-  if (find_field(given, mask_length_.first) == nullptr) {
-    std::erase_if(values, [&](const auto& each) { return each.first == mask_length_.first; });
+  if (find_field(given, lengths_.mask) == nullptr) {
+    std::erase_if(values, [&](const auto& each) { return each.first == lengths_.mask; });
   }
   for (auto& [name, value] : values) {
     if (name == "batch" && batch) value = *batch;
@@ -249,6 +285,7 @@ Record InputSizes::point(std::optional<std::int64_t> batch, const Record& given)
     const Value* set = find_field(given, key);
     if (set != nullptr) value = integer_at_least(is_of_a_cache(name) ? 0 : 1, *set, key);
   }
+  if (find_field(values, lengths_.mask) != nullptr) fit_to_mask(values, given);
   return values;
 }
 
@@ -259,23 +296,19 @@ bool InputSizes::is_of_a_cache(const std::string& name) const {
          });
 }
 
-// A cache's length is the likeliest to follow from the others.
 std::vector<std::string> InputSizes::free_sizes(const Record& given) const {
+  const bool has_mask = find_field(given, lengths_.mask) != nullptr;
   std::vector<std::string> sizes = field_names(defaults_);
   std::erase_if(sizes, [&](const std::string& name) {
-    return !guessed_.contains(name) || find_field(given, name) != nullptr;
+    return !guessed_.contains(name) || find_field(given, name) != nullptr ||
+           (has_mask && name == lengths_.past);
   });
-  if (find_field(given, mask_length_.first) != nullptr) {
-    std::ranges::stable_partition(sizes,
-                                  [&](const std::string& name) { return is_of_a_cache(name); });
-  }
   return sizes;
 }
 
 Value InputSizes::written_size(const Value& size, const Record& point) const {
-  const bool follows =
-      size == "$" + mask_length_.first && find_field(point, mask_length_.first) == nullptr;
-  return follows ? Value(mask_length_.second) : size;
+  const bool follows = size == "$" + lengths_.mask && find_field(point, lengths_.mask) == nullptr;
+  return follows ? Value(fmt::format("${} + {}", lengths_.past, lengths_.tokens.text())) : size;
 }
 
 std::vector<std::string> InputSizes::names() const {
@@ -294,9 +327,9 @@ std::vector<std::string> InputSizes::notes(std::optional<std::int64_t> batch) co
                     first_weight->declared->name));
   }
   if (batch && exported_batch_ > 0 && *batch != exported_batch_) {
-    remarks.push_back(
-        fmt::format("its sizes are fixed, so the first of '{}' is taken for the batch",
-                    inputs_[0].declared->name));
+    remarks.push_back(fmt::format("its sizes are fixed, so the {} of '{}' is taken for the batch",
+                                  inputs_[0].sizes[0] == "$batch" ? "first" : "second",
+                                  inputs_[0].declared->name));
   }
   return remarks;
 }

@@ -9,6 +9,8 @@
 
 namespace layer_bench::onnx {
 
+constexpr std::int64_t kUsualChannels = 3;
+
 // A model's inputs, with its batch and its symbolic sizes as the parameters of a network.
 class InputSizes {
  public:
@@ -44,6 +46,8 @@ class InputSizes {
   void find_symbols();
   void find_fixed_batch();
   void find_mask_length();
+  // Changes the lengths that were not given, so that they add up to the mask's.
+  void fit_to_mask(Record& point, const Record& given) const;
   bool is_of_a_cache(const std::string& name) const;
   // With the mask's length as a sum, unless the point has it.
   Value written_size(const Value& size, const Record& point) const;
@@ -59,7 +63,12 @@ class InputSizes {
   Record defaults_;
   std::set<std::string> guessed_;
   std::set<std::string> given_by_input_;
-  std::pair<std::string, std::string> mask_length_;  // its parameter and its formula, if it has one
+  // If a decoder's mask has a length of its own. The first two are parameters; the last is a size.
+  struct {
+    std::string mask;
+    std::string past;
+    Value tokens;
+  } lengths_;
   std::string batch_symbol_;
   std::int64_t exported_batch_ = 0;  // if the file fixes it
 };

@@ -78,6 +78,15 @@ std::vector<Record> changes_for(const Record& point, const std::vector<std::stri
       add({&name, 1}, size_of(name) * to / from);
     }
   }
+  // Windows without padding take a margin off an image, so its side is only near that root.
+  constexpr int kWidestMargin = 16;
+  for (std::size_t i = 0; i + 1 < free_sizes.size(); ++i) {
+    const auto sides = std::span(free_sizes).subspan(i, 2);
+    const double side = std::round(size_of(sides[0]) * std::sqrt(needs / has));
+    for (int step = 0; size_of(sides[0]) == size_of(sides[1]) && step <= kWidestMargin; ++step) {
+      add(sides, needs < has ? side + step : side - step);
+    }
+  }
   return changes;
 }
 

@@ -42,20 +42,33 @@ std::string module_of(const std::string& path) {
   return join({parts.begin(), last + (is_list ? 2 : 1)}, ".");
 }
 
+// ONNX Runtime puts a word before the name of a product that it has fused. It names a node in
+// blocks of channels after its last output, so only a bias may still say which conv it was.
+std::string name_before_optimizing(const Node& node) {
+  constexpr std::string_view kFused = "fused ";
+  constexpr std::string_view kBias = ".bias";
+  if (node.name.starts_with(kFused)) return node.name.substr(kFused.size());
+  if (!node.name.ends_with("_nchwc")) return node.name;
+  if (node.inputs.size() > 2 && node.inputs[2].ends_with(kBias)) {
+    return node.inputs[2].substr(0, node.inputs[2].size() - kBias.size()) + "/" + node.type;
+  }
+  return node.name.substr(0, node.name.rfind('/') + 1) + node.type;
+}
+
 }  // namespace
 
 NodeName name_node(const Node& node) {
+  const std::string given = name_before_optimizing(node);
   const Parts scopes = modules_noted(node, "name_scopes");
   const Parts classes = modules_noted(node, "class_hierarchy");
-  std::string path = scopes.empty() ? path_in(node.name) : scopes.back();
+  std::string path = scopes.empty() ? path_in(given) : scopes.back();
   // A conv that a norm was folded into has the norm's place, but still its own weights' name.
   constexpr std::string_view kWeights = ".weight";
   if (!classes.empty() && classes.back().find("BatchNorm") != std::string::npos &&
       node.inputs.size() > 1 && node.inputs[1].ends_with(kWeights)) {
     path = node.inputs[1].substr(0, node.inputs[1].size() - kWeights.size());
   }
-  const std::string own =
-      node.name.empty() ? node.outputs.front() : node.name.substr(node.name.rfind('/') + 1);
+  const std::string own = given.empty() ? node.outputs.front() : given.substr(given.rfind('/') + 1);
   if (path.empty()) return {.name = own.empty() ? node.type : own};
 
   NodeName name{.name = path + "." + (scopes.empty() && !own.empty() ? own : node.type),

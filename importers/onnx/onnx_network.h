@@ -36,6 +36,9 @@ class OnnxNetwork {
   Program program_at(const Record& point, Context context) const;
   // With the sizes that the settings leave open at values that the model takes.
   Solution solved(const NetworkSettings& settings) const;
+  std::optional<Misfit> misfit_at(const Record& point, const NetworkSettings& settings) const;
+  bool needs_size(const std::string& name, const NetworkSettings& settings,
+                  const Solution& solution) const;
   void add_notes(const NetworkSettings& settings, const Solution& solution,
                  ImportedNetwork& network) const;
 

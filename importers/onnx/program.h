@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -30,6 +31,7 @@ struct Flow : Tensor {
   bool is_image = false;           // of a convolution's kind, for which a layout means something
   std::optional<DType> quantized;  // it is held in 8 bits, though the model has dequantised it
   std::int64_t packed_bytes = 0;   // of weights that the file holds in 4 bits, with their scales
+  std::vector<Flow> items;         // if it is a sequence of tensors
   std::string lost_at;             // the node after which its shape is unknown
 };
 
@@ -61,6 +63,7 @@ struct Program {
   Record choices;  // what only a run would tell, and --set may give, with its default
   Record assumed;  // the choices that it did not give, and the shapes that were guessed
   std::int64_t folded_macs = 0;  // of the products whose inputs are all constant
+  std::set<std::string> notes;
   std::optional<Misfit> misfit;  // the first
 };
 

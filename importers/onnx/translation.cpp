@@ -318,15 +318,15 @@ bool Translation::holds_flags(const Flow& flow) const {
   return context_.has_flags_for_integers && is_input && is_index_type(flow.dtype());
 }
 
-std::int64_t Translation::choose(const std::string& about, std::int64_t fallback) {
+std::int64_t Context::choose(const std::string& about, std::int64_t fallback) {
   const std::string name =
       as_parameter(about.substr(std::min(about.find_first_not_of('/'), about.size())));
-  set_field(context_.program.choices, name, fallback);
-  if (const Value* given = find_field(context_.given, name)) {
-    return given->as<bool>() != nullptr ? static_cast<int>(*given == true)
-                                        : integer_at_least(0, *given, name);
+  set_field(program.choices, name, fallback);
+  if (const Value* set = find_field(given, name)) {
+    return set->as<bool>() != nullptr ? static_cast<int>(*set == true)
+                                      : integer_at_least(0, *set, name);
   }
-  set_field(context_.program.assumed, name, fallback);
+  set_field(program.assumed, name, fallback);
   return fallback;
 }
 

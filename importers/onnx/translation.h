@@ -15,6 +15,9 @@ struct BatchChange {
 
 // What the conversion of one model shares between its nodes.
 struct Context {
+  // A whole number that only a run would tell, as --set gives it under a name made of `about`.
+  std::int64_t choose(const std::string& about, std::int64_t fallback);
+
   const Model& model;
   std::int64_t most_values = kMostValuesForShapes;
   const Program* as_exported = nullptr;  // if the inputs are not of the sizes that the file fixes
@@ -85,13 +88,20 @@ class Translation {
   Flow constant(Type type, const Shape& shape,
                 const std::function<double(std::int64_t)>& value_at = nullptr) const;
 
+  // Of the step that it comes from.
+  Cost cost_of_making(const Flow& flow) const {
+    return flow.step ? context_.program.steps.at(*flow.step).op->cost() : Cost();
+  }
+
   // Whether it is known to hold only 0 and 1.
   bool holds_flags(const Flow& flow) const;
 
   // See Program.
   void mark_inexact(const std::string& reason);
-  // A whole number that only a run would tell, as --set gives it under a name made of `about`.
-  std::int64_t choose(const std::string& about, std::int64_t fallback);
+  void add_note(const std::string& note) { context_.program.notes.insert(note); }
+  std::int64_t choose(const std::string& about, std::int64_t fallback) {
+    return context_.choose(about, fallback);
+  }
 
  private:
   Flows outputs_of(const Step& step) const;

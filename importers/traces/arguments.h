@@ -53,6 +53,10 @@ class Arguments {
   Shape integers(std::size_t i) const;
   bool flag(std::size_t i) const { return integers(i) == Shape{1}; }
 
+  // Whether the operator writes into its first argument.
+  bool is_in_place() const { return is_in_place_; }
+  void set_in_place(bool is_in_place) { is_in_place_ = is_in_place; }
+
   void add_inner_call(std::string name, Arguments call);
   // Those of that name, or all if it is empty.
   std::vector<Arguments> inner_calls(const std::string& name = "") const;
@@ -61,6 +65,7 @@ class Arguments {
   const Value& item(const char* list, std::size_t i) const;
 
   Value recorded_;
+  bool is_in_place_ = false;
   std::vector<std::string> inner_names_;
   std::vector<Arguments> inner_calls_;
 };

@@ -163,6 +163,7 @@ const CallLayers& CallTree::translation_of(std::size_t call) {
   const auto [entry, is_new] = translations_.try_emplace(std::move(key));
   if (!is_new) return entry->second;
   Arguments arguments(arguments_of(call));
+  arguments.set_in_place(name_of(call).ends_with('_'));
   for (const std::size_t inner : std::span(calls).subspan(1)) {
     arguments.add_inner_call(name_of(inner), Arguments(arguments_of(inner)));
   }

@@ -189,7 +189,7 @@ class TraceReader {
     if (alike < std::ssize(counts_)) note += fmt::format("; {} of them had its operators", alike);
     if (lacking > 0) {
       note += fmt::format(
-          "; {:.2g}% of the trace's time is in operators or shapes that this step lacks",
+          "; {:.2g}% of the trace's time is in operators, shapes or labels that this step lacks",
           std::min(99.0, 100 * lacking / all));
     }
     trace_.notes.push_back(note);

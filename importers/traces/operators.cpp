@@ -21,7 +21,7 @@ constexpr auto kViewsAndWrappers =
     "numpy_T permute real reshape reshape_as _reshape_alias resize resize_as resolve_conj "
     "resolve_neg result_type select set size slice split split_with_sizes squeeze stride t "
     "transpose unbind unflatten unfold _unsafe_view unsqueeze view view_as view_as_complex "
-    "view_as_real meshgrid positive equal _has_compatible_shallow_copy_type record_stream "
+    "view_as_real meshgrid positive _has_compatible_shallow_copy_type record_stream "
     "cudnn_is_acceptable _use_cudnn_ctc_loss _assert_async _assert_tensor_metadata is_pinned "
     "_nested_tensor_from_mask_left_aligned can_cast promote_types "
     "empty empty_like empty_strided new_empty new_empty_strided zeros zeros_like new_zeros ones "

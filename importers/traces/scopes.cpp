@@ -31,7 +31,11 @@ Scopes::Scopes(Events& events, const Nesting<OperatorEvent>& calls)
 
 const Scope& Scopes::of(std::size_t call) {
   const std::size_t function = backward_functions_[call];
-  if (function != kNone) {
+  // A checkpoint runs its modules again inside a backward function.
+  const std::size_t own = nesting_.innermost_around(events_.operators[call]);
+  const bool is_recomputed = function != kNone && own != kNone &&
+                             events_.scopes[own].start > events_.operators[function].start;
+  if (function != kNone && !is_recomputed) {
     const auto forward = forward_calls_.find(events_.operators[function].sequence_number);
     if (forward != forward_calls_.end()) call = forward->second;
   }

@@ -102,8 +102,10 @@ dnnl::primitive_desc_base describe_recurrent(const Recurrent& op, const dnnl::en
         {{1, op.directions(), op.depth(source), op.gates(), op.channels()}, op.dtype()});
   };
   const Descriptor state = row_major({{1, op.directions(), op.batch(), op.channels()}, op.dtype()});
-  const Descriptor first = op.takes_states() ? state : Descriptor();
-  const Descriptor last = op.gives_states() ? state : Descriptor();
+  // In 16 bits, oneDNN's LSTM takes states at both ends or at neither.
+  const bool has_both = op.is_lstm() && (op.takes_states() || op.gives_states());
+  const Descriptor first = has_both || op.takes_states() ? state : Descriptor();
+  const Descriptor last = has_both || op.gives_states() ? state : Descriptor();
   const Descriptor bias =
       row_major({{1, op.directions(), op.is_linear_before_reset() ? 4 : 3, op.channels()}});
   const Descriptor input = sequence(op.depth(kInput));
@@ -141,14 +143,18 @@ Candidate plan_recurrent(const Recurrent& op, const dnnl::stream& stream) {
     constexpr std::array kInputs{DNNL_ARG_SRC_LAYER, DNNL_ARG_SRC_ITER, DNNL_ARG_SRC_ITER_C};
     constexpr std::array kOutputs{DNNL_ARG_DST_LAYER, DNNL_ARG_DST_ITER, DNNL_ARG_DST_ITER_C};
     std::unordered_map<int, dnnl::memory> arguments;
+    // A state that only oneDNN wants gets zeros of its own.
     const auto add = [&](int which, const void* data) {
-      arguments[which] = {primitive.query_md(dnnl::query::exec_arg_md, which), stream.get_engine(),
-                          const_cast<void*>(data)};
+      const Descriptor tensor = primitive.query_md(dnnl::query::exec_arg_md, which);
+      if (tensor.get_size() == 0) return;
+      void* place = data == nullptr ? DNNL_MEMORY_ALLOCATE : const_cast<void*>(data);
+      arguments[which] = {tensor, stream.get_engine(), place};
+      if (data == nullptr) std::memset(arguments[which].get_data_handle(), 0, tensor.get_size());
     };
-    for (std::size_t i = 0; i + 1 < binding.inputs.size(); ++i)
-      add(kInputs.at(i), binding.inputs[i]);
-    for (std::size_t i = 0; i < binding.outputs.size(); ++i)
-      add(kOutputs.at(i), binding.outputs[i]);
+    for (std::size_t i = 0; i < kInputs.size(); ++i) {
+      add(kInputs[i], i + 1 < binding.inputs.size() ? binding.inputs[i] : nullptr);
+      add(kOutputs[i], i < binding.outputs.size() ? binding.outputs[i] : nullptr);
+    }
     for (std::size_t i = 0; const int which : PackedWeights::kArguments) {
       arguments[which] = weights.part(i++, binding.inputs.back());
     }

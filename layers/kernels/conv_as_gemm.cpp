@@ -38,7 +38,10 @@ void convert_data_first(const Candidate& reorder, Candidate& gemm) {
 std::optional<Candidate> plan_conv_as_gemm(const Op& op, const Candidate& favourite,
                                            const Planner& planner) {
   const auto* conv = dynamic_cast<const Conv*>(&head_of(op));
-  if (conv == nullptr || conv->groups() != 1 || conv->has_scale()) return std::nullopt;
+  if (conv == nullptr || conv->groups() != 1 || conv->has_scale() ||
+      conv->output().dtype != conv->dtype()) {
+    return std::nullopt;
+  }
   const Layout& data = favourite.inputs[0];
   const bool sees_whole_image =
       all_axes(*conv, [](const auto& axis) { return axis.kernel == axis.input; });

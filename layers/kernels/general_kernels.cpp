@@ -13,8 +13,8 @@ namespace {
 constexpr std::size_t kImageRank = 4;
 
 using Job = std::variant<StridedCopy, Interleave, Map, AxisNorm, Suppression, Conversion, Reduction,
-                         IndexSelect, Resample, Selection, IndexedCopy, Scattering, Ranking, Scan,
-                         Compaction, TriangleCopy, Sequence>;
+                         IndexSelect, Resample, BoxSelecting, IndexedCopy, Scattering, Ranking,
+                         Scan, Compaction, TriangleCopy, Sequence>;
 
 // From one value for each of N, C and the spatial dimensions, to N, spatial, C.
 template <class T>
@@ -204,15 +204,15 @@ struct JobOf {
   }
 
   Job operator()(const BoxSelection& op) const {
-    return Selection{.dtype = op.dtype(),
-                     .lines = op.images() * op.classes(),
-                     .classes = op.classes(),
-                     .boxes = op.boxes(),
-                     .top_k = op.top_k(),
-                     .rows = op.output().shape[0],
-                     .threshold = op.threshold(),
-                     .overlap = op.overlap(),
-                     .is_centred = op.is_centred()};
+    return BoxSelecting{.dtype = op.dtype(),
+                        .lines = op.images() * op.classes(),
+                        .classes = op.classes(),
+                        .boxes = op.boxes(),
+                        .top_k = op.top_k(),
+                        .rows = op.output().shape[0],
+                        .threshold = op.threshold(),
+                        .overlap = op.overlap(),
+                        .is_centred = op.is_centred()};
   }
 
   Job operator()(const IndexedGather& op) const {
@@ -334,8 +334,7 @@ Candidate plan_general(const Op& op, bool channels_last,
   std::ranges::transform(op.outputs(), std::back_inserter(candidate.outputs), layout_of);
   // Each update is added in the output's own type.
   if (const auto* scatter = dynamic_cast<const Scatter*>(&op)) {
-    candidate.roundings =
-        divide_rounding_up(scatter->inputs()[2].elements(), op.input().elements());
+    candidate.roundings = scatter->addressing().picks_of_a_place();
   }
   return candidate;
 }

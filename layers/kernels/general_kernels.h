@@ -26,7 +26,7 @@ class GeneralKernels {
   virtual void launch(const IndexSelect& job, const Binding& binding) const = 0;
   virtual void launch(const Resample& job, const Binding& binding) const = 0;
   virtual void launch(const Suppression& job, const Binding& binding) const = 0;
-  virtual void launch(const Selection& job, const Binding& binding) const = 0;
+  virtual void launch(const BoxSelecting& job, const Binding& binding) const = 0;
   virtual void launch(const IndexedCopy& job, const Binding& binding) const = 0;
   virtual void launch(const Scattering& job, const Binding& binding) const = 0;
   virtual void launch(const Ranking& job, const Binding& binding) const = 0;
@@ -37,7 +37,7 @@ class GeneralKernels {
 
   virtual std::int64_t workspace_bytes(const AxisNorm& /*job*/) const { return 0; }
   virtual std::int64_t workspace_bytes(const Ranking& /*job*/) const { return 0; }
-  virtual std::int64_t workspace_bytes(const Selection& /*job*/) const { return 0; }
+  virtual std::int64_t workspace_bytes(const BoxSelecting& /*job*/) const { return 0; }
 };
 
 // Throws Unsupported for an op that none of them runs. Only tensors of four dimensions count as

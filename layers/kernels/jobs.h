@@ -145,7 +145,7 @@ struct Suppression {
 };
 
 // See BoxSelection. A line is one class of one image.
-struct Selection {
+struct BoxSelecting {
   DType dtype = DType::kFp32;
   std::int64_t lines = 0;
   std::int64_t classes = 0;

@@ -151,11 +151,12 @@ LB_PORTABLE std::int64_t place_of(const Ranking& job, auto key) {
   return job.prefers_last ? low & 0x7fffffffU : ~low;
 }
 
-// One box of a Selection, in fp64, so that a pair right on the limit falls the same way everywhere.
+// One box of a BoxSelecting, in fp64, so that a pair right on the limit falls the same way
+// everywhere.
 class Rectangle {
  public:
   template <class Real, class T>
-  LB_PORTABLE static Rectangle of(const Selection& job, const T* boxes, std::int64_t line,
+  LB_PORTABLE static Rectangle of(const BoxSelecting& job, const T* boxes, std::int64_t line,
                                   std::int64_t box) {
     const T* own = boxes + (((quotient(line, job.classes) * job.boxes) + box) * 4);
     Rectangle made{};

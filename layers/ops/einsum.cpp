@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <numeric>
 
@@ -194,6 +195,31 @@ std::string labels_above_one(const std::string& labels, const Shape& shape) {
   return kept;
 }
 
+// How far a tensor's offset moves with each of the `walked` labels.
+Shape strides_along(std::string_view walked, std::string_view labels, const Shape& shape) {
+  const Shape own = broadcast_strides(shape, row_major_strides(shape), shape.size());
+  Shape strides(std::max<std::size_t>(walked.size(), 1));
+  for (std::size_t axis = 0; axis < labels.size(); ++axis) {
+    if (has_label(walked, labels[axis])) strides[walked.find(labels[axis])] += own[axis];
+  }
+  return strides;
+}
+
+// Calls `visit` with the offsets that each place of `extent` has in three tensors.
+void for_each_place(const Shape& extent, const std::array<Shape, 3>& strides, const auto& visit) {
+  for (std::int64_t row = 0; row < product(extent); row += extent.back()) {
+    const Index place = index_at(row, extent);
+    const auto start = [&](const Shape& own) {
+      return std::inner_product(place.begin(), place.end(), own.begin(), std::int64_t{0});
+    };
+    const std::array starts{start(strides[0]), start(strides[1]), start(strides[2])};
+    for (std::int64_t i = 0; i < extent.back(); ++i) {
+      visit(starts[0] + (i * strides[0].back()), starts[1] + (i * strides[1].back()),
+            starts[2] + (i * strides[2].back()));
+    }
+  }
+}
+
 }  // namespace
 
 Einsum::Einsum(const std::vector<Operand>& data, const Attributes& given) : Op(data) {
@@ -234,37 +260,40 @@ Cost Einsum::cost() const {
   return cost;
 }
 
+// With the output's labels fixed, each input is multiplied into the sums so far. A label is summed
+// once no later input has it, since a sum over all labels at once grows as their product.
 Expected Einsum::reference(const InputValues& values, std::size_t /*output*/,
                            const Index& index) const {
-  std::string summed;
-  for (const auto& [label, size] : sizes_) {
-    if (!has_label(output_labels_, label)) summed += label;
-  }
-  const Shape extent = shape_of_labels(summed, sizes_);
-  std::vector<std::int64_t> firsts(inputs().size());
-  std::vector<Shape> strides(inputs().size(), Shape(extent.size()));  // over the summed labels
+  std::string open;
+  std::vector<Expected> sums{{.value = 1, .sum_of_squares = 1}};
+  std::int64_t terms = 0;
   for (std::size_t i = 0; i < inputs().size(); ++i) {
-    const Shape& shape = inputs()[i].shape;
-    const Shape own = broadcast_strides(shape, row_major_strides(shape), shape.size());
-    for (std::size_t axis = 0; const char label : input_labels_[i]) {
-      if (has_label(summed, label)) {
-        strides[i][summed.find(label)] += own[axis++];
-      } else {
-        firsts[i] += index[output_labels_.find(label)] * own[axis++];
-      }
+    std::string walked = open;
+    for (const char label : input_labels_[i]) {
+      if (!has_label(output_labels_ + walked, label)) walked += label;
     }
+    std::string later;
+    for (const std::string& labels : std::span(input_labels_).subspan(i + 1)) later += labels;
+    const std::string kept = labels_among(walked, later);
+    const Shape extent = shape_of_labels(walked, sizes_);
+    const Shape at_output = strides_along(output_labels_, input_labels_[i], inputs()[i].shape);
+    const std::int64_t first =
+        std::inner_product(index.begin(), index.end(), at_output.begin(), std::int64_t{0});
+    std::vector<Expected> next(product(shape_of_labels(kept, sizes_)));
+    for_each_place(extent,
+                   {strides_along(walked, open, shape_of_labels(open, sizes_)),
+                    strides_along(walked, input_labels_[i], inputs()[i].shape),
+                    strides_along(walked, kept, shape_of_labels(kept, sizes_))},
+                   [&](std::int64_t so_far, std::int64_t own, std::int64_t target) {
+                     const double factor = values.at(i, first + own);
+                     next[target].value += sums[so_far].value * factor;
+                     next[target].sum_of_squares += sums[so_far].sum_of_squares * factor * factor;
+                   });
+    terms += product(extent);
+    open = kept;
+    sums = std::move(next);
   }
-  Expected sum;
-  for (std::int64_t term = 0; term < product(extent); ++term) {
-    const Index place = index_at(term, extent);
-    double value = 1;
-    for (std::size_t i = 0; i < inputs().size(); ++i) {
-      value *= values.at(
-          i, std::inner_product(place.begin(), place.end(), strides[i].begin(), firsts[i]));
-    }
-    sum.add(value);
-  }
-  return sum;
+  return {sums[0].value, terms, sums[0].sum_of_squares};
 }
 
 }  // namespace layer_bench

@@ -68,6 +68,12 @@ void check_clip_bounds(const Attributes& given, std::size_t bounds) {
   }
 }
 
+double largest_finite(DType dtype) {
+  if (dtype == DType::kFp16) return 65504;
+  if (dtype == DType::kBf16) return 0x1.fep127;
+  return dtype == DType::kFp64 ? DBL_MAX : FLT_MAX;
+}
+
 OpKind kind_of(const Definition& definition) {
   const auto make = [&definition](const std::vector<Operand>& data, const Attributes& given) {
     return std::make_shared<const Elementwise>(data, given, definition);
@@ -113,6 +119,7 @@ Elementwise::Elementwise(const std::vector<Operand>& data, const Attributes& giv
       attributes_.emplace_back(key, value);
     }
   }
+  if (function() == kNanToNum) constants_[0] = largest_finite(dtype());
   if (function() == kClip) check_clip_bounds(given, attributes_.size());
   add_output(shape_of_all(data));
 }

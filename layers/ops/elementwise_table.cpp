@@ -253,7 +253,7 @@ constexpr auto kDefinitions = std::to_array<Definition>({
      .reference = [](auto at) { return flag_for(std::isinf(at.a)); }},
     {.function = kNanToNum, .names = {"nan_to_num", "", "", "nan_to_num"},
      .reference = [](auto at) {
-       return rounded(std::isnan(at.a) ? 0 : std::clamp(at.a, -kUnbounded, kUnbounded));
+       return rounded(std::isnan(at.a) ? 0 : std::clamp(at.a, -at.b, at.b));
      }, .flops = 3},
 });
 // clang-format on

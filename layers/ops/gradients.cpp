@@ -102,18 +102,19 @@ std::shared_ptr<const Op> op_of_pass(std::shared_ptr<const Op> forward, Pass pas
   if (pass == Pass::kForward || forward->is_view() || !forward->why_missing().empty()) {
     return forward;
   }
-  if (const auto* conv = dynamic_cast<const Conv*>(forward.get())) {
-    return std::make_shared<ConvGradient>(*conv, pass);
+  const auto* conv = dynamic_cast<const Conv*>(forward.get());
+  const auto* dense = dynamic_cast<const Dense*>(forward.get());
+  if (conv == nullptr && dense == nullptr) {
+    return std::make_shared<MissingOp>(*forward,
+                                       "only conv and dense have a " + name_of(pass) + " pass");
   }
-  if (const auto* dense = dynamic_cast<const Dense*>(forward.get())) {
-    if (dense->output().dtype != dense->dtype()) {
-      return std::make_shared<MissingOp>(
-          *forward, "a dense layer with an 'output_dtype' has no " + name_of(pass) + " pass");
-    }
-    return std::make_shared<DenseGradient>(*dense, pass);
+  if (forward->output().dtype != forward->dtype()) {
+    return std::make_shared<MissingOp>(
+        *forward,
+        "a " + forward->name() + " layer with an 'output_dtype' has no " + name_of(pass) + " pass");
   }
-  return std::make_shared<MissingOp>(*forward,
-                                     "only conv and dense have a " + name_of(pass) + " pass");
+  if (conv != nullptr) return std::make_shared<ConvGradient>(*conv, pass);
+  return std::make_shared<DenseGradient>(*dense, pass);
 }
 
 }  // namespace layer_bench

@@ -144,6 +144,13 @@ double Addressing::distinct_index(std::int64_t offset) const {
   return static_cast<double>(place % choices_of_index(offset));
 }
 
+std::int64_t Addressing::picks_of_a_place() const {
+  const std::int64_t rivals = kind_ == Kind::kElements
+                                  ? indices_[first_axis_]
+                                  : picks() / product(std::span(indices_).first(first_axis_));
+  return divide_rounding_up(rivals, places_);
+}
+
 IndexedGather::IndexedGather(const std::vector<Operand>& data, const Attributes& given,
                              Addressing::Kind kind)
     : CopyingOp(with_random_indices(data, addressing_of(data, given, kind, 2))),

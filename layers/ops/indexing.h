@@ -37,6 +37,8 @@ class Addressing {
                         const std::function<double(std::int64_t)>& index_at_offset) const;
   // Scattered indices under which picks meet only if they outnumber the places.
   double distinct_index(std::int64_t offset) const;
+  // How many picks meet under those indices.
+  std::int64_t picks_of_a_place() const;
 
  private:
   Kind kind_;

@@ -159,7 +159,6 @@ LB_PORTABLE Real apply_common(MapFunction function, Real a, Real b, Real c) {
 template <class Real>
 LB_PORTABLE Real apply_rare(MapFunction function, Real a, Real b, Real c) {
   using enum MapFunction;
-  constexpr auto kLargest = static_cast<Real>(sizeof(Real) == sizeof(float) ? FLT_MAX : DBL_MAX);
   const auto whole = [](Real value) { return static_cast<std::int64_t>(value); };
   // clang-format off
   switch (function) {
@@ -199,7 +198,7 @@ LB_PORTABLE Real apply_rare(MapFunction function, Real a, Real b, Real c) {
     case kErfc: return std::erfc(a);
     case kLogit: return std::log(a / (1 - a));
     case kIsInf: return std::isinf(a);
-    case kNanToNum: return std::isnan(a) ? 0 : clamped(a, -kLargest, kLargest);
+    case kNanToNum: return std::isnan(a) ? 0 : clamped(a, -b, b);
     default: return b;
   }
   // clang-format on

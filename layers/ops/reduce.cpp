@@ -71,11 +71,18 @@ const ReductionRow& row_of(ReduceFunction function) {
   return kReductions.at(static_cast<std::size_t>(function));
 }
 
-// With values that keep a product of `count` in range, and a logarithm's sum above 0.
+// With values that keep a product or a positive sum of `count` in range, and a logarithm's sum
+// above 0.
 std::vector<Operand> reduced_operand(const TensorSpec& data, ReduceFunction function,
                                      std::int64_t count) {
   Operand operand{data};
   if (function == ReduceFunction::kLogSum) operand.low = 0.25;
+  if (data.dtype == DType::kFp16) {
+    const double largest_term = std::min(1.0, 0x1p15 / static_cast<double>(count));
+    if (function == ReduceFunction::kL1) operand.high = largest_term;
+    if (function == ReduceFunction::kSumSquare) operand.high = std::sqrt(largest_term);
+    operand.low = std::max(operand.low, -operand.high);
+  }
   if (function != ReduceFunction::kProduct) return {operand};
   const double reach = is_integer(data.dtype) ? 0 : 0.5 / std::sqrt(static_cast<double>(count));
   operand.generate = [reach](std::int64_t offset, const Random& random) {

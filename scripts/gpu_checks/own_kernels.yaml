@@ -34,3 +34,12 @@ layers:
   - {name: resize, op: resize, input: [16, 64, 56, 56], scale: 2, mode: linear}
   - {name: expand, op: expand, input: [16, 1, 1024, 128], shape: [16, 8, 1024, 128]}
   - {name: cast, op: cast, input: [8192, 2048], to: bf16}
+  - {name: log_softmax, op: log_softmax, input: [8192, 2048]}
+  - {name: sine, op: sin, input: [8192, 2048]}
+  - {name: roll, op: roll, input: [8192, 2048], axis: 1, shift: 3}
+  - {name: row_cumsum, op: cumsum, input: [8192, 2048], axis: 1}
+  - {name: one_cumsum, op: cumsum, input: [1, 4194304], axis: 1, dtype: fp32}
+  - {name: class_argmax, op: argmax, input: [4, 21, 512, 512], axis: 1}
+  - {name: router_topk, op: topk, input: [16384, 128], k: 8}
+  - {name: vocabulary_topk, op: topk, input: [32, 50257], k: 50}
+  - {name: sort, op: sort, input: [256, 8192]}

@@ -99,6 +99,10 @@ layers:
   - {op: leaky_relu, input: [2, 3, 5, 7], slope: 0.1}
   - {op: clip, input: [2, 3, 5, 7], min: 0, max: 6}
   - {op: clip, input: [77], max: -0.3}
+  - {op: elu, input: [203]}
+  - {op: selu, input: [203]}
+  - {op: mish, input: [2, 3, 5, 7]}
+  - {op: sin, input: [2, 3, 5, 7]}
   - {op: tanh, input: [5, 61]}
   - {op: erf, input: [1, 3, 25, 25]}
   - {op: sqrt, input: [5, 61]}

@@ -9,6 +9,7 @@ layers:
   - {name: to_fp32, op: dense, input: [24, 256], channels: 128, bias: true, output_dtype: fp32}
   - {name: row, op: dense, input: [2, 12, 256], channels: 128, bias: true, scales: row, output_dtype: bf16}
   - {name: sums, op: dense, input: [24, 256], channels: 128, output_dtype: int32, dtype: int8}
+  - {name: conv_sums, op: conv, input: [2, 16, 9, 9], channels: 32, kernel: 1, bias: false, output_dtype: int32, dtype: int8}
   - {name: batched, op: matmul, input: [[3, 24, 64], [3, 32, 64]], transpose_b: true}
   - {name: relaid, op: matmul, input: [[3, 64, 24], [3, 64, 32]], transpose_a: true}
   - {name: row_matmul, op: matmul, input: [[3, 8, 64], [64, 32]], scales: row, output_dtype: fp32}

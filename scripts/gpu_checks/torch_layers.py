@@ -30,12 +30,14 @@ def operation_for(layer: dict[str, Any], device: str) -> Callable[[], Any]:
     axis = given.get("axis")
     operations: dict[str, Callable[[], Any]] = {
         "add": lambda: x + rest[0],
+        "argmax": lambda: x.argmax(axis, keepdim=True),
         "avg_pool": lambda: functional.adaptive_avg_pool2d(x, 1),
         "batchnorm": lambda: functional.batch_norm(x, rest[2], rest[3], rest[0], rest[1]),
         "bias": lambda: x + rest[0].view(1, -1, 1, 1),
         "cast": lambda: x.to(DTYPES[given["to"]]),
         "concat": lambda: torch.cat([x, *rest], axis),
         "conv": lambda: functional.conv2d(x, rest[0], None, given["stride"], given["pad"]),
+        "cumsum": lambda: x.cumsum(axis),
         "expand": lambda: x.expand(shape).contiguous(),
         "gather": lambda: functional.embedding(rest[0], x),
         "gelu": lambda: functional.gelu(x),
@@ -43,6 +45,7 @@ def operation_for(layer: dict[str, Any], device: str) -> Callable[[], Any]:
         "instance_norm": lambda: functional.instance_norm(x, weight=rest[0], bias=rest[1]),
         "l2_normalize": lambda: functional.normalize(x, dim=axis),
         "layer_norm": lambda: functional.layer_norm(x, rest[0].shape, *rest),
+        "log_softmax": lambda: torch.log_softmax(x, axis),
         "lrn": lambda: functional.local_response_norm(x, given["size"]),
         "max_pool": lambda: functional.max_pool2d(
             x, given["kernel"], given["stride"], given["pad"]
@@ -55,10 +58,14 @@ def operation_for(layer: dict[str, Any], device: str) -> Callable[[], Any]:
         "relu": lambda: torch.relu(x),
         "resize": lambda: functional.interpolate(x, shape[2:], mode="bilinear"),
         "rms_norm": lambda: functional.rms_norm(x, rest[0].shape, rest[0]),
+        "roll": lambda: x.roll(given["shift"], axis),
         "sigmoid": lambda: torch.sigmoid(x),
+        "sin": lambda: torch.sin(x),
         "slice": lambda: x[:, -shape[1] :].clone(),
         "softmax": lambda: torch.softmax(x, axis),
+        "sort": lambda: x.sort(axis).values,
         "split": lambda: [part.clone() for part in x.split(shape[1], 1)][0],  # noqa: RUF015
+        "topk": lambda: x.topk(given["k"], axis).values,
         "transpose": lambda: x.permute(given["axes"]).contiguous(),
         "upsample": lambda: functional.interpolate(x, shape[2:]),
     }

@@ -50,8 +50,8 @@ TEST_F(Verify, TellsRightFromWrongFromUnsupported) {
   add("a_right", relu, {"float[2] {-1, 2}", "float[2] {0, 2}"});
   add("b_wrong_value", relu, {"float[2] {-1, 2}", "float[2] {0, 2.01}"});
   add("c_wrong_shape", relu, {"float[2] {-1, 2}", "float[1,2] {0, 2}"});
-  add("d_no_op", "(float[1] x) => (float[1] y) { y = Softplus(x) }",
-      {"float[1] {0}", "float[1] {0.6931}"});
+  add("d_no_op", "(float[1] x) => (float[1] y) { y = Hardmax(x) }",
+      {"float[1] {0}", "float[1] {1}"});
   add("e_no_input", relu, {"float[2] {0, 2}"});
   add("f_bad_index", "(float[2] x, int64[1] i) => (float[1] y) { y = Gather(x, i) }",
       {"float[2] {1, 2}", "int64[1] {2}", "float[1] {0}"});

@@ -3,6 +3,7 @@
 #include "importers/onnx/node_names.h"
 #include "importers/onnx/refit.h"
 #include "layers/ops/op_table.h"
+#include "tests/importers/onnx_fixture.h"
 #include "tests/support/checks.h"
 #include "tests/support/dice.h"
 #include "tests/support/json.h"
@@ -12,43 +13,6 @@
 
 namespace layer_bench::testing {
 namespace {
-
-class Onnx : public ::testing::Test {
- protected:
-  void write(const std::string& graph, const OnnxExtras& extras = {}) const {
-    scratch.write("m.onnx", onnx_model(graph, extras));
-  }
-
-  Value described(const std::string& arguments = "m.onnx") const {
-    const Finished done = scratch.run("layer_bench describe --format json " + arguments);
-    if (done.status != 0) throw std::runtime_error(done.err);
-    return parse_json(done.out);
-  }
-
-  // "conv relu"
-  std::string column(const std::string& name, const std::string& arguments = "m.onnx") const {
-    Strings cells;
-    for (const Value& cell : column_of(list_at(described(arguments), "rows"), name)) {
-      cells.push_back(cell.text());
-    }
-    return join(cells, " ");
-  }
-
-  std::string error_of(const std::string& arguments) const {
-    const Finished done = scratch.run("layer_bench " + arguments);
-    EXPECT_EQ(done.status, 2) << arguments;
-    return done.err;
-  }
-
-  Scratch scratch;
-};
-
-// Its weights lie in a file that is absent.
-OnnxExtras with_weights(const Strings& declarations) {
-  OnnxExtras extras;
-  for (const std::string& each : declarations) extras.external[each] = "absent.bin";
-  return extras;
-}
 
 constexpr auto kClassifier = R"((float[1,3,32,32] x) => (y) <int64[2] flat = {1, 8}> {
     a = Conv<pads = [1,1,1,1], strides = [2,2]>(x, w)
@@ -241,25 +205,31 @@ TEST_F(Onnx, EachLayerHasItsOwnDtypeAndQuantisedOnesAreInt8) {
 
 TEST_F(Onnx, AnOpThatWeLackIsASkippedRowAndStopsNoOther) {
   write(R"((float[2,8] x) => (y, z) {
-      a = Softplus(x)
+      a = Hardmax(x)
       b = Relu(a)
       c = acme.Mystery(b)
       y = Relu(c)
       z = Tanh(b)
     })");
-  EXPECT_EQ(column("op"), "unsupported relu unsupported unsupported tanh");
-  EXPECT_EQ(at(described(), "totals.left_out"), 3);
+  EXPECT_EQ(column("op"), "unsupported relu unsupported relu tanh");
+  EXPECT_EQ(at(described(), "totals.left_out"), 2);
+  EXPECT_EQ(at(described(), "assumed").text(), "[the shape of c = [2,8]]");
   EXPECT_TRUE(at(described(), "rows.0.flops").is_unknown());
   EXPECT_TRUE(
-      contains(scratch.run("layer_bench describe m.onnx").out, "leaves out 3 unsupported layers"));
+      contains(scratch.run("layer_bench describe m.onnx").out, "leaves out 2 unsupported layers"));
   ASSERT_EQ(scratch.run("layer_bench import m.onnx -o m.yaml").status, 0);
   EXPECT_EQ(described("m.yaml"), described());
 
   const Finished run = scratch.run("layer_bench --network m.onnx --device cpu --benchmark_dry_run");
   EXPECT_EQ(run.status, 0) << run.err;
-  EXPECT_TRUE(contains(run.out, "a part: without 1 Softplus, 1 acme.Mystery and 1 Relu"));
-  EXPECT_TRUE(contains(run.err, "Softplus: there is no such op"));
-  EXPECT_TRUE(contains(run.err, "Relu: the shape of its input is unknown after Mystery 'c'"));
+  EXPECT_TRUE(contains(run.out, "a part: without 1 Hardmax and 1 acme.Mystery"));
+  EXPECT_TRUE(contains(run.err, "Hardmax: there is no such op"));
+}
+
+TEST_F(Onnx, AShapeThatOnlyARunWouldTellIsNotGuessed) {
+  write("(float[6] x, int64[2] target) => (y) { a = Reshape(x, target)  y = Relu(a) }");
+  EXPECT_EQ(at(described(), "rows.1.attributes.reason"),
+            "the shape of its input is unknown after Reshape 'a'");
 }
 
 TEST_F(Onnx, ReadsAnExternalShapeOnlyFromTheModelsFolder) {
@@ -317,6 +287,18 @@ TEST_F(Onnx, NamesItsLayersAndModulesAfterItsNodes) {
             (Strings{"encoder.layer.5.act.Gelu", "encoder.layer.5", "Layer"}));
 }
 
+TEST(OnnxNames, AConvWithAFoldedNormKeepsTheConvs) {
+  const onnx::Node conv{
+      .name = "node_Conv_3",
+      .type = "Conv",
+      .inputs = {"x", "stem.conv.weight"},
+      .outputs = {"y"},
+      .metadata = {{"pkg.torch.onnx.name_scopes", "['', 'stem', 'stem.bn', 'norm']"},
+                   {"pkg.torch.onnx.class_hierarchy",
+                    "['a.Model', 'a.Stem', 'nn.BatchNorm2d', 'aten.norm']"}}};
+  EXPECT_EQ(onnx::name_node(conv).name, "stem.conv.Conv");
+}
+
 TEST_F(Onnx, ABrokenFileIsNamedAndLeavesTheOutputAlone) {
   const std::string whole = onnx_model(kClassifier, with_weights(classifier_weights()));
   scratch.write("m.yaml", "kept");
@@ -372,7 +354,7 @@ TEST(OnnxCorpus, ItsModelsHaveTheirMacsAndRunWithNoLayerSkipped) {
     EXPECT_EQ(at(checked, "passed"), list_at(checked, "rows").size()) << model;
   }
   EXPECT_EQ(list_at(json_of("describe --op dense", "tiny_gpt2_fp32"), "rows").size(), 16U);
-  EXPECT_EQ(at(json_of("describe", "tiny_gpt2_fp32"), "totals.left_out"), 21);
+  EXPECT_EQ(at(json_of("describe", "tiny_gpt2_fp32"), "totals.left_out"), 0);
 }
 
 }  // namespace

@@ -92,7 +92,7 @@ TEST(ShapeTable, WhatIsUnclearIsRefusedWithItsLine) {
            {"op,input\n\"relu,4\nrelu,4", ":2: a quote is not closed"},
            {"name,M,N,K\ncaf\ufffd,1,2,3", "save the file as UTF-8"},
            {"w,h,c,n,k,s,r,stride_w\n8,8,1,1,1,3,3,2", ":2: the row has no stride_h"},
-           {"op,input\nrelu,4\nLSTM,\nrelu,", ":3: unknown op 'LSTM'"},
+           {"op,input\nrelu,4\nMamba,\nrelu,", ":3: unknown op 'Mamba'"},
            {"op;input\nrelu;4.000", ":2: 4.000 could be"},
            {"op,input,scale\nresize,1x1x4x4,\"2,3\"", "one number or two"},
            {"op,input (NHWC)\nrelu,1x8x8x3", "ends in channels"},

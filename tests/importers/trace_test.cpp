@@ -1,9 +1,12 @@
 #include <fmt/format.h>
 
+#include <set>
+
 #include "importers/traces/calls.h"
 #include "importers/traces/operators.h"
 #include "layers/ops/op_table.h"
 #include "layers/shape.h"
+#include "tests/importers/trace_events.h"
 #include "tests/support/checks.h"
 #include "tests/support/json.h"
 #include "tests/support/reports.h"
@@ -12,35 +15,6 @@
 namespace layer_bench::testing {
 namespace {
 
-constexpr auto kConv =
-    R"("Input Dims": [[2,8,9,9],[4,8,3,3],[],[],[],[],[],[],[]], "Input type": ["float","float",""],
-    "Input Strides": [[648,1,72,8],[72,1,24,8]],
-    "Concrete Inputs": ["","","","[2, 2]","[1, 1]","[1, 1]","False","[0, 0]","1"])";
-constexpr auto kTensor =
-    R"("Input Dims": [[2,4]], "Input type": ["float"], "Input Strides": [[4,1]], "Concrete Inputs": [""])";
-
-std::string event(const char* category, const char* name, int start, int duration,
-                  const std::string& arguments) {
-  return fmt::format(
-      R"({{"ph": "X", "cat": "{}", "name": "{}", "pid": 1, "tid": 1, "ts": {}, "dur": {}, "args": {{{}}}}})",
-      category, name, start, duration, arguments);
-}
-
-std::string call(const char* name, int start, int duration, const char* arguments) {
-  return event("cpu_op", name, start, duration, arguments);
-}
-
-std::string launch(const char* kernel, int start, int duration) {
-  const std::string link = fmt::format(R"("correlation": {})", start);
-  return event("kernel", kernel, 9000, duration, link) + "," +
-         event("cuda_driver", "cuLaunchKernel", start, 1, link);
-}
-
-std::string trace_of(const Strings& events) {
-  return R"({"traceEvents": [)" + join(events, ",\n") +
-         R"(], "deviceProperties": [{"name": "Some GPU"}]})";
-}
-
 // Out of order, as real ones are.
 std::string gpu_trace() {
   return trace_of({call("aten::relu_", 300, 10, kTensor), launch("clamp", 302, 3),
@@ -48,7 +22,7 @@ std::string gpu_trace() {
                    call("aten::convolution", 11, 80, kConv), call("aten::conv2d", 10, 90, ""),
                    launch("to_nhwc", 20, 2), launch("gemm", 30, 10),
                    call("aten::convolution", 200, 20, kConv), launch("gemm", 205, 14),
-                   call("aten::view", 320, 2, kTensor), call("aten::cumsum", 330, 9, kTensor),
+                   call("aten::view", 320, 2, kTensor), call("aten::median", 330, 9, kTensor),
                    launch("scan", 331, 5), call("triton_fused", 350, 9, kTensor),
                    launch("triton_", 351, 6), launch("stray", 400, 7)});
 }
@@ -67,9 +41,9 @@ TEST_F(Trace, ItsDistinctOperatorsAreANetworkWhoseTotalsCountTheCalls) {
                        "stride: 2, pad: 1, layout: nhwc, calls: 2,"));
   const Value network = parse_json(scratch.run("layer_bench describe t.json.gz --format json").out);
   EXPECT_EQ(Value(column_of(list_at(network, "rows"), "name")).text(),
-            "[conv0,relu0,cumsum.0,triton_fused.0]");
+            "[conv0,relu0,median.0,triton_fused.0,outside_operators]");
   EXPECT_EQ(at(network, "totals.macs"), 2 * (2 * 4 * 5 * 5 * 72));
-  EXPECT_EQ(at(network, "totals.left_out"), 2);
+  EXPECT_EQ(at(network, "totals.left_out"), 3);
 }
 
 TEST_F(Trace, ItsKernelsAreARunThatAddsUpToIt) {
@@ -138,21 +112,26 @@ TEST_F(Trace, TakesTheCallAfterAutocastAndKeepsAnotherLibrarysWork) {
             "relu0/bf16\nlinear.0/bf16\ntanh0/fp32\n");
 }
 
+// `fields` has the lists of an Arguments.
+std::string layers_from(const std::string& name, const std::string& fields) {
+  return Value(traces::layers_of(name, traces::Arguments(parse_json("{" + fields + "}"))).entries)
+      .text();
+}
+
 TEST(TraceOperators, ThatAnOpNamesBecomeThatOp) {
-  const Value call = parse_json(R"({"dims": [[2,3,4], [4]], "types": ["float", "float"]})");
+  const std::string call =
+      R"("dims": [[2,3,4], [4], [4]], "types": ["float", "float", "float"], "values": [])";
   for (const OpKind& kind : op_kinds()) {
     for (const std::string& name : parts_of(kind.names.aten, ' ')) {
-      EXPECT_EQ(value_of(traces::layers_of("aten::" + name, call).at(0), "op"), kind.name) << name;
+      EXPECT_TRUE(layers_from("aten::" + name, call).starts_with("[{op:" + kind.name + ","))
+          << name;
     }
   }
 }
 
 TEST(TraceOperators, BecomeTheLayersThatDoTheirWork) {
   const auto layers = [](const char* name, const std::string& fields) {
-    return Value(traces::layers_of(
-                     name, parse_json(R"({"types": ["c10::Half", "c10::Half", "c10::Half"], )" +
-                                      fields + "}")))
-        .text();
+    return layers_from(name, R"("types": ["c10::Half", "c10::Half", "c10::Half"], )" + fields);
   };
   EXPECT_EQ(layers("aten::bmm", R"("dims": [[2,3,4],[2,4,5]], "strides": [[12,4,1],[20,1,4]])"),
             "[{op:matmul,input:[[2,3,4],[2,5,4]],transpose_b:true,dtype:fp16}]");
@@ -163,8 +142,6 @@ TEST(TraceOperators, BecomeTheLayersThatDoTheirWork) {
             "[{op:max_pool,input:[1,1,9,9],kernel:3,pad:1,ceil:true,dtype:fp16}]");
   EXPECT_TRUE(contains(layers("aten::avg_pool2d", R"("dims": [[3,8,8]], "values": ["","[2]"])"),
                        "input:[1,3,8,8]"));
-  const Value mask_by_data = parse_json(R"({"dims": [[4],[4]], "types": ["bool", "float"]})");
-  EXPECT_TRUE(contains(Value(traces::layers_of("aten::mul", mask_by_data)).text(), "dtype:fp32"));
   const std::string gradients =
       layers("aten::convolution_backward", R"("dims": [[1,4,7],[1,2,9],[4,2,3]],
       "values": ["","","","[0]","[1]","[0]","[1]","False","[0]","1","[True, True, False]"])");
@@ -176,9 +153,69 @@ TEST(TraceOperators, BecomeTheLayersThatDoTheirWork) {
   EXPECT_TRUE(contains(layers("aten::add", R"("dims": [[2],[3]])"), "do not broadcast"));
 }
 
+TEST(TraceOperators, FollowPyTorchsPromotion) {
+  const auto dtype_of = [](const char* name, const char* dims, const char* types,
+                           const char* values = "[]") {
+    const std::string layers = layers_from(
+        name, fmt::format(R"("dims": {}, "types": {}, "values": {})", dims, types, values));
+    return layers.substr(layers.rfind("dtype:") + 6, layers.size() - layers.rfind("dtype:") - 8);
+  };
+  EXPECT_EQ(dtype_of("aten::mul", "[[4],[4]]", R"(["bool", "float"])"), "fp32");
+  EXPECT_EQ(dtype_of("aten::mul", "[[4],[]]", R"(["bool", "double"])"), "fp32");
+  EXPECT_EQ(dtype_of("aten::mul", "[[4],[]]", R"(["c10::Half", "double"])"), "fp16");
+  EXPECT_EQ(dtype_of("aten::add", "[[4],[4]]", R"(["c10::Half", "c10::BFloat16"])"), "fp32");
+  EXPECT_EQ(dtype_of("aten::add", "[[4],[]]", R"(["int", "long int"])"), "int32");
+  EXPECT_EQ(dtype_of("aten::div", "[[4],[4]]", R"(["long int", "long int"])"), "fp32");
+  EXPECT_EQ(dtype_of("aten::div", "[[4],[4],[]]", R"(["long int", "long int", ""])"), "int64");
+  EXPECT_EQ(dtype_of("aten::sqrt", "[[4]]", R"(["long int"])"), "fp32");
+  EXPECT_EQ(dtype_of("aten::sum", "[[4]]", R"(["bool"])"), "int64");
+  EXPECT_EQ(dtype_of("aten::softmax", "[[4],[],[]]", R"(["c10::BFloat16"])", R"(["","-1","6"])"),
+            "fp32");
+}
+
+TEST(TraceOperators, TakeAStrideOfZeroAsABroadcastAndNoStridesAsSparse) {
+  const std::string floats = R"("types": ["float", "float"], )";
+  EXPECT_EQ(layers_from("aten::add", floats + R"("dims": [[3,4],[3,4]], "strides": [[4,1],[0,1]])"),
+            "[{op:add,input:[[3,4],[1,4]],dtype:fp32}]");
+  EXPECT_EQ(
+      layers_from("aten::copy_", floats + R"("dims": [[3,4],[3,4]], "strides": [[4,1],[1,0]])"),
+      "[{op:expand,input:[3,1],shape:[3,4],dtype:fp32}]");
+  EXPECT_TRUE(
+      contains(layers_from("aten::mm", floats + R"("dims": [[3,4],[4,2]], "strides": [[],[2,1]])"),
+               "sparse"));
+  EXPECT_EQ(layers_from("aten::cat", R"("dims": [[[0],[2,3]],[]], "values": ["","0"])"),
+            "[{op:concat,input:[2,3],axis:0}]");
+  EXPECT_EQ(layers_from("aten::relu", floats + R"("dims": [[0,3]])"), "[]");
+}
+
+TEST(TraceOperators, CountTheMacsOfEveryProduct) {
+  const auto macs_of = [](const char* name, const std::string& fields) {
+    const Value call = parse_json(R"({"types": ["float", "float", "float"], )" + fields + "}");
+    return traces::layers_of(name, traces::Arguments(call)).macs;
+  };
+  EXPECT_EQ(macs_of("aten::baddbmm", R"("dims": [[2,3,5],[2,3,4],[2,4,5]])"), 120);
+  EXPECT_EQ(macs_of("aten::mv", R"("dims": [[3,4],[4]])"), 12);
+  EXPECT_EQ(macs_of("aten::_addmm_activation", R"("dims": [[5],[3,4],[4,5]], "values": [])"), 60);
+  for (const char* name : {"aten::_scaled_dot_product_flash_attention",
+                           "aten::_scaled_dot_product_efficient_attention",
+                           "aten::_scaled_dot_product_cudnn_attention"}) {
+    EXPECT_EQ(macs_of(name, R"("dims": [[1,2,3,8],[1,2,5,8],[1,2,5,8]], "values": [])"), 480)
+        << name;
+  }
+  EXPECT_EQ(macs_of("aten::_flash_attention_forward",
+                    R"("dims": [[1,3,2,8],[1,5,2,8],[1,5,2,8]], "values": [])"),
+            480);
+  EXPECT_EQ(
+      macs_of(
+          "aten::gru",
+          R"("dims": [[7,2,5],[4,2,3]], "values": ["","","","True","2","0.","False","True","False"])"),
+      14 * 2 * 9 * ((5 + 3) + (6 + 3)));
+}
+
 // In the order of the expectations below.
 Shape counts_of(const traces::Trace& trace) {
   Shape counts(7);
+  std::set<std::string> distinct;
   const auto add = [&](const traces::DeviceWork& work) {
     const bool is_conv =
         work.launcher == "aten::cudnn_convolution" || work.launcher == "aten::miopen_convolution";
@@ -187,15 +224,15 @@ Shape counts_of(const traces::Trace& trace) {
       counts[first + 1] += work.nanoseconds;
     }
   };
-  std::ranges::for_each(trace.unclaimed, add);
   for (const traces::Calls& calls : trace.operators) {
     if (calls.name == "aten::convolution") {
       counts[0] += std::ssize(calls.host_seconds);
-      ++counts[1];
+      distinct.insert(Value(calls.layers.entries).text());
     }
     if (calls.name == "aten::linear") counts[2] += std::ssize(calls.host_seconds);
     std::ranges::for_each(calls.on_device, add);
   }
+  counts[1] = std::ssize(distinct);
   return counts;
 }
 

@@ -18,9 +18,9 @@ Proto parsed(const std::string& text) {
 }  // namespace
 
 std::string onnx_model(const std::string& graph, const OnnxExtras& extras) {
-  auto model =
-      parsed<::onnx::ModelProto>(R"(<ir_version: 10, opset_import: ["" : )" +
-                                 std::to_string(extras.opset) + R"(, "acme" : 1]> model )" + graph);
+  auto model = parsed<::onnx::ModelProto>(R"(<ir_version: 10, opset_import: ["" : )" +
+                                          std::to_string(extras.opset) +
+                                          R"(, "acme" : 1, "com.microsoft" : 1]> model )" + graph);
   for (const auto& [declaration, file] : extras.external) {
     ::onnx::TensorProto& tensor = *model.mutable_graph()->add_initializer();
     tensor = parsed<::onnx::TensorProto>(declaration + " = {}");

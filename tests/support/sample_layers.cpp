@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "benchmarks/measure/bound_layer.h"
 #include "layers/ops/copies.h"
@@ -86,6 +87,27 @@ std::string random_general_layer(Dice& dice, std::int64_t largest) {
       for (std::int64_t& broadcast : other) broadcast = dice.between(0, 1) == 0 ? 1 : broadcast;
       return fmt::format("op: sub, input: [{}, {}]", Value(other).text(), first);
   }
+}
+
+std::string random_data_layer(Dice& dice, std::int64_t longest) {
+  Shape shape{dice.between(1, 3), dice.between(1, 5), dice.between(1, 4)};
+  const std::int64_t axis = dice.between(0, 2);
+  const std::int64_t length = shape[axis] = dice.between(1, dice.between(0, 1) == 0 ? 40 : longest);
+  Shape picks = shape;
+  picks[axis] = dice.between(1, 50);
+  const std::string data = Value(shape).text();
+  const std::string indices = Value(picks).text();
+  const bool flag = dice.between(0, 1) == 0;
+  const std::array layers{
+      fmt::format("op: topk, input: {}, k: {}, largest: {}", data, dice.between(1, length), flag),
+      fmt::format("op: sort, input: {}, descending: {}", data, flag),
+      fmt::format("op: argmax, input: {}, last: {}", data, flag),
+      fmt::format("op: cumsum, input: {}, exclusive: {}, reverse: {}", data, flag, length % 2 == 0),
+      fmt::format("op: roll, input: {}, shift: {}", data, dice.between(-9, 9)),
+      fmt::format("op: gather_elements, input: [{}, {}]", data, indices),
+      fmt::format("op: scatter_elements, input: [{0}, {1}, {1}], reduction: {2}", data, indices,
+                  flag ? "add" : "none")};
+  return fmt::format("{}, axis: {}", layers.at(dice.between(0, std::ssize(layers) - 1)), axis);
 }
 
 std::string random_matmul(Dice& dice) {

@@ -20,6 +20,9 @@ std::vector<std::string> sample_layers();
 // A slice, a concat, a split, an upsample, a broadcast or a reduction, with sizes up to `largest`.
 std::string random_general_layer(Dice& dice, std::int64_t largest);
 
+// A ranking, a running sum, a roll, a gather or a scatter, along an axis of up to `longest`.
+std::string random_data_layer(Dice& dice, std::int64_t longest);
+
 // Plans, binds, runs and checks the op. Gives "" if it was right, and otherwise what went wrong.
 std::string try_op(Device& device, const Op& op, LayoutChoice layout);
 

@@ -33,17 +33,21 @@ std::int64_t cached_tokens(const Translation& node, std::size_t input) {
   return node.has_input(input) ? node.input(input).sizes().at(node.input(input).rank() - 2) : 0;
 }
 
-// Two products, over the new keys and the cached ones. Each tensor moves once.
-[[noreturn]] void refuse_with_cost(const Flows& inputs, std::int64_t cached) {
+// Two products, over the new keys and the cached ones. Each tensor moves once. `before` is the
+// cost of a product in the same node.
+[[noreturn]] void refuse_with_cost(const Flows& inputs, std::int64_t cached,
+                                   const Cost& before = {}) {
   const Shape& queries = inputs[0].sizes();
   const Shape& values = inputs[2].sizes();
   const std::int64_t depths = checked_add(queries.at(3), values.at(3));
   const std::int64_t keys = checked_add(values[2], cached);
   const std::int64_t rows = inputs[0].elements() / std::max<std::int64_t>(1, queries[3]);
   const std::int64_t moved = checked_add(rows, product(Shape{values[0], values[1], keys}));
-  throw KnownCost(kNoCachedAttention,
-                  {{"macs", product(Shape{rows, keys, depths})},
-                   {"bytes", product(Shape{moved, depths, bytes_per_element(inputs[0].dtype())})}});
+  const std::int64_t bytes = product(Shape{moved, depths, bytes_per_element(inputs[0].dtype())});
+  Record cost{{"macs", checked_add(before.macs, product(Shape{rows, keys, depths}))},
+              {"bytes", checked_add(before.bytes(), bytes)}};
+  if (before.params > 0) cost.emplace_back("params", before.params);
+  throw KnownCost(kNoCachedAttention, cost);
 }
 
 // As one to add to the scores, and with a column for each key.
@@ -160,7 +164,7 @@ Rule projected_attention(std::size_t mask, std::size_t cache, std::optional<std:
     Flows inputs = parted(node, all, widths);
     for (Flow& input : inputs) input = with_heads(node, input, node.integer("num_heads", 1));
     if (cached_tokens(node, cache) > 0 || node.integer("do_rotary", 0) != 0) {
-      throw Unsupported(kNoCachedAttention);
+      refuse_with_cost(inputs, cached_tokens(node, cache), node.cost_of_making(all));
     }
     const bool is_causal = node.integer("unidirectional", 0) != 0;
     Flow present = node.constant(all.type, {2, inputs[1].sizes()[0], inputs[1].sizes()[1],
@@ -170,11 +174,29 @@ Rule projected_attention(std::size_t mask, std::size_t cache, std::optional<std:
   };
 }
 
+// A tensor of batch × tokens × heads × n × depth holds n of the queries, keys and values.
+Flows unpacked(Translation& node) {
+  Flows all;
+  while (all.size() < 3) {
+    const Flow& input = node.input(all.size());
+    if (input.rank() != 5) {
+      all.push_back(input);
+      continue;
+    }
+    const Shape& sizes = input.sizes();
+    for (const Flow& part :
+         node.add_with_outputs("split", {input}, {{"axis", 3}, {"parts", sizes[3]}})) {
+      all.push_back(node.reshaped(part, {sizes[0], sizes[1], sizes[2] * sizes[4]}));
+    }
+  }
+  return all;
+}
+
 Flows multi_head_attention(Translation& node) {
-  if (!node.has_input(2)) throw Unsupported("packed queries, keys and values are not supported");
+  const Flows given = unpacked(node);
   Flows inputs;
   for (std::int64_t start = 0; inputs.size() < 3;) {
-    Flow input = node.input(inputs.size());
+    Flow input = given[inputs.size()];
     if (node.has_input(3) && input.rank() == 3) {
       const std::int64_t end = start + input.sizes()[2];
       Flow bias = node.add("slice", {node.input(3)},

@@ -82,6 +82,41 @@ Flows split(Translation& node) {
   return node.add_with_outputs("split", {node.input()}, {{"axis", axis}, {"parts", parts}});
 }
 
+// A sequence whose length is known is only a list of tensors, and no layer.
+Flows sequence_of(Flows items) {
+  Flow sequence;
+  sequence.items = std::move(items);
+  return {sequence};
+}
+
+Flows split_to_sequence(Translation& node) {
+  constexpr std::int64_t kMostItems = 4096;
+  const std::size_t axis = axis_in(node.input(), node.integer("axis", 0));
+  const std::int64_t size = node.input().sizes()[axis];
+  Shape parts = node.integers("split", 1);
+  if (!node.has_input(1) || node.input(1).rank() == 0) {
+    const std::int64_t each = parts.empty() ? 1 : std::max<std::int64_t>(1, parts[0]);
+    if (size / each > kMostItems) throw Unsupported("its sequence is too long");
+    parts.assign(size / each, each);
+    if (size % each != 0) parts.push_back(size % each);
+  }
+  Flows items = node.add_with_outputs("split", {node.input()}, {{"axis", axis}, {"parts", parts}});
+  for (Flow& item : items) {
+    if (node.has_input(1) || node.integer("keepdims", 1) != 0) break;
+    Shape shape = item.sizes();
+    shape.erase(shape.begin() + static_cast<std::ptrdiff_t>(axis));
+    item = node.reshaped(item, shape);
+  }
+  return sequence_of(items);
+}
+
+Flows sequence_item(Translation& node) {
+  const Flows& items = node.input().items;
+  if (items.empty()) throw Unsupported("its sequence is known only at run time");
+  const std::int64_t place = node.integers("position", 1).at(0);
+  return {items.at(place < 0 ? place + std::ssize(items) : place)};
+}
+
 Flows slice(Translation& node) {
   const Flow& data = node.input();
   const Flow* before = node.as_exported(node.node().inputs[0]);
@@ -183,6 +218,8 @@ Rules copy_rules() {
           {"Split", split},
           {"Slice", slice},
           {"Tile", tile},
+          {"SplitToSequence", split_to_sequence},
+          {"SequenceAt", sequence_item},
           {"Trilu", triangle},
           {"SpaceToDepth", space_to_depth},
           {"Expand", expand},

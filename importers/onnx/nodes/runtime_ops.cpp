@@ -38,6 +38,9 @@ Flows fused_conv(Translation& node) {
 
 // In blocks of channels, the weights are padded to whole blocks, and the data are taken to be too.
 Flows blocked_conv(Translation& node) {
+  node.mark_inexact("its weights are stored in blocks of channels");
+  node.add_note(
+      "ONNX Runtime padded its channels to whole blocks, and the costs count the padding");
   const std::int64_t needed =
       checked_multiply(node.input(1).sizes().at(1), node.integer("group", 1));
   if (const std::int64_t lacking = needed - node.input().sizes().at(1); lacking > 0) {
@@ -139,17 +142,23 @@ Rule norm_of_sum(const std::string& kind, std::size_t bias) {
 }
 
 // Its inputs: the words, their segments, the tables of words, places and segments, the norm's scale
-// and shift, a mask, and the words' places. Its second output is the mask's sums.
+// and shift, a mask, and the words' places, or in 8 bits the scales. Its second output is the
+// mask's sums.
 Flows embedding_with_norm(Translation& node) {
+  const bool is_quantized = is_8_bit(node.input(2).dtype());
+  if (is_quantized) node.mark_inexact("quantisation scales are not read");
+  const auto looked_up = [&](std::size_t table, const Flow& indices) {
+    const Flow rows = node.add("gather", {node.input(table), indices});
+    return is_quantized ? node.add("cast", {rows}, {{"to", "fp32"}}) : rows;
+  };
   const Shape& sizes = node.input().sizes();
-  const Flow places = node.has_input(8) ? node.input(8)
-                                        : node.constant(Type::kInt64, {1, sizes.at(1)},
-                                                        [](std::int64_t i) { return i; });
-  Flow placed = node.add("gather", {node.input(3), places});
+  Flow placed = looked_up(
+      3, node.has_input(8) && !is_quantized
+             ? node.input(8)
+             : node.constant(Type::kInt64, {1, sizes.at(1)}, [](std::int64_t i) { return i; }));
   placed.name += ".places";
-  Flow sum = node.add("add", {node.add("gather", {node.input(2), node.input()}), placed});
-  if (node.has_input(1))
-    sum = node.add("add", {sum, node.add("gather", {node.input(4), node.input(1)})});
+  Flow sum = node.add("add", {looked_up(2, node.input()), placed});
+  if (node.has_input(1)) sum = node.add("add", {sum, looked_up(4, node.input(1))});
   const Flow lengths = node.has_input(7)
                            ? node.add("reduce_sum", {node.input(7)}, {{"axis", 1}, {"keep", false}})
                            : node.constant(Type::kInt32, {sizes[0]});
@@ -187,6 +196,19 @@ Rule quantized_like(Rules (*rules)(), const char* type) {
     shape = result.sizes();
     std::rotate(shape.begin() + 1, shape.begin() + 2, shape.end());
     return {node.reshaped(result, shape)};
+  };
+}
+
+// For an op that we have only in floating point.
+Rule between_casts(const Rule& rule, const Shape& inputs = {0}) {
+  return [=](Translation& node) -> Flows {
+    const Type type = node.input().type;
+    for (const std::int64_t input : inputs) {
+      node.replace_input(input, node.add("cast", {node.input(input)}, {{"to", "fp32"}}));
+    }
+    Flow result = node.add("cast", {rule(node).front()}, {{"to", "int8"}});
+    result.type = type;
+    return {result};
   };
 }
 
@@ -240,6 +262,8 @@ std::optional<Shape> shape_of_refused(const Translation& node) {
   } else if (type == "Attention" || type == "QAttention") {
     const Shape widths = node.integers("qkv_hidden_sizes");
     shape.back() = widths.empty() ? node.input(1).own_shape().back() / 3 : widths.back();
+  } else if (type == "MultiHeadAttention" && shape.size() == 5) {
+    shape = {shape[0], shape[1], checked_multiply(shape[2], shape[4])};
   } else if (type == "GroupQueryAttention" && !node.has_input(1)) {
     const std::int64_t heads = node.integer("num_heads", 1);
     shape.back() = shape.back() /
@@ -266,20 +290,21 @@ std::map<std::string, Rules> runtime_rules() {
                     {"SkipLayerNormalization", norm_of_sum("layer_norm", 4)},
                     {"SkipSimplifiedLayerNormalization", norm_of_sum("rms_norm", 3)},
                     {"EmbedLayerNormalization", embedding_with_norm},
+                    {"QEmbedLayerNormalization", embedding_with_norm},
                     {"QuantizeLinear", map_rules().at("QuantizeLinear")},
                     {"DequantizeLinear", map_rules().at("DequantizeLinear")},
                     {"QLinearAdd", of_inputs("add", {0, 3})},
-                    {"QLinearMul", of_inputs("mul", {0, 3})},
+                    {"QLinearMul", between_casts(of_inputs("mul", {0, 3}), {0, 3})},
                     {"QLinearWhere", of_inputs("where", {0, 1, 4})},
                     {"QLinearConcat", quantized_concat},
                     {"QLinearConv", quantized_like(window_rules, "QLinearConv")},
                     {"QLinearAveragePool", quantized_like(window_rules, "AveragePool")},
                     {"QLinearGlobalAveragePool", quantized_like(window_rules, "GlobalAveragePool")},
                     {"NhwcMaxPool", quantized_like(window_rules, "MaxPool")},
-                    {"QLinearSigmoid", quantized_like(map_rules, "Sigmoid")},
-                    {"QLinearLeakyRelu", quantized_like(map_rules, "LeakyRelu")},
-                    {"QLinearReduceMean", quantized_like(map_rules, "ReduceMean")},
-                    {"QLinearSoftmax", quantized_like(norm_rules, "Softmax")},
+                    {"QLinearSigmoid", between_casts(quantized_like(map_rules, "Sigmoid"))},
+                    {"QLinearLeakyRelu", between_casts(quantized_like(map_rules, "LeakyRelu"))},
+                    {"QLinearReduceMean", between_casts(quantized_like(map_rules, "ReduceMean"))},
+                    {"QLinearSoftmax", between_casts(quantized_like(norm_rules, "Softmax"))},
                     {"QGemm", quantized_gemm},
                     {"MatMulIntegerToFloat", product_to_float(2, 6)},
                     {"DynamicQuantizeMatMul", product_to_float(2, 4)},

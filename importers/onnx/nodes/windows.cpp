@@ -198,8 +198,8 @@ bool repeats_pixels(const Record& resize) {
          (keeps_centres || (fields["align"] == "origin" && fields["round"] == "down"));
 }
 
-Flows resize(Translation& node) {
-  spatial_sizes(node.input());
+// `sizes` is the output's shape, if it is known.
+Flow resized(Translation& node, Flow data, const Record::value_type& extent, const Shape& sizes) {
   if (node.integer("antialias", 0) != 0) throw Unsupported("antialias is not supported");
   choice_of(node, "keep_aspect_ratio_policy", "stretch", {{"stretch", ""}});
   const bool is_old = node.opset() < 11;
@@ -207,7 +207,7 @@ Flows resize(Translation& node) {
       choice_of(node, "mode", "nearest",
                 {{"nearest", "nearest"}, {"linear", "linear"}, {"bilinear", "linear"}});
   const char* align_key = "coordinate_transformation_mode";
-  Record attributes{extent_of_resize(node, is_old),
+  Record attributes{extent,
                     {"mode", mode},
                     {"align", choice_of(node, align_key, is_old ? "asymmetric" : "half_pixel",
                                         {{"half_pixel", "edges"},
@@ -227,17 +227,37 @@ Flows resize(Translation& node) {
     for (const Value& scale : attributes[0].second.items()) {
       factors.push_back(std::llround(scale.as_number().value_or(0)));
     }
-    return {node.add("upsample", {node.input()}, {{"scale", compact(factors)}})};
+    return node.add("upsample", {data}, {{"scale", compact(factors)}});
   }
-  Flow data = node.input();
   // In PyTorch's mode, a lone pixel is the first, and not the middle one.
-  const Shape sizes = node.inferred(0).shape.value_or(Shape());
   for (std::size_t axis = 2; axis < sizes.size(); ++axis) {
     if (node.text(align_key, "") != "pytorch_half_pixel" || sizes[axis] > 1) continue;
     data = node.add("slice", {data}, {{"axis", axis}, {"end", 1}});
     attributes[0] = {"size", Shape(sizes.begin() + 2, sizes.end())};
   }
-  return {node.add("resize", {data}, attributes)};
+  return node.add("resize", {data}, attributes);
+}
+
+Flows resize(Translation& node) {
+  spatial_sizes(node.input());
+  const Shape given = node.input().sizes();
+  const Shape sizes = node.inferred(0).shape.value_or(Shape());
+  const bool has_channels_last =
+      sizes.size() == 4 && sizes[0] == given[0] && sizes[1] != given[1] && sizes[3] == given[3];
+  if (!has_channels_last) {
+    return {resized(node, node.input(), extent_of_resize(node, node.opset() < 11), sizes)};
+  }
+  Record::value_type extent{"size", Shape{sizes[1], sizes[2]}};
+  const std::vector<double> scales =
+      node.has_input(3) ? std::vector<double>() : node.numbers("scales", node.opset() < 11 ? 1 : 2);
+  if (scales.size() == 4) extent = {"scale", std::vector{scales[1], scales[2]}};
+  // A quantised model's values are not kept, so its channels need only be relabelled.
+  const bool relabels = is_8_bit(node.input().dtype());
+  if (relabels) node.mark_inexact("its channels are last");
+  const Flow data = relabels ? node.reshaped(node.input(), {given[0], given[3], given[1], given[2]})
+                             : node.transposed(node.input(), {0, 3, 1, 2});
+  const Flow result = resized(node, data, extent, {sizes[0], sizes[3], sizes[1], sizes[2]});
+  return {relabels ? node.reshaped(result, sizes) : node.transposed(result, {0, 2, 3, 1})};
 }
 
 }  // namespace

@@ -18,6 +18,20 @@ LayerSpecs embedding(const Arguments& call) {
            .batch = indices.size() > 1 ? indices[0] : 1}};
 }
 
+// Its arguments: the table, the indices, and where each bag starts among them. The bags are taken
+// to be of one size.
+LayerSpecs embedding_bag(const Arguments& call) {
+  const Shape table = call.shape(0);
+  const std::int64_t bags = std::max<std::int64_t>(1, call.elements(2) - (call.flag(7) ? 1 : 0));
+  const std::int64_t in_a_bag = divide_rounding_up(product(call.shape(1)), bags);
+  return {{.op = "gather", .inputs = {table, {bags, in_a_bag}}, .batch = bags},
+          {"reduce_sum", {{bags, in_a_bag, table.at(1)}}, {{"axis", 1}}}};
+}
+
+LayerSpecs masked_select(const Arguments& /*call*/) {
+  throw Unsupported("the trace does not show the size of its result");
+}
+
 LayerSpecs index_select(const Arguments& call) {
   return {{"gather", {call.shape(0), call.shape(2)}, {{"axis", axis_from(call, 1)}}}};
 }
@@ -95,12 +109,14 @@ LayerSpecs index(const Arguments& call) {
   return layers;
 }
 
-// PyTorch scatters in place, and our op copies the data first. So the data here are only as many as
-// the updates reach, and the traffic is at most twice the true one.
-LayerSpec scatter_rows(std::int64_t rows, std::int64_t updates, std::int64_t width,
-                       const char* how) {
+// Our scatter copies its data first. For one that works in place, the data are only as many as the
+// updates reach, and the traffic is at most twice the true one.
+LayerSpec scatter_rows(const Arguments& call, std::int64_t rows, std::int64_t updates,
+                       std::int64_t width, const char* how) {
   return {"scatter_nd",
-          {{std::min(rows, updates), width}, {updates, 1}, {updates, width}},
+          {{call.is_in_place() ? std::min(rows, updates) : rows, width},
+           {updates, 1},
+           {updates, width}},
           {{"reduction", how}}};
 }
 
@@ -108,7 +124,7 @@ LayerSpecs index_put(const Arguments& call) {
   const auto [outer, choices, picks, inner] = picking_of(call);
   LayerSpecs layers = searches_in(call, picks);
   layers.push_back(
-      scatter_rows(outer * choices, outer * picks, inner, call.flag(3) ? "add" : "none"));
+      scatter_rows(call, outer * choices, outer * picks, inner, call.flag(3) ? "add" : "none"));
   return layers;
 }
 
@@ -119,7 +135,7 @@ Rule scatter_slices(const char* how) {
     const std::size_t axis = axis_from(call, 1);
     const std::int64_t inner = row_major_strides(data)[axis];
     const std::int64_t rows = product(data) / inner;
-    return {scatter_rows(rows, rows / data[axis] * product(call.shape(2)), inner, how)};
+    return {scatter_rows(call, rows, rows / data[axis] * product(call.shape(2)), inner, how)};
   };
 }
 
@@ -129,6 +145,7 @@ Rule scatter_elements(const char* how) {
     const std::size_t axis = axis_from(call, 1);
     Shape data = indices;
     data.at(axis) = std::min(indices[axis], call.shape()[axis]);
+    if (!call.is_in_place()) data = call.shape();
     return {{"scatter_elements", {data, indices, indices}, {{"axis", axis}, {"reduction", how}}}};
   };
 }
@@ -177,6 +194,9 @@ LayerSpecs likelihood_loss(const Arguments& call) {
 
 Rules indexing_rules() {
   return {{"embedding", embedding},
+          {"_embedding_bag", embedding_bag},
+          {"_embedding_bag_forward_only", embedding_bag},
+          {"masked_select", masked_select},
           {"index_select", index_select},
           {"gather", gather_elements},
           {"index", index},

@@ -32,7 +32,7 @@ std::string for_flags(const std::string& op) {
 Rule binary(const std::string& op) {
   return [op](const Arguments& call) -> LayerSpecs {
     const std::size_t principal = call.is_tensor(0) || !call.is_tensor(1) ? 0 : 1;
-    const DType dtype = call.promoted({0, 1});
+    const DType dtype = call.is_in_place() ? call.dtype() : call.promoted({0, 1});
     const bool is_of_flags = call.is_bool(principal) && dtype == DType::kInt8;
     return {{is_of_flags ? for_flags(op) : op, operands_of(call, 2), {}, principal, dtype}};
   };
@@ -82,6 +82,21 @@ Rule reduction(const std::string& op, std::size_t place = 1) {
   };
 }
 
+// Its last argument is the dtype to work in. Without one, whole numbers are summed in int64.
+Rule accumulation(const std::string& op) {
+  return [op](const Arguments& call) {
+    LayerSpecs layers = reduction(op)(call);
+    if (call.count() % 2 == 0) layers[0].dtype = call.dtype_asked(call.count() - 1);
+    if (!layers[0].dtype && is_integer(call.dtype())) layers[0].dtype = DType::kInt64;
+    return layers;
+  };
+}
+
+LayerSpecs are_equal(const Arguments& call) {
+  if (call.shape(0) != call.shape(1)) return {};
+  return {{"equal", {call.shape(), call.shape()}}, {"reduce_min", {call.shape()}}};
+}
+
 LayerSpecs vector_norm(const Arguments& call) {
   const std::vector<double> order = call.numbers(1);
   if (order.empty() || order[0] == 2) return reduction("reduce_l2", 2)(call);
@@ -115,6 +130,7 @@ Rule cumulative(const char* op) {
   return [op](const Arguments& call) {
     LayerSpecs layers = unary(op, {{"axis", call.integers(1).at(0)}})(call);
     layers[0].dtype = call.dtype_asked(2);
+    if (!layers[0].dtype && is_integer(call.dtype())) layers[0].dtype = DType::kInt64;
     return layers;
   };
 }
@@ -152,6 +168,10 @@ Rules map_rules() {
             {"glu", gated_linear_unit},
             {"max", extreme("max")},
             {"min", extreme("min")},
+            {"sum", accumulation("reduce_sum")},
+            {"mean", accumulation("reduce_mean")},
+            {"prod", accumulation("reduce_prod")},
+            {"equal", are_equal},
             {"aminmax", reduction("reduce_max")},
             {"var", reduction("reduce_sum_square")},
             {"var_mean", reduction("reduce_sum_square")},

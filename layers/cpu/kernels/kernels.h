@@ -22,7 +22,7 @@ class CpuKernels final : public GeneralKernels {
   void launch(const IndexSelect& job, const Binding& binding) const override;
   void launch(const Resample& job, const Binding& binding) const override;
   void launch(const Suppression& job, const Binding& binding) const override;
-  void launch(const Selection& job, const Binding& binding) const override;
+  void launch(const BoxSelecting& job, const Binding& binding) const override;
   void launch(const IndexedCopy& job, const Binding& binding) const override;
   void launch(const Scattering& job, const Binding& binding) const override;
   void launch(const Ranking& job, const Binding& binding) const override;

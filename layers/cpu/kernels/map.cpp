@@ -61,9 +61,22 @@ bool apply_in_vectors(MapFunction function, const Operands<float>& operands, flo
   const auto softplus_of = [&](auto x) {
     return hn::Add(hn::ZeroIfNegative(x), hn::Log1p(tag, hn::Exp(tag, hn::Neg(hn::Abs(x)))));
   };
+  const auto elu_of = [&](auto x, auto alpha, auto exponent) {
+    return hn::IfNegativeThenElse(x, hn::Mul(alpha, hn::Expm1(tag, exponent)), x);
+  };
+  const auto selu_of = [&](auto a, auto b) {
+    return hn::Mul(hn::Set(tag, operands[2][0]), elu_of(a, b, hn::Neg(hn::Abs(a))));
+  };
+  const auto celu_of = [&](auto a, auto b) {
+    return elu_of(a, b, hn::Div(hn::Neg(hn::Abs(a)), b));
+  };
+  const auto tan_of = [&](auto a, auto) { return hn::Div(hn::Sin(tag, a), hn::Cos(tag, a)); };
   using enum MapFunction;
   // clang-format off
   switch (function) {
+    case kSelu: return within(-FLT_MAX, FLT_MAX, selu_of);
+    case kCelu: return operands[1][0] > 0 && within(-FLT_MAX, FLT_MAX, celu_of);
+    case kTan: return within(-39000, 39000, tan_of);
     case kSin: return within(-39000, 39000, [&](auto a, auto) { return hn::Sin(tag, a); });
     case kCos: return within(-39000, 39000, [&](auto a, auto) { return hn::Cos(tag, a); });
     case kAsin: return within(-1, 1, [&](auto a, auto) { return hn::Asin(tag, a); });

@@ -1,4 +1,6 @@
+#include <array>
 #include <functional>
+#include <span>
 #include <vector>
 
 #include "layers/cpu/kernels/kernels.h"
@@ -28,43 +30,107 @@ HWY_NOINLINE void order_keys(std::vector<Key>& keys, std::int64_t count) {
   std::sort(keys.begin(), end, std::greater());
 }
 
-template <class T>
-void rank_lines(const Ranking& job, const Binding& binding, std::int64_t begin, std::int64_t end) {
-  const auto [outer, length, inner] = job.lines;
-  std::vector<RankKey<T>> keys(job.count > 1 ? length : 1);
-  for (std::int64_t line = begin; line < end; ++line) {
-    const T* input = static_cast<const T*>(binding.inputs[0]) + start_of(job.lines, line, length);
-    if (job.count > 1) {
-      for (std::int64_t i = 0; i < length; ++i) keys[i] = key_of(job, input[i * inner], i);
-      order_keys(keys, job.count);
-    } else {
-      RankKey<T> best = 0;
-      for (std::int64_t i = 0; i < length; ++i) {
-        best = std::max(best, key_of(job, input[i * inner], i));
-      }
-      keys[0] = best;
-    }
-    for (std::int64_t i = 0; i < job.count; ++i) {
-      const std::int64_t place = place_of(job, keys[i]);
-      const std::int64_t offset = start_of(job.lines, line, job.count) + (i * inner);
-      if (job.gives_values) static_cast<T*>(binding.outputs[0])[offset] = input[place * inner];
-      static_cast<std::int64_t*>(binding.outputs.back())[offset] = place;
-    }
+// For a few keys of a short line, as a router's: one pass for each, with no branch to mispredict.
+template <class Key>
+void pick_keys(std::span<const Key> keys, std::span<Key> best_first) {
+  Key above = ~Key{0};
+  for (Key& best : best_first) {
+    Key found = 0;
+    for (const Key key : keys) found = std::max(found, key <= above ? key : 0);
+    best = found;
+    above = found - 1;
   }
 }
+
+template <class T>
+class Ranker {
+ public:
+  using Key = RankKey<T>;
+
+  Ranker(const Ranking& job, const Binding& binding) : job_(job), binding_(binding) {}
+
+  void rank_lines(std::int64_t begin, std::int64_t end) const {
+    constexpr std::int64_t kMostPicks = 16;
+    constexpr std::int64_t kShortLine = 512;
+    const auto [outer, length, inner] = job_.lines;
+    const bool picks = job_.count <= kMostPicks && length <= kShortLine;
+    std::vector<Key> keys(length);
+    std::vector<Key> picked(picks ? job_.count : 0);
+    for (std::int64_t line = begin; line < end; ++line) {
+      const T* input = input_of(line);
+      for (std::int64_t i = 0; i < length; ++i) keys[i] = key_of(job_, input[i * inner], i);
+      if (picks) {
+        pick_keys<Key>(keys, picked);
+      } else {
+        order_keys(keys, job_.count);
+      }
+      for (std::int64_t i = 0; i < job_.count; ++i) put(line, i, picks ? picked[i] : keys[i]);
+    }
+  }
+
+  void find_best_of_rows(std::int64_t begin, std::int64_t end) const {
+    for (std::int64_t line = begin; line < end; ++line) {
+      const T* input = input_of(line);
+      Key best = 0;
+      for (std::int64_t i = 0; i < job_.lines.length; ++i) {
+        best = std::max(best, key_of(job_, input[i], i));
+      }
+      put(line, 0, best);
+    }
+  }
+
+  // Takes neighbouring lines together, so that it reads whole cache lines.
+  void find_best_of_columns(std::int64_t begin, std::int64_t end) const {
+    constexpr std::int64_t kTogether = 512;
+    const auto [outer, length, inner] = job_.lines;
+    for (std::int64_t line = begin; line < end;) {
+      const std::int64_t columns = std::min({kTogether, end - line, inner - (line % inner)});
+      std::array<Key, kTogether> best{};
+      const T* row = input_of(line);
+      for (std::int64_t i = 0; i < length; ++i, row += inner) {
+        for (std::int64_t j = 0; j < columns; ++j) {
+          best[j] = std::max(best[j], key_of(job_, row[j], i));
+        }
+      }
+      for (std::int64_t j = 0; j < columns; ++j) put(line++, 0, best[j]);
+    }
+  }
+
+ private:
+  const T* input_of(std::int64_t line) const {
+    return static_cast<const T*>(binding_.inputs[0]) +
+           start_of(job_.lines, line, job_.lines.length);
+  }
+
+  void put(std::int64_t line, std::int64_t rank, Key key) const {
+    const std::int64_t place = place_of(job_, key);
+    const std::int64_t offset = start_of(job_.lines, line, job_.count) + (rank * job_.lines.inner);
+    if (job_.gives_values) {
+      static_cast<T*>(binding_.outputs[0])[offset] = input_of(line)[place * job_.lines.inner];
+    }
+    static_cast<std::int64_t*>(binding_.outputs.back())[offset] = place;
+  }
+
+  const Ranking job_;  // a copy, which no store to an output can change
+  const Binding& binding_;
+};
 
 void run_ranking(const Ranking& job, const Binding& binding) {
   const std::int64_t lines = job.lines.outer * job.lines.inner;
   visit_storage(job.dtype, [&]<class T>(T /*type*/) {
-    in_parallel(
-        lines, lines * job.lines.length * std::int64_t{sizeof(RankKey<T>)},
-        [&](std::int64_t begin, std::int64_t end) { rank_lines<T>(job, binding, begin, end); });
+    in_parallel(lines, lines * job.lines.length * std::int64_t{sizeof(RankKey<T>)},
+                [&](std::int64_t begin, std::int64_t end) {
+                  const Ranker<T> ranker(job, binding);
+                  if (job.count > 1) return ranker.rank_lines(begin, end);
+                  if (job.lines.inner > 1) return ranker.find_best_of_columns(begin, end);
+                  ranker.find_best_of_rows(begin, end);
+                });
   });
 }
 
 // The boxes that a line keeps, the best first.
 template <class T, class Real = RealFor<T>>
-std::vector<std::int64_t> select_in_line(const Selection& job, const Binding& binding,
+std::vector<std::int64_t> select_in_line(const BoxSelecting& job, const Binding& binding,
                                          std::int64_t line) {
   const Ranking best_first;
   const T* scores = static_cast<const T*>(binding.inputs[1]) + (line * job.boxes);
@@ -91,7 +157,7 @@ std::vector<std::int64_t> select_in_line(const Selection& job, const Binding& bi
   return kept;
 }
 
-void run_selection(const Selection& job, const Binding& binding) {
+void run_selection(const BoxSelecting& job, const Binding& binding) {
   std::vector<std::vector<std::int64_t>> kept(job.lines);
   visit_real_storage(job.dtype, [&]<class T>(T /*type*/) {
     for_each_in_parallel(
@@ -120,7 +186,7 @@ void CpuKernels::launch(const Ranking& job, const Binding& binding) const {
   HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(run_ranking)(job, binding);
 }
 
-void CpuKernels::launch(const Selection& job, const Binding& binding) const {
+void CpuKernels::launch(const BoxSelecting& job, const Binding& binding) const {
   HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(run_selection)(job, binding);
 }
 

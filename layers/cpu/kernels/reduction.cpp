@@ -1,3 +1,4 @@
+#include <bit>
 #include <utility>
 
 #include "layers/cpu/kernels/kernels.h"
@@ -34,12 +35,14 @@ class Reducer {
   // One output, whose inputs lie in dense runs.
   void reduce_runs(std::int64_t output) const {
     Lanes lanes = fresh_lanes();
-    const Lanes pivots = pivots_from(output, 0, kLanes);
+    const auto used =
+        static_cast<std::int64_t>(std::bit_ceil<std::uint64_t>(std::min(run_, kLanes)));
+    const Lanes pivots = pivots_from(output, 0, used);
     for (std::int64_t done = 0; done < count_; done += run_) {
       const T* run = input_ + job_.kept.source_of(output) + job_.reduced.source_of(done);
       for (std::int64_t i = 0; i < run_; i += kLanes) include(run + i, run_ - i, pivots, lanes);
     }
-    for (std::int64_t half = kLanes / 2; half > 0; half /= 2) {
+    for (std::int64_t half = used / 2; half > 0; half /= 2) {
       for (std::int64_t i = 0; i < half; ++i) {
         lanes[i] = reduce_step(kFunction, lanes[i], lanes[i + half]);
       }

@@ -10,13 +10,14 @@ struct Survivors {
   std::int64_t* counts;  // of those
 };
 
-Ranking ranking_of(const Selection& job) {
+Ranking ranking_of(const BoxSelecting& job) {
   return {.dtype = job.dtype, .lines = {job.lines, job.boxes, 1}, .count = job.boxes};
 }
 
 // A block takes a line. For each box that is kept, its threads strike out the worse ones.
 template <class T>
-__global__ void suppress_in_lines(Selection job, const T* boxes, const T* scores, Survivors lists) {
+__global__ void suppress_in_lines(BoxSelecting job, const T* boxes, const T* scores,
+                                  Survivors lists) {
   using Real = Accumulator<T>;
   for (std::int64_t line = blockIdx.x; line < job.lines; line += gridDim.x) {
     std::int64_t* order = lists.order + (line * job.boxes);
@@ -43,7 +44,7 @@ __global__ void suppress_in_lines(Selection job, const T* boxes, const T* scores
   }
 }
 
-__global__ void list_survivors(Selection job, Survivors lists, std::int64_t* output) {
+__global__ void list_survivors(BoxSelecting job, Survivors lists, std::int64_t* output) {
   for_each_item(job.lines * job.top_k, [&](std::int64_t item) {
     const std::int64_t line = quotient(item, job.top_k);
     std::int64_t row = item - (line * job.top_k);
@@ -58,11 +59,11 @@ __global__ void list_survivors(Selection job, Survivors lists, std::int64_t* out
 
 }  // namespace
 
-std::int64_t CudaKernels::workspace_bytes(const Selection& job) const {
+std::int64_t CudaKernels::workspace_bytes(const BoxSelecting& job) const {
   return workspace_bytes(ranking_of(job)) + (8 * job.lines * (job.boxes + job.top_k + 1));
 }
 
-void CudaKernels::launch(const Selection& job, const Binding& binding) const {
+void CudaKernels::launch(const BoxSelecting& job, const Binding& binding) const {
   auto* order =
       static_cast<std::int64_t*>(binding.workspace) + (workspace_bytes(ranking_of(job)) / 8);
   std::int64_t* kept = order + (job.lines * job.boxes);

@@ -38,13 +38,18 @@ __global__ void scatter_updates(const Word* updates, Word* output,
   for_each_item(places.items(), [&](std::int64_t item) { output[places(item)] = updates[item]; });
 }
 
-// Updates may meet, so each tries again until no other has come between its read and its write.
+// Updates may meet. Without an atomic instruction, each tries again until no other has come between
+// its read and its write.
 template <class T, class Word>
 __global__ void reduce_updates(const T* updates, Word* output, ReduceFunction function,
                                const __grid_constant__ PickedPlaces places) {
   for_each_item(places.items(), [&](std::int64_t item) {
     const auto update = static_cast<Accumulator<T>>(updates[item]);
     Word* word = output + places(item);
+    if constexpr (std::is_floating_point_v<T>) {
+      if (function == ReduceFunction::kSum)
+        return add_atomically(reinterpret_cast<T*>(word), update);
+    }
     Word expected = 0;
     Word held = *word;
     do {

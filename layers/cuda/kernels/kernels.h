@@ -104,7 +104,7 @@ class CudaKernels final : public GeneralKernels {
   void launch(const IndexSelect& job, const Binding& binding) const override;
   void launch(const Resample& job, const Binding& binding) const override;
   void launch(const Suppression& job, const Binding& binding) const override;
-  void launch(const Selection& job, const Binding& binding) const override;
+  void launch(const BoxSelecting& job, const Binding& binding) const override;
   void launch(const IndexedCopy& job, const Binding& binding) const override;
   void launch(const Scattering& job, const Binding& binding) const override;
   void launch(const Ranking& job, const Binding& binding) const override;
@@ -115,7 +115,7 @@ class CudaKernels final : public GeneralKernels {
 
   std::int64_t workspace_bytes(const AxisNorm& job) const override;
   std::int64_t workspace_bytes(const Ranking& job) const override;
-  std::int64_t workspace_bytes(const Selection& job) const override;
+  std::int64_t workspace_bytes(const BoxSelecting& job) const override;
 
  private:
   cudaStream_t stream_;

@@ -73,6 +73,11 @@ __device__ inline std::uint64_t take_next(std::uint64_t* counter) {
   return atomicAdd(reinterpret_cast<unsigned long long*>(counter), 1ULL);
 }
 
+template <class Real>
+__device__ void add_atomically(Real* sum, Real term) {
+  atomicAdd(sum, term);
+}
+
 // Stores `desired` if the word holds `expected`, and gives what it held.
 template <class Word>
 __device__ Word compare_and_swap(Word* word, Word expected, Word desired) {

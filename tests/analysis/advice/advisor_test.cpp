@@ -98,6 +98,12 @@ layers:
 )";
 };
 
+TEST_F(Advising, SpeaksInTheTermsOfTheNetworksFramework) {
+  EXPECT_FALSE(contains(advice().text(), "In PyTorch"));
+  network = "framework: pytorch" + network;
+  EXPECT_TRUE(contains(advice().text(), "In PyTorch, run it under torch.autocast"));
+}
+
 TEST_F(Advising, ListsSavingsByTimeAndAppliesThoseThatKeepTheOutputs) {
   const Value list = advice();
   EXPECT_EQ(summary_of(list), (Strings{"precision 4.00", "fuse 2.00 applied", "engine 1.00 applied",

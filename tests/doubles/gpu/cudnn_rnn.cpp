@@ -35,7 +35,10 @@ struct RnnLayer {
 struct RnnData {
   explicit RnnData(cudnnRNNDataDescriptor_t data) {
     cudnnDataType_t type{};
-    cudnnGetRNNDataDescriptor(data, &type, &layout, &steps, &batch, &width, 0, nullptr, nullptr);
+    double fill = 0;
+    require(cudnnGetRNNDataDescriptor(data, &type, &layout, &steps, &batch, &width, 0, nullptr,
+                                      &fill) == CUDNN_STATUS_SUCCESS,
+            "a sequence is not described");
   }
   std::int64_t elements() const { return std::int64_t{steps} * batch * width; }
   std::int64_t start_of(std::int64_t sequence, std::int64_t step) const {

@@ -1,15 +1,18 @@
 #include <fmt/format.h>
+#include <hwy/targets.h>
 
 #include <set>
 
 #include "benchmarks/measure/bound_layer.h"
 #include "layers/cpu/cache_evictor.h"
 #include "layers/cpu/host_buffer.h"
+#include "layers/cpu/kernels/kernels.h"
 #include "layers/device_loader.h"
 #include "layers/kernels/jobs.h"
 #include "layers/ops/copies.h"
 #include "layers/ops/product_form.h"
 #include "tests/support/checks.h"
+#include "tests/support/fake_device.h"
 #include "tests/support/networks.h"
 #include "tests/support/sample_layers.h"
 
@@ -85,6 +88,68 @@ TEST(CpuDevice, GetsRandomConvsRight) {
         fields + ", pass: " + name_of(trial % 4 < 2 ? Pass::kBackwardData : Pass::kBackwardWeights);
     EXPECT_EQ(try_op(*cpu, *op_from(backward), kLayouts.at(trial % 3)), "") << backward;
   }
+}
+
+TEST(CpuDevice, GetsRandomRankingsAndIndexingRight) {
+  const auto cpu = open_device("cpu", 3);
+  Dice dice(17);
+  for (int trial = 0; trial < 200; ++trial) {
+    const std::string fields = random_data_layer(dice, 5000);
+    const DType dtype = std::array{DType::kFp32, DType::kBf16, DType::kInt64}.at(trial % 3);
+    EXPECT_EQ(try_op(*cpu, *op_from(fields, dtype), LayoutChoice::kAuto), "")
+        << fields << " " << name_of(dtype);
+  }
+}
+
+TEST(CpuDevice, GetsTheEdgesOfNarrowTypesRight) {
+  const auto cpu = open_device("cpu", 3);
+  for (
+      const char* fields :
+      {"op: reduce_sum_square, input: [1, 64, 56, 56]",
+       "op: reduce_l1, input: [2, 300000], axis: 1",
+       "op: scatter_elements, input: [[2, 5000], [5000, 1], [5000, 1]], reduction: add",
+       R"(op: einsum, input: [[64, 64], [64, 64], [64, 64], [64, 64]], equation: "ab,bc,cd,de")"}) {
+    EXPECT_EQ(try_op(*cpu, *op_from(fields, DType::kFp16), LayoutChoice::kAuto), "") << fields;
+  }
+  const std::string lstm = "op: lstm, input: [2, 20, 16], channels: 16";
+  EXPECT_EQ(try_op(*cpu, *op_from(lstm + ", states: true", DType::kBf16), LayoutChoice::kAuto),
+            try_op(*cpu, *op_from(lstm, DType::kBf16), LayoutChoice::kAuto));
+}
+
+// Only the general kernels, which this program has its own copy of.
+class GeneralKernelsDevice final : public HeapDevice, private Planner {
+ public:
+  const Planner& planner() const override { return *this; }
+
+ private:
+  std::vector<Candidate> find_candidates(const Op& op,
+                                         const PlanRequest& /*request*/) const override {
+    return {plan_general(op, false, std::make_shared<cpu::CpuKernels>())};
+  }
+  Candidate plan_reorder(const TensorSpec& tensor, const Layout& from,
+                         const Layout& to) const override {
+    return plan_general_reorder(tensor, from, to, std::make_shared<cpu::CpuKernels>());
+  }
+};
+
+TEST(CpuKernels, AreRightInEveryInstructionSetThatThisProcessorHas) {
+  GeneralKernelsDevice device;
+  const std::int64_t all = hwy::SupportedTargets();
+  // A target with a lower bit is wider, so each round loses the widest.
+  for (std::int64_t targets = all; targets != 0; targets &= targets - 1) {
+    if ((targets & -targets & (HWY_AVX3 | HWY_AVX2 | HWY_SSE2 | HWY_NEON_WITHOUT_AES)) == 0)
+      continue;
+    hwy::SetSupportedTargetsForTest(targets);
+    for (const std::string& fields : sample_layers()) {
+      if (contains(fields, "softmax")) continue;  // it is always oneDNN's
+      for (const DType dtype : {DType::kFp32, DType::kFp16}) {
+        const std::string fault = try_op(device, *op_from(fields, dtype), LayoutChoice::kNchw);
+        EXPECT_TRUE(fault.empty() || contains(fault, "has no kernel for"))
+            << fields << ": " << fault;
+      }
+    }
+  }
+  hwy::SetSupportedTargetsForTest(0);
 }
 
 // Large enough for several threads, blocks and tiles.

@@ -130,7 +130,8 @@ Value libraries_of_products(const std::string& dtype, const std::string& variabl
   for (const Value& row : list_at(run.file, "benchmarks")) {
     const Value found = row["layer"];
     const std::string library = split(found["engine"].text() + ":", ':').at(0);
-    EXPECT_EQ(library == "cudnn", !found["fallback"].is_unknown()) << row["name"];
+    EXPECT_EQ(library == "cudnn" && found["op"] != "conv", !found["fallback"].is_unknown())
+        << row["name"];
     libraries.emplace_back(found["name"].text(), library.empty() ? row["skip_message"] : library);
   }
   return libraries;

@@ -23,7 +23,8 @@ class GpuOnCpu final : public HeapDevice, private Planner {
 
  private:
   std::vector<Candidate> find_candidates(const Op& op, const PlanRequest& request) const override {
-    if (op.name() == "dense" || op.name() == "matmul" || op.name() == "attention") {
+    if (op.name() == "dense" || op.name() == "matmul" || op.name() == "attention" ||
+        op.name() == "einsum") {
       static int handle = 0;
       static constexpr std::int64_t kZeros = 0;
       // cuDNN fuses no attention for Turing.
@@ -58,6 +59,7 @@ TEST_P(KernelsOnCpu, GetEverySampleLayerRightInBothLayouts) {
   for (const std::string& fields : sample_layers()) {
     const auto op = op_from(fields, GetParam());
     const bool is_cudnns = op->name().starts_with("conv") ||
+                           dynamic_cast<const Recurrent*>(op.get()) != nullptr ||
                            (op->cost().macs > 0 && is_8_bit(GetParam())) ||
                            (op->name() == "attention" && GetParam() == DType::kBf16);
     if (is_cudnns || (is_8_bit(op->dtype()) && !op->has_8_bit_form())) continue;
@@ -101,6 +103,18 @@ TEST(GeneralKernelsOnCpu, GetRandomCopiesAndMapsRight) {
     const auto op = op_from(fields, trial % 3 == 0 ? DType::kFp16 : DType::kFp32);
     EXPECT_EQ(try_op(gpu, *op, trial % 2 == 0 ? LayoutChoice::kNchw : LayoutChoice::kNhwc), "")
         << fields;
+  }
+}
+
+// The longest lines take several runs of a sort, and several segments of a scan.
+TEST(GeneralKernelsOnCpu, GetRandomRankingsAndIndexingRight) {
+  GpuOnCpu gpu;
+  Dice dice(18);
+  for (int trial = 0; trial < 60; ++trial) {
+    const std::string fields = random_data_layer(dice, 3500);
+    const DType dtype = std::array{DType::kFp32, DType::kFp16, DType::kInt64}.at(trial % 3);
+    EXPECT_EQ(try_op(gpu, *op_from(fields, dtype), LayoutChoice::kAuto), "")
+        << fields << " " << name_of(dtype);
   }
 }
 
@@ -204,7 +218,10 @@ TEST(GeneralKernelsOnCpu, KeepThreadsInStep) {
         "op: layer_norm, input: [9, 768]", "op: group_norm, input: [2, 8, 20, 20], groups: 2",
         "op: layer_norm, input: [40, 9]", "op: softmax, input: [2, 5001]",
         "op: reduce_sum, input: [130, 131]", "op: reduce_max, input: [600, 70], axis: 0",
-        "op: nms, input: [1, 400, 6], top_k: 300, valid_share: 1"}) {
+        "op: nms, input: [1, 400, 6], top_k: 300, valid_share: 1", "op: sort, input: [2, 2100]",
+        "op: argmax, input: [2, 9001]", "op: cumsum, input: [2, 2100]",
+        "op: cumsum, input: [70, 5], axis: 0", "op: reduce_log_sum_exp, input: [9, 300], axis: 1",
+        "op: non_max_suppression, input: [[1, 300, 4], [1, 4, 300]], top_k: 20"}) {
     EXPECT_EQ(try_op(gpu, *op_from(fields), LayoutChoice::kAuto), "") << fields;
   }
 }

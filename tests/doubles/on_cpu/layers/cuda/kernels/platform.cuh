@@ -123,6 +123,11 @@ Real from_other_lane(Real value, int lane_bit) {
 
 inline std::uint64_t take_next(std::uint64_t* counter) { return std::atomic_ref(*counter)++; }
 
+template <class Real>
+void add_atomically(Real* sum, Real term) {
+  std::atomic_ref(*sum) += term;
+}
+
 template <class Word>
 Word compare_and_swap(Word* word, Word expected, Word desired) {
   std::atomic_ref(*word).compare_exchange_strong(expected, desired);
