@@ -17,4 +17,14 @@ std::string shortfall_of(const DeviceDescription& target, const OfflinePlanner& 
 Table plan_table(const LoadedVariant& variant, std::span<const Layer> layers,
                  const DeviceDescription& target, const OfflinePlanner& libraries);
 
+// The same plan with a row for each module.
+Table plan_by_module(Table plan);
+
+// The rows of several plans, each with its variant and its target. Their totals are under
+// `variants`.
+Table joined_plans(const std::vector<Table>& plans);
+
+// A row for the totals of each.
+Table plan_totals(const std::vector<Table>& plans);
+
 }  // namespace layer_bench

@@ -20,7 +20,9 @@ struct PlanOptions {
   std::vector<std::string> command;
   bool is_worker = false;
   SweepOptions sweep;
-  std::string target;
+  std::vector<std::string> targets;
+  std::string filter;
+  std::string by = "layer";
   std::string cudnn;
   std::string format = "table";
 };

@@ -66,25 +66,25 @@ gpus:
     source: NVIDIA's H100 data sheet, with 495, 989 and 1979 TFLOP/s from 132 multiprocessors at about 1830 MHz
 
   - compute_capability: 100
-    per_cycle: {fp64: 128, fp32: 256, tf32: 4096, fp16: 8192, bf16: 8192, fp8: 16384, int8: 16384}
-    source: OpenXLA's description of the B200
+    per_cycle: {fp64: 128, fp32: 256, tf32: 4096, fp16: 8192, bf16: 8192, fp8: 16384, int8: 16384, fp4: 32768}
+    source: OpenXLA's description of the B200; NVIDIA lists 9 dense PFLOP/s in fp4, twice those in fp8
   - compute_capability: 103
-    per_cycle: {fp64: 4, fp32: 256, tf32: 4096, fp16: 8192, bf16: 8192, fp8: 16384, int8: 512}
-    source: OpenXLA's description of the B300; for fp64 and int8, which that chip cuts, NVIDIA's HGX B300 figures
+    per_cycle: {fp64: 4, fp32: 256, tf32: 4096, fp16: 8192, bf16: 8192, fp8: 16384, int8: 512, fp4: 49152}
+    source: OpenXLA's description of the B300; for fp64 and int8, which that chip cuts, and for fp4, NVIDIA's HGX B300 figures
 
   - compute_capability: 110
-    per_cycle: {fp32: 256, tf32: 4096, fp16: 8192, bf16: 8192, fp8: 16384, int8: 16384}
+    per_cycle: {fp32: 256, tf32: 4096, fp16: 8192, bf16: 8192, fp8: 16384, int8: 16384, fp4: 32768}
     memory_gb_per_second: 273
     source: NVIDIA's Jetson Thor figures, with 517 dense TFLOP/s in fp8 from 20 multiprocessors at 1575 MHz; the B200's ratios for the other types
 
   - compute_capability: 120
     names: [GeForce]
-    per_cycle: {fp64: 4, fp32: 256, tf32: 256, fp16: 512, bf16: 512, fp8: 1024, int8: 2048}
-    source: NVIDIA's RTX Blackwell whitepaper, with 104.8, 209.5, 419 and 838 TFLOP/s from the RTX 5090's 170 multiprocessors at 2407 MHz
+    per_cycle: {fp64: 4, fp32: 256, tf32: 256, fp16: 512, bf16: 512, fp8: 1024, int8: 2048, fp4: 4096}
+    source: NVIDIA's RTX Blackwell whitepaper, with 104.8, 209.5, 419, 838 and 1676 TFLOP/s from the RTX 5090's 170 multiprocessors at 2407 MHz
   - compute_capability: 120
-    per_cycle: {fp64: 4, fp32: 256, tf32: 512, fp16: 1024, bf16: 1024, fp8: 2048, int8: 2048}
+    per_cycle: {fp64: 4, fp32: 256, tf32: 512, fp16: 1024, bf16: 1024, fp8: 2048, int8: 2048, fp4: 4096}
     source: NVIDIA's RTX PRO Blackwell whitepaper, for the RTX PRO 6000
   - compute_capability: 121
-    per_cycle: {fp64: 4, fp32: 256, tf32: 512, fp16: 1024, bf16: 1024, fp8: 2048, int8: 2048}
+    per_cycle: {fp64: 4, fp32: 256, tf32: 512, fp16: 1024, bf16: 1024, fp8: 2048, int8: 2048, fp4: 4096}
     memory_gb_per_second: 273
     source: NVIDIA's DGX Spark figures, with 1 PFLOP/s in sparse fp4 from the GB10's 48 multiprocessors; the RTX PRO 6000's ratios for the other types

@@ -23,7 +23,7 @@ struct LbMetric {
 struct LbLayer {
   const char* name;  // of the case
   const char* op;
-  const char* dtype;
+  const char* dtype;  // that it computes in, which for narrow weights may be "fp8" or "fp4"
   int64_t flops;
   int64_t read_bytes;
   int64_t write_bytes;

@@ -202,7 +202,7 @@ std::vector<std::string> PluginSet::names() const {
 Readings PluginSet::collect(const Op& op, const Replay& replay) const {
   const Cost cost = op.cost();
   const std::string name = op.name();
-  const std::string dtype = name_of(op.dtype());
+  const std::string dtype = replay.math_type.empty() ? name_of(op.dtype()) : replay.math_type;
   const LbLayer layer{.name = replay.case_name.c_str(),
                       .op = name.c_str(),
                       .dtype = dtype.c_str(),

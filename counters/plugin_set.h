@@ -16,6 +16,7 @@ struct Replay {
   std::function<void()> prepare;
   std::function<void()> launch;
   std::function<void()> wait;
+  std::string math_type;  // if it is not the op's dtype: see math_type_of
 };
 
 // Owns counter plugins, and is the host that they talk to.

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "importers/configs/model_config.h"
 #include "importers/networks/shape_list.h"
 #include "importers/networks/shape_table.h"
 #include "support/text.h"
@@ -31,10 +32,17 @@ FileKind kind_of_file(const std::string& path) {
   const std::string head(TextStream(path).next_piece());
   if (head.starts_with(kFirstFieldOfModel)) return FileKind::kOnnx;
   if (starts_as_trace(head)) return FileKind::kTrace;
+  if (configs::starts_as_config(head)) return FileKind::kConfig;
   if (head.starts_with('{')) return FileKind::kOther;
   const std::string text = read_text_file(path);
   if (is_shape_table(text)) return FileKind::kShapeTable;
   return is_shape_list(text) ? FileKind::kShapeList : FileKind::kOther;
+}
+
+std::string file_meant_by(const std::string& path) {
+  std::error_code ignored;
+  const fs::path config = fs::path(path) / "config.json";
+  return fs::is_regular_file(config, ignored) ? config.string() : path;
 }
 
 std::string stem_of(const std::string& path) {

@@ -45,7 +45,6 @@ constexpr auto kForeignFiles = std::to_array<ForeignFile>({
      "a library's log", kGiveTrace},
     {"", "\nbackbone:&\nhead:", "a model of Ultralytics'",
      "Run `yolo export format=onnx`, and give that file to --network"},
-    {"", R"("model_type"&"architectures")", "a Hugging Face config", kGiveOnnx},
 });
 
 bool has_marks(const std::string& head, std::string_view marks) {

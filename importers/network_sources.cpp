@@ -6,6 +6,7 @@
 #include <set>
 
 #include "benchmarks/runner/messages.h"
+#include "importers/configs/model_config.h"
 #include "importers/file_kind.h"
 #include "importers/foreign_files.h"
 #include "importers/networks/shape_list.h"
@@ -20,9 +21,9 @@ namespace layer_bench {
 namespace {
 
 constexpr auto kNetworksThatAreRead =
-    "Those that are read are YAML with a list of layers, an ONNX model, a PyTorch trace, "
-    "benchdnn's "
-    "problems, and CSV whose header has op and input, or M, N and K, or DeepBench's W, H, C, N, K, "
+    "Those that are read are YAML with a list of layers, an ONNX model, a PyTorch trace, a "
+    "language model's config.json, benchdnn's problems, and CSV whose header has op and input, or "
+    "M, N and K, or DeepBench's W, H, C, N, K, "
     "S and R";
 
 FileKind checked_kind(const std::string& path, const ReadingOptions& options) {
@@ -134,6 +135,8 @@ ImportedNetwork import_network(const std::string& path, const ReadingOptions& op
       return onnx::OnnxNetwork(path, options.input_shapes).generally_at(settings);
     case FileKind::kTrace:
       return explaining_foreign_file(path, [&] { return traces::read_network_of_trace(path); });
+    case FileKind::kConfig:
+      return configs::read_model_config(path, settings);
     case FileKind::kShapeList:
       return explaining_foreign_file(path, [&] {
         return read_shape_list(read_text_file(path), path, wants_transposed(options.ops));
@@ -145,10 +148,10 @@ ImportedNetwork import_network(const std::string& path, const ReadingOptions& op
   }
   TextStream(path).next_piece();  // says why, if it cannot be read
   refuse_foreign_file(path);
-  throw InputError(
-      path +
-      " is no ONNX model, PyTorch trace, table of shapes or list of benchdnn's problems, and so " +
-      "makes no network; a table of times makes a run, with -o RUN.json");
+  throw InputError(path +
+                   " is no ONNX model, PyTorch trace, model's config, table of shapes or list of "
+                   "benchdnn's problems, and so " +
+                   "makes no network; a table of times makes a run, with -o RUN.json");
 }
 
 }  // namespace layer_bench

@@ -26,7 +26,7 @@ std::vector<std::string> default_networks() {
 NetworkSource load_network(const std::string& word, const ReadingOptions& options = {},
                            const fs::path& folder = "") {
   const fs::path path = find_file("network", word, folder);
-  NetworkSource source = read_network_source(path, options);
+  NetworkSource source = read_network_source(file_meant_by(path), options);
   source.arguments.insert(source.arguments.begin(),
                           "--network=" + (path == folder / word ? path.string() : word));
   return source;
@@ -187,7 +187,11 @@ NetworkSettings load_settings(const SweepOptions& options) {
   Settings settings;
   for (const auto& [key, values] : sweep.axes) {
     if (values.size() != 1) throw InputError("import takes one value of " + key);
-    settings.set(key, values.front());
+    if (yields_to_param(key)) {
+      settings.params.emplace_back(key, values.front());
+    } else {
+      settings.set(key, values.front());
+    }
   }
   return {.batch = settings.batch, .params = settings.params};
 }

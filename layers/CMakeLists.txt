@@ -4,10 +4,13 @@ file(GLOB ops CONFIGURE_DEPENDS ops/*.cpp)
 add_library(layer_bench_layers SHARED
   device_loader.cpp dtype.cpp fusion.cpp fusion_patterns.cpp gpu_file.cpp layer_graph.cpp
   modules.cpp network.cpp planner.cpp shape.cpp spellings.cpp
-  kernels/composites.cpp kernels/conv_as_gemm.cpp kernels/general_kernels.cpp kernels/jobs.cpp
+  kernels/composites.cpp kernels/conv_as_gemm.cpp kernels/decoder_kernels.cpp
+  kernels/expert_products.cpp kernels/general_kernels.cpp kernels/jobs.cpp
+  kernels/unfused_attention.cpp
   ${ops}
   yaml/axis_order.cpp yaml/document.cpp yaml/expression.cpp yaml/fields.cpp yaml/frameworks.cpp
-  yaml/limits.cpp yaml/loop.cpp yaml/network_reader.cpp yaml/schema.cpp yaml/scope.cpp)
+  yaml/limits.cpp yaml/loop.cpp yaml/network_reader.cpp yaml/params.cpp yaml/schema.cpp
+  yaml/scope.cpp)
 target_include_directories(layer_bench_layers PUBLIC ${PROJECT_SOURCE_DIR})
 
 target_link_libraries(layer_bench_layers

@@ -25,13 +25,6 @@ bool is_map(const Layer* layer) {
          (layer != nullptr && dynamic_cast<const Elementwise*>(layer->op.get()) != nullptr);
 }
 
-std::shared_ptr<const Op> op_on(const char* kind, const std::vector<Shape>& shapes, DType dtype,
-                                const Record& attributes = {}) {
-  std::vector<Operand> data;
-  for (const Shape& shape : shapes) data.push_back({{shape, dtype}});
-  return find_op_kind(kind).make(data, Attributes(attributes));
-}
-
 // What a map gives for one value of each input.
 double value_of_map(const Op& op, const std::vector<double>& operands) {
   struct Uniform final : InputValues {

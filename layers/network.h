@@ -31,7 +31,8 @@ struct Layer {
   std::string module;       // the top-level block that holds it, else its own name
   std::string module_type;  // that block's type, else its op
   std::int64_t batch = 1;
-  std::int64_t calls = 1;  // how often it counts in totals
+  std::int64_t calls = 1;   // how often it counts in totals
+  std::int64_t copies = 1;  // of its weights in the model; 0 if they are another layer's
   Pass pass = Pass::kForward;
   LayoutChoice layout = LayoutChoice::kAuto;
   bool is_marked_fused = false;          // its model ran it in one kernel with the layer before
@@ -52,7 +53,10 @@ struct Network {
   std::vector<std::string> inputs;   // that change from run to run, unlike constants
   std::vector<std::string> outputs;  // besides the tensors that no layer reads
   std::optional<Framework> framework;
-  std::vector<std::string> assumed;  // what its file did not say, as in "height = 224"
+  std::vector<std::string> assumed;    // what its file did not say, as in "height = 224"
+  std::vector<std::string> remarks;    // that go with its totals
+  std::optional<std::int64_t> tokens;  // that a language model takes in one pass
+  std::int64_t cache_bytes = 0;        // that it keeps between passes
   Record default_params;
   std::set<std::string> used_params;  // those that something reads, "batch" among them
 };

@@ -36,6 +36,30 @@ std::vector<std::size_t> memory_order(const Layout& layout, std::size_t rank) {
   return axes;
 }
 
+Layout packed_layout(std::string name, std::int64_t bytes, Candidate packer) {
+  return {.name = std::move(name),
+          .bytes = bytes,
+          .packer = std::make_shared<const Candidate>(std::move(packer))};
+}
+
+Kernel in_turn(std::vector<Kernel> kernels) {
+  return [kernels = std::move(kernels)] {
+    for (const Kernel& kernel : kernels) kernel();
+  };
+}
+
+Candidate plain_candidate(const Op& op, std::vector<std::string> kernels) {
+  Candidate candidate{.kernels = std::move(kernels)};
+  std::ranges::transform(op.inputs(), std::back_inserter(candidate.inputs), plain_layout);
+  std::ranges::transform(op.outputs(), std::back_inserter(candidate.outputs), plain_layout);
+  return candidate;
+}
+
+std::string math_type_of(const Op& op, WeightFormat activations) {
+  if (activations == WeightFormat::kNone) return name_of(op.dtype());
+  return activations == WeightFormat::kNvFp4 ? "fp4" : "fp8";
+}
+
 std::vector<Candidate> as_fallbacks(std::vector<Candidate> candidates, const std::string& reason) {
   for (Candidate& candidate : candidates) {
     candidate.fallback = candidate.fallback.empty() ? reason : reason + "; " + candidate.fallback;
@@ -68,10 +92,14 @@ Plan Planner::plan(const PlanRequest& request) const {
   }
 }
 
-Candidate Planner::favourite(const Op& op, LayoutChoice layout) const {
-  Plan found = plan({.op = &op, .layout = layout});
+Candidate Planner::favourite(const Op& op, LayoutChoice layout, std::int64_t alignment) const {
+  Plan found = plan({.op = &op, .layout = layout, .alignment = alignment});
   if (found.candidates.empty()) throw Unsupported(found.refusal);
   return std::move(found.candidates.front());
+}
+
+Candidate Planner::plan_packing(const TensorSpec& tensor, const Layout& to) const {
+  return to.packer ? *to.packer : plan_reorder(tensor, plain_layout(tensor), to);
 }
 
 }  // namespace layer_bench

@@ -21,6 +21,10 @@ constexpr std::int64_t divide_rounding_up(std::int64_t amount, std::int64_t divi
   return (amount / divisor) + (amount % divisor > 0 ? 1 : 0);
 }
 
+constexpr std::int64_t rounded_up(std::int64_t amount, std::int64_t step) {
+  return divide_rounding_up(amount, step) * step;
+}
+
 // Strides in elements: last dimension fastest, or dimension 1 fastest.
 Shape row_major_strides(const Shape& shape);
 Shape channels_last_strides(const Shape& shape);

@@ -23,7 +23,7 @@ Record sum_costs(std::span<const Layer> layers) {
     const auto add = [&](std::int64_t& total, std::int64_t each) {
       total = checked_add(total, checked_multiply(layer.calls, each));
     };
-    sum.params = checked_add(sum.params, cost.params);
+    sum.params = checked_add(sum.params, checked_multiply(layer.copies, cost.params));
     add(sum.macs, cost.macs);
     add(sum.flops, cost.flops);
     add(bytes, cost.bytes());
@@ -58,6 +58,9 @@ std::string remark_on_totals(std::span<const Layer> layers) {
   if (std::ranges::any_of(layers, [](const Layer& layer) { return layer.calls > 1; })) {
     remarks.emplace_back("The total counts each layer's work as often as its calls.");
   }
+  if (std::ranges::count(layers, 0, &Layer::copies) > 0) {
+    remarks.emplace_back("Its parameters count tied weights once.");
+  }
   const std::int64_t unknown = count_unknown(layers);
   if (unknown > 0) {
     remarks.push_back("The total leaves out " + counted(unknown, "unsupported layer") + ".");
@@ -83,6 +86,7 @@ void add_remarks(const Variant& variant, const Total& total, Table& table) {
     phases.emplace_back(Record{{"name", phase.name}, {"coverage", phase.coverage}});
   }
   if (!phases.empty()) table.about.emplace_back("phases", phases);
+  if (!variant.remarks.empty()) table.about.emplace_back("remarks", variant.remarks);
   if (!variant.assumed.empty()) table.about.emplace_back("assumed", variant.assumed);
   for (const std::string& remark : remarks_on_total(variant, total, nullptr)) {
     table.caption += (table.caption.empty() ? "" : "\n") + remark;

@@ -114,6 +114,8 @@ struct LayerFields {
   std::optional<bool> own_kernel;
   std::optional<bool> slow_own_kernel;
   std::string fallback;
+  std::string activations;  // of a product with narrow weights: the type that it multiplies them in
+  std::optional<bool> quantizes_activations;  // within its time
   std::optional<std::int64_t> workspace_bytes;
   Value memory;
   std::optional<double> build_seconds;

@@ -46,7 +46,9 @@ struct Variant {
   bool adds_up = true;  // false for alternatives: every engine, or another program's benchmarks
   bool lists_all_layers = true;  // an older file may show only those that it measured
   std::optional<Framework> framework;
-  std::vector<std::string> assumed;  // see Network
+  std::vector<std::string> assumed;  // for these three, see Network
+  std::vector<std::string> remarks;
+  std::optional<std::int64_t> tokens;
   std::vector<Member> layers;
 };
 

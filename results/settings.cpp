@@ -16,9 +16,11 @@ void parse(Enum& setting, const std::string& /*key*/, const Value& value) {
   setting = parse_enum<Enum>(respelled<Enum>(value.text()));
 }
 
-void parse(std::optional<DType>& dtype, const std::string& key, const Value& value) {
-  dtype.reset();
-  if (respelled(value.text(), {"native"}) != "native") parse(dtype.emplace(), key, value);
+template <class Enum>
+  requires std::is_enum_v<Enum>
+void parse(std::optional<Enum>& type, const std::string& key, const Value& value) {
+  type.reset();
+  if (respelled(value.text(), {"native"}) != "native") parse(type.emplace(), key, value);
 }
 
 void parse(std::optional<std::int64_t>& count, const std::string& key, const Value& value) {
@@ -49,6 +51,10 @@ std::vector<std::string> choices_of(const std::optional<DType>& /*dtype*/) {
   std::vector<std::string> choices = choices_of(DType::kFp32);
   choices.emplace_back("native");
   return choices;
+}
+
+std::vector<std::string> choices_of(const std::optional<WeightFormat>& /*weights*/) {
+  return choices_of(WeightFormat::kNative);
 }
 
 template <auto kMember>
@@ -108,6 +114,9 @@ std::span<const Axis> axes() {
       axis<&Settings::pass>(
           "pass", kLayers, "PASS,...",
           "forward, or of conv and dense, backward_data or backward_weights [forward]"),
+      axis<&Settings::weights>("weights", kLayers, "FORMAT,...",
+                               "Of the dense layers: int8, int4, fp8, mxfp8, mxfp4, nvfp4, none, "
+                               "or native: the file's own [native]"),
       axis<&Settings::fuse>(
           "fuse", kLayers, "",
           "Each conv and dense layer takes in its bias, batch norm, activation and residual add"),
@@ -119,6 +128,8 @@ const Axis* find_axis(const std::string& key) {
   const auto found = std::ranges::find(axes(), key, &Axis::key);
   return found == axes().end() ? nullptr : &*found;
 }
+
+bool yields_to_param(const std::string& key) { return key == "weights"; }
 
 void Settings::set(const std::string& key, const Value& value) {
   if (const Axis* option = find_axis(key)) return option->set(*this, key, value);
@@ -151,6 +162,7 @@ Record Settings::changed(const Record& default_params) const {
 }
 
 Value checked_setting(const std::string& key, const Value& value) {
+  if (yields_to_param(key)) return value;
   Settings settings;
   settings.set(key, value);
   const Value usual = value_of(settings.values(), key);

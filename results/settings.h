@@ -6,6 +6,7 @@
 #include "layers/dtype.h"
 #include "layers/layout_choice.h"
 #include "layers/ops/pass.h"
+#include "layers/ops/weight_format.h"
 #include "support/value.h"
 
 namespace layer_bench {
@@ -27,6 +28,7 @@ struct Settings {
   std::optional<int> threads;
   Algo algo = Algo::kHeuristic;
   Pass pass = Pass::kForward;
+  std::optional<WeightFormat> weights;  // none for each product's own
   bool fuse = false;
   bool profile = false;  // the layers run in their network
   Record params;         // of the network, as the user set them
@@ -59,7 +61,11 @@ std::span<const Axis> axes();
 // Null if the key is no option's.
 const Axis* find_axis(const std::string& key);
 
-// The value in our spelling. Throws InputError unless the setting can have it.
+// Whether the key is an option's only for networks that declare no parameter of that name.
+bool yields_to_param(const std::string& key);
+
+// The value in our spelling. Throws InputError unless the setting can have it. If the key yields to
+// a parameter, that is checked only with the network.
 Value checked_setting(const std::string& key, const Value& value);
 
 // Names are for people, filters and thresholds, and serve as keys. They are never taken apart.

@@ -134,6 +134,15 @@ std::string coverage_text(double coverage) {
   return fmt::format("{:.0f}%", std::floor((100 * coverage) + kRoundingError));
 }
 
+std::optional<double> tokens_per_second(const Variant& variant, const Total& total) {
+  if (!variant.tokens || !total.is_whole() || total.seconds <= 0) return std::nullopt;
+  return static_cast<double>(*variant.tokens) / total.seconds;
+}
+
+std::string token_rate_text(double tokens_per_second) {
+  return fmt::format("{:.{}f} tokens a second", tokens_per_second, tokens_per_second < 100 ? 1 : 0);
+}
+
 std::vector<std::string> remarks_on_total(const Variant& variant, const Total& total,
                                           const std::function<std::string(double)>& time_text) {
   std::vector<std::string> phases;
@@ -144,6 +153,7 @@ std::vector<std::string> remarks_on_total(const Variant& variant, const Total& t
   }
   std::vector<std::string> remarks;
   if (!phases.empty()) remarks.push_back("Its phases are " + join(phases, ", ") + ".");
+  std::ranges::copy(variant.remarks, std::back_inserter(remarks));
   if (!variant.assumed.empty()) remarks.push_back("Assumed: " + join(variant.assumed, "; ") + ".");
   return remarks;
 }

@@ -50,8 +50,13 @@ std::string part_text(const std::string& variant, const Total& total);
 // "94%". It is rounded down, so that a part never reads as 100%.
 std::string coverage_text(double coverage);
 
-// The lines that go with a total: its phases, and what was assumed. `time_text` writes a time,
-// or is null if nothing was timed.
+// None unless the variant is a language model's, and the total is whole.
+std::optional<double> tokens_per_second(const Variant& variant, const Total& total);
+// "1520 tokens a second"
+std::string token_rate_text(double tokens_per_second);
+
+// The lines that go with a total: its phases, its network's remarks, and what was assumed.
+// `time_text` writes a time, or is null if nothing was timed.
 std::vector<std::string> remarks_on_total(const Variant& variant, const Total& total,
                                           const std::function<std::string(double)>& time_text);
 

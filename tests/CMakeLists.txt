@@ -32,7 +32,7 @@ add_tests(core_tests
     benchmarks/output_check_test.cpp benchmarks/sampler_test.cpp benchmarks/sampling_test.cpp
     benchmarks/engines_test.cpp benchmarks/sweep_test.cpp benchmarks/graph/memory_plan_test.cpp
     analysis/advice/advisor_test.cpp analysis/advice/race_test.cpp layers/fusion_test.cpp
-    layers/fusion_patterns_test.cpp layers/ops/data_ops_test.cpp
+    layers/fusion_patterns_test.cpp layers/ops/data_ops_test.cpp layers/ops/decoder_ops_test.cpp
     cli/lists_test.cpp cli/sweep_file_test.cpp cli/usage_test.cpp
     counters/plugin_set_test.cpp counters/roofline_test.cpp counters/team_activity_test.cpp
     layers/dtype_test.cpp layers/gpu_file_test.cpp layers/layout_test.cpp
@@ -102,7 +102,7 @@ if(LAYER_BENCH_CPU AND LAYER_BENCH_ONNX)
   add_tests(model_tests
     SOURCES
       cli/verify_test.cpp importers/onnx_test.cpp importers/onnx_weights_test.cpp
-      importers/onnx_ops_test.cpp importers/onnx_sizes_test.cpp
+      importers/onnx_ops_test.cpp importers/onnx_sizes_test.cpp importers/model_config_test.cpp
       importers/trace_test.cpp importers/trace_accounting_test.cpp support/onnx_files.cpp
       docs/commands_test.cpp docs/links_test.cpp docs/pages.cpp
     LIBRARIES layer_bench_importers ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf)

@@ -13,6 +13,11 @@ namespace {
 // Its cases are named as a run's would be, had it the default layout.
 Summary summary_of(const StoredPlan& plan, const Filter& filter) {
   const Value& contents = plan.contents;
+  if (!contents["variants"].is_unknown() || contents["by"] == "module") {
+    throw InputError(
+        plan.origin +
+        " is a plan of several variants or by module; compare plans of one variant's layers");
+  }
   Summary summary{.origin = plan.origin,
                   .platform = {.kind = "cuda", .device = contents["target"].text()}};
   Variant& variant = summary.variants.emplace_back(Variant{.network = contents["network"].text()});
@@ -47,7 +52,8 @@ std::string command_for(const Value& plan) {
 }  // namespace
 
 bool is_plan(const Value& contents) {
-  return contents["rows"].as<List>() != nullptr && !contents["target"].is_unknown();
+  return contents["rows"].as<List>() != nullptr &&
+         (!contents["target"].is_unknown() || !contents["variants"].is_unknown());
 }
 
 Comparison compare_plans(const StoredPlan& old_plan, const StoredPlan& new_plan, const Rules& rules,

@@ -63,7 +63,9 @@ Variant LoadedVariant::stored(const Value& peaks) const {
                   .settings = settings,
                   .adds_up = settings.algo != Algo::kAll,
                   .framework = network->framework,
-                  .assumed = network->assumed};
+                  .assumed = network->assumed,
+                  .remarks = network->remarks,
+                  .tokens = network->tokens};
   // A floor and a traced time cannot be weighed against each other.
   const bool is_traced = std::ranges::all_of(network->layers, [](const Layer& layer) {
     return layer.traced_seconds || layer.op->is_view();

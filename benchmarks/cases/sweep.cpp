@@ -49,10 +49,30 @@ class Grid {
   std::size_t size_ = 0;
 };
 
-LoadedVariant read_variant(const NetworkSource& source, const Point& point, LoadedVariant variant) {
+bool is_param_of(const NetworkSource& source, const std::string& key) {
+  const yaml::Node* params = source.root.find("params");
+  return find_axis(key) == nullptr ||
+         (yields_to_param(key) && params != nullptr && params->find(key) != nullptr);
+}
+
+LoadedVariant read_variant(const NetworkSource& source, const Point& point, const Sweep& sweep) {
+  LoadedVariant variant = sweep.base;
   Settings& settings = variant.settings;
-  for (const auto& [key, value] : point.settings) settings.set(key, value);
-  const NetworkSettings asked{settings.batch, settings.dtype, settings.params, settings.pass};
+  for (const auto& [key, value] : point.settings) {
+    if (is_param_of(source, key)) {
+      settings.params.emplace_back(key, value);
+      continue;
+    }
+    try {
+      settings.set(key, value);
+    } catch (const InputError& error) {
+      const auto place = sweep.places.find(key);
+      throw InputError((place == sweep.places.end() ? "--" + key : place->second) + ": " +
+                       error.what());
+    }
+  }
+  const NetworkSettings asked{settings.batch, settings.dtype, settings.params, settings.pass,
+                              settings.weights};
   Network network = source.read(asked);
   network = fused(std::move(network), settings.fuse ? Fusion::kAll : Fusion::kMarked);
   if (source.values_for) variant.read_values = std::bind_front(source.values_for, asked);
@@ -66,7 +86,7 @@ LoadedVariant read_variant(const NetworkSource& source, const Point& point, Load
   variant.arguments.insert(variant.arguments.begin(), source.arguments.begin(),
                            source.arguments.end());
   for (const auto& [key, value] : point.settings) {
-    const bool is_param = find_axis(key) == nullptr;
+    const bool is_param = is_param_of(source, key);
     if ((is_param || key == "batch") && !is_used(key)) continue;
     variant.arguments.push_back(
         fmt::format("--{}{}={}", is_param ? "set=" : "", key, value.text()));
@@ -79,8 +99,11 @@ LoadedVariant read_variant(const NetworkSource& source, const Point& point, Load
 Record settings_for_exclusions(const NetworkSource& source, const Point& point,
                                const LoadedVariant& base) {
   Record chosen = point.settings;
-  append(chosen,
-         {{"network", source.name()}, {"point", point.name}, {"dtype", "native"}, {"batch", 1}});
+  append(chosen, {{"network", source.name()},
+                  {"point", point.name},
+                  {"dtype", "native"},
+                  {"weights", "native"},
+                  {"batch", 1}});
   append(chosen, base.settings.values());
   return chosen;
 }
@@ -114,7 +137,7 @@ void check_likely_size(const Sweep& sweep, const Grid& grid) {
                 });
     if (kept.empty()) continue;
     const auto layers_at = [&](std::size_t i) {
-      return read_variant(source, grid[i], sweep.base).network->layers.size();
+      return read_variant(source, grid[i], sweep).network->layers.size();
     };
     const std::size_t points = sweep.exclusions.empty() ? grid.size() : std::ranges::distance(kept);
     check_size(cases += points * std::min(layers_at(kept.front()), layers_at(kept.back())));
@@ -177,7 +200,7 @@ std::vector<LoadedVariant> variants_of(const Sweep& sweep) {
       const Point point = grid[i];
       const Record settings = settings_for_exclusions(source, point, sweep.base);
       if (is_excluded(sweep, settings)) continue;  // unread, since it may not be a valid network
-      LoadedVariant variant = read_variant(source, point, sweep.base);
+      LoadedVariant variant = read_variant(source, point, sweep);
       if (is_excluded(sweep, resolved(settings, *variant.network))) continue;
       for (const auto& setting : point.settings) given.insert(setting.first);
       used.insert(variant.network->used_params.begin(), variant.network->used_params.end());

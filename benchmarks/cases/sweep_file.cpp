@@ -107,7 +107,8 @@ std::vector<SweptValues> read_exclusion(const Node& node, const Sweep& sweep,
 
 void check_param_name(const std::string& name) {
   constexpr std::array kAlsoKept{"device", "point", "profile"};  // for a place in cases' names
-  if (find_axis(name) != nullptr || std::ranges::count(kAlsoKept, name) != 0) {
+  if ((find_axis(name) != nullptr && !yields_to_param(name)) ||
+      std::ranges::count(kAlsoKept, name) != 0) {
     throw InputError(fmt::format(
         "'{}' is kept for an option, such as --batch, so it cannot be set as a parameter", name));
   }

@@ -31,8 +31,7 @@ void write_in_layout(Device& device, const TensorSpec& tensor, const Layout& lay
   if (layout.is_row_major) return write(stored);
   const auto plain = device.allocate(tensor.bytes());
   write(*plain);
-  reorder(device, device.planner().plan_reorder(tensor, plain_layout(tensor), layout), *plain,
-          stored);
+  reorder(device, device.planner().plan_packing(tensor, layout), *plain, stored);
 }
 
 void read_from_layout(Device& device, const TensorSpec& tensor, const Layout& layout,

@@ -267,6 +267,10 @@ Measurement measurement_of(const Case& asked, const Answer& answer, const Case& 
   layer.own_kernel = answer.is_own;
   layer.slow_own_kernel = is_slow_own_kernel(answer, counters);
   layer.fallback = answer.fallback;
+  if (asked.op().packing() != nullptr) {
+    layer.activations = name_of_activations(asked.op(), answer.activations);
+    layer.quantizes_activations = answer.activations != WeightFormat::kNone;
+  }
   layer.workspace_bytes = answer.workspace_bytes;
   layer.memory = memory_of(asked.op(), answer, facts);
   layer.build_seconds = answer.build_seconds;

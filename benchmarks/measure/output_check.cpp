@@ -8,6 +8,8 @@
 #include <random>
 #include <set>
 
+#include "layers/ops/packing.h"
+
 namespace layer_bench {
 namespace {
 
@@ -35,7 +37,8 @@ double rounding_tolerance(DType dtype) {
 
 // The dtype whose rounding errors the output shows. Products of 8-bit numbers are exact, but tensor
 // cores add those of fp8 with fewer digits than fp32 has.
-DType coarsest_dtype(const Op& op, const TensorSpec& output) {
+DType coarsest_dtype(const Op& op, const TensorSpec& output, const Candidate& candidate) {
+  if (candidate.activations != WeightFormat::kNone) return DType::kBf16;
   if (!is_8_bit(op.dtype()) || is_8_bit(output.dtype)) return op.dtype();
   return op.dtype() == DType::kFp8 ? DType::kBf16 : output.dtype;
 }
@@ -131,8 +134,11 @@ std::vector<std::int64_t> offsets_to_check(const Shape& shape, std::int64_t rand
   return {offsets.begin(), offsets.end()};
 }
 
-void check_output(const Op& op, std::size_t output, const InputValues& inputs, const Buffer& actual,
+void check_output(const Op& op, std::size_t output, const InputValues& given, const Buffer& actual,
                   const Candidate& candidate) {
+  std::optional<QuantizedActivations> rounded;
+  if (candidate.activations != WeightFormat::kNone) rounded.emplace(given, *op.packing());
+  const InputValues& inputs = rounded ? *rounded : given;
   const TensorSpec& tensor = op.outputs().at(output);
   ExpectedElements expected = op.references(
       inputs, output, offsets_to_check(tensor.shape, affordable_samples(op, output, inputs)));
@@ -155,7 +161,8 @@ void check_output(const Op& op, std::size_t output, const InputValues& inputs, c
     // Errors follow the size of the terms, which a sum that cancels would hide.
     const double scale =
         std::max(std::sqrt(std::max(right.sum_of_squares, mean_square)), std::abs(right.value));
-    double allowed = scale * relative_tolerance(coarsest_dtype(op, tensor), right.terms, candidate);
+    double allowed =
+        scale * relative_tolerance(coarsest_dtype(op, tensor, candidate), right.terms, candidate);
     if (tensor.dtype == DType::kInt8) right.value = std::clamp(right.value, -128.0, 127.0);
     if (is_index_type(tensor.dtype)) right.value = std::trunc(right.value);
     if (tensor.dtype == DType::kFp8) right.value = std::clamp(right.value, -448.0, 448.0);

@@ -27,7 +27,7 @@ std::vector<std::int64_t> offsets_to_check(const Shape& shape, std::int64_t rand
 
 // Throws WrongOutput unless every element is finite and the sampled ones match the reference.
 // `actual` is row-major. A candidate that rounds more, as Winograd does, gets a wider tolerance.
-void check_output(const Op& op, std::size_t output, const InputValues& inputs, const Buffer& actual,
+void check_output(const Op& op, std::size_t output, const InputValues& given, const Buffer& actual,
                   const Candidate& candidate);
 
 }  // namespace layer_bench

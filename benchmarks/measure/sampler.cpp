@@ -71,10 +71,12 @@ Answer Sampler::measure(const Request& request) {
     if (kernel.evict) kernel.evict();
     device_->synchronize();
   };
-  answer.readings = plugins_().collect(wanted.op(), {.case_name = wanted.name,
-                                                     .prepare = prepare,
-                                                     .launch = layer.kernel(),
-                                                     .wait = [&] { device_->synchronize(); }});
+  answer.readings = plugins_().collect(
+      wanted.op(), {.case_name = wanted.name,
+                    .prepare = prepare,
+                    .launch = layer.kernel(),
+                    .wait = [&] { device_->synchronize(); },
+                    .math_type = math_type_of(wanted.op(), layer.candidate().activations)});
   device_->synchronize();  // a fault that a plugin passed over must not fall on the next case
   return answer;
 }

@@ -53,13 +53,13 @@ void check_settings_apply(const NetworkSettings& settings, const ImportedNetwork
 void write_network(const ImportOptions& options) {
   if (!options.published.target.empty()) throw InputError("--target is for a table, not a network");
   keep_piped_input(options.file);
-  const FileKind kind = kind_of_file(options.file);
+  const FileKind kind = kind_of_file(file_meant_by(options.file));
   const NetworkSettings settings = load_settings(options.sizes);
   if (!options.op.empty() && kind != FileKind::kShapeList) {
     throw InputError("--op is for a list of shapes");
   }
-  ImportedNetwork imported =
-      import_network(options.file, {{options.op}, options.sizes.input_shapes}, settings);
+  ImportedNetwork imported = import_network(file_meant_by(options.file),
+                                            {{options.op}, options.sizes.input_shapes}, settings);
   check_settings_apply(settings, imported);
   if (!options.published.name.empty()) imported.name = options.published.name;
   const Network network = read_network(imported.document(), imported.name, {});

@@ -62,13 +62,15 @@ CLI::App& add_plan(CLI::App& app, PlanOptions& options) {
   add_one_network(command, options.sweep);
   add_ops(command, options.sweep);
   add_axes(command, options.sweep, Axis::Stage::kPlanning);
-  add_word(command, "--target", options.target, "NAME|FILE",
-           "A shipped GPU, such as h100, or a file");
+  add_list(command, "--target", options.targets, "NAME|FILE,...",
+           "Shipped GPUs, such as h100, or files");
+  add_word(command, "--benchmark_filter", options.filter, "PATTERN", "As for a run");
+  command.add_option("--by", options.by, "[layer]")->check(CLI::IsMember({"layer", "module"}));
   add_cudnn(command, options.cudnn);
   add_own_worker_flag(command, options.is_worker);
-  command.footer(R"(Each option takes one value here: nothing is swept.
-Examples:
+  command.footer(R"(Examples:
   layer_bench plan vgg19 --target h100 --dtype fp16
+  layer_bench plan config.json --target h100,b200 --set phase=prefill,decode --by module
   layer_bench plan model.onnx --target my_gpu.yaml --op conv --format csv)");
   return command;
 }

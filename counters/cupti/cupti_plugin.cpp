@@ -44,7 +44,9 @@ class CuptiPlugin {
       record_trace(host, trace);
       if (!counters_) throw Failure(obstacle_);
       if (trace.kernels.of_layer == 0) throw Failure("the layer launches no kernel");
-      counters_->record(host, parse_enum<DType>(layer.dtype), trace.kernels, kSamples);
+      const std::string type = layer.dtype;  // the recipe of fp8 counts fp4 too
+      counters_->record(host, type == "fp4" ? DType::kFp8 : parse_enum<DType>(type), trace.kernels,
+                        kSamples);
     } catch (const Failure& failure) {
       expect_success(host.wait(host.context));  // or the GPU itself has failed
       if (is_required_) throw;

@@ -66,7 +66,7 @@ std::vector<std::string> tensor_sources(DType dtype) {
   }
   // Hopper and the B200 widen fp8 to fp16 for their older matrix instruction.
   fp16.insert(fp16.end(), {"fp8", "fp8_dst_fp16", "fp8_dst_fp32", "fp4_fp6_fp8_dst_fp16",
-                           "fp4_fp6_fp8_dst_fp32"});
+                           "fp4_fp6_fp8_dst_fp32", "fp4_dst_fp32"});
   return fp16;
 }
 

@@ -25,6 +25,7 @@ struct GpuKind {
   std::vector<std::string> names;
   double most_multiprocessors = INFINITY;
   std::map<DType, double> per_cycle;
+  double fp4_per_cycle = 0;
   std::optional<double> bytes_per_second;
 };
 
@@ -51,6 +52,10 @@ GpuKind read_kind(const yaml::Node& entry) {
     kind.most_multiprocessors = positive_number_in(*most);
   }
   for (const yaml::Node& rate : entry.at("per_cycle").entries()) {
+    if (rate.key == "fp4") {
+      kind.fp4_per_cycle = positive_number_in(rate);
+      continue;
+    }
     kind.per_cycle[rate.blame([&] { return parse_enum<DType>(rate.key); })] =
         positive_number_in(rate);
   }
@@ -80,6 +85,7 @@ Peaks gpu_peaks(const DeviceDescription& device, const yaml::Node& table) {
   for (const auto& [dtype, per_cycle] : kind->per_cycle) {
     const double per_second = gpu.clock_hz * gpu.multiprocessors * per_cycle;
     if (per_second > 0) peaks.flops_per_second[dtype] = per_second;
+    if (dtype == DType::kFp8) peaks.fp4_over_fp8 = kind->fp4_per_cycle / per_cycle;
   }
   return peaks;
 }

@@ -27,6 +27,7 @@ struct Peaks {
   std::map<DType, double> flops_per_second;
   std::optional<double> bytes_per_second;  // of reads; on a GPU, of writes too
   Source source = Source::kMeasured;
+  double fp4_over_fp8 = 0;  // how many times as fast a GPU multiplies in it; 0 if that is unknown
 
   // The rest is for a CPU. A write that the last-level cache can hold is not yet written back to
   // DRAM, so on some processors it costs no more than a read.

@@ -32,19 +32,21 @@ double Peaks::floor_seconds(double flops, DType dtype, std::int64_t bytes,
 }
 
 void RooflinePlugin::collect(const LbLayer& layer, const LbHost& host) const {
-  const auto dtype = parse_enum<DType>(layer.dtype);
+  const bool is_fp4 = std::string_view(layer.dtype) == "fp4";
+  const DType dtype = is_fp4 ? DType::kFp8 : parse_enum<DType>(layer.dtype);
+  const double speedup = is_fp4 ? peaks_.fp4_over_fp8 : 1;
   const std::optional<double> flops_per_second = peaks_.rate_in(dtype);
-  if (!flops_per_second || !peaks_.bytes_per_second) {
+  if (!flops_per_second || speedup == 0 || !peaks_.bytes_per_second) {
     const std::string warning = fmt::format(
         "memory_bound and roofline_percent are absent: this device's {} peaks are unknown",
         layer.dtype);
     host.warn(host.context, warning.c_str());
     return;
   }
-  const double floor = peaks_.floor_seconds(static_cast<double>(layer.needed_flops), dtype,
-                                            layer.needed_bytes, layer.write_bytes);
+  const double floor = peaks_.floor_seconds(static_cast<double>(layer.needed_flops) / speedup,
+                                            dtype, layer.needed_bytes, layer.write_bytes);
   record_for_layer(host, metrics::kFloorSeconds, floor, LB_MODELLED);
-  record_for_layer(host, metrics::kRidge, *flops_per_second / *peaks_.bytes_per_second,
+  record_for_layer(host, metrics::kRidge, speedup * *flops_per_second / *peaks_.bytes_per_second,
                    LB_MODELLED);
 }
 

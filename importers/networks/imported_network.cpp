@@ -21,6 +21,8 @@ void emit(YAML::Emitter& out, const Value& value) {
       emit(out << YAML::Key << key << YAML::Value, field);
     }
     out << YAML::EndMap;
+  } else if (value.is_unknown()) {
+    out << YAML::Null;
   } else {
     out << value.text();
   }
@@ -30,6 +32,22 @@ std::string one_line_of(const Value& value) {
   YAML::Emitter out;
   emit(out, value);
   return out.c_str();
+}
+
+// A map has a line for each field, down to `depth` levels, and a list of maps one for each of
+// those.
+std::string lines_of(const std::string& key, const Value& value, const std::string& indent,
+                     int depth) {
+  std::string text = indent + one_line_of(key) + ":";
+  if (!value.items().empty() && value.items()[0].as<Record>() != nullptr) {
+    for (const Value& item : value.items()) text += "\n" + indent + "  - " + one_line_of(item);
+    return text + "\n";
+  }
+  if (value.fields().empty() || depth == 0) return text + " " + one_line_of(value) + "\n";
+  text += "\n";
+  for (const auto& [field, part] : value.fields())
+    text += lines_of(field, part, indent + "  ", depth - 1);
+  return text;
 }
 
 void move_to(const std::string& place, yaml::Node& node) {
@@ -44,11 +62,8 @@ std::string ImportedNetwork::yaml_text() const {
   for (const std::string& note : notes) text += "# Note: " + on_one_line(note) + ".\n";
   text += "format: 1\nname: " + one_line_of(name) + "\n";
   for (const auto& [key, value] : header) {
-    if (value.as<Record>() == nullptr) text += key + ": " + one_line_of(value) + "\n";
-    if (!value.fields().empty()) text += key + ":\n";
-    for (const auto& [field, part] : value.fields()) {
-      text += "  " + one_line_of(field) + ": " + one_line_of(part) + "\n";
-    }
+    if (value != Value(Record()))
+      text += lines_of(key, value, "", key == "blocks" || key == "choices" ? 2 : 1);
   }
   text += "layers:\n";
   for (const Entry& entry : entries) {

@@ -17,8 +17,9 @@ namespace {
 const Rule* rule_for(const Node& node) {
   static const Rules standard = [] {
     Rules all;
-    for (const auto some : {attention_rules, constant_rules, copy_rules, indexing_rules, map_rules,
-                            norm_rules, product_rules, recurrent_rules, window_rules}) {
+    for (const auto some :
+         {attention_rules, constant_rules, copy_rules, indexing_rules, language_rules, map_rules,
+          norm_rules, product_rules, recurrent_rules, window_rules}) {
       all.merge(some());
     }
     return all;

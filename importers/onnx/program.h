@@ -31,6 +31,7 @@ struct Flow : Tensor {
   bool is_image = false;           // of a convolution's kind, for which a layout means something
   std::optional<DType> quantized;  // it is held in 8 bits, though the model has dequantised it
   std::int64_t packed_bytes = 0;   // of weights that the file holds in 4 bits, with their scales
+  Record packing;                  // of narrow weights: the attributes that a dense layer then has
   std::vector<Flow> items;         // if it is a sequence of tensors
   std::string lost_at;             // the node after which its shape is unknown
 };

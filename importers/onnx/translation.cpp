@@ -48,7 +48,7 @@ std::shared_ptr<const Op> make_quantized_op(const Step& step) {
   return op->has_8_bit_form() ? op : nullptr;
 }
 
-// Our product would read the weights at their full width.
+// Any op but a dense layer would read the weights at their full width.
 void refuse_packed_weights(const Step& step) {
   if (step.parameters.empty() || step.parameters[0].packed_bytes == 0) return;
   const Cost cost = step.op->cost();
@@ -187,6 +187,10 @@ Flows Translation::add_with_outputs(const std::string& kind, Flows inputs, const
   step.op = make_quantized_op(step);
   if (step.op == nullptr) {
     for (Flow& each : step.inputs) each = dequantized(each);
+    if (kind == "dense" && !parameters.empty() && !parameters[0].packing.empty()) {
+      append(step.attributes, parameters[0].packing);
+      step.parameters.clear();
+    }
     step.op = make_op(step, principal_of(step).dtype());
   }
   Flows outputs = outputs_of(step);
@@ -226,7 +230,10 @@ Flows Translation::outputs_of(const Step& step) const {
       layout == OpLayout::kImages ||
       (layout == OpLayout::kOfInput && std::ranges::any_of(step.inputs, &Flow::is_image));
   if (!like.is_constant) like.step = context_.program.steps.size();
-  if (like.is_weight && step.inputs.size() == 1) like.packed_bytes = principal.packed_bytes;
+  if (like.is_constant && step.inputs.size() == 1) {
+    like.packed_bytes = principal.packed_bytes;
+    like.packing = principal.packing;
+  }
   Flows outputs;
   for (const TensorSpec& tensor : step.op->outputs()) {
     const bool keeps_type = tensor.dtype == step.op->dtype();

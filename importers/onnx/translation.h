@@ -88,11 +88,6 @@ class Translation {
   Flow constant(Type type, const Shape& shape,
                 const std::function<double(std::int64_t)>& value_at = nullptr) const;
 
-  // Of the step that it comes from.
-  Cost cost_of_making(const Flow& flow) const {
-    return flow.step ? context_.program.steps.at(*flow.step).op->cost() : Cost();
-  }
-
   // Whether it is known to hold only 0 and 1.
   bool holds_flags(const Flow& flow) const;
 

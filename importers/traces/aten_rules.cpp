@@ -5,8 +5,8 @@ namespace layer_bench::traces {
 const Rules& rules() {
   static const Rules all = [] {
     Rules joined;
-    for (Rules part :
-         {product_rules(), image_rules(), copy_rules(), indexing_rules(), map_rules()}) {
+    for (Rules part : {product_rules(), image_rules(), copy_rules(), indexing_rules(),
+                       language_rules(), map_rules()}) {
       joined.merge(part);
     }
     return joined;

@@ -33,6 +33,7 @@ const Rules& rules();
 // Its parts, one for each file in rules/.
 Rules product_rules();
 Rules image_rules();
+Rules language_rules();
 Rules map_rules();
 Rules copy_rules();
 Rules indexing_rules();

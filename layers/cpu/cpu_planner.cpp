@@ -3,11 +3,15 @@
 #include <algorithm>
 #include <memory>
 
+#include "layers/cpu/kernels/decoder.h"
 #include "layers/cpu/kernels/kernels.h"
 #include "layers/cpu/primitives.h"
 #include "layers/cpu/recurrent.h"
 #include "layers/kernels/composites.h"
+#include "layers/kernels/expert_products.h"
+#include "layers/kernels/unfused_attention.h"
 #include "layers/ops/fused.h"
+#include "layers/ops/packed_dense.h"
 
 namespace layer_bench::cpu {
 namespace {
@@ -23,7 +27,9 @@ std::runtime_error failure_of(const dnnl::error& error) {
 }
 
 Unsupported no_implementation(const Op& op) {
-  return Unsupported{"oneDNN has no " + name_of(op.dtype()) + " " + op.name() +
+  const std::string weights =
+      op.packing() == nullptr ? "" : " with such " + name_of(op.packing()->format) + " weights";
+  return Unsupported{"oneDNN has no " + name_of(op.dtype()) + " " + op.name() + weights +
                      " for this CPU and shape"};
 }
 
@@ -47,6 +53,25 @@ bool reorders_quicker_in_own_kernel(const dnnl::engine& engine, const TensorSpec
   constexpr std::int64_t kFewChannels = 4;
   return tensor.dtype == DType::kFp32 || !has_quick_reorder(engine, tensor.dtype) ||
          tensor.shape.at(1) <= kFewChannels;
+}
+
+// None for an op that is one primitive, or a general kernel.
+std::optional<Candidate> plan_without_primitive(const Op& op, const Planner& planner) {
+  constexpr std::int64_t kMostScoreBytes = 16 << 20;
+  const auto kernels = std::make_shared<CpuDecoderKernels>();
+  if (const auto* einsum = dynamic_cast<const Einsum*>(&op)) {
+    return plan_steps(op, einsum->steps(),
+                      [&](const Op& step) { return planner.favourite(step, LayoutChoice::kNchw); });
+  }
+  if (const auto* attention = dynamic_cast<const Attention*>(&op)) {
+    return as_fallbacks({plan_unfused_attention(*attention, planner, kernels, kMostScoreBytes)},
+                        "oneDNN has no primitive for attention")
+        .front();
+  }
+  if (const auto* grouped = dynamic_cast<const GroupedDense*>(&op)) {
+    return plan_expert_products(*grouped, planner);
+  }
+  return plan_decoder_op(op, kernels);
 }
 
 // Moving on to the next implementation changes a descriptor in place.
@@ -140,6 +165,13 @@ std::vector<Candidate> CpuPlanner::implementations_of(Primitive primitive, const
       std::ranges::transform(op.inputs(), next.inputs.begin(), plain_layout);
       next.outputs = {plain_layout(op.output())};
     }
+    if (const Packing* packing = op.packing()) {
+      if (next.is_reference) continue;  // its time would say nothing about the format
+      for (std::size_t i = 0; i < next.inputs.size(); ++i) {
+        if (i != PackedDense::kWeights || packing->has_4_bits())
+          next.inputs[i] = plain_layout(op.inputs()[i]);
+      }
+    }
     const bool is_new = std::ranges::count(candidates, next.kernels, &Candidate::kernels) == 0;
     // oneDNN offers its int8 GEMM for an NCHW input of one channel, but writes NHWC regardless.
     const bool ignores_layout =
@@ -170,13 +202,7 @@ std::vector<Candidate> CpuPlanner::implementations_of(const Op& op,
 std::vector<Candidate> CpuPlanner::find_candidates(const Op& op, const PlanRequest& request) const {
   if (op.dtype() == DType::kTf32) throw Unsupported("a CPU has no tf32");
   const auto kernels = std::make_shared<CpuKernels>();
-  const auto plan_step = [&](const Op& step) { return favourite(step, LayoutChoice::kNchw); };
-  if (const auto* einsum = dynamic_cast<const Einsum*>(&op))
-    return {plan_einsum(*einsum, plan_step)};
-  if (const auto* attention = dynamic_cast<const Attention*>(&op)) {
-    return as_fallbacks({plan_unfused_attention(*attention, *this, kernels, plan_step)},
-                        "oneDNN has no primitive for attention");
-  }
+  if (std::optional<Candidate> composed = plan_without_primitive(op, *this)) return {*composed};
   // oneDNN's convolutions would add an NCHW residual hundreds of times slower than they convolve.
   const auto* fused = dynamic_cast<const Fused*>(&op);
   if (fused != nullptr && fused->has_residual() && op.name() == "conv" &&
@@ -206,7 +232,6 @@ std::vector<Candidate> CpuPlanner::find_candidates(const Op& op, const PlanReque
 
 Candidate CpuPlanner::plan_reorder(const TensorSpec& tensor, const Layout& from,
                                    const Layout& to) const {
-  if (std::optional<Candidate> packing = plan_weight_packing(from, to)) return *packing;
   const std::optional<Descriptor> own_from = own_descriptor(tensor, from);
   const std::optional<Descriptor> own_to = own_descriptor(tensor, to);
   if (!own_from && !own_to && reorders_quicker_in_own_kernel(engine_, tensor)) {

@@ -188,6 +188,52 @@ struct Mapping {
     });
   }
 
+  // oneDNN widens the weights as it loads them, but integers only if the math mode applies to them.
+  // It sees them as depth by channels. In 4 bits it has no layout of its own for them.
+  Choice operator()(const PackedDense& dense) const {
+    const Packing& packing = *dense.packing();
+    if (packing.format > WeightFormat::kFp8) {
+      throw Unsupported("oneDNN has no kernel for " + name_of(packing.format) +
+                        " weights on a CPU");
+    }
+    if (packing.depth % packing.depth_of_a_group != 0) {
+      throw Unsupported("oneDNN takes narrow weights only in whole groups");
+    }
+    const auto matrix = [&](const TensorSpec& tensor) {
+      return row_major(
+          {{tensor.elements() / tensor.shape.back(), tensor.shape.back()}, tensor.dtype});
+    };
+    const Shape sizes{packing.depth, packing.channels};
+    const Descriptor weights =
+        packing.has_4_bits()
+            ? Descriptor(sizes, dnnl::memory::data_type::s4, dnnl::memory::format_tag::ba)
+            : any_layout({sizes, dense.inputs()[PackedDense::kWeights].dtype});
+    Primitive primitive{
+        .inputs = {DNNL_ARG_SRC, DNNL_ARG_WEIGHTS, DNNL_ARG_ATTR_SCALES | DNNL_ARG_WEIGHTS},
+        .scales = row_major(dense.inputs()[PackedDense::kScales])};
+    if (!packing.has_4_bits()) primitive.weight_axes = {1, 0};
+    if (dense.has_bias()) primitive.inputs.push_back(DNNL_ARG_BIAS);
+    dnnl::primitive_attr settings = attributes();
+    const auto narrow_math =
+        dense.dtype() == DType::kFp16 ? dnnl::fpmath_mode::f16 : dnnl::fpmath_mode::bf16;
+    settings.set_fpmath_mode(
+        dense.dtype() == DType::kFp32 ? dnnl::fpmath_mode::strict : narrow_math, true);
+    if (packing.has_one_scale() ||
+        (packing.depth_groups() == 1 && packing.channels_of_a_group == 1)) {
+      settings.set_scales(DNNL_ARG_WEIGHTS, packing.has_one_scale() ? 0 : 2, {},
+                          primitive.scales.get_data_type());
+    } else {
+      settings.set_scales(DNNL_ARG_WEIGHTS, 3,
+                          {packing.depth_of_a_group, packing.channels_of_a_group},
+                          primitive.scales.get_data_type());
+    }
+    primitive.descriptor = dnnl::matmul::primitive_desc(
+        engine, matrix(dense.input()), weights,
+        dense.has_bias() ? matrix(dense.inputs().back()) : Descriptor(), matrix(dense.output()),
+        settings);
+    return primitive;
+  }
+
   // The residual lies as the output does, which only the head's own primitive can tell.
   Choice operator()(const Fused& fused) const {
     Mapping head{.engine = engine, .layout = layout};

@@ -24,12 +24,18 @@ class PackedWeights {
       const Descriptor& part =
           parts_.emplace_back(primitive.query_md(dnnl::query::exec_arg_md, argument));
       const auto bytes = static_cast<std::int64_t>(part.get_size());
-      starts_.push_back(starts_.back() +
-                        (divide_rounding_up(bytes, kBufferAlignment) * kBufferAlignment));
+      starts_.push_back(starts_.back() + aligned_bytes(bytes));
     }
   }
 
-  Layout layout() const { return {.name = "packed", .bytes = starts_.back(), .detail = *this}; }
+  Layout layout() const {
+    const auto bind = [weights = *this](const Binding& binding) -> Kernel {
+      return [=] {
+        weights.pack(static_cast<const std::byte*>(binding.inputs[0]), binding.outputs[0]);
+      };
+    };
+    return packed_layout("packed", starts_.back(), {.bind = bind});
+  }
 
   // oneDNN takes inputs by the same pointer type as outputs.
   dnnl::memory part(std::size_t which, const void* packed) const {
@@ -133,11 +139,8 @@ Candidate plan_recurrent(const Recurrent& op, const dnnl::stream& stream) {
   const dnnl::primitive_desc_base primitive = describe_recurrent(op, stream.get_engine());
   const PackedWeights weights(op, primitive, stream);
   // What oneDNN calls its reference here is built on its quick matrix products.
-  Candidate candidate{
-      .kernels = {std::string("rnn:") + primitive.impl_info_str()},
-      .workspace_bytes = static_cast<std::int64_t>(primitive.scratchpad_desc().get_size())};
-  std::ranges::transform(op.inputs(), std::back_inserter(candidate.inputs), plain_layout);
-  std::ranges::transform(op.outputs(), std::back_inserter(candidate.outputs), plain_layout);
+  Candidate candidate = plain_candidate(op, {std::string("rnn:") + primitive.impl_info_str()});
+  candidate.workspace_bytes = static_cast<std::int64_t>(primitive.scratchpad_desc().get_size());
   candidate.inputs.back() = weights.layout();
   candidate.bind = [=](const Binding& binding) -> Kernel {
     constexpr std::array kInputs{DNNL_ARG_SRC_LAYER, DNNL_ARG_SRC_ITER, DNNL_ARG_SRC_ITER_C};
@@ -164,20 +167,6 @@ Candidate plan_recurrent(const Recurrent& op, const dnnl::stream& stream) {
     };
   };
   return candidate;
-}
-
-std::optional<Candidate> plan_weight_packing(const Layout& from, const Layout& to) {
-  const auto* weights = std::any_cast<PackedWeights>(&to.detail);
-  if (weights == nullptr) return std::nullopt;
-  return Candidate{.kernels = {"rnn:pack"},
-                   .inputs = {from},
-                   .outputs = {to},
-                   .bind = [weights = *weights](const Binding& binding) -> Kernel {
-                     return [=] {
-                       weights.pack(static_cast<const std::byte*>(binding.inputs[0]),
-                                    binding.outputs[0]);
-                     };
-                   }};
 }
 
 }  // namespace layer_bench::cpu

@@ -1,7 +1,8 @@
 # Planning needs no GPU and no nvcc, so tests link it to kernels that run on the CPU.
 add_library(layer_bench_cuda_planner STATIC
   cublas_gemm.cpp cuda_planner.cpp cudnn_attention.cpp cudnn_descriptor.cpp cudnn_engines.cpp
-  cudnn_graphs.cpp cudnn_norms.cpp cudnn_recurrent.cpp gemm_problem.cpp own_kernels.cpp target.cpp)
+  cudnn_graphs.cpp cudnn_norms.cpp cudnn_products.cpp cudnn_recurrent.cpp gemm_problem.cpp
+  narrow_products.cpp own_kernels.cpp target.cpp)
 target_link_libraries(layer_bench_cuda_planner
   PUBLIC layer_bench_layers CUDA::cudart CUDA::cublasLt CUDNN::cudnn)
 

@@ -18,7 +18,11 @@ namespace {
 constexpr std::uint64_t kLargestWorkspace = std::uint64_t{32} << 20U;  // NVIDIA's advice for Hopper
 // Some of cuBLASLt's kernels put the batch in a dimension of the grid that ends at 65,535.
 constexpr std::int64_t kMostMatricesACall = std::int64_t{63} * 1024;
-constexpr std::int32_t kOuterVectorScales = 3;  // named in the headers from CUDA 12.9 on
+// The headers name these from CUDA 12.9 on. The modes of the scales are those of cuBLASLt's A and
+// B, by GemmProblem::Blocks: vectors, blocks of 128x128 and of 128, and of 32 and 16.
+constexpr std::int32_t kFp4Type = 33;
+constexpr auto kScaleModes =
+    std::to_array<std::pair<std::int32_t, std::int32_t>>({{3, 3}, {5, 4}, {2, 2}, {1, 1}});
 
 using Operation = Owned<cublasLtMatmulDesc_t, cublasLtMatmulDescDestroy>;
 using Matrix = Owned<cublasLtMatrixLayout_t, cublasLtMatrixLayoutDestroy>;
@@ -84,7 +88,10 @@ Matrix layout_of(const GemmProblem& problem, std::size_t tensor, DType dtype,
   auto matrix = own<Matrix>([&](auto* created) {
     const std::int64_t its_rows = columns;
     const std::int64_t its_columns = rows;
-    check(cublasLtMatrixLayoutCreate(created, blas_type_of(dtype), its_rows, its_columns, its_rows),
+    const bool is_fp4 = tensor < 2 && problem.blocks == GemmProblem::Blocks::kNvFp4;
+    check(cublasLtMatrixLayoutCreate(
+              created, is_fp4 ? static_cast<cudaDataType_t>(kFp4Type) : blas_type_of(dtype),
+              its_rows, its_columns, its_rows),
           "cublasLtMatrixLayoutCreate");
   });
   const auto set = [&](cublasLtMatrixLayoutAttribute_t attribute, auto value) {
@@ -99,8 +106,8 @@ Matrix layout_of(const GemmProblem& problem, std::size_t tensor, DType dtype,
 // Of the start of any of a tensor's matrices, which have that many elements.
 std::uint32_t alignment_of(const GemmProblem& problem, DType dtype, std::int64_t elements) {
   const bool is_alone = problem.calls * problem.matrices_a_call == 1;
-  return is_alone ? kBufferAlignment
-                  : std::gcd(kBufferAlignment, elements * bytes_per_element(dtype));
+  return is_alone ? problem.alignment
+                  : std::gcd(problem.alignment, elements * bytes_per_element(dtype));
 }
 
 // One call of cublasLtMatmul, for that many matrices. The transposed output is the second input's
@@ -214,8 +221,9 @@ class Gemm {
     set(CUBLASLT_MATMUL_DESC_A_SCALE_POINTER, inputs.back());
     if (problem_.scales != Scales::kRow) return;
     set(CUBLASLT_MATMUL_DESC_B_SCALE_POINTER, inputs[inputs.size() - 2]);
-    set(CUBLASLT_MATMUL_DESC_A_SCALE_MODE, kOuterVectorScales);
-    set(CUBLASLT_MATMUL_DESC_B_SCALE_MODE, kOuterVectorScales);
+    const auto [of_weights, of_data] = kScaleModes.at(static_cast<std::size_t>(problem_.blocks));
+    set(CUBLASLT_MATMUL_DESC_A_SCALE_MODE, of_weights);
+    set(CUBLASLT_MATMUL_DESC_B_SCALE_MODE, of_data);
   }
 
   GemmProblem problem_;

@@ -8,7 +8,9 @@
 #include "layers/cuda/cudnn_graphs.h"
 #include "layers/cuda/cudnn_recurrent.h"
 #include "layers/cuda/own_kernels.h"
+#include "layers/cuda/packed_products.h"
 #include "layers/kernels/composites.h"
+#include "layers/kernels/expert_products.h"
 #include "layers/kernels/general_kernels.h"
 #include "layers/ops/visit.h"
 
@@ -62,6 +64,7 @@ struct Mapping {
   const Target& target;
   bool channels_last;
   std::size_t wanted;
+  std::int64_t alignment;
   OwnKernels own{target.stream, channels_last};
 
   Candidates by_cudnn(const Graph& graph) const { return cudnn_candidates(graph, target, wanted); }
@@ -115,7 +118,7 @@ struct Mapping {
 
   // With our own copies and sums, since no next engine is tried for a part of a layer.
   Candidates operator()(const Einsum& op) const {
-    return {plan_einsum(op, [&](const Op& step) {
+    return {plan_steps(op, op.steps(), [&](const Op& step) {
       if (step.name() == "matmul") return planner.favourite(step, LayoutChoice::kNchw);
       return OwnKernels(target.stream, false)(step);
     })};
@@ -166,7 +169,8 @@ struct Mapping {
   }
 
   // In 8 bits, cuDNN's 1x1 convolution is the same sum, and takes what cuBLASLt does not.
-  Candidates product(const Op& op, const GemmProblem& problem) const {
+  Candidates product(const Op& op, GemmProblem problem) const {
+    problem.alignment = alignment;
     const auto by_cublas = [&] { return gemm_candidates(op, problem, target, wanted); };
     if (!is_8_bit(problem.dtype)) return by_cublas();
     return first_then(by_cublas, [&] { return by_cudnn(product_graph(op, problem)); });
@@ -174,6 +178,28 @@ struct Mapping {
 
   Candidates operator()(const Matmul& op) const { return product(op, GemmProblem::of(op)); }
   Candidates operator()(const DenseGradient& gradient) const { return (*this)(gradient.product()); }
+
+  // Tensor cores multiply in these formats, if the activations are in them too.
+  Candidates operator()(const PackedDense& op) const {
+    const auto by_widening = [&] { return widening_product_candidates(op, target, wanted); };
+    if (op.packing()->is_integer() || op.packing()->format == WeightFormat::kMxFp4)
+      return by_widening();
+    return first_then([&] { return narrow_product_candidates(op, target, wanted, alignment); },
+                      by_widening);
+  }
+
+  Candidates operator()(const GroupedDense& op) const {
+    return first_then(
+        [&] { return grouped_product_candidates(op, target, wanted); },
+        [&] {
+          for (const TensorSpec& tensor : {op.input(), op.output()}) {
+            if (tensor.shape.back() * bytes_per_element(tensor.dtype) % 16 == 0) continue;
+            throw Unsupported(
+                "a product for each expert needs rows that are multiples of 16 bytes");
+          }
+          return Candidates{plan_expert_products(op, planner)};
+        });
+  }
 
   // Some versions of cuBLASLt refuse to add a bias to a single row or column.
   Candidates operator()(const Dense& dense) const {
@@ -219,7 +245,8 @@ std::vector<Candidate> CudaPlanner::find_candidates(const Op& op,
   return visit_op(op, Mapping{.planner = *this,
                               .target = target_,
                               .channels_last = wants_channels_last(request.layout, dtype),
-                              .wanted = request.max_candidates});
+                              .wanted = request.max_candidates,
+                              .alignment = request.alignment});
 }
 
 Candidate CudaPlanner::plan_reorder(const TensorSpec& tensor, const Layout& from,

@@ -14,6 +14,7 @@ void check(cudnnStatus_t status, const char* call);
 // The tag under which cuDNN passes each C++ type.
 constexpr auto tag_of(bool /*type*/) { return CUDNN_TYPE_BOOLEAN; }
 constexpr auto tag_of(char /*type*/) { return CUDNN_TYPE_CHAR; }
+constexpr auto tag_of(std::int32_t /*type*/) { return CUDNN_TYPE_INT32; }
 constexpr auto tag_of(std::int64_t /*type*/) { return CUDNN_TYPE_INT64; }
 constexpr auto tag_of(float /*type*/) { return CUDNN_TYPE_FLOAT; }
 constexpr auto tag_of(double /*type*/) { return CUDNN_TYPE_DOUBLE; }
@@ -31,6 +32,11 @@ constexpr auto tag_of(cudnnBackendKnobType_t /*type*/) { return CUDNN_TYPE_KNOB_
 constexpr auto tag_of(cudnnBackendNumericalNote_t /*type*/) { return CUDNN_TYPE_NUMERICAL_NOTE; }
 constexpr auto tag_of(cudnnBackendNormMode_t /*type*/) { return CUDNN_TYPE_NORM_MODE; }
 constexpr auto tag_of(cudnnBackendNormFwdPhase_t /*type*/) { return CUDNN_TYPE_NORM_FWD_PHASE; }
+#if CUDNN_VERSION >= 91800
+constexpr auto tag_of(cudnnMoeGroupedMatmulMode_t /*type*/) {
+  return CUDNN_TYPE_MOE_GROUPED_MATMUL_MODE;
+}
+#endif
 void tag_of(auto /*type*/) = delete;  // no silent conversion to one of the above
 
 // A descriptor of cuDNN's backend API. Copies share it, and it keeps alive the descriptors that it

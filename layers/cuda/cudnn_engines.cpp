@@ -54,6 +54,7 @@ Kernel bind_plan(const Descriptor& plan, const Graph& graph, const Binding& bind
   std::vector<std::int64_t> uids{kOutputUid};
   std::vector<void*> pointers{binding.outputs.at(0)};
   for (std::size_t i = 0; i < graph.inputs.size(); ++i) {
+    if (i == graph.unread_input) continue;
     uids.push_back(input_uid(i));
     pointers.push_back(const_cast<void*>(binding.inputs.at(i)));  // only read
   }

@@ -233,6 +233,18 @@ Descriptor pointwise_operation(Descriptor function, const std::vector<Descriptor
   return operation.finalize();
 }
 
+Descriptor matmul_operation(const Descriptor& left, const Descriptor& right,
+                            const Descriptor& result) {
+  const Descriptor product = Descriptor(CUDNN_BACKEND_MATMUL_DESCRIPTOR)
+                                 .set(CUDNN_ATTR_MATMUL_COMP_TYPE, CUDNN_DATA_FLOAT)
+                                 .finalize();
+  return Descriptor(CUDNN_BACKEND_OPERATION_MATMUL_DESCRIPTOR)
+      .set(CUDNN_ATTR_OPERATION_MATMUL_DESC, product)
+      .set(CUDNN_ATTR_OPERATION_MATMUL_ADESC, left)
+      .set(CUDNN_ATTR_OPERATION_MATMUL_BDESC, right)
+      .set(CUDNN_ATTR_OPERATION_MATMUL_CDESC, result);
+}
+
 Descriptor reduction_operation(cudnnReduceTensorOp_t how, const Descriptor& values,
                                const Descriptor& result) {
   const Descriptor reduction = Descriptor(CUDNN_BACKEND_REDUCTION_DESCRIPTOR)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "layers/cuda/cudnn_descriptor.h"
@@ -28,8 +29,9 @@ struct Graph {
   std::vector<Descriptor> operations;
   std::vector<Layout> inputs;  // of the op's first inputs; the graph does not read any others
   Layout output;
-  bool forbids_tensor_cores = false;  // they would make fp32 into TF32
-  std::vector<float> scalars;         // passed by value
+  bool forbids_tensor_cores = false;        // they would make fp32 into TF32
+  std::vector<float> scalars;               // passed by value; an int32 goes as its bits
+  std::optional<std::size_t> unread_input;  // among those in `inputs`
 };
 
 cudnnDataType_t data_type_of(DType dtype);
@@ -40,6 +42,9 @@ Descriptor pointwise_function(cudnnPointwiseMode_t mode,
                               cudnnDataType_t precision = CUDNN_DATA_FLOAT);
 Descriptor pointwise_operation(Descriptor function, const std::vector<Descriptor>& operands,
                                const Descriptor& result);
+// It sums in fp32, and is not finalized.
+Descriptor matmul_operation(const Descriptor& left, const Descriptor& right,
+                            const Descriptor& result);
 // Over each dimension that is 1 in the result, in fp32.
 Descriptor reduction_operation(cudnnReduceTensorOp_t how, const Descriptor& values,
                                const Descriptor& result);

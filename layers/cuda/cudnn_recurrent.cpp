@@ -111,10 +111,8 @@ Candidate cudnn_recurrent(const Recurrent& op, const Target& target) {
                                     all->input.get(), &workspace, &only_for_training),
           "cudnnGetRNNTempSpaceSizes");
   }
-  Candidate candidate{.kernels = {"cudnn:rnn"},
-                      .workspace_bytes = static_cast<std::int64_t>(workspace)};
-  std::ranges::transform(op.inputs(), std::back_inserter(candidate.inputs), plain_layout);
-  std::ranges::transform(op.outputs(), std::back_inserter(candidate.outputs), plain_layout);
+  Candidate candidate = plain_candidate(op, {"cudnn:rnn"});
+  candidate.workspace_bytes = static_cast<std::int64_t>(workspace);
   candidate.bind = [op, all, workspace, handle = target.cudnn](Binding binding) -> Kernel {
     const void* weights = binding.inputs.back();
     expect_our_order(op, handle, all->layer.get(), weights);

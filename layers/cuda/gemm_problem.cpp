@@ -41,9 +41,24 @@ void expect_int8_support(const GemmProblem& problem, int compute_capability) {
          "takes int8 products only with their depth and their channels in fours");
 }
 
+void expect_block_support(const GemmProblem& problem, int compute_capability, std::size_t version) {
+  expect(version >= 120900, "scales products by block from CUDA 12.9 on");
+  if (problem.blocks == GemmProblem::Blocks::kOf128) {
+    expect(compute_capability == 90, "has blocks of 128 only on sm_90");
+    expect(problem.rows % 4 == 0 && problem.columns % 4 == 0,
+           "takes blocks of 128 only with the rows and the channels in fours");
+    return;
+  }
+  expect(compute_capability >= 100, "multiplies in mxfp8 and nvfp4 from sm_100 on");
+  expect(problem.depth % 32 == 0, "takes mxfp8 and nvfp4 only with a depth that 32 divides");
+}
+
 void expect_fp8_support(const GemmProblem& problem, int compute_capability, std::size_t version) {
   expect(problem.scales != Scales::kChannel, "scales fp8 products only by tensor or by row");
-  if (problem.scales == Scales::kRow) {
+  expect(compute_capability >= 89, "multiplies in fp8 from sm_89 on");
+  if (problem.blocks != GemmProblem::Blocks::kNone) {
+    expect_block_support(problem, compute_capability, version);
+  } else if (problem.scales == Scales::kRow) {
     expect(compute_capability == 90, "scales fp8 products by row only on sm_90");
     expect(version >= 120900, "scales fp8 products by row from CUDA 12.9 on");
     expect(problem.output_dtype != DType::kFp8, "cannot write fp8 from scales by row");

@@ -17,6 +17,8 @@ namespace layer_bench::cuda {
 // An op as products of row-major matrices: output = first input * second input.
 struct GemmProblem {
   using Offsets = std::array<std::int64_t, 3>;  // in elements: of the two inputs, and the output
+  // Groups along the depth of both factors, each with a scale. With the last, the factors are fp4.
+  enum class Blocks : std::uint8_t { kNone, kOf128, kMxFp8, kNvFp4 };
 
   static GemmProblem of(const Dense& dense);
   // Throws Unsupported unless cuBLASLt can take those steps too.
@@ -39,6 +41,9 @@ struct GemmProblem {
   bool has_residual = false;  // the last input
   bool has_bias = false;      // for each column
   std::string activation;     // "relu", "gelu_tanh" or none
+
+  Blocks blocks = Blocks::kNone;  // then the scales lie where those of rows and channels would
+  std::int64_t alignment = kBufferAlignment;  // of each tensor's start
 
   // One call takes matrices that lie evenly apart. A broadcast may need several calls.
   std::int64_t matrices_a_call = 1;

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include "layers/cuda/kernels/decoder.h"
 #include "layers/cuda/kernels/kernels.h"
 #include "layers/kernels/composites.h"
 #include "layers/kernels/portable.h"
+#include "layers/kernels/unfused_attention.h"
 
 namespace layer_bench::cuda {
 namespace {
@@ -144,13 +146,24 @@ Candidate OwnKernels::operator()(const Pool& pool) const {
 }
 
 Candidate OwnKernels::operator()(const Op& op) const {
+  if (auto candidate = plan_decoder_op(op, std::make_shared<CudaDecoderKernels>(stream_)))
+    return *candidate;
   return plan_general(op, channels_last_, std::make_shared<CudaKernels>(stream_));
 }
 
 Candidate OwnKernels::unfused(const Attention& attention, const Planner& planner) const {
-  // With our own softmax, since no next engine is tried for a part of a layer.
-  return plan_unfused_attention(attention, planner, std::make_shared<CudaKernels>(stream_),
-                                [this](const Op& softmax) { return (*this)(softmax); });
+  constexpr std::int64_t kMostScoreBytes = 256 << 20;
+  return plan_unfused_attention(attention, planner, std::make_shared<CudaDecoderKernels>(stream_),
+                                kMostScoreBytes);
+}
+
+Layout OwnKernels::layout_after(const std::string& name,
+                                const std::vector<std::shared_ptr<const Op>>& copies) const {
+  std::vector<Einsum::Step> steps;
+  for (const auto& copy : copies) steps.push_back({copy, {steps.size()}});
+  return packed_layout(
+      name, copies.back()->output().bytes(),
+      plan_steps(*copies.front(), steps, [this](const Op& copy) { return (*this)(copy); }));
 }
 
 std::vector<Candidate> OwnKernels::after_identity(const Reduction& job,

@@ -21,7 +21,7 @@ class OwnKernels {
   Candidate operator()(const GroupNorm& norm) const;
   Candidate operator()(const Lrn& lrn) const;
   Candidate operator()(const Pool& pool) const;
-  Candidate operator()(const Op& op) const;  // any other, through the general kernels
+  Candidate operator()(const Op& op) const;  // any other, through the kernels that a CPU has too
 
   // Around the planner's products.
   Candidate unfused(const Attention& attention, const Planner& planner) const;
@@ -29,6 +29,10 @@ class OwnKernels {
   // Those of a library, each after a kernel that fills the output with the reduction's identity.
   std::vector<Candidate> after_identity(const Reduction& job,
                                         std::vector<Candidate> candidates) const;
+
+  // The layout that those copies, one after another, make of a row-major tensor.
+  Layout layout_after(const std::string& name,
+                      const std::vector<std::shared_ptr<const Op>>& copies) const;
 
   Candidate reorder(const TensorSpec& tensor, const Layout& from, const Layout& to) const;
 

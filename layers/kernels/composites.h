@@ -1,11 +1,8 @@
 #pragma once
 
 #include <functional>
-#include <memory>
 #include <vector>
 
-#include "layers/kernels/general_kernels.h"
-#include "layers/ops/attention.h"
 #include "layers/ops/einsum.h"
 #include "layers/ops/fused.h"
 #include "layers/planner.h"
@@ -21,13 +18,9 @@ std::vector<Candidate> followed_by(const Candidate& next, std::vector<Candidate>
 std::vector<Candidate> with_steps_apart(const Fused& fused, std::vector<Candidate> heads,
                                         const std::function<Candidate(const Op&)>& plan_step);
 
-// Attention as four kernels, with its scores in the workspace: the planner's two products, a
-// softmax, and a general kernel that scales and masks. Throws Unsupported if it lacks one of them.
-Candidate plan_unfused_attention(const Attention& op, const Planner& planner,
-                                 const std::shared_ptr<const GeneralKernels>& kernels,
-                                 const std::function<Candidate(const Op&)>& plan_softmax);
-
-// The op's steps, each by a kernel from `plan_step`, with their results in the workspace.
-Candidate plan_einsum(const Einsum& op, const std::function<Candidate(const Op&)>& plan_step);
+// Those steps in place of the op, each by a kernel from `plan_step`, with their results in the
+// workspace.
+Candidate plan_steps(const Op& op, const std::vector<Einsum::Step>& steps,
+                     const std::function<Candidate(const Op&)>& plan_step);
 
 }  // namespace layer_bench

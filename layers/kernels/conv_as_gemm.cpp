@@ -17,10 +17,7 @@ bool all_axes(const Conv& conv, const auto& holds) {
 
 // The converted data follows the product's own workspace.
 void convert_data_first(const Candidate& reorder, Candidate& gemm) {
-  const auto aligned = [](std::int64_t bytes) {
-    return divide_rounding_up(bytes, kBufferAlignment) * kBufferAlignment;
-  };
-  const std::int64_t start = aligned(std::max(gemm.workspace_bytes, reorder.workspace_bytes));
+  const std::int64_t start = aligned_bytes(std::max(gemm.workspace_bytes, reorder.workspace_bytes));
   gemm.workspace_bytes = start + reorder.outputs[0].bytes;
   gemm.bind = [reorder, bind_product = gemm.bind, start](Binding binding) -> Kernel {
     void* converted = static_cast<std::byte*>(binding.workspace) + start;

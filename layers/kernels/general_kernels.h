@@ -22,7 +22,6 @@ class GeneralKernels {
   virtual void launch(const AxisNorm& job, const Binding& binding) const = 0;
   virtual void launch(const Conversion& job, const Binding& binding) const = 0;
   virtual void launch(const Reduction& job, const Binding& binding) const = 0;
-  virtual void launch(const Masking& job, const Binding& binding) const = 0;
   virtual void launch(const IndexSelect& job, const Binding& binding) const = 0;
   virtual void launch(const Resample& job, const Binding& binding) const = 0;
   virtual void launch(const Suppression& job, const Binding& binding) const = 0;

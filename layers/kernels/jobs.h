@@ -120,17 +120,6 @@ struct Conversion {
   std::int64_t elements = 0;
 };
 
-// Turns attention's products into its scores, in place. The second input is the mask.
-struct Masking {
-  DType dtype = DType::kFp32;
-  double scale = 1;
-  bool is_causal = false;
-  std::int64_t queries = 0;
-  std::int64_t keys = 0;
-  bool has_mask = false;
-  StridedCopy mask_rows;  // where the mask starts, for each row of scores
-};
-
 // See Nms.
 struct Suppression {
   DType dtype = DType::kFp32;

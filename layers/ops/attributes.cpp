@@ -67,6 +67,10 @@ std::int64_t Attributes::count(const std::string& key, std::optional<std::int64_
   return integer_at_least(1, required(key), key);
 }
 
+std::int64_t Attributes::count_or_0(const std::string& key) const {
+  return find(key) == nullptr ? 0 : integer_at_least(0, required(key), key);
+}
+
 std::vector<std::int64_t> Attributes::integers(const std::string& key) const {
   const Value& value = required(key);
   const auto* list = value.as<List>();

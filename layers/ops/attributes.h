@@ -38,6 +38,8 @@ class Attributes {
   double number(const std::string& key, std::optional<double> fallback = {}) const;
   double positive_number(const std::string& key, double fallback) const;
   std::int64_t count(const std::string& key, std::optional<std::int64_t> fallback = {}) const;
+  // For a size that 0 switches off, as it is by default.
+  std::int64_t count_or_0(const std::string& key) const;
   std::vector<std::int64_t> integers(const std::string& key) const;
   Shape shape(const std::string& key) const;
   template <class Enum>

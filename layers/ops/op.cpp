@@ -28,6 +28,7 @@ Cost Op::cost_with_flops(std::int64_t flops) const {
   for (const Operand& operand : inputs_) {
     cost.read_bytes = checked_add(cost.read_bytes, operand.bytes());
     if (operand.role == Role::kParameter) cost.params += operand.elements();
+    if (operand.role != Role::kData) cost.weight_bytes += operand.bytes();
   }
   for (const TensorSpec& tensor : outputs_) {
     cost.write_bytes = checked_add(cost.write_bytes, tensor.bytes());

@@ -51,6 +51,7 @@ struct Cost {
   // What no kernel can avoid: taps inside the input, and elements that some output depends on.
   std::int64_t needed_flops = 0;
   std::int64_t needed_bytes = 0;
+  std::int64_t weight_bytes = 0;  // of all that the layer stores, whether a run reads it or not
 
   std::int64_t bytes() const { return checked_add(read_bytes, write_bytes); }
 };
@@ -76,6 +77,8 @@ struct Expected {
 };
 
 using ExpectedElements = std::map<std::int64_t, Expected>;  // by row-major offset
+
+struct Packing;
 
 // An operation with its attributes and operands fixed. Its constructor is its shape rule, and
 // throws InputError for shapes that do not fit.
@@ -106,6 +109,9 @@ class Op {
   virtual bool stays_in_range() const { return true; }
   // False for an input that only lends its shape.
   virtual bool reads(std::size_t /*input*/) const { return true; }
+
+  // Null unless it is a product whose weights are in a narrow format.
+  virtual const Packing* packing() const { return nullptr; }
 
   // True if the least change of an input can change an output altogether, as in a comparison.
   virtual bool is_decision() const { return false; }

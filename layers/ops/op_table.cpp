@@ -35,12 +35,17 @@ std::vector<OpKind> other_kinds() {
         "deconv deconvolution transposedconv conv1dtranspose conv2dtranspose conv3dtranspose"},
        maker<ConvTranspose>(), kImages,
        "channels kernel stride pad output_pad dilation groups bias"},
-      {{"dense", "linear fc fullyconnected innerproduct"}, maker<Dense>(), kRowMajor,
-       "channels bias output_dtype scales"},
-      {{"matmul", "bmm batchmatmul"}, maker<Matmul>(), kRowMajor,
-       "transpose_a transpose_b output_dtype scales"},
+      {{"dense", "linear fc fullyconnected innerproduct"}, make_dense, kRowMajor,
+       "channels bias output_dtype scales weights group_size"},
+      {{"matmul", "bmm batchmatmul"}, make_matmul, kRowMajor,
+       "transpose_a transpose_b output_dtype scales weights group_size"},
+      {{"grouped_dense"}, maker<GroupedDense>(), kRowMajor,
+       "channels experts top_k bias output_dtype weights group_size"},
       {{"attention", "sdpa scaleddotproductattention"}, maker<Attention>(), kRowMajor,
-       "causal scale:real"},
+       "causal scale:real align window softcap:real sinks lengths page_size value_depth"},
+      {{"rotary", "rope rotaryembedding"}, maker<Rotary>(), kRowMajor,
+       "heads key_heads depth interleaved norm epsilon:real"},
+      {{"gated"}, maker<Gated>(), kRowMajor, "activation limit:real"},
       {{"einsum"}, maker<Einsum>(), kRowMajor, "equation"},
       {{"lstm"}, maker<Recurrent>(Recurrent::Cell::kLstm), kRowMajor,
        "channels bidirectional batch_first bias states"},
@@ -55,6 +60,7 @@ std::vector<OpKind> other_kinds() {
       {{"layer_norm", "layernormalization"}, maker<RowNorm>(RowNorm::Kind::kLayer), kRowMajor,
        "axis epsilon:real bias"},
       {{"rms_norm"}, maker<RowNorm>(RowNorm::Kind::kRms), kRowMajor, "axis epsilon:real bias"},
+      {{"add_rms_norm"}, maker<AddRmsNorm>(), kRowMajor, "epsilon:real"},
       {{"group_norm", "groupnormalization"}, maker<GroupNorm>(GroupNorm::Kind::kGroup), kImages,
        "groups epsilon:real"},
       {{.ours = "instance_norm", .synonyms = "instancenormalization", .aten = "instance_norm"},
@@ -145,6 +151,13 @@ const std::vector<std::string>& op_names() {
     return all;
   }();
   return names;
+}
+
+std::shared_ptr<const Op> op_on(const std::string& kind, const std::vector<Shape>& shapes,
+                                DType dtype, const Record& attributes) {
+  std::vector<Operand> data;
+  for (const Shape& shape : shapes) data.push_back({{shape, dtype}});
+  return find_op_kind(kind).make(data, Attributes(attributes));
 }
 
 const OpKind& find_op_kind(const std::string& name) {

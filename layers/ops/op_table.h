@@ -71,4 +71,8 @@ const std::vector<std::string>& op_names();
 // By any usual spelling. Throws InputError, with the nearest name, if there is no such op.
 const OpKind& find_op_kind(const std::string& name);
 
+// An op of that kind, for data of those shapes.
+std::shared_ptr<const Op> op_on(const std::string& kind, const std::vector<Shape>& shapes,
+                                DType dtype, const Record& attributes = {});
+
 }  // namespace layer_bench

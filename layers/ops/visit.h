@@ -8,16 +8,19 @@
 #include "layers/ops/channelwise.h"
 #include "layers/ops/conv.h"
 #include "layers/ops/copies.h"
+#include "layers/ops/decoder_ops.h"
 #include "layers/ops/dense.h"
 #include "layers/ops/einsum.h"
 #include "layers/ops/elementwise.h"
 #include "layers/ops/fused.h"
 #include "layers/ops/gradients.h"
+#include "layers/ops/grouped_dense.h"
 #include "layers/ops/indexing.h"
 #include "layers/ops/matmul.h"
 #include "layers/ops/missing.h"
 #include "layers/ops/nms.h"
 #include "layers/ops/norms.h"
+#include "layers/ops/packed_dense.h"
 #include "layers/ops/patterns.h"
 #include "layers/ops/pool.h"
 #include "layers/ops/ranking.h"
@@ -45,12 +48,12 @@ struct OpTypes {
   }
 };
 
-using AllOps =
-    OpTypes<Arange, Attention, BatchNorm, Bias, BoxSelection, Cast, Concat, Conv, ConvGradient,
-            ConvTranspose, Cumulative, Cyclic, Dense, DenseGradient, Einsum, Elementwise, Expand,
-            Fused, Gather, GroupNorm, IndexedGather, Lrn, Matmul, MissingOp, Nms, Nonzero,
-            Normalize, Pad, Pool, Rank, Recurrent, Reduce, Relu, Reorder, Reshape, Resize, RowNorm,
-            Scatter, Slice, Split, Transpose, Triangle, Upsample>;
+using AllOps = OpTypes<AddRmsNorm, Arange, Attention, BatchNorm, Bias, BoxSelection, Cast, Concat,
+                       Conv, ConvGradient, ConvTranspose, Cumulative, Cyclic, Dense, DenseGradient,
+                       Einsum, Elementwise, Expand, Fused, Gated, Gather, GroupedDense, GroupNorm,
+                       IndexedGather, Lrn, Matmul, MissingOp, Nms, Nonzero, Normalize, PackedDense,
+                       Pad, Pool, Rank, Recurrent, Reduce, Relu, Reorder, Reshape, Resize, Rotary,
+                       RowNorm, Scatter, Slice, Split, Transpose, Triangle, Upsample>;
 
 // Calls `visitor` with the op as its own class.
 auto visit_op(const Op& op, const auto& visitor) { return AllOps::visit(op, visitor); }

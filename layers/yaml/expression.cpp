@@ -140,12 +140,23 @@ double apply_to_decimals(char operation, double left, double right) {
   return operation == '/' ? left / right : std::fmod(left, right);
 }
 
-Value apply(char operation, const Value& left, const Value& right, Division division) {
+// A flag counts as 0 or 1.
+Value as_operand(const Value& value) {
+  return value.as<bool>() == nullptr ? value : Value(value == true ? 1 : 0);
+}
+
+// '<' and '>' stand for min and max.
+Value apply(char operation, const Value& first, const Value& second, Division division) {
+  const Value left = as_operand(first);
+  const Value right = as_operand(second);
   const std::optional<double> left_number = left.as_number();
   const std::optional<double> right_number = right.as_number();
   if (!left_number || !right_number) {
     throw InputError(fmt::format("'{}' needs numbers, not '{}'", operation,
                                  (left_number ? right : left).text()));
+  }
+  if (operation == '<' || operation == '>') {
+    return (*left_number < *right_number) == (operation == '<') ? left : right;
   }
   if ((operation == '/' || operation == '%') && *right_number == 0) {
     throw InputError("division by zero");
@@ -199,6 +210,8 @@ class Arithmetic {
     } else if (scanner_.take("(")) {
       value = sum(depth + 1);
       if (!scanner_.take(")")) return std::nullopt;
+    } else if (const bool is_min = scanner_.take("min("); is_min || scanner_.take("max(")) {
+      value = extreme(is_min ? '<' : '>', depth + 1);
     } else if (scanner_.take("$")) {
       value = scanner_.variable(division_);
     } else if (is_digit(scanner_.peek(scanner_.peek() == '.' ? 1 : 0))) {
@@ -206,6 +219,14 @@ class Arithmetic {
     }
     skip_spaces();
     return value;
+  }
+
+  std::optional<Value> extreme(char operation, int depth) {
+    const std::optional<Value> first = sum(depth);
+    if (!first || !scanner_.take(",")) return std::nullopt;
+    const std::optional<Value> second = sum(depth);
+    if (!second || !scanner_.take(")")) return std::nullopt;
+    return apply(operation, *first, *second, division_);
   }
 
   void skip_spaces() {

@@ -31,8 +31,8 @@ Value no_variables(const std::string& name);
 // Sizes divide to a whole number, toward zero, and real values exactly: 3/2 is 1, or 1.5.
 enum class Division : std::uint8_t { kWhole, kExact };
 
-// Text made only of numbers, $names, + - * / % and brackets is computed, and so is `a..b`, which
-// gives a list. Any other text is interpolated.
+// Text made only of numbers, $names, + - * / %, min, max and brackets is computed, and so is
+// `a..b`, which gives a list. Any other text is interpolated.
 Value evaluate(std::string_view text, const Lookup& lookup, Division division = Division::kWhole);
 
 // The same for a scalar, or a list of any depth. Errors carry the node's place.

@@ -50,7 +50,8 @@ Value with_numbers_read(const Value& value) {
 Value attribute_of(const Node& node, const OpKind& kind, const Lookup& lookup) {
   static const std::vector<std::string> words{
       "same",  "valid",   "nearest", "linear", "constant", "edge",      "reflect", "wrap",
-      "edges", "corners", "origin",  "down",   "up",       "half_down", "half_up"};
+      "edges", "corners", "origin",  "down",   "up",       "half_down", "half_up", "start",
+      "end",   "tensor",  "channel", "silu",   "gelu",     "gelu_tanh"};
   const bool is_real = std::ranges::count(kind.real_attributes, node.key) != 0;
   Value value = evaluate(node, lookup, is_real ? Division::kExact : Division::kWhole);
   if (node.key == "type" || node.key == "reason" || node.key == "equation") {
@@ -58,6 +59,7 @@ Value attribute_of(const Node& node, const OpKind& kind, const Lookup& lookup) {
   }
   value = node.blame([&] { return with_numbers_read(value); });
   if (value.as<std::string>() == nullptr) return value;
+  if (node.key == "weights") return respelled<WeightFormat>(value.text());
   return node.key == "to" ? respelled<DType>(value.text()) : respelled(value.text(), words);
 }
 
@@ -117,6 +119,23 @@ Record attributes_of(const Node& entry, const OpKind& kind, const Lookup& lookup
     }
   }
   return given;
+}
+
+void give_format(WeightFormat format, const OpKind& kind, const std::vector<Operand>& data,
+                 bool stands_alone, Record& given) {
+  const Attributes own(given);
+  const bool has_weights = kind.name == "matmul"
+                               ? data.size() == 2 &&
+                                     (stands_alone || data[1].role == Role::kParameter) &&
+                                     data[1].shape.size() == 2 && !own.flag("transpose_a")
+                               : std::ranges::count(kind.attributes, "weights") != 0;
+  const Value& written = value_of(given, "weights");
+  if (!has_weights || written == "none" || written == name_of(format) ||
+      value_of(given, "output_dtype") == "int32") {
+    return;
+  }
+  set_field(given, "weights", name_of(format));
+  set_field(given, "group_size", {});
 }
 
 void check_input(const Node& entry, const OpKind& kind, const Shape& input, const Lookup& lookup) {

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "layers/ops/op_table.h"
+#include "layers/ops/weight_format.h"
 #include "layers/spellings.h"
 #include "layers/yaml/expression.h"
 #include "layers/yaml/scope.h"
@@ -35,5 +36,11 @@ Record attributes_of(const Node& entry, const OpKind& kind, const Lookup& lookup
 
 // Fails if the entry's `in_channels`, or the "2d" of its op, is not true of its input.
 void check_input(const Node& entry, const OpKind& kind, const Shape& input, const Lookup& lookup);
+
+// Gives a product's weights that format, with its usual groups, unless they are `none` or in it
+// already. It leaves any other op's attributes alone. If a matmul stands alone, its second input
+// counts as weights.
+void give_format(WeightFormat format, const OpKind& kind, const std::vector<Operand>& data,
+                 bool stands_alone, Record& given);
 
 }  // namespace layer_bench::yaml

@@ -10,6 +10,7 @@
 #include "layers/yaml/fields.h"
 #include "layers/yaml/limits.h"
 #include "layers/yaml/loop.h"
+#include "layers/yaml/params.h"
 #include "layers/yaml/schema.h"
 #include "layers/yaml/scope.h"
 
@@ -31,19 +32,19 @@ class NetworkReader {
     Scope scope(globals_, "");
     const Lookup lookup = scope.lookup(no_loop_);
     network_.batch = settings_.batch.value_or(count_of(root_, "batch", yaml::no_variables));
-    read_params(lookup);
+    globals_.params = {{"batch", network_.batch}};
+    network_.default_params = read_params(root_, settings_.params, lookup, globals_);
     network_.name = default_name;
     if (const Node* name = root_.find("name")) {
       network_.name = name->scalar();
       name->blame([&] { yaml::check_name(network_.name); });
     }
-    network_.dtype =
-        settings_.dtype.value_or(yaml::choice_of<DType>(root_, lookup).value_or(DType::kFp32));
+    const DType own = yaml::choice_of<DType>(root_, lookup).value_or(DType::kFp32);
+    network_.dtype = settings_.dtype.value_or(own);
+    wide_dtype_ = is_8_bit(network_.dtype) ? own : network_.dtype;
+    if (is_8_bit(wide_dtype_)) wide_dtype_ = DType::kFp32;
     network_.framework = yaml::choice_of<Framework>(root_, lookup);
-    for (const Node& each : root_.entries_under("assumed")) {
-      if (find_field(settings_.params, each.key) != nullptr) continue;
-      network_.assumed.push_back(each.key + " = " + evaluate(each, lookup).text());
-    }
+    read_remarks(lookup);
 
     Tensors first_input;
     for (const Tensor& input : read_inputs(scope, lookup)) {
@@ -72,23 +73,18 @@ class NetworkReader {
     std::string name;
     const Node* entry;
     std::optional<DType> pinned_dtype;
+    std::int64_t copies = 1;  // the calls of the blocks that it lies in, and its own as a block
   };
 
-  void read_params(const Lookup& lookup) {
-    globals_.params = {{"batch", network_.batch}};
-    for (yaml::ValueBudget budget; const Node& param : root_.entries_under("params")) {
-      const Value* given = find_field(settings_.params, param.key);
-      const bool has_default = param.kind != Node::Kind::kEmpty;
-      if (given == nullptr && !has_default) {
-        param.fail(fmt::format("'{0}' has no default; give it with --set {0}=VALUE", param.key));
-      }
-      const Value fallback = has_default ? evaluate_variable(param, lookup) : Value();
-      param.blame([&] { budget.spend(fallback); });
-      network_.default_params.emplace_back(param.key,
-                                           has_default ? evaluate(param, lookup) : Value());
-      globals_.params.emplace_back(param.key, given != nullptr ? *given : fallback);
+  // What goes with the network's totals.
+  void read_remarks(const Lookup& lookup) {
+    for (const Node& each : root_.entries_under("assumed")) {
+      const bool is_given = find_field(settings_.params, each.key) != nullptr ||
+                            (each.key == "dtype" && settings_.dtype);
+      if (!is_given) network_.assumed.push_back(each.key + " = " + evaluate(each, lookup).text());
     }
-    append(globals_.params, settings_.params);  // lets --set give one that is not declared
+    network_.remarks = texts_that_hold(root_, "remarks", lookup);
+    if (root_.find("tokens") != nullptr) network_.tokens = count_of(root_, "tokens", lookup);
   }
 
   // A tensor that no layer computes. It has the run's batch if its shape depends on that.
@@ -125,10 +121,11 @@ class NetworkReader {
     return inputs;
   }
 
-  Tensors read_constants(const Node& owner, Scope& scope) const {
+  Tensors read_constants(const Node& owner, Scope& scope, std::int64_t copies = 1) {
     Tensors constants;
     for (const auto& [key, role] :
-         {std::pair("constants", Role::kData), std::pair("weights", Role::kParameter)}) {
+         {std::pair("constants", Role::kData), std::pair("weights", Role::kParameter),
+          std::pair("cache", Role::kData)}) {
       for (const Node& constant : owner.entries_under(key)) {
         constants.push_back(
             {.name = constant.blame([&] { return scope.claim(constant.key, constant.place); }),
@@ -136,6 +133,10 @@ class NetworkReader {
              .batch = network_.batch,
              .role = role});
         scope.define(constants.back().name, constants.back());
+        if (std::string_view(key) != "cache") continue;
+        const TensorSpec kept{constants.back().spec.shape, wide_dtype_};
+        network_.cache_bytes =
+            checked_add(network_.cache_bytes, checked_multiply(copies, kept.bytes()));
       }
     }
     return constants;
@@ -166,7 +167,7 @@ class NetworkReader {
       }
       bool names_itself = false;  // by a loop variable, and so needs no number added
       const Lookup lookup = scope.lookup(iteration.variables);
-      if (!flag_of(entry, "if", true, lookup) || flag_of(entry, "unless", false, lookup)) {
+      if (!conditions_hold(entry, lookup)) {
         globals_.switched_off.insert(scope.prefix() + stem);
         continue;
       }
@@ -216,18 +217,31 @@ class NetworkReader {
     const std::string full_name = scope.claim(name, entry.place);
     std::optional<DType> pinned = yaml::choice_of<DType>(entry, lookup);
     if (!pinned && !uses_.empty()) pinned = uses_.back().pinned_dtype;
-    const Use use{.name = full_name, .entry = &entry, .pinned_dtype = pinned};
-    Tensors outputs = entry.find("op") != nullptr ? add_layer(use, lookup, inputs)
-                                                  : Tensors{add_block(use, scope, lookup, inputs)};
+    const bool is_block = entry.find("op") == nullptr;
+    const Use use{full_name, &entry, pinned,
+                  checked_multiply(uses_.empty() ? 1 : uses_.back().copies,
+                                   is_block ? calls_of_block(entry, lookup) : 1)};
+    Tensors outputs = inputs;  // which a block with no calls passes on
+    if (use.copies > 0)
+      outputs = is_block ? add_block(use, scope, lookup, inputs) : add_layer(use, lookup, inputs);
     if (outputs.size() == 1) {
       scope.define(full_name, outputs.front());
       return outputs;
     }
     for (std::size_t i = 0; i < outputs.size(); ++i) {
-      outputs[i].name = scope.claim(fmt::format("{}.{}", name, i), entry.place);
-      scope.define(outputs[i].name, outputs[i]);
+      const std::string numbered = scope.claim(fmt::format("{}.{}", name, i), entry.place);
+      if (!is_block) outputs[i].name = numbered;
+      scope.define(numbered, outputs[i]);
     }
     return outputs;
+  }
+
+  // A block may have a parameter of that name instead.
+  std::int64_t calls_of_block(const Node& entry, const Lookup& lookup) const {
+    const Node* calls = entry.find("calls");
+    const Node* params = root_.at("blocks").at(entry.at("block").text).find("params");
+    if (calls == nullptr || (params != nullptr && params->find("calls") != nullptr)) return 1;
+    return calls->blame([&] { return integer_at_least(0, evaluate(*calls, lookup), "calls"); });
   }
 
   Tensors add_layer(const Use& use, const Lookup& lookup, const Tensors& as_written) {
@@ -244,6 +258,12 @@ class NetworkReader {
     if (join(layer.from, "").empty()) layer.from.clear();
     const std::int64_t batch_reads = globals_.batch_reads;
     layer.op = make_op(use, kind, lookup, inputs.front(), data);
+    if (is_8_bit(network_.dtype) && !use.pinned_dtype && !layer.op->has_8_bit_form()) {
+      for (Operand& operand : data) operand.dtype = wide_dtype_;
+      layer.op = make_op(use, kind, lookup, inputs.front(), data);
+    }
+    // A matmul's packed weights are its own.
+    if (layer.op->packing() != nullptr && layer.from.size() > 1) layer.from.resize(1);
     if (globals_.batch_reads > batch_reads) layer.batch = network_.batch;
     if (use.entry->find("batch") != nullptr) layer.batch = count_of(*use.entry, "batch", lookup);
     Tensors outputs;
@@ -254,6 +274,8 @@ class NetworkReader {
                          .order = order_of_output(kind, inputs.front(), *layer.op)});
     }
     read_options(*use.entry, lookup, layer);
+    layer.calls = checked_multiply(layer.calls, use.copies);
+    layer.copies = flag_of(*use.entry, "tied", false, lookup) ? 0 : use.copies;
     globals_.count_letters(layer.source_name + layer.module + layer.module_type +
                            join(layer.from, ""));
     network_.layers.push_back(layer);
@@ -288,6 +310,9 @@ class NetworkReader {
     const Node& entry = *use.entry;
     Record given = attributes_of(entry, kind, lookup);
     adapt_attributes(entry, kind, input, given);
+    if (settings_.weights) {
+      yaml::give_format(*settings_.weights, kind, data, entry.find("input") != nullptr, given);
+    }
     check_input(entry, kind, data.front().shape, lookup);
     const auto explain = [&](const InputError& error) {
       std::string cause = fmt::format("layer '{}': {}", use.name, error.what());
@@ -311,8 +336,8 @@ class NetworkReader {
     return use.entry->find("block")->scalar();
   }
 
-  Tensor add_block(const Use& use, const Scope& caller, const Lookup& arguments,
-                   const Tensors& inputs) {
+  Tensors add_block(const Use& use, const Scope& caller, const Lookup& arguments,
+                    const Tensors& inputs) {
     const std::string& type = block_type(use);
     const Node& block = *root_.find("blocks")->find(type);
     if (std::ranges::count(uses_, type, block_type) != 0) {
@@ -333,16 +358,17 @@ class NetworkReader {
                                         ? evaluate_variable(*given, arguments)
                                         : evaluate_variable(param, scope.lookup(no_loop_)));
     }
-    read_constants(block, scope);
+    read_constants(block, scope, use.copies);
 
     uses_.push_back(use);
-    const Tensors outputs =
+    Tensors outputs =
         read_layers(block, scope, names_its_inputs ? Tensors{inputs.front()} : inputs);
     uses_.pop_back();
-    if (outputs.size() != 1) {
-      block.fail(fmt::format("block {} must end with one tensor, not several", type));
+    if (outputs.size() != 1 && (!names_its_inputs || outputs.size() != inputs.size())) {
+      block.fail(fmt::format(
+          "block {} must end with one tensor, or with one for each of its 'inputs'", type));
     }
-    return outputs.front();
+    return outputs;
   }
 
   // False if the block has no `inputs`, so that its first layer gets all that it was given.
@@ -363,7 +389,8 @@ class NetworkReader {
   const NetworkSettings& settings_;
   const Record no_loop_;
   yaml::Globals globals_;
-  std::vector<Use> uses_;  // outermost first
+  std::vector<Use> uses_;            // outermost first
+  DType wide_dtype_ = DType::kFp32;  // of the ops that have no form in the network's 8 bits
   std::int64_t entries_read_ = 0;
   std::int64_t links_read_ = 0;
   Network network_;

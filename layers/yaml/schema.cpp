@@ -22,7 +22,7 @@ std::vector<std::string> entry_keys() {
 // Those that only an op may have.
 constexpr std::array kLayerKeys{"source_name", "module",         "module_type", "calls",
                                 "layout",      "pass",           "in_channels", "batch",
-                                "fused",       "training_phase", "traced_time"};
+                                "fused",       "training_phase", "traced_time", "tied"};
 
 std::vector<std::string> keys_of(const Node* map) {
   std::vector<std::string> keys;
@@ -79,6 +79,7 @@ void check_entry(Node& entry, const Node* blocks) {
     const Node* block = blocks == nullptr ? nullptr : blocks->find(type);
     if (block == nullptr) use->fail(unknown_word("block", type, keys_of(blocks)));
     own_keys = keys_of(block->find("params"));
+    keys.emplace_back("calls");
   }
   keys.insert(keys.begin(), own_keys.begin(), own_keys.end());
   entry.respell_keys(keys);
@@ -103,9 +104,10 @@ Node checked_network(Node root) {
   if (root.kind == Node::Kind::kList) root.fail("the list of layers must be under a 'layers:' key");
   const std::vector<std::string> file_keys{"format", "name",      "dtype",   "batch",   "params",
                                            "inputs", "constants", "weights", "outputs", "blocks",
-                                           "layers", "framework", "assumed"};
-  const std::vector<std::string> block_keys{"params",  "inputs", "constants",
-                                            "weights", "scoped", "layers"};
+                                           "layers", "framework", "assumed", "cache",   "choices",
+                                           "refuse", "remarks",   "tokens"};
+  const std::vector<std::string> block_keys{"params", "inputs", "constants", "weights",
+                                            "scoped", "layers", "cache"};
   root.respell_keys(file_keys);
   root.expect_format(kFormatVersion);
   root.allow_only(file_keys, "key");

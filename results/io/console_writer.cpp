@@ -115,7 +115,7 @@ void ConsoleWriter::add(const Row& row) {
   print_line(name, figures_of(row), marks_of(row.layer).empty() ? nullptr : kYellow);
   print_other_counters(row);
   if (row.repetition_index == 0) {
-    print_fallback(row);
+    print_engine_notes(row);
     print_engines(row);
   }
 }
@@ -209,9 +209,13 @@ void ConsoleWriter::print_other_counters(const Row& row) {
 }
 
 // Rows that share their samples have the same reason.
-void ConsoleWriter::print_fallback(const Row& row) {
+void ConsoleWriter::print_engine_notes(const Row& row) {
+  if (!row.layer.shared_with.empty()) return;
+  if (row.layer.quantizes_activations == true) {
+    out_ << "  its time includes rounding its activations to " << row.layer.activations << '\n';
+  }
   const std::string& reason = row.layer.fallback;
-  if (reason.empty() || !row.layer.shared_with.empty()) return;
+  if (reason.empty()) return;
   for (const std::string& line : wrap("  fallback: " + reason, kLineWidth)) out_ << line << '\n';
 }
 
@@ -256,6 +260,7 @@ void ConsoleWriter::print_total(const Variant& variant) {
   std::string text = aligned({time_text(total.seconds, style_.time_unit), flops.with_prefix(),
                               dram_bytes.with_prefix("B")});
   text += "  " + (total.lacks.empty() ? counted(total.layers, "layer") : "a part: " + total.lacks);
+  if (const auto rate = tokens_per_second(variant, total)) text += ", " + token_rate_text(*rate);
   if (disturbed > 0) text += fmt::format(", {} disturbed", disturbed);
   text += fmt::format("; slowest {}, {:.0f}%", slowest.second, 100 * slowest.first / total.seconds);
   print_line(variant.name, text, total.is_whole() ? nullptr : kYellow);

@@ -40,7 +40,7 @@ class ConsoleWriter final : public RunWriter {
   std::size_t room() const;  // right of the names
   void print_line(const std::string& name, const std::string& rest, const char* colour = nullptr);
   void print_other_counters(const Row& row);
-  void print_fallback(const Row& row);
+  void print_engine_notes(const Row& row);
   void print_engines(const Row& row);
   void end_case();
   void print_total(const Variant& variant);

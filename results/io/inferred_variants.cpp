@@ -72,7 +72,11 @@ void read_settings(Variant& variant, const Value& set) {
       const auto number = number_in<std::int64_t>(text.text());
       Value value = number ? Value(number) : text;
       if (text == "true") value = true;
-      settings.set(key == "profile" ? "cache" : key, set[key].is_unknown() ? value : set[key]);
+      if (set[key].is_unknown()) {
+        settings.set(key == "profile" ? "cache" : key, value);
+      } else {
+        settings.params.emplace_back(key, set[key]);
+      }
     }
   } catch (const InputError&) {
     return;

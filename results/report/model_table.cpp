@@ -61,9 +61,15 @@ Table model_table(const Report& report) {
   // A part has no latency.
   const Columns of_parts =
       report.part_text().empty() ? Columns{"coverage"} : Columns{"coverage", "model_duration (us)"};
+  const auto counts_tokens = [](const Section& section) {
+    return section.variant != nullptr && section.variant->tokens;
+  };
+  const bool has_tokens = std::ranges::any_of(report.sections, counts_tokens);
+  const Columns of_tokens = has_tokens ? Columns{"tokens_per_second"} : Columns();
   Table table{.columns = first + Columns{"model_duration (us)", "model_gpu_duration (us)"} +
-                         work_columns("model") + Columns{"sources", "coverage", "lacks"},
-              .columns_for_people = first + of_parts + work_columns("model")};
+                         work_columns("model") + Columns{"sources", "coverage", "lacks"} +
+                         of_tokens,
+              .columns_for_people = first + of_tokens + of_parts + work_columns("model")};
   for (const Section& section : report.sections) {
     if (!section.adds_up()) continue;
     const Figure time{section.timed_layers() > 0 ? std::optional(section.total.seconds)
@@ -77,6 +83,9 @@ Table model_table(const Report& report) {
     Cells cells(section);
     cells.text("batch_size", batch_of(section));
     if (section.total.is_whole()) cells.figure("latency (ms)", time * Figure{1e3});
+    if (counts_tokens(section)) {
+      cells.figure("tokens_per_second", Figure{tokens_per_second(*section.variant, section.total)});
+    }
     cells.coverage();
     cells.figure("throughput (input/s)", throughput_of(section)).text("best_batch", best);
     cells.text("layers", section.timed_layers()).text("left_out", section.total.left_out);

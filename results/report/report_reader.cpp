@@ -181,6 +181,9 @@ void add_notes(const Run& run, std::vector<std::string>& notes) {
 // The variants of a sweep assume the same, which is said once.
 void add_remarks_on(const Section& section, std::vector<std::string>& notes) {
   const auto as_time = [](double seconds) { return time_text(seconds); };
+  if (const auto rate = tokens_per_second(*section.variant, section.total)) {
+    notes.push_back(section.name + ": " + token_rate_text(*rate) + ".");
+  }
   for (std::string remark : remarks_on_total(*section.variant, section.total, as_time)) {
     if (!section.total.phases.empty()) remark.insert(0, section.name + ": ");
     if (std::ranges::count(notes, remark) == 0) notes.push_back(remark);

@@ -49,6 +49,19 @@ CHECKS = {
         BACKEND,
         "Verifies [8-bit products](../scripts/gpu_checks/sample_products.yaml), and times a large one",
     ),
+    "language": Check(
+        main_job.language_models,
+        240,
+        BACKEND + KERNELS + ("configs/families/*",),
+        "Verifies a small language model of each family, in prefill and decode, paged or not",
+    ),
+    "weights": Check(
+        main_job.weights,
+        180,
+        BACKEND + KERNELS,
+        "Verifies [products](../scripts/gpu_checks/sample_weights.yaml) in each format of weights, "
+        "and times a large one",
+    ),
     "counters": Check(
         main_job.counters,
         90,

@@ -10,6 +10,7 @@ from .correctness import VERIFY_ONLY, side_by_side, verdict_on
 
 ATTENTION = "{op: attention, input: [[4, 16, 1024, 64], [4, 16, 1024, 64], [4, 16, 1024, 64]]}"
 DENSE = "{op: dense, input: [4096, 4096], channels: 4096}"
+DECODE_DENSE = "{op: dense, input: [16, 8192], channels: 8192}"
 
 
 def convolutions(bench: Bench) -> Iterator[Result]:
@@ -59,6 +60,33 @@ def products(bench: Bench) -> Iterator[Result]:
         for row in distinct(large)
     ]
     yield Result("a product of 4096 cubed", "noted", f"{', '.join(speeds)} TFLOP/s")
+
+
+def weights(bench: Bench) -> Iterator[Result]:
+    formats = ["int8", "int4", "fp8", "mxfp8", "mxfp4", "nvfp4"]
+    options = ["--dtype=bf16,fp16", *VERIFY_ONLY, "--network"]
+    runs = {
+        f"weights_{each}": [*options, str(HERE / "sample_weights.yaml"), "--weights", each]
+        for each in formats
+    }
+    runs["weights_groups"] = [*options, str(HERE / "sample_groups.yaml")]
+    yield verdict_on("narrow weights", side_by_side(bench, runs), may_skip=True)
+    options = ["--layer", DECODE_DENSE, "--dtype=bf16", "--counters=off"]
+    rows = bench.rows("large_weights", [*options, "--weights", ",".join(["none", *formats])])
+    times = [
+        f"{row['layer']['attributes'].get('weights', 'bf16')} {row['real_time'] / 1e3:.1f}"
+        for row in distinct(rows)
+    ]
+    yield Result("16 rows by 8192 x 8192 weights", "noted", f"{', '.join(times)} us")
+
+
+def language_models(bench: Bench) -> Iterator[Result]:
+    options = ["--set=phase=prefill,decode", "--set=page_size=0,16", "--batch=2", *VERIFY_ONLY]
+    runs = {
+        f"config_{config.stem}": ["--network", str(config), "--set=length=96", *options]
+        for config in sorted((HERE / "sample_models").glob("*.json"))
+    }
+    yield verdict_on("language models", side_by_side(bench, runs))
 
 
 def counted_flops(check: str, rows: list[Row]) -> Result:

@@ -43,3 +43,6 @@ layers:
   - {name: router_topk, op: topk, input: [16384, 128], k: 8}
   - {name: vocabulary_topk, op: topk, input: [32, 50257], k: 50}
   - {name: sort, op: sort, input: [256, 8192]}
+  - {name: rotary, op: rotary, input: [4, 32, 1024, 128]}
+  - {name: gated, op: gated, input: [2048, 16384]}
+  - {name: add_rms_norm, op: add_rms_norm, input: [[4096, 4096], [4096, 4096]]}

@@ -258,3 +258,24 @@ layers:
   - {op: lstm, input: [1, 4, 8], channels: 8, bias: false}
   - {op: gru, input: [3, 7, 24], channels: 16}
   - {op: gru, input: [[5, 2, 9], [2, 2, 11]], channels: 11, bidirectional: true, batch_first: false, states: true}
+  - {op: attention, input: [[2, 4, 3, 32], [2, 2, 40, 32], [2, 2, 40, 32]], causal: true, align: end}
+  - {op: attention, input: [[3, 4, 1, 64], [3, 1, 70, 64], [3, 1, 70, 64]], lengths: [70, 9, 33]}
+  - {op: attention, input: [[2, 2, 5, 16], [2, 2, 24, 16], [2, 2, 24, 16]], causal: true, align: end, lengths: [17, 24]}
+  - {op: attention, input: [[1, 2, 40, 16], [1, 1, 40, 16], [1, 1, 40, 16]], causal: true, window: 7}
+  - {op: attention, input: [[2, 4, 2, 32], [2, 2, 37, 32], [2, 2, 37, 32]], causal: true, align: end, window: 16, sinks: true}
+  - {op: attention, input: [[1, 2, 16, 32], [1, 2, 16, 32], [1, 2, 16, 32]], causal: true, softcap: 1.5}
+  - {op: attention, input: [[3, 4, 1, 64], [3, 2, 70, 64], [3, 2, 70, 64]], page_size: 16, lengths: [70, 5, 48]}
+  - {op: attention, input: [[2, 8, 1, 48], [2, 1, 33, 48]], value_depth: 32}
+  - {op: attention, input: [[2, 8, 1, 48], [2, 1, 33, 48]], value_depth: 32, page_size: 8}
+  - {op: grouped_dense, input: [26, 64], channels: 48, experts: 8, top_k: 2}
+  - {op: grouped_dense, input: [3, 40], channels: 24, experts: 16, top_k: 3, bias: true}
+  - {op: rotary, input: [2, 3, 7, 64]}
+  - {op: rotary, input: [[2, 7, 30], [2, 7, 3], [2, 7, 3]], heads: 3, depth: 6, interleaved: true}
+  - {op: rotary, input: [2, 5, 1024], heads: 4, key_heads: 2, norm: true}
+  - {op: rotary, input: [1, 3, 72], heads: 2, key_heads: 1, depth: 10, norm: true, epsilon: 0.5}
+  - {op: gated, input: [3, 5, 256]}
+  - {op: gated, input: [7, 38], activation: gelu}
+  - {op: gated, input: [7, 38], activation: gelu_tanh}
+  - {op: gated, input: [9, 64], limit: 1}
+  - {op: add_rms_norm, input: [[2, 5, 768], [2, 5, 768]]}
+  - {op: add_rms_norm, input: [[11, 37], [11, 37]], epsilon: 0.5}

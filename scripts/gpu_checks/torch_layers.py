@@ -22,6 +22,11 @@ def operands_of(layer: dict[str, Any], device: str) -> list[Any]:
     return [t.contiguous(memory_format=torch.channels_last) if t.dim() == 4 else t for t in tensors]
 
 
+def rotated(x: Any, cosines: Any, sines: Any) -> Any:
+    first, second = x.chunk(2, -1)
+    return torch.cat([first * cosines - second * sines, second * cosines + first * sines], -1)
+
+
 def operation_for(layer: dict[str, Any], device: str) -> Callable[[], Any]:
     """Views are copied, as our kernels copy them."""
     x, *rest = operands_of(layer, device)
@@ -30,6 +35,7 @@ def operation_for(layer: dict[str, Any], device: str) -> Callable[[], Any]:
     axis = given.get("axis")
     operations: dict[str, Callable[[], Any]] = {
         "add": lambda: x + rest[0],
+        "add_rms_norm": lambda: functional.rms_norm(x + rest[0], rest[1].shape, rest[1]),
         "argmax": lambda: x.argmax(axis, keepdim=True),
         "avg_pool": lambda: functional.adaptive_avg_pool2d(x, 1),
         "batchnorm": lambda: functional.batch_norm(x, rest[2], rest[3], rest[0], rest[1]),
@@ -39,6 +45,7 @@ def operation_for(layer: dict[str, Any], device: str) -> Callable[[], Any]:
         "conv": lambda: functional.conv2d(x, rest[0], None, given["stride"], given["pad"]),
         "cumsum": lambda: x.cumsum(axis),
         "expand": lambda: x.expand(shape).contiguous(),
+        "gated": lambda: functional.silu(x[..., : shape[-1]]) * x[..., shape[-1] :],
         "gather": lambda: functional.embedding(rest[0], x),
         "gelu": lambda: functional.gelu(x),
         "group_norm": lambda: functional.group_norm(x, given["groups"], *rest),
@@ -59,6 +66,7 @@ def operation_for(layer: dict[str, Any], device: str) -> Callable[[], Any]:
         "resize": lambda: functional.interpolate(x, shape[2:], mode="bilinear"),
         "rms_norm": lambda: functional.rms_norm(x, rest[0].shape, rest[0]),
         "roll": lambda: x.roll(given["shift"], axis),
+        "rotary": lambda: rotated(x, *rest),
         "sigmoid": lambda: torch.sigmoid(x),
         "sin": lambda: torch.sin(x),
         "slice": lambda: x[:, -shape[1] :].clone(),

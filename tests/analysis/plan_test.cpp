@@ -2,6 +2,7 @@
 #include "tests/support/checks.h"
 #include "tests/support/gpu_double.h"
 #include "tests/support/json.h"
+#include "tests/support/sample_layers.h"
 
 namespace layer_bench::testing {
 namespace {
@@ -74,12 +75,30 @@ TEST(Plan, NamesWhatIsWrongWithItsCommand) {
   for (const auto& [options, message] :
        {std::pair("vgg19", "needs --target"), std::pair("--target h100", "needs a network"),
         std::pair("vgg19 --target h10", "did you mean 'h100'"),
-        std::pair("vgg19 --target h100 --dtype fp16,fp32", "one value of each option"),
+        std::pair("vgg19 --target h100 --benchmark_filter=lstm", "matches no layer"),
         std::pair("vgg19 --target h100 --op nms", "matches no layer")}) {
     const Finished run = Scratch().run(std::string("layer_bench plan ") + options);
     EXPECT_EQ(run.status, 2) << options;
     EXPECT_TRUE(contains(run.err, message));
   }
+}
+
+TEST(Plan, SaysWhetherALanguageModelFitsAndHowFastItCanBe) {
+  const std::string model =
+      shell_command({sample_model_file("qwen3.json")}) + " --set phase=decode ";
+  const Value plans = plan(model + "--target l4,h100 --set length=2000000 --batch 8 --by module");
+  const Value on_l4 = at(plans, "variants.0.totals");
+  EXPECT_EQ(on_l4["fits"], false);
+  EXPECT_EQ(at(plans, "variants.1.totals.fits"), true);
+  EXPECT_EQ(on_l4["cache_bytes"], 3L * 2 * 8 * 2 * 2'000'001 * 64 * 2);
+  EXPECT_NEAR(number_at(on_l4, "weight_bytes"), 2 * 558'336, 3000);  // norms' scales are in fp32
+  EXPECT_DOUBLE_EQ(number_at(on_l4, "tokens_per_second"), 8 / number_at(on_l4, "floor_time"));
+  EXPECT_EQ(at(plans, "rows.2.module"), "attention");
+  EXPECT_EQ(at(plans, "rows.2.calls"), 3);
+
+  const Value part = plan(model + "--target h100 --benchmark_filter=mlp");
+  EXPECT_EQ(list_at(part, "rows").size(), 4U);
+  EXPECT_TRUE(at(part, "totals.tokens_per_second").is_unknown());
 }
 
 }  // namespace

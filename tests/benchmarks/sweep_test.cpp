@@ -88,5 +88,19 @@ TEST(Filter, CanSelectOneCaseWhateverItsName) {
   EXPECT_FALSE(Filter(Filter::only("a.b")).selects("a_b"));
 }
 
+TEST(Sweep, WeightsIsAParameterOfANetworkThatDeclaresIt) {
+  Sweep own = sweep_of(
+      "params: {weights: fp32}\nlayers: [{op: dense, input: [1, 8], channels: 2, dtype: "
+      "$weights}]");
+  own.set("weights", {"int8", "fp16"});
+  EXPECT_EQ(names_of(own), (Strings{"dense/net/dense0/int8/auto/b1/weights:int8",
+                                    "dense/net/dense0/fp16/auto/b1/weights:fp16"}));
+  Sweep other = sweep_of("layers: [{op: matmul, input: [[1, 8], [8, 2]]}]");
+  other.set("weights", {"int4"});
+  EXPECT_NE(cases_of(variants_of(other)).at(0).op().packing(), nullptr);
+  other.set("weights", {"fp16"});
+  EXPECT_TRUE(contains(input_error([&] { variants_of(other); }), "format of weights 'fp16'"));
+}
+
 }  // namespace
 }  // namespace layer_bench::testing

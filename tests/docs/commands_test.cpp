@@ -74,7 +74,7 @@ class Commands : public ::testing::TestWithParam<std::string> {
       scratch.write(shipped / "networks" / network.path().filename(), kMiniature);
     }
     const fs::path& here = scratch.path();
-    for (const char* kind : {"devices", "gpu_peaks.yaml", "sweeps"}) {
+    for (const char* kind : {"devices", "families", "gpu_peaks.yaml", "sweeps"}) {
       fs::create_symlink(source_file("configs") / kind, here / shipped / kind);
     }
     for (const char* folder : {"tree/bin", "main"}) fs::create_directory(here / folder);
@@ -98,6 +98,8 @@ class Commands : public ::testing::TestWithParam<std::string> {
     scratch.write(test + "model.onnx", onnx_model("(float[1] x) => (float[1] y) { y = Relu(x) }"));
     scratch.write(test + "test_data_set_0/input_0.pb", onnx_tensor("float[1] {-1}"));
     scratch.write(test + "test_data_set_0/output_0.pb", onnx_tensor("float[1] {0}"));
+    scratch.write("config.json", R"({"model_type": "llama", "vocab_size": 16, "hidden_size": 16,
+        "intermediate_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2})");
     scratch.write("trace.json", kTrace);
     scratch.write("shapes.csv", "M,N,K\n4,8,16\n");
     scratch.write("profile.txt", read_file(fixture("published/pytorch.txt")));

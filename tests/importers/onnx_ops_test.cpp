@@ -18,6 +18,7 @@ class OnnxOps : public Onnx {
   // Runs the graph on those tensors, as one of ONNX's own tests.
   std::string verdict_on(const std::string& graph, const Strings& inputs, const std::string& output,
                          int opset = 21) const {
+    std::filesystem::remove_all(scratch.path() / "t");
     scratch.write("t/model.onnx", onnx_model(graph, {.opset = opset}));
     for (std::size_t i = 0; i < inputs.size(); ++i) {
       scratch.write("t/test_data_set_0/input_" + std::to_string(i) + ".pb", onnx_tensor(inputs[i]));
@@ -107,26 +108,47 @@ TEST_F(OnnxOps, TheRuntimesNamesLoseWhatItAdded) {
   EXPECT_EQ(column("name"), "fc.Gemm");
 }
 
-TEST_F(OnnxOps, ALayerWithNoKernelCountsIfItsCostIsKnown) {
+TEST_F(OnnxOps, NarrowWeightsCountWithTheirScalesEvenWithNoKernel) {
   const auto totals = [&] { return at(described(), "totals"); };
-  write(R"((float[1,64] x) => (y) {
-      y = com.microsoft.MatMulNBits<K = 64, N = 16, bits = 4, block_size = 32>(x, w, s)
-    })",
-        with_weights({"uint8[16,2,16] w", "float[32] s"}));
+  const auto write_with_bits = [&](int bits) {
+    write("(float[1,64] x) => (y) { y = com.microsoft.MatMulNBits<K = 64, N = 16, bits = " +
+              std::to_string(bits) + ", block_size = 32>(x, w, s) }",
+          with_weights({"uint8[16,2," + std::to_string(4 * bits) + "] w", "float[32] s"}));
+  };
+  write_with_bits(2);
+  EXPECT_EQ(totals()["macs"], 1024);
+  EXPECT_EQ(totals()["bytes"], 256 + 256 + 128 + 64);
+  EXPECT_EQ(totals()["coverage"].as_number(), 0);
+  write_with_bits(4);
   const Value packed = totals();
-  EXPECT_EQ(packed["macs"], 1024);
   EXPECT_EQ(packed["bytes"], 256 + 512 + 128 + 64);
-  EXPECT_EQ(packed["coverage"].as_number(), 0);
+  EXPECT_EQ(packed["coverage"].as_number(), 1);
   write(
       "(float[1,64] x) => (y) { d = DequantizeLinear<axis = 0, block_size = 32>(w, s)  y = "
       "MatMul(x, d) }",
       with_weights({"int4[64,16] w", "float[2,16] s"}));
-  EXPECT_EQ(totals()["bytes"], packed["bytes"]);
-  write(R"((float[1,4,1,8] q, float[1,2,1,8] k, float[1,2,9,8] past) => (y, keys, values) {
-      y, keys, values = Attention(q, k, k, , past, past)
+  EXPECT_EQ(totals(), packed);
+}
+
+TEST_F(OnnxOps, ACacheComesBeforeTheNewKeys) {
+  EXPECT_EQ(
+      verdict_on(
+          R"((float[1,1,2,1] q, float[1,1,2,1] new, float[1,1,1,1] past) => (float[1,1,2,1] y) {
+                             y = Attention<is_causal = 1>(q, new, new, , past, past) })",
+          {"float[1,1,2,1] {0, 0}", "float[1,1,2,1] {3, 8}", "float[1,1,1,1] {1}"},
+          "float[1,1,2,1] {2, 4}", 23),
+      "passed");
+}
+
+TEST_F(OnnxOps, TheRuntimesExpertsAreGroupedProducts) {
+  write(R"((float[6,8] x, float[6,4] scores) => (y) {
+      y = com.microsoft.MoE<k = 2, activation_type = "silu">(x, scores, gate, , down, , up)
     })",
-        {.opset = 23});
-  EXPECT_EQ(totals()["macs"], 4 * 10 * 16);
+        with_weights({"float[4,8,16] gate", "float[4,16,8] down", "float[4,8,16] up"}));
+  EXPECT_TRUE(contains(column("op"), "grouped_dense gated grouped_dense"));
+  EXPECT_EQ(at(described(), "totals.macs"), 6 * 2 * 3 * 8 * 16);
+  EXPECT_EQ(at(described(), "totals.params"), 4 * 3 * 8 * 16);
+  EXPECT_EQ(scratch.run("layer_bench verify --network m.onnx --device cpu").status, 0);
 }
 
 TEST_F(OnnxOps, ASequenceOfKnownLengthIsNoLayer) {

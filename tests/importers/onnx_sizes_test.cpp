@@ -46,8 +46,8 @@ TEST_F(OnnxSizes, ADecodersMaskCoversItsCacheAndItsTokens) {
   EXPECT_EQ(keys_with(""), "[[1,256],[1,256]]");
   EXPECT_EQ(keys_with("--set sequence=16 --set past=0"), "[[1,16],[1,16]]");
   EXPECT_EQ(keys_with("--set sequence=1 --set total=40"), "[[1,40],[1,40]]");
-  EXPECT_EQ(at(described("m.onnx --set total=64"), "totals.coverage"), 1);
-  EXPECT_EQ(at(described("m.onnx --input past_key=1x0"), "totals.coverage"), 1);
+  EXPECT_EQ(number_at(described("m.onnx --set total=64"), "totals.coverage"), 1);
+  EXPECT_EQ(number_at(described("m.onnx --input past_key=1x0"), "totals.coverage"), 1);
   EXPECT_TRUE(contains(error_of("describe m.onnx --set total=4 --set sequence=9"),
                        "total is 4, but it must cover the 9 new tokens"));
   EXPECT_TRUE(contains(error_of("describe m.onnx --set sequence=0"), "'sequence' must be"));

@@ -353,7 +353,7 @@ TEST(OnnxCorpus, ItsModelsHaveTheirMacsAndRunWithNoLayerSkipped) {
     const Value checked = json_of("verify --device cpu", model);
     EXPECT_EQ(at(checked, "passed"), list_at(checked, "rows").size()) << model;
   }
-  EXPECT_EQ(list_at(json_of("describe --op dense", "tiny_gpt2_fp32"), "rows").size(), 16U);
+  EXPECT_EQ(list_at(json_of("describe --op dense", "tiny_gpt2_fp32"), "rows").size(), 21U);
   EXPECT_EQ(at(json_of("describe", "tiny_gpt2_fp32"), "totals.left_out"), 0);
 }
 

@@ -226,5 +226,17 @@ TEST_F(WholeTrace, AQuickOperatorThatWorksIsNoOverhead) {
             "[gather0,reduce_sum0,equal0,reduce_min0]");
 }
 
+TEST_F(WholeTrace, ExpertsAndPackedWeightsAreOurLayers) {
+  const Value network = described(
+      {call("aten::_grouped_mm", 0, 300,
+            R"("Input Dims": [[12,8],[4,8,16],[4]], "Input type": ["float","float","int"])"),
+       call("aten::_weight_int4pack_mm", 400, 300,
+            R"("Input Dims": [[2,64],[2,1,32,2],[],[2,16,2]], "Concrete Inputs": ["","","32",""],
+               "Input type": ["c10::BFloat16","int","Scalar","c10::BFloat16"])")});
+  EXPECT_EQ(at(network, "rows.0.op"), "grouped_dense");
+  EXPECT_EQ(at(network, "rows.1.attributes.weights"), "int4");
+  EXPECT_EQ(at(network, "totals.macs"), (12 * 8 * 16) + (2 * 64 * 16));
+}
+
 }  // namespace
 }  // namespace layer_bench::testing

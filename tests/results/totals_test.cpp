@@ -40,6 +40,7 @@ std::vector<SweptValues> every_axis() {
           {"threads", {1, 2}},
           {"algo", {"heuristic", "best"}},
           {"pass", {"forward", "backward_data"}},
+          {"weights", {"native", "int8"}},
           {"fuse", {false, true}},
           {"depth", {2, 1, 3}}};
 }

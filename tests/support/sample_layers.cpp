@@ -18,6 +18,10 @@ std::string sample_layers_file() { return source_file("scripts/gpu_checks/sample
 
 std::string sample_network_file() { return source_file("scripts/gpu_checks/sample_network.yaml"); }
 
+std::string sample_model_file(const std::string& name) {
+  return source_file("scripts/gpu_checks/sample_models/" + name);
+}
+
 std::vector<std::string> listed_sample_layers() {
   constexpr std::string_view kOpening = "  - {";
   std::vector<std::string> layers;

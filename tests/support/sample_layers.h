@@ -12,6 +12,8 @@ namespace layer_bench::testing {
 std::string sample_layers_file();
 // A network that every backend must get right, fused or not.
 std::string sample_network_file();
+// One of the small configs of language models, or the table of their counts.
+std::string sample_model_file(const std::string& name);
 // Each is what goes between a layer's braces in that file.
 std::vector<std::string> listed_sample_layers();
 // The listed layers, and one for each elementwise op that the file lacks.

@@ -237,8 +237,9 @@ void NetworkSampler::look_at_each_layer(const StoppingRule& rule, Progress& prog
       alone.evict();
       wait();
     };
-    progress.layers[step].readings =
-        plugins_().collect(*layer.op, {case_names[step], prepare, kernel, wait});
+    progress.layers[step].readings = plugins_().collect(
+        *layer.op,
+        {case_names[step], prepare, kernel, wait, math_type_of(*layer.op, planned.activations)});
   }
   progress.has_counters = true;
 }

@@ -5,9 +5,6 @@
 namespace layer_bench::onnx {
 namespace {
 
-constexpr auto kNoCachedAttention =
-    "there is no kernel for attention with a cache of keys, their lengths, a window or softcap";
-
 // From batch × tokens × features to batch × heads × tokens × depth, unless it is so already.
 Flow with_heads(Translation& node, const Flow& flow, std::int64_t heads) {
   if (flow.rank() == 4) return flow;
@@ -28,26 +25,32 @@ Flows parted(Translation& node, const Flow& all, const Shape& widths) {
   return node.add_with_outputs("split", {all}, {{"axis", 2}, {"parts", widths}});
 }
 
-// The input at that place holds a cache, whose tokens are its last dimension but one.
-std::int64_t cached_tokens(const Translation& node, std::size_t input) {
-  return node.has_input(input) ? node.input(input).sizes().at(node.input(input).rank() - 2) : 0;
+// Puts the cached keys and values before the new ones. False if there are none.
+bool join_cache(Translation& node, const Flow& keys, const Flow& values, Flows& inputs) {
+  if (keys.name.empty() || keys.elements() == 0) return false;
+  inputs[1] = node.add("concat", {keys, inputs[1]}, {{"axis", 2}});
+  inputs[2] = node.add("concat", {values, inputs[2]}, {{"axis", 2}});
+  return true;
 }
 
-// Two products, over the new keys and the cached ones. Each tensor moves once. `before` is the
-// cost of a product in the same node.
-[[noreturn]] void refuse_with_cost(const Flows& inputs, std::int64_t cached,
-                                   const Cost& before = {}) {
-  const Shape& queries = inputs[0].sizes();
-  const Shape& values = inputs[2].sizes();
-  const std::int64_t depths = checked_add(queries.at(3), values.at(3));
-  const std::int64_t keys = checked_add(values[2], cached);
-  const std::int64_t rows = inputs[0].elements() / std::max<std::int64_t>(1, queries[3]);
-  const std::int64_t moved = checked_add(rows, product(Shape{values[0], values[1], keys}));
-  const std::int64_t bytes = product(Shape{moved, depths, bytes_per_element(inputs[0].dtype())});
-  Record cost{{"macs", checked_add(before.macs, product(Shape{rows, keys, depths}))},
-              {"bytes", checked_add(before.bytes(), bytes)}};
-  if (before.params > 0) cost.emplace_back("params", before.params);
-  throw KnownCost(kNoCachedAttention, cost);
+// The same, with the cache at that place among the node's inputs and the next.
+bool join_cache(Translation& node, std::size_t place, Flows& inputs) {
+  return node.has_input(place) &&
+         join_cache(node, node.input(place), node.input(place + 1), inputs);
+}
+
+// ONNX Runtime's, whose angles follow from data that we do not read.
+void rotate(Translation& node, std::int64_t depth, Flows& inputs) {
+  if (node.integer("do_rotary", 0) == 0) return;
+  node.mark_inexact("its positions are not read");
+  Record attributes{{"interleaved", node.integer("rotary_interleaved", 0) != 0}};
+  if (depth > 0) attributes.emplace_back("depth", depth);
+  for (const std::size_t i : {0U, 1U}) inputs[i] = node.add("rotary", {inputs[i]}, attributes);
+}
+
+Record causality(bool is_causal, bool follows_cache) {
+  if (!is_causal) return {};
+  return follows_cache ? Record{{"causal", true}, {"align", "end"}} : Record{{"causal", true}};
 }
 
 // As one to add to the scores, and with a column for each key.
@@ -64,7 +67,8 @@ Flow additive_mask(Translation& node, Flow mask, const Flows& inputs) {
   return node.add("pad", {mask}, {{"axis", -1}, {"after", lacking}, {"value", -kAsInfinity}});
 }
 
-Flow attend(Translation& node, Flows inputs, const Flows& masks, bool is_causal) {
+Flow attend(Translation& node, Flows inputs, const Flows& masks, Record attributes,
+            const Flows& sinks = {}) {
   for (const Flow& mask : masks) {
     const Flow own = additive_mask(node, mask, inputs);
     if (inputs.size() == 3) {
@@ -73,15 +77,16 @@ Flow attend(Translation& node, Flows inputs, const Flows& masks, bool is_causal)
       inputs[3] = node.add("add", {inputs[3], own});
     }
   }
-  Record attributes;
-  if (is_causal) attributes.emplace_back("causal", true);
+  if (node.number("softcap", 0) != 0) attributes.emplace_back("softcap", node.number("softcap", 0));
+  if (!sinks.empty()) attributes.emplace_back("sinks", true);
   if (node.number("scale", 0) != 0) attributes.emplace_back("scale", node.number("scale", 0));
-  return node.add("attention", inputs, attributes);
+  return node.add("attention", inputs, attributes, sinks);
 }
 
 // ONNX gives 0 for a query whose keys are all masked, where our attention gives a mean. That takes
 // a further layer, and so is done only if the mask is known to have such a row.
-Flow without_blind_queries(Translation& node, const Flow& mixed, bool is_causal) {
+Flow without_blind_queries(Translation& node, const Flow& mixed, bool is_causal,
+                           std::int64_t cached) {
   if (!node.has_input(3) || node.input(3).type != Type::kBool || !node.input(3).values)
     return mixed;
   const Shape mask = node.input(3).own_shape();
@@ -92,7 +97,7 @@ Flow without_blind_queries(Translation& node, const Flow& mixed, bool is_causal)
     const Index index = index_at(row, rows);
     const auto first = flags.begin() + broadcast_offset(index, mask);
     const std::int64_t keys =
-        is_causal ? std::min(mask.back(), index.rbegin()[1] + 1) : mask.back();
+        is_causal ? std::min(mask.back(), cached + index.rbegin()[1] + 1) : mask.back();
     return std::count(first, first + keys, 0) < keys ? 1 : 0;
   });
   if (!sees.values || std::ranges::count(*sees.values, 0) == 0) return mixed;
@@ -105,30 +110,24 @@ Flows standard_attention(Translation& node) {
   for (const char* key : {"q_num_heads", "kv_num_heads", "kv_num_heads"}) {
     inputs.push_back(with_heads(node, node.input(inputs.size()), node.integer(key, 1)));
   }
-  const bool has_window =
-      node.integer("left_window_size", -1) >= 0 || node.integer("right_window_size", -1) >= 0;
-  if (cached_tokens(node, 4) > 0 || node.has_input(6) || node.number("softcap", 0) != 0 ||
-      has_window) {
-    refuse_with_cost(inputs, cached_tokens(node, 4));
+  const bool is_causal =
+      node.integer("is_causal", 0) != 0 || node.integer("right_window_size", -1) == 0;
+  const std::int64_t new_keys = inputs[1].sizes()[2];
+  const bool has_cache = join_cache(node, 4, inputs);
+  if (is_causal && has_cache && new_keys != inputs[0].sizes()[2]) {
+    throw Unsupported("after a cache, causal attention needs as many new keys as queries");
   }
-  const bool is_causal = node.integer("is_causal", 0) != 0;
+  if (node.has_input(6)) node.mark_inexact("each sequence is taken at its full length");
+  Record attributes = causality(is_causal, has_cache || node.has_input(6));
+  const std::int64_t earlier_keys = node.integer("left_window_size", -1);
+  if (!is_causal && (earlier_keys >= 0 || node.integer("right_window_size", -1) > 0)) {
+    throw Unsupported("a window is supported only in causal attention");
+  }
+  if (earlier_keys >= 0) attributes.emplace_back("window", checked_add(earlier_keys, 1));
   const Flows masks = node.has_input(3) ? Flows{node.input(3)} : Flows();
-  const Flow mixed = without_blind_queries(node, attend(node, inputs, masks, is_causal), is_causal);
+  const Flow mixed = without_blind_queries(node, attend(node, inputs, masks, attributes), is_causal,
+                                           inputs[1].sizes()[2] - new_keys);
   return {node.input().rank() == 4 ? mixed : without_heads(node, mixed), inputs[1], inputs[2]};
-}
-
-// Two loads, a product with each, and their sum.
-Flows rotary_embedding(Translation& node) {
-  constexpr std::int64_t kFlopsOfAnElement = 3;
-  const Flow& data = node.input();
-  const Flow& cosines = node.input(node.node().is_standard() ? 1 : 2);
-  const std::int64_t tokens = data.sizes().at(data.rank() == 4 ? 2 : 1) * data.sizes()[0];
-  const std::int64_t angles =
-      std::min(cosines.elements(), checked_multiply(tokens, cosines.own_shape().back()));
-  throw KnownCost("there is no kernel for it",
-                  {{"flops", checked_multiply(kFlopsOfAnElement, data.elements())},
-                   {"bytes", product(Shape{2, checked_add(data.elements(), angles),
-                                           bytes_per_element(data.dtype())})}});
 }
 
 // ONNX Runtime's mask of keys has a flag for each, or only each sequence's length.
@@ -163,13 +162,19 @@ Rule projected_attention(std::size_t mask, std::size_t cache, std::optional<std:
     if (widths.empty()) widths.assign(3, all.sizes().back() / 3);
     Flows inputs = parted(node, all, widths);
     for (Flow& input : inputs) input = with_heads(node, input, node.integer("num_heads", 1));
-    if (cached_tokens(node, cache) > 0 || node.integer("do_rotary", 0) != 0) {
-      refuse_with_cost(inputs, cached_tokens(node, cache), node.cost_of_making(all));
+    rotate(node, node.integer("rotary_embedding_dim", 0), inputs);
+    const bool has_cache = node.has_input(cache) && node.input(cache).elements() > 0;
+    if (has_cache) {
+      const Shape half(node.input(cache).sizes().begin() + 1, node.input(cache).sizes().end());
+      const Flows past =
+          node.add_with_outputs("split", {node.input(cache)}, {{"axis", 0}, {"parts", 2}});
+      const Flow keys = node.reshaped(past[0], half);
+      join_cache(node, keys, node.reshaped(past[1], half), inputs);
     }
-    const bool is_causal = node.integer("unidirectional", 0) != 0;
+    const Record causal = causality(node.integer("unidirectional", 0) != 0, has_cache);
     Flow present = node.constant(all.type, {2, inputs[1].sizes()[0], inputs[1].sizes()[1],
                                             inputs[1].sizes()[2], inputs[1].sizes()[3]});
-    return {without_heads(node, attend(node, inputs, runtime_masks(node, mask, bias), is_causal)),
+    return {without_heads(node, attend(node, inputs, runtime_masks(node, mask, bias), causal)),
             present};
   };
 }
@@ -206,9 +211,9 @@ Flows multi_head_attention(Translation& node) {
     }
     inputs.push_back(with_heads(node, input, node.integer("num_heads", 1)));
   }
-  if (cached_tokens(node, 6) > 0) refuse_with_cost(inputs, cached_tokens(node, 6));
-  const Flow mixed =
-      attend(node, inputs, runtime_masks(node, 4, 5), node.integer("unidirectional", 0) != 0);
+  const bool has_cache = join_cache(node, 6, inputs);
+  const Flow mixed = attend(node, inputs, runtime_masks(node, 4, 5),
+                            causality(node.integer("unidirectional", 0) != 0, has_cache));
   return {without_heads(node, mixed), inputs[1], inputs[2]};
 }
 
@@ -224,27 +229,28 @@ Flows group_query_attention(Translation& node) {
     inputs = parted(node, inputs[0], {heads[0] * depth, heads[1] * depth, heads[2] * depth});
   }
   for (std::size_t i = 0; i < 3; ++i) inputs[i] = with_heads(node, inputs[i], heads[i]);
-  if (cached_tokens(node, 3) > 0 || node.integer("do_rotary", 0) != 0 || node.has_input(11) ||
-      node.number("softcap", 0) != 0 || node.integer("local_window_size", -1) >= 0) {
-    refuse_with_cost(inputs, cached_tokens(node, 3));
-  }
-  const Flows masks = node.has_input(10) ? Flows{node.input(10)} : Flows();
-  return {without_heads(node, attend(node, inputs, masks, node.integer("causal", 1) != 0)),
+  rotate(node, node.has_input(7) ? 2 * node.input(7).own_shape().back() : 0, inputs);
+  const bool has_cache = join_cache(node, 3, inputs);
+  if (has_cache) node.mark_inexact("each sequence is taken at its full length");
+  Record attributes = causality(node.integer("causal", 1) != 0, has_cache);
+  if (const std::int64_t window = node.integer("local_window_size", -1); window > 0)
+    attributes.emplace_back("window", window);
+  const auto if_given = [&](std::size_t input) {
+    return node.has_input(input) ? Flows{node.input(input)} : Flows();
+  };
+  return {without_heads(node, attend(node, inputs, if_given(10), attributes, if_given(11))),
           inputs[1], inputs[2]};
 }
 
 }  // namespace
 
-Rules attention_rules() {
-  return {{"Attention", standard_attention}, {"RotaryEmbedding", rotary_embedding}};
-}
+Rules attention_rules() { return {{"Attention", standard_attention}}; }
 
 Rules runtime_attention_rules() {
   return {{"Attention", projected_attention(3, 4, 5)},
           {"QAttention", projected_attention(5, 8, std::nullopt)},
           {"MultiHeadAttention", multi_head_attention},
-          {"GroupQueryAttention", group_query_attention},
-          {"RotaryEmbedding", rotary_embedding}};
+          {"GroupQueryAttention", group_query_attention}};
 }
 
 }  // namespace layer_bench::onnx

@@ -172,6 +172,20 @@ Flow cast_to(Translation& node, Type type) {
 
 Flows cast(Translation& node) { return {cast_to(node, node.inferred(0).type)}; }
 
+// The attributes of a dense layer on the weights that the node dequantises, if they have a format.
+Record packing_of(Translation& node) {
+  const Flow& weights = node.input();
+  const std::optional<DType> held = dtype_for(weights.type);
+  if (!weights.is_constant || !(has_4_bits(weights.type) || (held && is_8_bit(*held)))) return {};
+  if (weights.type == Type::kFloat4)
+    return {{"weights", node.integer("block_size", 0) == 16 ? "nvfp4" : "mxfp4"}};
+  if (has_4_bits(weights.type) && node.has_input(2)) node.add_note(kNoZeroPoints);
+  const Value group = node.input(1).elements() == 1 ? "tensor" : "channel";
+  return {
+      {"weights", has_4_bits(weights.type) ? "int4" : name_of(held.value_or(DType::kInt8))},
+      {"group_size", node.integer("block_size", 0) > 0 ? node.integer("block_size", 0) : group}};
+}
+
 // What was dequantised is still held in 8 bits, so the ops between two of these can run in them.
 Flows dequantize(Translation& node) {
   node.mark_inexact("quantisation scales are not read");
@@ -188,6 +202,7 @@ Flows dequantize(Translation& node) {
                           (node.input(1).elements() * bytes_per_element(node.input(1).dtype())) +
                           (node.has_input(2) ? divide_rounding_up(node.input(2).elements(), 2) : 0);
   }
+  result.packing = packing_of(node);
   result.type = node.input(1).type;
   result.values.reset();
   return {result};

@@ -10,6 +10,7 @@
 namespace layer_bench::onnx {
 
 constexpr auto kNoSuchOp = "there is no such op here";
+constexpr auto kNoZeroPoints = "the zero points of its narrow weights are left out";
 
 // Stands for an infinity that only has to lose every comparison: fp16's largest number.
 constexpr double kAsInfinity = 65504;
@@ -22,6 +23,7 @@ Rules attention_rules();
 Rules constant_rules();
 Rules copy_rules();
 Rules indexing_rules();
+Rules language_rules();
 Rules map_rules();  // with those of every operator that an OpKind names
 Rules norm_rules();
 Rules product_rules();
@@ -33,6 +35,7 @@ Rules window_rules();
 Flow add_dense(Translation& node, const Flow& data, const Flows& parameters,
                Record attributes = {});
 Rules runtime_attention_rules();
+Rules runtime_language_rules();
 
 // Of ONNX Runtime's own ops, which libonnx does not know: those that we translate, by their domain,
 std::map<std::string, Rules> runtime_rules();

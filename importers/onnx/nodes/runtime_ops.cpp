@@ -136,6 +136,12 @@ Rule norm_of_sum(const std::string& kind, std::size_t bias) {
   return [=](Translation& node) -> Flows {
     Flow sum = node.input();
     if (node.has_input(bias)) sum = node.add("add", {sum, node.input(bias)});
+    if (kind == "rms_norm" && sum.sizes() == node.input(1).sizes()) {
+      const Flows both =
+          node.add_with_outputs("add_rms_norm", {sum, node.input(1)},
+                                {{"epsilon", node.number("epsilon", 1e-12)}}, {node.input(2)});
+      return {both[0], {}, {}, both[1]};
+    }
     sum = node.add("add", {sum, node.input(1)});
     return {normalized_rows(node, kind, sum, 2), {}, {}, sum};
   };
@@ -238,21 +244,6 @@ Rule product_to_float(std::size_t scale, std::size_t bias) {
   };
 }
 
-Flows product_of_packed_weights(Translation& node) {
-  const std::int64_t channels = node.integer("N", 0);
-  const std::int64_t depth = std::max<std::int64_t>(1, node.integer("K", 0));
-  const std::int64_t outputs = checked_multiply(node.input().elements() / depth, channels);
-  std::int64_t bytes = checked_multiply(outputs, bytes_per_element(node.input().dtype()));
-  for (std::size_t i = 0; i < node.inputs().size(); ++i) {
-    if (node.has_input(i))
-      bytes = checked_add(bytes, TensorSpec{node.input(i).sizes(), node.input(i).dtype()}.bytes());
-  }
-  throw KnownCost("there is no kernel for weights of " + counted(node.integer("bits", 4), "bit"),
-                  {{"macs", checked_multiply(outputs, depth)},
-                   {"bytes", bytes},
-                   {"params", checked_multiply(channels, depth)}});
-}
-
 // The first output of those that may be refused.
 std::optional<Shape> shape_of_refused(const Translation& node) {
   const std::string& type = node.node().type;
@@ -307,9 +298,9 @@ std::map<std::string, Rules> runtime_rules() {
                     {"QLinearSoftmax", between_casts(quantized_like(norm_rules, "Softmax"))},
                     {"QGemm", quantized_gemm},
                     {"MatMulIntegerToFloat", product_to_float(2, 6)},
-                    {"DynamicQuantizeMatMul", product_to_float(2, 4)},
-                    {"MatMulNBits", product_of_packed_weights}};
+                    {"DynamicQuantizeMatMul", product_to_float(2, 4)}};
   contributed.merge(runtime_attention_rules());
+  contributed.merge(runtime_language_rules());
   Rules blocked{{"Conv", blocked_conv},
                 {"ReorderInput", into_blocks},
                 {"ReorderOutput", out_of_blocks},

@@ -77,26 +77,12 @@ LayerSpecs integer_product(const Arguments& call) {
   return {spec};
 }
 
-// Each row of a matrix goes with one matrix of a stack.
-LayerSpecs grouped_product(const Arguments& call) {
-  const Shape left = call.shape(0);
-  const Shape right = call.shape(1);
-  const std::int64_t outputs = checked_multiply(product(left) / left.back(), right.back());
-  const std::int64_t elements = checked_add(checked_add(product(left), product(right)), outputs);
-  const bool splits_columns = left.size() == 3 && right.size() == 2;
-  return {{"unsupported",
-           {left, right},
-           {{"type", "aten::_grouped_mm"},
-            {"macs", checked_multiply(outputs / (splits_columns ? left[0] : 1), left.back())},
-            {"bytes", checked_multiply(elements, bytes_per_element(call.dtype()))}}}};
-}
-
 // Where one of the spellings of attention has its arguments. The first three are the same in all.
 struct AttentionForm {
   std::size_t dropout;
   std::size_t causal;
   std::optional<std::size_t> mask;
-  bool has_heads_third = false;
+  bool has_heads_third = false;  // in these forms, a causal mask may be aligned at the end
 };
 
 // As batch × heads × rows × columns.
@@ -126,6 +112,10 @@ Rule attention(AttentionForm form) {
     }
     const Shape causal = call.integers(form.causal);
     if (!causal.empty() && causal[0] != 0) spec.attributes.emplace_back("causal", true);
+    // The one of those that has a mask says which alignment it means.
+    const bool is_at_end = form.has_heads_third && causal == Shape{form.mask ? 2 : 1};
+    if (is_at_end && spec.inputs[0][2] < spec.inputs[1][2])
+      spec.attributes.emplace_back("align", "end");
     return {spec};
   };
 }
@@ -174,7 +164,6 @@ Rules product_rules() {
           {"addmv", product_and_sum},
           {"_scaled_mm", scaled_product},
           {"_int_mm", integer_product},
-          {"_grouped_mm", grouped_product},
           {"scaled_dot_product_attention", attention({4, 5, 3})},
           {"_scaled_dot_product_flash_attention", attention({3, 4})},
           {"_scaled_dot_product_flash_attention_for_cpu", attention({3, 4, 5})},

@@ -100,7 +100,6 @@ class CudaKernels final : public GeneralKernels {
   void launch(const AxisNorm& job, const Binding& binding) const override;
   void launch(const Conversion& job, const Binding& binding) const override;
   void launch(const Reduction& job, const Binding& binding) const override;
-  void launch(const Masking& job, const Binding& binding) const override;
   void launch(const IndexSelect& job, const Binding& binding) const override;
   void launch(const Resample& job, const Binding& binding) const override;
   void launch(const Suppression& job, const Binding& binding) const override;

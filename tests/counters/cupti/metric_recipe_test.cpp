@@ -55,8 +55,8 @@ INSTANTIATE_TEST_SUITE_P(Usual, EachChip,
                                            Expectation{"AD102", "2232234", "1121113"},
                                            Expectation{"AD104", "2232234", "1121113"},
                                            Expectation{"GH100", "2232233", "1111112"},
-                                           Expectation{"GB100", "3332234", "1121114"},
-                                           Expectation{"GB202", "2232225", "1121114"}),
+                                           Expectation{"GB100", "3332234", "1121115"},
+                                           Expectation{"GB202", "2232226", "1121115"}),
                          [](const auto& test) { return test.param.chip; });
 
 TEST(SlowMetricRecipe, EveryChipThatCuptiKnowsAcceptsItsMetrics) {

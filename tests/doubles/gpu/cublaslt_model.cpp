@@ -9,6 +9,7 @@
 #include <set>
 #include <tuple>
 
+#include "tests/doubles/gpu/narrow_types.h"
 #include "tests/doubles/gpu/state.h"
 
 namespace layer_bench::gpu_double {
@@ -17,7 +18,12 @@ namespace {
 using enum DType;
 
 constexpr std::int32_t kScalarScale = 0;
+constexpr std::int32_t kScaleOf16 = 1;
+constexpr std::int32_t kScaleOf32 = 2;
 constexpr std::int32_t kOuterVectorScale = 3;
+constexpr std::int32_t kScaleOf128 = 4;
+constexpr std::int32_t kScaleOf128By128 = 5;
+constexpr std::int32_t kFp4Number = 33;  // CUDA_R_4F_E2M1
 
 DType dtype_of(cudaDataType_t type) {
   return std::map<cudaDataType_t, DType>{
@@ -77,6 +83,21 @@ bool suits_int8(const Product& product) {
          product.epilogue == CUBLASLT_EPILOGUE_DEFAULT;
 }
 
+// "16/32-Element 1D Block Scaling" and "128-element 1D and 128x128 2D Block Scaling".
+bool suits_blocks(const Product& product, int capability) {
+  const auto [a_mode, b_mode] = std::pair(product.a_scale_mode, product.b_scale_mode);
+  const auto is_aligned = [](const void* scales) {
+    return scales != nullptr && reinterpret_cast<std::intptr_t>(scales) % 16 == 0;
+  };
+  if (!is_tn(product) || !is_aligned(product.a_scale) || !is_aligned(product.b_scale) ||
+      product.d.dtype == kFp8)
+    return false;
+  if (a_mode == b_mode && a_mode == (product.a.is_fp4 ? kScaleOf16 : kScaleOf32))
+    return capability >= 100;
+  return capability == 90 && !product.a.is_fp4 && std::min(a_mode, b_mode) == kScaleOf128 &&
+         product.d.rows % 4 == 0 && product.d.columns % 4 == 0;
+}
+
 // "To use tensor- or block-scaled FP8 kernels", and "Scaling Mode Support Overview".
 bool suits_fp8(const Product& product) {
   const int capability = description().gpu.compute_capability;
@@ -88,8 +109,10 @@ bool suits_fp8(const Product& product) {
                                  product.a_scale != nullptr && product.b_scale != nullptr;
   return capability >= 89 && is_aligned && (is_tn(product) || capability == 100) &&
          product.pointer_mode <= CUBLASLT_POINTER_MODE_DEVICE &&
-         product.a_scale_mode == product.b_scale_mode &&
-         (product.a_scale_mode == kScalarScale || has_outer_vectors);
+         product.a.is_fp4 == product.b.is_fp4 &&
+         (suits_blocks(product, capability) ||
+          (product.a_scale_mode == product.b_scale_mode && !product.a.is_fp4 &&
+           (product.a_scale_mode == kScalarScale || has_outer_vectors)));
 }
 
 double activated(std::uint32_t epilogue, double x) {
@@ -119,8 +142,10 @@ std::vector<double> line_of(const Matrix& matrix, std::int64_t number, std::int6
                             bool is_row, bool is_tf32) {
   std::vector<double> line(is_row ? matrix.columns : matrix.rows);
   for (std::int64_t i = 0; i < std::ssize(line); ++i) {
-    line[i] = element_at(matrix.dtype,
-                         address_of(matrix, number, is_row ? index : i, is_row ? i : index));
+    line[i] = matrix.is_fp4
+                  ? narrow_number_at(NarrowType::kE2M1, matrix.data, (index * matrix.leading) + i)
+                  : element_at(matrix.dtype,
+                               address_of(matrix, number, is_row ? index : i, is_row ? i : index));
     if (is_tf32) line[i] = round_to(kFp16, line[i]);  // which has as many digits
   }
   return line;
@@ -138,8 +163,28 @@ double sum_of_products(const std::vector<double>& row, const std::vector<double>
   return sum;
 }
 
-double scale_at(const float* scales, std::int32_t mode, std::int64_t index) {
-  return scales == nullptr ? 1 : scales[mode == kOuterVectorScale ? index : 0];
+// Of the element at `place` along the depth, in line `index` of a factor's `lines`.
+double scale_at(const float* scales, std::int32_t mode, std::int64_t lines, std::int64_t depth,
+                std::int64_t index, std::int64_t place) {
+  if (mode == kScalarScale || mode == kOuterVectorScale)
+    return scales[mode == kScalarScale ? 0 : index];
+  if (mode == kScaleOf128) return scales[(place / 128 * lines) + index];
+  const std::int64_t block = mode == kScaleOf128By128 ? 128 : 16 * mode;
+  const std::int64_t inner_dim = 4 * divide_rounding_up(depth, 4 * block);
+  const std::int64_t inner = place / block;
+  if (mode == kScaleOf128By128) return scales[(index / 128 * inner_dim) + inner];
+  const std::int64_t outer = index % 128;
+  const std::int64_t offset = ((inner - (inner % 4) + (index / 128 * inner_dim)) * 128) +
+                              (outer % 32 * 16) + (outer / 32 * 4) + (inner % 4);
+  return mode == kScaleOf16 ? element_at(kFp8, scales, offset)
+                            : narrow_number_at(NarrowType::kE8M0, scales, offset);
+}
+
+std::vector<double> scaled(std::vector<double> line, const float* scales, std::int32_t mode,
+                           std::int64_t lines, std::int64_t index) {
+  for (std::int64_t i = 0; scales != nullptr && i < std::ssize(line); ++i)
+    line[i] *= scale_at(scales, mode, lines, std::ssize(line), index, i);
+  return line;
 }
 
 }  // namespace
@@ -149,8 +194,10 @@ Matrix::Matrix(const void* start, cublasLtMatrixLayout_t layout, cublasOperation
   const auto number = [&](cublasLtMatrixLayoutAttribute_t attribute) {
     return attribute_of<std::int64_t>(cublasLtMatrixLayoutGetAttribute, layout, attribute);
   };
-  dtype = dtype_of(attribute_of<cudaDataType_t>(cublasLtMatrixLayoutGetAttribute, layout,
-                                                CUBLASLT_MATRIX_LAYOUT_TYPE));
+  const auto type = attribute_of<std::int32_t>(cublasLtMatrixLayoutGetAttribute, layout,
+                                               CUBLASLT_MATRIX_LAYOUT_TYPE);
+  is_fp4 = type == kFp4Number;
+  dtype = is_fp4 ? kFp8 : dtype_of(static_cast<cudaDataType_t>(type));
   rows = number(CUBLASLT_MATRIX_LAYOUT_ROWS);
   columns = number(CUBLASLT_MATRIX_LAYOUT_COLS);
   leading = number(CUBLASLT_MATRIX_LAYOUT_LD);
@@ -162,7 +209,8 @@ Matrix::Matrix(const void* start, cublasLtMatrixLayout_t layout, cublasOperation
 }
 
 std::int64_t Matrix::stride_alignment() const {
-  return std::gcd(16, std::gcd(leading, batch_stride) * bytes_per_element(dtype));
+  return std::gcd(16,
+                  std::gcd(leading, batch_stride) * bytes_per_element(dtype) / (is_fp4 ? 2 : 1));
 }
 
 std::int64_t Matrix::alignment() const {
@@ -203,12 +251,15 @@ void Product::compute(const std::vector<double>& alphas, double beta, int splits
   const bool is_tf32 = compute_type == CUBLAS_COMPUTE_32F_FAST_TF32;
   for (std::int64_t number = 0; number < d.count; ++number) {
     std::vector<std::vector<double>> columns(d.columns);
-    for (std::int64_t j = 0; j < d.columns; ++j) columns[j] = line_of(b, number, j, false, is_tf32);
+    for (std::int64_t j = 0; j < d.columns; ++j) {
+      columns[j] =
+          scaled(line_of(b, number, j, false, is_tf32), b_scale, b_scale_mode, d.columns, j);
+    }
     for (std::int64_t i = 0; i < d.rows; ++i) {
-      const std::vector row = line_of(a, number, i, true, is_tf32);
+      const std::vector row =
+          scaled(line_of(a, number, i, true, is_tf32), a_scale, a_scale_mode, d.rows, i);
       for (std::int64_t j = 0; j < d.columns; ++j) {
-        double sum = sum_of_products(row, columns[j], splits, d.dtype) * alphas[i % alphas.size()] *
-                     scale_at(a_scale, a_scale_mode, i) * scale_at(b_scale, b_scale_mode, j);
+        double sum = sum_of_products(row, columns[j], splits, d.dtype) * alphas[i % alphas.size()];
         if (beta != 0) sum += beta * element_at(c.dtype, address_of(c, number, i, j));
         if (has_bias()) sum += element_at(bias_type, bias, i);
         sum = activated(epilogue, sum);

@@ -33,6 +33,7 @@ struct Matrix {
   const void* data;
   bool is_transposed;
   DType dtype = DType::kFp32;
+  bool is_fp4 = false;  // then its dtype is fp8, whose rules it shares
   std::int64_t rows = 0;
   std::int64_t columns = 0;
   std::int64_t leading = 0;

@@ -9,6 +9,7 @@
 #include "layers/dtype.h"
 #include "layers/shape.h"
 #include "tests/doubles/gpu/cudnn_recorder.h"
+#include "tests/doubles/gpu/narrow_types.h"
 #include "tests/doubles/gpu/state.h"
 
 namespace layer_bench::gpu_double {
@@ -76,12 +77,11 @@ class Memory {
     if (tensor.value<char>(CUDNN_ATTR_TENSOR_IS_VIRTUAL) != 0) return virtual_.at(uid_of(tensor));
     Tensor loaded(dims_of(tensor));
     if (tensor.value<char>(CUDNN_ATTR_TENSOR_IS_BY_VALUE) != 0) {
-      decode(DType::kFp32, pointers_.at(uid_of(tensor)), loaded.values);
+      decode(type_of(tensor), pointers_.at(uid_of(tensor)), loaded.values);
       return loaded;
     }
-    std::vector<double> stored = room_for(tensor);
+    const std::vector<double> stored = read(tensor);
     if (stored.empty()) return loaded;
-    decode(type_of(tensor), pointers_.at(uid_of(tensor)), stored);
     for_each_offset(loaded.dims, strides_of(tensor), [&](std::int64_t i, std::int64_t offset) {
       loaded.values[i] = stored[offset];
     });
@@ -113,6 +113,25 @@ class Memory {
     return tensor.values<std::int64_t>(CUDNN_ATTR_TENSOR_STRIDES);
   }
 
+  static std::optional<NarrowType> narrow_type_of(const Recorded& tensor) {
+    // By their numbers, which older headers lack.
+    static const std::map<int, NarrowType> types{
+        {15, NarrowType::kE8M0}, {16, NarrowType::kE2M1}, {17, NarrowType::kInt4}};
+    const auto found = types.find(tensor.value<cudnnDataType_t>(CUDNN_ATTR_TENSOR_DATA_TYPE));
+    return found == types.end() ? std::nullopt : std::optional(found->second);
+  }
+
+  std::vector<double> read(const Recorded& tensor) {
+    std::vector<double> stored = room_for(tensor);
+    const std::byte* data = pointers_.at(uid_of(tensor));
+    if (const auto narrow = narrow_type_of(tensor)) {
+      for (std::int64_t i = 0; double& value : stored) value = narrow_number_at(*narrow, data, i++);
+    } else {
+      decode(type_of(tensor), data, stored);
+    }
+    return stored;
+  }
+
   // For every element from the tensor's first to its last; none if they are not all allocated.
   std::vector<double> room_for(const Recorded& tensor) {
     const Shape dims = dims_of(tensor);
@@ -126,8 +145,9 @@ class Memory {
                     tensor.value<std::int64_t>(CUDNN_ATTR_TENSOR_BYTE_ALIGNMENT) ==
                 0,
             "a tensor is less aligned than cuDNN was told");
-    return std::vector<double>(can_touch(data, count * bytes_per_element(type_of(tensor))) ? count
-                                                                                           : 0);
+    const std::optional<NarrowType> narrow = narrow_type_of(tensor);
+    const std::int64_t bits = narrow ? bits_of(*narrow) : 8 * bytes_per_element(type_of(tensor));
+    return std::vector<double>(can_touch(data, divide_rounding_up(count * bits, 8)) ? count : 0);
   }
 
   std::map<std::int64_t, std::byte*> pointers_;
@@ -290,6 +310,10 @@ double pointwise_result(cudnnPointwiseMode_t mode, double x, double b, double t)
     case CUDNN_POINTWISE_GELU_APPROX_TANH_FWD:
       return x / (1 + std::exp(-std::sqrt(8 / std::numbers::pi) * (x + (0.044715 * x * x * x))));
     case CUDNN_POINTWISE_CMP_GE: return x >= b ? 1 : 0;
+    case CUDNN_POINTWISE_CMP_GT: return x > b ? 1 : 0;
+    case CUDNN_POINTWISE_CMP_LT: return x < b ? 1 : 0;
+    case CUDNN_POINTWISE_LOGICAL_AND: return x != 0 && b != 0 ? 1 : 0;
+    case CUDNN_POINTWISE_MAX: return std::max(x, b);
     case CUDNN_POINTWISE_BINARY_SELECT: return t != 0 ? x : b;
     default: throw std::logic_error("an unknown pointwise mode");
   }
@@ -379,19 +403,75 @@ void normalize(const Recorded& operation, Memory& memory) {
   memory.store(operation.part(CUDNN_ATTR_OPERATION_NORM_FWD_YDESC), x);
 }
 
-// Of attention's four dimensions. Neighbouring heads share one of B's, if it has fewer.
+// Row `row` of A, counted over all its matrices, times that matrix of B.
+void multiply_row(const Tensor& a, std::int64_t row, const Tensor& b, std::int64_t matrix,
+                  Tensor& c) {
+  const std::int64_t depth = a.dims.back();
+  const std::int64_t columns = c.dims.back();
+  for (std::int64_t k = 0; k < depth; ++k) {
+    for (std::int64_t column = 0; column < columns; ++column) {
+      c.values[(row * columns) + column] +=
+          a.values[(row * depth) + k] * b.values[(((matrix * depth) + k) * columns) + column];
+    }
+  }
+}
+
+// Neighbouring heads share one of B's matrices, if it has fewer.
 void matmul(const Recorded& operation, Memory& memory) {
   const Recorded output = operation.part(CUDNN_ATTR_OPERATION_MATMUL_CDESC);
-  Tensor a = memory.load(operation.part(CUDNN_ATTR_OPERATION_MATMUL_ADESC));
-  Tensor b = memory.load(operation.part(CUDNN_ATTR_OPERATION_MATMUL_BDESC));
+  const Tensor a = memory.load(operation.part(CUDNN_ATTR_OPERATION_MATMUL_ADESC));
+  const Tensor b = memory.load(operation.part(CUDNN_ATTR_OPERATION_MATMUL_BDESC));
   Tensor c(dims_of(output));
-  for_each_index(c.dims, [&](const Index& at) {
-    for (std::int64_t k = 0; k < a.dims[3]; ++k) {
-      c[at] += a[{at[0], at[1], at[2], k}] * b[{at[0], at[1] / (a.dims[1] / b.dims[1]), k, at[3]}];
-    }
-  });
+  const std::int64_t rows = product(c.dims) / c.dims.back();
+  const std::int64_t matrices = product(b.dims) / a.dims.back() / c.dims.back();
+  for (std::int64_t row = 0; row < rows; ++row) multiply_row(a, row, b, row / (rows / matrices), c);
   memory.store(output, c);
 }
+
+// A token's key or value is in the page that its sequence's table names. K comes out as columns.
+void load_pages(const Recorded& operation, Memory& memory) {
+  const Recorded output = operation.part(CUDNN_ATTR_OPERATION_PAGED_CACHE_LOAD_YDESC);
+  Tensor pages = memory.load(operation.part(CUDNN_ATTR_OPERATION_PAGED_CACHE_LOAD_CONTAINER_DESC));
+  Tensor table = memory.load(operation.part(CUDNN_ATTR_OPERATION_PAGED_CACHE_LOAD_PAGE_TABLE_DESC));
+  const bool is_transposed = output.values<std::int64_t>(CUDNN_ATTR_TENSOR_STRIDES).at(2) == 1;
+  Tensor y(dims_of(output));
+  for_each_index(y.dims, [&](const Index& at) {
+    const auto [page, token] = std::div(at[is_transposed ? 3 : 2], pages.dims[2]);
+    y[at] =
+        pages[{std::llround(table[{at[0], 0, page, 0}]), at[1], token, at[is_transposed ? 2 : 3]}];
+  });
+  memory.store(output, y);
+}
+
+// The block's sizes are those of the last dimensions.
+void dequantize(const Recorded& operation, Memory& memory) {
+  Tensor x = memory.load(operation.part(CUDNN_ATTR_OPERATION_BLOCK_SCALE_DEQUANTIZE_XDESC));
+  Tensor scales =
+      memory.load(operation.part(CUDNN_ATTR_OPERATION_BLOCK_SCALE_DEQUANTIZE_SCALE_DESC));
+  const auto block =
+      operation.values<std::int32_t>(CUDNN_ATTR_OPERATION_BLOCK_SCALE_DEQUANTIZE_BLOCK_SIZE);
+  for_each_index(x.dims, [&](const Index& at) {
+    x[at] *= scales[{at[0], at[1] / block.at(0), at[2] / block.at(1)}];
+  });
+  memory.store(operation.part(CUDNN_ATTR_OPERATION_BLOCK_SCALE_DEQUANTIZE_YDESC), x);
+}
+
+#if CUDNN_VERSION >= 91800
+// An expert has the tokens from its first up to the next expert's.
+void multiply_by_experts(const Recorded& operation, Memory& memory) {
+  const auto load = [&](Recorded::Attribute which) { return memory.load(operation.part(which)); };
+  const Tensor tokens = load(CUDNN_ATTR_OPERATION_MOE_GROUPED_MATMUL_TOKEN_DESC);
+  const Tensor weights = load(CUDNN_ATTR_OPERATION_MOE_GROUPED_MATMUL_WEIGHT_DESC);
+  const Tensor firsts = load(CUDNN_ATTR_OPERATION_MOE_GROUPED_MATMUL_FIRST_TOKEN_OFFSET_DESC);
+  const Recorded output = operation.part(CUDNN_ATTR_OPERATION_MOE_GROUPED_MATMUL_OUTPUT_DESC);
+  Tensor y(dims_of(output));
+  for (std::int64_t row = 0; row < y.dims[1]; ++row) {
+    const auto next = std::ranges::upper_bound(firsts.values, static_cast<double>(row));
+    multiply_row(tokens, row, weights, next - firsts.values.begin() - 1, y);
+  }
+  memory.store(output, y);
+}
+#endif
 
 void pool(const Recorded& operation, Memory& memory) {
   const Recorded geometry = operation.part(CUDNN_ATTR_OPERATION_RESAMPLE_FWD_DESC);
@@ -446,6 +526,11 @@ void compute(const Recorded& graph, const Recorded& variant_pack) {
       {CUDNN_BACKEND_OPERATION_CONVOLUTION_BACKWARD_DATA_DESCRIPTOR, convolve_backward},
       {CUDNN_BACKEND_OPERATION_CONVOLUTION_BACKWARD_FILTER_DESCRIPTOR, convolve_for_weights},
       {CUDNN_BACKEND_OPERATION_MATMUL_DESCRIPTOR, matmul},
+      {CUDNN_BACKEND_OPERATION_PAGED_CACHE_LOAD_DESCRIPTOR, load_pages},
+      {CUDNN_BACKEND_OPERATION_BLOCK_SCALE_DEQUANTIZE_DESCRIPTOR, dequantize},
+#if CUDNN_VERSION >= 91800
+      {CUDNN_BACKEND_OPERATION_MOE_GROUPED_MATMUL_DESCRIPTOR, multiply_by_experts},
+#endif
       {CUDNN_BACKEND_OPERATION_NORM_FORWARD_DESCRIPTOR, normalize},
       {CUDNN_BACKEND_OPERATION_REDUCTION_DESCRIPTOR, reduce},
       {CUDNN_BACKEND_OPERATION_POINTWISE_DESCRIPTOR, pointwise},

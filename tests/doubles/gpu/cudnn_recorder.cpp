@@ -77,7 +77,7 @@ bool fits_the_grid(const Recorded& graph) {
   if (first.type() != CUDNN_BACKEND_OPERATION_MATMUL_DESCRIPTOR) return true;
   const Shape queries = first.part(CUDNN_ATTR_OPERATION_MATMUL_ADESC)
                             .values<std::int64_t>(CUDNN_ATTR_TENSOR_DIMENSIONS);
-  return std::max(queries.at(0), queries.at(1)) <= 65'535;
+  return queries.size() < 4 || std::max(queries.at(0), queries.at(1)) <= 65'535;
 }
 
 }  // namespace

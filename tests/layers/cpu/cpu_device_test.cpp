@@ -69,6 +69,31 @@ TEST(CpuDevice, GetsRandomMatmulsRight) {
   }
 }
 
+TEST(CpuDevice, GetsRandomProductsOfIntegerWeightsRight) {
+  const auto cpu = open_device("cpu", 0);
+  Dice dice(22);
+  for (int trial = 0; trial < 60; ++trial) {
+    const std::int64_t group = 32 * dice.between(1, 4);
+    const std::string fields = fmt::format(
+        "op: dense, input: [{}, {}], channels: {}, bias: {}, weights: {}, group_size: {}",
+        dice.between(1, 40), group * dice.between(1, 4), 2 * dice.between(1, 50), trial % 3 == 0,
+        trial % 2 == 0 ? "int4" : "int8", group);
+    EXPECT_EQ(try_op(*cpu, *op_from(fields), LayoutChoice::kAuto), "") << fields;
+  }
+}
+
+// The first has its chunks within a matrix of scores, and the second has several matrices in each.
+TEST(CpuDevice, TakesTheScoresOfLongAttentionInChunks) {
+  const auto cpu = open_device("cpu", 0);
+  for (const char* inputs : {"[1, 2, 1500, 4], [1, 1, 3001, 4], [1, 1, 3001, 4]",
+                             "[1, 7, 700, 4], [1, 7, 2001, 4], [1, 7, 2001, 4]"}) {
+    const auto op =
+        op_from(fmt::format("op: attention, input: [{}], causal: true, align: end", inputs));
+    EXPECT_LT(cpu->planner().favourite(*op, LayoutChoice::kAuto).workspace_bytes, 20 << 20);
+    EXPECT_EQ(try_op(*cpu, *op, LayoutChoice::kAuto), "") << inputs;
+  }
+}
+
 TEST(CpuDevice, GetsRandomConvsRight) {
   const auto cpu = open_device("cpu", 0);
   Dice dice(8);

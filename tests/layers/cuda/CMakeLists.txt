@@ -3,7 +3,7 @@ set(doubles ${PROJECT_SOURCE_DIR}/tests/doubles)
 add_tests(cuda_program_tests
   SOURCES
     fallbacks_test.cpp gpu_double_test.cpp real_gpu_test.cpp regressions_test.cpp timing_test.cpp
-    whole_network_test.cpp
+    language_models_test.cpp whole_network_test.cpp
     ../../analysis/checkup_test.cpp
     ../../analysis/plan_test.cpp ../../counters/nvml_energy_test.cpp ../../scripts/bundle_test.cpp
     ../../scripts/cuda12_test.cpp ../../scripts/gpu_check_test.cpp

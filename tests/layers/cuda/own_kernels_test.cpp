@@ -58,7 +58,7 @@ TEST_P(KernelsOnCpu, GetEverySampleLayerRightInBothLayouts) {
   GpuOnCpu gpu;
   for (const std::string& fields : sample_layers()) {
     const auto op = op_from(fields, GetParam());
-    const bool is_cudnns = op->name().starts_with("conv") ||
+    const bool is_cudnns = op->name().starts_with("conv") || op->name() == "grouped_dense" ||
                            dynamic_cast<const Recurrent*>(op.get()) != nullptr ||
                            (op->cost().macs > 0 && is_8_bit(GetParam())) ||
                            (op->name() == "attention" && GetParam() == DType::kBf16);
@@ -213,15 +213,26 @@ INSTANTIATE_TEST_SUITE_P(
 TEST(GeneralKernelsOnCpu, KeepThreadsInStep) {
   GpuOnCpu gpu;
   for (const char* fields :
-       {"op: transpose, input: [130, 70], axes: [1, 0]", "op: softmax, input: [30, 70]",
-        "op: softmax, input: [4, 3300]", "op: softmax, input: [2, 5, 70], axis: 1",
-        "op: layer_norm, input: [9, 768]", "op: group_norm, input: [2, 8, 20, 20], groups: 2",
-        "op: layer_norm, input: [40, 9]", "op: softmax, input: [2, 5001]",
-        "op: reduce_sum, input: [130, 131]", "op: reduce_max, input: [600, 70], axis: 0",
-        "op: nms, input: [1, 400, 6], top_k: 300, valid_share: 1", "op: sort, input: [2, 2100]",
-        "op: argmax, input: [2, 9001]", "op: cumsum, input: [2, 2100]",
-        "op: cumsum, input: [70, 5], axis: 0", "op: reduce_log_sum_exp, input: [9, 300], axis: 1",
-        "op: non_max_suppression, input: [[1, 300, 4], [1, 4, 300]], top_k: 20"}) {
+       {"op: transpose, input: [130, 70], axes: [1, 0]",
+        "op: softmax, input: [30, 70]",
+        "op: softmax, input: [4, 3300]",
+        "op: softmax, input: [2, 5, 70], axis: 1",
+        "op: layer_norm, input: [9, 768]",
+        "op: group_norm, input: [2, 8, 20, 20], groups: 2",
+        "op: layer_norm, input: [40, 9]",
+        "op: softmax, input: [2, 5001]",
+        "op: reduce_sum, input: [130, 131]",
+        "op: reduce_max, input: [600, 70], axis: 0",
+        "op: nms, input: [1, 400, 6], top_k: 300, valid_share: 1",
+        "op: sort, input: [2, 2100]",
+        "op: argmax, input: [2, 9001]",
+        "op: cumsum, input: [2, 2100]",
+        "op: cumsum, input: [70, 5], axis: 0",
+        "op: reduce_log_sum_exp, input: [9, 300], axis: 1",
+        "op: non_max_suppression, input: [[1, 300, 4], [1, 4, 300]], top_k: 20",
+        "op: add_rms_norm, input: [[9, 768], [9, 768]]",
+        "op: rotary, input: [1, 9, 512], heads: 2, key_heads: 1, norm: true",
+        "op: attention, input: [[1, 2, 5, 8], [1, 1, 300, 8], [1, 1, 300, 8]], sinks: true"}) {
     EXPECT_EQ(try_op(gpu, *op_from(fields), LayoutChoice::kAuto), "") << fields;
   }
 }

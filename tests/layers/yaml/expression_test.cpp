@@ -69,5 +69,10 @@ TEST(Expression, RandomArithmeticAgreesWithTheCompilers) {
   }
 }
 
+TEST(Expression, TakesTheLesserAndTheGreater) {
+  EXPECT_EQ(evaluated("2 * min($n, 3 + 1) - max($i, max(0, -5))"), 7);
+  EXPECT_EQ(evaluated("min(conv)"), "min(conv)");
+}
+
 }  // namespace
 }  // namespace layer_bench::testing

@@ -158,5 +158,36 @@ TEST(NetworkReader, ADamagedFileIsReadOrRefusedWithItsLine) {
   EXPECT_GT(refused, 250);
 }
 
+constexpr auto kStack = R"(
+params: {phase: short, depth: 3}
+choices: {phase: {short: {rows: 1}, long: {rows: 9}}}
+refuse: [{if: $depth / 10, text: $depth are too many}]
+remarks: [{unless: $depth, text: It is empty.}]
+tokens: $rows
+inputs: {x: [$rows, 4]}
+blocks:
+  Step:
+    cache: {kept: [5]}
+    layers: [{name: fc, op: dense, channels: 4}]
+layers:
+  - {name: step, block: Step, calls: $depth}
+  - {name: head, op: dense, channels: 4, tied: true})";
+
+TEST(NetworkReader, ABlocksCallsAreCopiesOfItsLayersAndItsCache) {
+  const Network network = network_from(kStack, {.params = {{"phase", "long"}}});
+  EXPECT_EQ(network.tokens, 9);
+  EXPECT_EQ(network.cache_bytes, 3 * 5 * 4);
+  EXPECT_EQ(layer_named(network, "step.fc").calls, 3);
+  EXPECT_EQ(layer_named(network, "step.fc").copies, 3);
+  EXPECT_EQ(layer_named(network, "head").copies, 0);
+  EXPECT_EQ(network.remarks, Strings());
+
+  const Network empty = network_from(kStack, {.params = {{"depth", 0}}});
+  EXPECT_EQ(layer_names(empty), Strings{"head"});
+  EXPECT_EQ(empty.remarks, Strings{"It is empty."});
+  EXPECT_TRUE(contains(input_error([] { network_from(kStack, {.params = {{"depth", 12}}}); }),
+                       "12 are too many"));
+}
+
 }  // namespace
 }  // namespace layer_bench::testing

@@ -1,0 +1,15 @@
+# gpt-oss: Mixtral with biases, sinks, a clipped activation, and a window in every other layer.
+format: 1
+extends: mixtral
+config:
+  head_dim: 64
+  attention_bias: true
+  sliding_window: 128
+  num_local_experts: 128
+  num_experts_per_tok: 4
+  swiglu_limit: 7
+params:
+  hidden_act: silu
+  sinks: true
+  expert_bias: true
+  sliding_attention_layers: ($num_hidden_layers + 1) / 2
