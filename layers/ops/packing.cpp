@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numeric>
 
 #include "layers/narrow_floats.h"
 
@@ -27,16 +28,17 @@ double nearest_fp4(double value) {
 }
 
 // The channels and the depth of a group. 0 stands for all.
-Shape usual_group(WeightFormat format) {
+Shape usual_group(WeightFormat format, std::int64_t depth) {
   using enum WeightFormat;
   if (format == kInt8) return {1, 0};
-  if (format == kInt4) return {1, 128};
+  if (format == kInt4) return {1, depth % 32 == 0 ? std::gcd(depth, 128) : 128};
   if (format == kFp8) return {0, 0};
   return {1, format == kNvFp4 ? 16 : 32};
 }
 
-Shape group_asked(const Value* size, WeightFormat format) {
-  if (size == nullptr || *size == 0) return usual_group(format);
+Shape group_asked(const Value* size, WeightFormat format, std::int64_t depth) {
+  Shape usual = usual_group(format, depth);
+  if (size == nullptr || *size == 0) return usual;
   Shape group{1, 0};
   if (*size == "tensor") {
     group[0] = 0;
@@ -48,9 +50,9 @@ Shape group_asked(const Value* size, WeightFormat format) {
     throw AttributeError("group_size", "must be a number, a pair, 'channel' or 'tensor', not '" +
                                            size->text() + "'");
   }
-  if (format >= WeightFormat::kMxFp8 && group != usual_group(format)) {
-    throw AttributeError(
-        "group_size", fmt::format("is always {} in {}", usual_group(format)[1], name_of(format)));
+  if (format >= WeightFormat::kMxFp8 && group != usual) {
+    throw AttributeError("group_size",
+                         fmt::format("is always {} in {}", usual[1], name_of(format)));
   }
   return group;
 }
@@ -61,7 +63,7 @@ std::optional<Packing> Packing::of(const Attributes& given, std::int64_t channel
                                    std::int64_t depth) {
   const auto format = given.choice<WeightFormat>("weights", WeightFormat::kNative);
   if (format <= WeightFormat::kNone) return std::nullopt;
-  const Shape group = group_asked(given.find("group_size"), format);
+  const Shape group = group_asked(given.find("group_size"), format, depth);
   const Packing packing{format, channels, depth,
                         group[0] == 0 ? channels : std::min(group[0], channels),
                         group[1] == 0 ? depth : std::min(group[1], depth)};

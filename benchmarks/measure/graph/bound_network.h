@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <memory>
 #include <vector>
 
@@ -23,6 +24,11 @@ class BoundNetwork {
   Buffer& buffer(std::size_t slot) const { return *parts_[slot]; }
   HostTensor read(std::size_t slot) const;
 
+  // The calls of a block take turns with copies of its weights. This gives those their values.
+  void fill_copies() const;
+  // What all the copies but the first would take in the model, beyond `memory`.
+  std::int64_t bytes_of_further_copies() const;
+
   // The steps that have a kernel.
   const std::vector<std::size_t>& running_steps() const { return running_steps_; }
   // One call of a step's layer. It is right only after those before it, or after itself.
@@ -38,6 +44,7 @@ class BoundNetwork {
 
  private:
   Buffer& workspace(std::size_t step) const { return *parts_[schedule_->slots.size() + step]; }
+  Binding with_new_copies(const Schedule::Step& step, Binding binding);
 
   Device* device_;
   std::shared_ptr<const Schedule> schedule_;
@@ -46,6 +53,8 @@ class BoundNetwork {
   std::vector<std::unique_ptr<Buffer>> parts_;  // one for each of the plan's lifetimes
   std::vector<std::size_t> running_steps_;
   std::vector<Kernel> kernels_;
+  std::vector<std::pair<std::size_t, std::unique_ptr<Buffer>>> copies_;  // each with its slot
+  std::deque<Kernel> kernels_of_copies_;
   std::vector<Kernel> all_calls_;  // in order
   Kernel whole_;
   LapTimer time_calls_;

@@ -157,7 +157,9 @@ NetworkCheck check_network(const BoundNetwork& network, GivenValues& values,
                 [&](const std::string& name) { return !schedule.slot_of.contains(name); });
   wanted_tensors.insert(wanted_tensors.end(), schedule.results.begin(), schedule.results.end());
   const Device::Annotation annotation = network.device().annotate("checked pass");
-  return CheckedPass(network, values).run(wanted_tensors);
+  NetworkCheck check = CheckedPass(network, values).run(wanted_tensors);
+  network.fill_copies();
+  return check;
 }
 
 // Some kernels add in an order of their own each time, which a decision can make much of.

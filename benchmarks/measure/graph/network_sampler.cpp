@@ -113,8 +113,8 @@ EndToEnd end_to_end_of(const LoadedVariant& loaded, const BoundNetwork& network,
           }),
           .alone_seconds = sum(
               [](std::size_t /*step*/, const InContext& context) { return context.alone_seconds; }),
-          .memory_bytes = network.memory().placement.bytes,
-          .weight_bytes = network.memory().given_bytes,
+          .memory_bytes = network.memory().placement.bytes + network.bytes_of_further_copies(),
+          .weight_bytes = network.memory().given_bytes + network.bytes_of_further_copies(),
           .left_out = std::ranges::count(answers, Outcome::kSkipped, &Answer::outcome)};
 }
 

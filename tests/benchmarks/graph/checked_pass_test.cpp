@@ -115,6 +115,20 @@ TEST(WholeNetwork, KeepsActivationsInScaleWhereFixedWeightsWouldNot) {
   }
 }
 
+TEST(WholeNetwork, TheCallsOfABlockDoNotShareTheirWeights) {
+  const auto cpu = open_device("cpu", 0);
+  const LoadedVariant variant = variant_of(
+      "inputs: {x: [1, 64]}\nblocks: {B: {layers: [{op: dense, channels: 64}]}}\n"
+      "layers: [{block: B, calls: 5}]");
+  const BoundNetwork network(*cpu, schedule_of(variant, cpu->planner()));
+  EXPECT_EQ(network.bytes_of_further_copies(), 4 * 64 * 64 * 4);
+  GivenValues given;
+  const NetworkCheck check = check_network(network, given);
+  network.buffer(network.schedule().steps.at(0).inputs.at(1)).fill(std::byte{0});
+  EXPECT_NO_THROW(check_results(network, check, network.whole()));
+  EXPECT_THROW(check_results(network, check, network.kernel(0)), WrongOutput);
+}
+
 class OnAFakeDevice : public ::testing::Test {
  protected:
   NetworkCheck check(const std::string& layers) {
