@@ -109,8 +109,9 @@ void add_memory(const Network& network, const DeviceDescription& target, Table& 
   if (!need) return;
   std::int64_t workspace = 0;
   for (const Record& row : table.rows) {
-    if (const auto* bytes = value_of(row, "workspace").as<std::int64_t>())
+    if (const auto* bytes = value_of(row, "workspace").as<std::int64_t>()) {
       workspace = std::max(workspace, *bytes);
+    }
   }
   const std::int64_t bytes = checked_add(need->bytes(), workspace);
   const bool fits = bytes <= target.gpu.memory_bytes;

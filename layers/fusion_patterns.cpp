@@ -81,7 +81,7 @@ void join_activation(LayerGraph& graph, const Layer& last) {
     const Group group(maps.begin(), maps.end());
     if (sources.size() == 1 && group.size() > 1 && graph.can_replace(group)) {
       if (const auto op = activation_of(group, *sources.begin())) {
-        return graph.replace(group, {graph.joined(group, op, {*sources.begin()})});
+        return graph.replace(group, {LayerGraph::joined(group, op, {*sources.begin()})});
       }
     }
     const Layer* latest = nullptr;
@@ -137,7 +137,7 @@ class NormMatch {
     if (from.size() == 1 || !graph_.can_replace(parts_)) return;
     const auto op = op_on(is_centred ? "layer_norm" : "rms_norm", {shape}, last->op->dtype(),
                           {{"axis", *axis}, {"epsilon", epsilon_}, {"bias", from.size() == 3}});
-    graph_.replace(parts_, {graph_.joined(parts_, op, from)});
+    graph_.replace(parts_, {LayerGraph::joined(parts_, op, from)});
   }
 
  private:
@@ -172,15 +172,18 @@ class NormMatch {
   bool take_centring(const Layer& division, std::int64_t axis) {
     const Layer* centred = graph_.maker_of(source_);
     const Layer* mean = is_op(centred, "sub") ? graph_.source_of(*centred, 1) : nullptr;
-    if (start_of_rows(mean) != axis || mean->from != std::vector{centred->from[0]}) return false;
-    for (const std::size_t input : {0U, 1U}) {
-      const Layer* again = graph_.source_of(division, input);
-      if (!is_op(again, "sub") || again->from != centred->from) continue;
-      parts_.insert(parts_.end(), {centred, mean, again});
-      source_ = centred->from[0];
-      return true;
+    if (mean == nullptr || centred == nullptr || start_of_rows(mean) != axis ||
+        mean->from != std::vector{centred->from[0]}) {
+      return false;
     }
-    return false;
+    const std::array inputs{graph_.source_of(division, 0), graph_.source_of(division, 1)};
+    const auto* const again = std::ranges::find_if(inputs, [&](const Layer* input) {
+      return is_op(input, "sub") && input->from == centred->from;
+    });
+    if (again == inputs.end()) return false;
+    parts_.insert(parts_.end(), {centred, mean, *again});
+    source_ = centred->from[0];
+    return true;
   }
 
   // The name of the layer's input that has a learned value for each place in a row; or empty.
@@ -377,7 +380,7 @@ class AttentionMatch {
 
   // With a row for each key. The transpose that made them columns goes, or keeps its other moves.
   std::optional<Tensor> take_keys(const Layer& products) {
-    const Tensor given = unscaled(operand_of(products, 1));
+    Tensor given = unscaled(operand_of(products, 1));
     if (dynamic_cast<const Matmul&>(*products.op).is_transposed(1)) return given;
     const Layer* turn = graph_.maker_of(given.name);
     for (; is_op(turn, "reshape"); turn = graph_.source_of(*turn, 0)) parts_.push_back(turn);
@@ -400,7 +403,7 @@ class AttentionMatch {
                      const std::vector<std::string>& from) {
     Group own = parts_;
     std::erase(own, kept_turn_);
-    Layer& attention = layers_.emplace_back(graph_.joined(own, op, from));
+    Layer& attention = layers_.emplace_back(LayerGraph::joined(own, op, from));
     if (const Shape& wanted = mixing.op->output().shape; op->output().shape != wanted) {
       attention.name = attention.parts.back().name = mixing.name + ".attention";
       layers_.push_back(step_like(mixing, mixing.name, "reshape",

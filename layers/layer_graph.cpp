@@ -57,8 +57,7 @@ bool LayerGraph::can_replace(Group group) const {
   });
 }
 
-Layer LayerGraph::joined(Group group, std::shared_ptr<const Op> op,
-                         std::vector<std::string> from) const {
+Layer LayerGraph::joined(Group group, std::shared_ptr<const Op> op, std::vector<std::string> from) {
   group = in_order(group);
   Layer layer = *group.back();
   if (layer.module_type == layer.op->name()) layer.module_type = op->name();

@@ -26,7 +26,7 @@ class LayerGraph {
   // Whether they run alike, and nothing else needs what any of them makes, but for the last.
   bool can_replace(Group group) const;
   // A layer of that op, which has the group as its parts, and the name and place of the last.
-  Layer joined(Group group, std::shared_ptr<const Op> op, std::vector<std::string> from) const;
+  static Layer joined(Group group, std::shared_ptr<const Op> op, std::vector<std::string> from);
   // The new layers come where the last of the group was.
   void replace(const Group& group, std::vector<Layer> layers);
   void apply();

@@ -69,9 +69,13 @@ def eager_model(config: Any) -> Any:
 def counted_step(model: Any, tokens: int, cache: Any) -> tuple[int, Any]:
     """An engine looks the rotary embedding's angles up, so their product does not count."""
     with FlopCounterMode(display=False) as counter:
-        result = model(torch.randint(3, 300, (BATCH, tokens)), past_key_values=cache, logits_to_keep=1)
+        result = model(
+            torch.randint(3, 300, (BATCH, tokens)), past_key_values=cache, logits_to_keep=1
+        )
     by_module = counter.get_flop_counts()
-    angles = sum(sum(ops.values()) for name, ops in by_module.items() if name.endswith("rotary_emb"))
+    angles = sum(
+        sum(ops.values()) for name, ops in by_module.items() if name.endswith("rotary_emb")
+    )
     return (counter.get_total_flops() - angles) // 2, result.past_key_values
 
 
@@ -125,7 +129,7 @@ def check_speed(program: str, file: Path, length: int = 512, rounds: int = 5) ->
         print(f"transformers {1e3 * theirs:.1f} ms, our layers {1e3 * ours:.1f} ms")
         ratios.append(theirs / ours)
     print(f"transformers takes {statistics.median(ratios):.2f} times as long.")
-    return statistics.median(ratios) >= 1
+    return bool(statistics.median(ratios) >= 1)
 
 
 def main() -> None:

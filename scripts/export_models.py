@@ -86,7 +86,7 @@ MODELS: dict[str, Callable[[], Example]] = {
 }
 
 
-class Positional(torch.nn.Module):
+class Positional(torch.nn.Module):  # type: ignore[misc]
     """Takes its inputs by position and gives only tensors, as both ONNX exporters want."""
 
     def __init__(self, model: torch.nn.Module, names: list[str]) -> None:

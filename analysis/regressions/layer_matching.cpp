@@ -103,8 +103,9 @@ std::int64_t spare_calls(const Entry& entry) {
 void share_calls(Entries& merged, Entries& apart) {
   std::multimap<std::string, Entry*> by_work;
   for (Entry& entry : merged) {
-    if (entry.partners.size() == 1 && !entry.work.empty())
+    if (entry.partners.size() == 1 && !entry.work.empty()) {
       by_work.emplace(exact_work_key(entry), &entry);
+    }
   }
   for (Entry& entry : apart) {
     auto [next, end] = by_work.equal_range(exact_work_key(entry));
@@ -130,8 +131,9 @@ Variant relabelled(Variant variant, const Entries& entries, const Entries& of_ot
     for (const Entry* partner : entry.partners) {
       Member& member = variant.layers.emplace_back(*entry.member);
       const bool is_split = entry.partners.size() > 1;
-      if (is_split || (is_old && partner->partners.size() == 1))
+      if (is_split || (is_old && partner->partners.size() == 1)) {
         member.layer = partner->member->layer;
+      }
       if (!is_split) continue;
       member.calls =
           partner->member->calls + (partner == entry.partners.back() ? spare_calls(entry) : 0);
@@ -176,8 +178,9 @@ std::optional<std::pair<Variant, Variant>> matched(const MatchedSide& before,
   if (!is_traced) pair_by(name_key, old_entries, new_entries);
   pair_by(name_and_work_key, old_entries, new_entries);
   if (is_traced) {
-    for (const KeyOf key : {label_and_work_key, labelled_name_key})
+    for (const KeyOf key : {label_and_work_key, labelled_name_key}) {
       pair_by(key, old_entries, new_entries);
+    }
   }
   pair_by(exact_work_key, old_entries, new_entries);
   share_calls(old_entries, new_entries);
@@ -193,6 +196,7 @@ std::optional<std::pair<Variant, Variant>> matched(const MatchedSide& before,
   });
   if (names_match) return std::nullopt;
   return std::pair(relabelled(before.variant, old_entries, new_entries, true),
+                   // NOLINTNEXTLINE(readability-suspicious-call-argument): the sides change places
                    relabelled(after.variant, new_entries, old_entries, false));
 }
 

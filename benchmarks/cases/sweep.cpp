@@ -171,6 +171,24 @@ void check_are_used(const std::set<std::string>& given, const std::set<std::stri
   }
 }
 
+// Rows under the name of a format that none of them has would show that it gains nothing.
+void check_weights_are_used(const std::vector<LoadedVariant>& variants) {
+  bool is_asked = false;
+  for (const LoadedVariant& variant : variants) {
+    if (variant.settings.weights <= WeightFormat::kNone) continue;
+    is_asked = true;
+    const auto is_packed = [](const Layer& layer) { return layer.op->packing() != nullptr; };
+    if (std::ranges::any_of(variant.network->layers, is_packed) ||
+        variant.settings.pass != Pass::kForward) {
+      return;
+    }
+  }
+  if (!is_asked) return;
+  throw InputError(
+      "--weights is given, but no layer takes it: only dense, grouped_dense, and a matmul with a "
+      "matrix of weights do");
+}
+
 }  // namespace
 
 Network NetworkSource::read(const NetworkSettings& settings) const {
@@ -212,6 +230,7 @@ std::vector<LoadedVariant> variants_of(const Sweep& sweep) {
     throw InputError("the entries under the sweep file's 'exclude' leave nothing to run");
   }
   check_are_used(given, used, sweep);
+  check_weights_are_used(variants);
   return variants;
 }
 

@@ -54,8 +54,8 @@ struct Answer {
   bool is_reference = false;
   bool is_transform = false;
   bool is_own = false;
-  std::string fallback;
   WeightFormat activations = WeightFormat::kNone;
+  std::string fallback;
   Samples samples;
   double seconds_of_a_sample = 0;        // on the wall, with the flushing of caches
   bool was_just_bound = false;           // by this request
@@ -76,8 +76,8 @@ inline Answer answer_about(const Candidate& candidate) {
           .is_reference = candidate.is_reference,
           .is_transform = candidate.is_transform,
           .is_own = candidate.is_own,
-          .fallback = candidate.fallback,
-          .activations = candidate.activations};
+          .activations = candidate.activations,
+          .fallback = candidate.fallback};
 }
 
 }  // namespace layer_bench

@@ -43,8 +43,9 @@ std::vector<Table> plans_of(const PlanOptions& options) {
                                              : "--benchmark_filter " + options.filter) +
                      " matches no layer");
   }
-  if (options.targets.empty())
+  if (options.targets.empty()) {
     throw InputError("plan needs --target: a GPU such as h100, or a file");
+  }
   std::vector<DeviceDescription> targets;
   for (const std::string& word : split_lists("--target", options.targets)) {
     targets.push_back(load_gpu(word));

@@ -2,6 +2,7 @@
 format: 1
 extends: mixtral
 config:
+  num_key_value_heads: $num_attention_heads
   rms_norm_eps: 1e-6
   attention_bias: false
   mlp_bias: false
@@ -16,6 +17,7 @@ config:
   moe_intermediate_size: ~
   first_k_dense_replace: 0
   moe_layer_freq: 1
+  index_topk: 0
 params:
   # Whether a decode step attends to the latents themselves. If not, it expands the whole cache.
   absorb: true
@@ -32,6 +34,7 @@ choices:
     prefill: {tokens: $length, keys: $length, decodes: false}
     decode: {tokens: 1, keys: $length + 1, decodes: true}
 refuse:
+  - {if: $index_topk, text: the sparse attention of index_topk is not modelled}
   - {if: $moe_layer_freq - 1, text: a moe_layer_freq of $moe_layer_freq is not modelled}
   - {if: $attention_bias, unless: $q_lora_rank, text: attention_bias is not modelled without a q_lora_rank}
 

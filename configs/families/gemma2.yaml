@@ -2,6 +2,7 @@
 format: 1
 extends: llama
 config:
+  num_key_value_heads: ~
   head_dim: 256
   hidden_activation: gelu_pytorch_tanh
   tie_word_embeddings: true

@@ -10,6 +10,8 @@ config:
   swiglu_limit: 7
 params:
   hidden_act: silu
+  # Engines pad a rank's share to whole groups of mxfp4.
+  rank_width: ($expert_width + 32 * $ranks - 1) / (32 * $ranks) * 32
   sinks: true
   expert_bias: true
   sliding_attention_layers: ($num_hidden_layers + 1) / 2

@@ -14,17 +14,20 @@ config:
   attention_bias: false
   mlp_bias: false
   tie_word_embeddings: false
+  is_causal: true
 params:
   phase: prefill
   length: 512
   tensor_parallel: 1
   page_size: 0
-  heads: $num_attention_heads / $tensor_parallel
-  key_heads: max($num_key_value_heads / $tensor_parallel, 1)
-  vocabulary: ($vocab_size + $tensor_parallel - 1) / $tensor_parallel
+  ranks: max($tensor_parallel, 1)
+  heads: $num_attention_heads / $ranks
+  key_heads: max($num_key_value_heads / $ranks, 1)
+  vocabulary: ($vocab_size + $ranks - 1) / $ranks
   # From the config's quantization_config.
   attention_weights: native
   mlp_weights: native
+  shared_weights: native
   expert_weights: native
   group_size: 0
   # What other families change.
@@ -49,8 +52,13 @@ choices:
     gelu_new: {activation: gelu_tanh}
     gelu_pytorch_tanh: {activation: gelu_tanh}
 refuse:
-  - {if: $num_attention_heads % $tensor_parallel, text: tensor_parallel must divide the $num_attention_heads heads}
-  - {if: "min($num_key_value_heads % $tensor_parallel, $tensor_parallel % $num_key_value_heads)", text: tensor_parallel must divide the $num_key_value_heads heads of keys or be a multiple of them}
+  - {unless: "max($tensor_parallel, 0)", text: tensor_parallel must be at least 1}
+  - {if: "$length % 1 + min($length, 0)", text: length must be a whole number of tokens}
+  - {unless: $tokens, text: a prefill needs a length of at least 1}
+  - {unless: $head_dim, text: head_dim must be above 0}
+  - {unless: $is_causal, text: "is_causal: false is not modelled"}
+  - {if: $num_attention_heads % $ranks, text: tensor_parallel must divide the $num_attention_heads heads}
+  - {if: "min($num_key_value_heads % $ranks, $ranks % $num_key_value_heads)", text: tensor_parallel must divide the $num_key_value_heads heads of keys or be a multiple of them}
 remarks:
   - {if: $tensor_parallel - 1, text: "This is one of $tensor_parallel ranks, and their communication is left out."}
 tokens: $batch * $tokens
@@ -83,12 +91,12 @@ blocks:
       - {name: out, op: dense, channels: $hidden_size, bias: $attention_bias, weights: $attention_weights, group_size: $group_size}
       - {block: AddNorm, from: [out, residual]}
   Gated:
-    params: {width: ~}
+    params: {width: ~, format: $mlp_weights}
     scoped: false
     layers:
-      - {name: gate_up, op: dense, channels: 2 * ($width / $tensor_parallel), bias: $mlp_bias, weights: $mlp_weights, group_size: $group_size}
+      - {name: gate_up, op: dense, channels: 2 * (($width + $ranks - 1) / $ranks), bias: $mlp_bias, weights: $format, group_size: $group_size}
       - {name: gated, op: gated, activation: $activation}
-      - {name: down, op: dense, channels: $hidden_size, bias: $mlp_bias, weights: $mlp_weights, group_size: $group_size}
+      - {name: down, op: dense, channels: $hidden_size, bias: $mlp_bias, weights: $format, group_size: $group_size}
   Mlp:
     inputs: [x, residual]
     layers:

@@ -11,12 +11,16 @@ params:
   # What other mixtures change.
   expert_layers: $num_hidden_layers
   expert_width: $intermediate_size
+  rank_width: ($expert_width + $ranks - 1) / $ranks
   shared_width: 0
   expert_bias: false
   sigmoid_router: false
   swiglu_limit: 0
 
 blocks:
+  Shared:
+    layers:
+      - {block: Gated, width: $shared_width, format: $shared_weights}
   Experts:
     inputs: [x, residual]
     constants:
@@ -29,14 +33,14 @@ blocks:
       - {name: top, op: topk, k: $num_experts_per_tok}
       - {name: shares, op: reshape, from: top.0, shape: [$batch * $tokens, -1, 1]}
       - {name: dispatch, op: gather, from: [rows, order]}
-      - {name: expert_gate_up, op: grouped_dense, channels: 2 * ($expert_width / $tensor_parallel), experts: $experts, top_k: $num_experts_per_tok, bias: $expert_bias, weights: $expert_weights, group_size: $group_size}
+      - {name: expert_gate_up, op: grouped_dense, channels: 2 * $rank_width, experts: $experts, top_k: $num_experts_per_tok, bias: $expert_bias, weights: $expert_weights, group_size: $group_size}
       - {name: expert_gated, op: gated, activation: $activation, limit: $swiglu_limit}
       - {name: expert_down, op: grouped_dense, channels: $hidden_size, experts: $experts, top_k: $num_experts_per_tok, bias: $expert_bias, weights: $expert_weights, group_size: $group_size}
       - {name: by_token, op: reshape, shape: [$batch * $tokens, $num_experts_per_tok, -1]}
       - {name: weigh, op: mul, from: [by_token, shares]}
       - {name: combine, op: reduce_sum, axis: 1}
       - {name: routed, op: reshape, shape: $x}
-      - {name: shared, block: Gated, from: x, width: $shared_width, if: $shared_width}
+      - {name: shared, block: Shared, from: x, if: $shared_width}
       - {name: both, op: add, from: [routed, shared], if: $shared_width}
       - {name: result, op: reshape, shape: $x}
       - {block: AddNorm, from: [result, residual]}

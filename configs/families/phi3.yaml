@@ -2,6 +2,7 @@
 format: 1
 extends: mistral
 config:
+  num_key_value_heads: $num_attention_heads
   rms_norm_eps: 1e-5
   sliding_window: 0
   partial_rotary_factor: 1

@@ -2,6 +2,7 @@
 format: 1
 extends: llama
 config:
+  num_key_value_heads: ~
   use_sliding_window: false
   sliding_window: 4096
   max_window_layers: 28

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <filesystem>
 
 #include "importers/configs/family.h"
@@ -39,8 +40,8 @@ Value value_for(const std::string& key, const Value* given, const Value& fallbac
   }
   if (given->as<List>() != nullptr && usual == "0") return std::ssize(given->items());
   const auto expect = [&](bool holds, const char* kind) {
-    if (!holds)
-      throw InputError(fmt::format("'{}' must be {}, not '{}'", key, kind, given->text()));
+    if (holds) return;
+    throw InputError(fmt::format("'{}' must be {}, not '{}'", key, kind, given->text()));
   };
   if (is_word) {
     expect(given->as<std::string>() != nullptr, "a word");
@@ -48,18 +49,23 @@ Value value_for(const std::string& key, const Value* given, const Value& fallbac
   }
   if (is_flag) {
     expect(given->as<bool>() != nullptr, "true or false");
-  } else if (fallback.is_unknown()) {
-    expect(given->as<std::int64_t>() != nullptr && given->as_number() > 0,
-           "a whole number above 0");
-  } else {
-    expect(given->as_number() >= 0, "a number from 0 up");
+    return *given;
   }
-  return *given;
+  // Some tools write 4096 as 4096.0, or in quotes.
+  const double number = number_in<double>(given->text()).value_or(-1);
+  const bool is_whole = number == std::floor(number) && std::abs(number) < 0x1p53;
+  if (fallback.is_unknown()) expect(is_whole && number > 0, "a whole number above 0");
+  expect(number >= 0 && std::isfinite(number), "a number from 0 up");
+  return is_whole ? Value(std::llround(number)) : Value(number);
 }
 
 // Each type of layer but the usual one has a parameter for its count. As a share of the layers,
 // that follows a --set of their number.
-void count_layer_types(const std::vector<std::string>& types, Record& params) {
+void count_layer_types(const Value& list, Record& params) {
+  if (!list.is_unknown() && list.as<List>() == nullptr) {
+    throw InputError("'layer_types' must be a list");
+  }
+  const std::vector<std::string> types = texts_of(list);
   for (const std::string& type : types) {
     if (type == "full_attention" || find_field(params, type + "_layers") != nullptr) continue;
     throw InputError("its layer_types have '" + type + "', which is not modelled");
@@ -71,20 +77,34 @@ void count_layer_types(const std::vector<std::string>& types, Record& params) {
   }
 }
 
+// A classifier or an embedding model has another head.
+void expect_generator(const std::vector<std::string>& architectures) {
+  const auto generates = [](const std::string& name) {
+    return name.ends_with("CausalLM") || name.ends_with("Generation") ||
+           name.ends_with("LMHeadModel");
+  };
+  if (architectures.empty() || std::ranges::any_of(architectures, generates)) return;
+  throw InputError(fmt::format(
+      "its architecture {} is not modelled; without the key 'architectures', it is taken to "
+      "generate text",
+      architectures.front()));
+}
+
 class ConfigReader {
  public:
   ConfigReader(const std::string& path, Value file) : path_(path), file_(std::move(file)) {}
 
   ImportedNetwork read(const NetworkSettings& defaults) && {
     Family family = find_family();
+    expect_generator(texts_of(file_["architectures"]));
     for (auto& [key, value] : family.params) {
       if (family.config_keys.contains(key)) value = value_for(key, find(key), value);
     }
-    count_layer_types(texts_of(model_["layer_types"]), family.params);
+    count_layer_types(model_["layer_types"], family.params);
     Record changes = defaults.params;
-    if (const Value* scheme = find("quantization_config");
-        scheme != nullptr && !scheme->is_unknown()) {
-      const Quantization quantization = read_quantization(*scheme);
+    if (const Value scheme = find_quantization(); !scheme.is_unknown()) {
+      const auto* layers = model_["num_hidden_layers"].as<std::int64_t>();
+      const Quantization quantization = read_quantization(scheme, layers == nullptr ? 1 : *layers);
       append(changes, quantization.params);
       for (const std::string& remark : quantization.remarks) add_remark(remark);
     }
@@ -119,8 +139,9 @@ class ConfigReader {
     const fs::path folder = fs::path(path_).parent_path();
     for (const Value& part : {file_, file_["text_config"]}) {
       if (std::optional<Family> family = Family::find(part["model_type"].text(), folder)) {
-        if (part != file_)
+        if (part != file_) {
           add_remark("This is only the language model of " + file_["model_type"].text() + ".");
+        }
         model_ = part;
         return *family;
       }
@@ -138,12 +159,28 @@ class ConfigReader {
     return nullptr;
   }
 
+  // Some tools have a name of their own for the section, or write it in a file beside the config.
+  Value find_quantization() const {
+    for (const char* key : {"quantization_config", "compression_config", "quantization"}) {
+      const Value* section = find(key);
+      if (section != nullptr && !section->is_unknown()) return *section;
+    }
+    for (const char* name : {"hf_quant_config.json", "quantize_config.json"}) {
+      const fs::path file = fs::path(path_).replace_filename(name);
+      if (stem_of(path_) != "config" || !fs::is_regular_file(file)) continue;
+      const Value contents = read_json(read_text_file(file), file).value;
+      return contents["quantization"].is_unknown() ? contents : contents["quantization"];
+    }
+    return {};
+  }
+
   Record dtype_fields() const {
     for (const Value* owner : {&model_, &file_}) {
       for (const char* key : {"dtype", "torch_dtype"}) {
         const Value& dtype = (*owner)[key];
-        if (!dtype.is_unknown())
+        if (!dtype.is_unknown()) {
           return {{"dtype", name_of(parse_enum<DType>(respelled<DType>(dtype.text())))}};
+        }
       }
     }
     return {{"dtype", "bf16"}, {"assumed", Record{{"dtype", "bf16"}}}};
@@ -163,7 +200,7 @@ class ConfigReader {
 
 bool starts_as_config(std::string_view head) {
   const auto has = [&](const char* key) { return head.find(key) != std::string_view::npos; };
-  return trimmed(head).starts_with('{') && has("\"model_type\"") && !has("\"benchmarks\"") &&
+  return has("{") && has("\"model_type\"") && !has("layers:") && !has("\"benchmarks\"") &&
          !has("\"op\"");
 }
 

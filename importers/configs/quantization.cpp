@@ -1,8 +1,11 @@
 #include "importers/configs/quantization.h"
 
 #include <fmt/format.h>
+#include <fnmatch.h>
 
 #include <algorithm>
+#include <functional>
+#include <optional>
 #include <regex>
 
 #include "support/errors.h"
@@ -15,6 +18,7 @@ struct Scheme {
   std::string format;
   Value group_size = 0;
   bool has_zero_points = false;
+  bool keeps_activations = false;
 };
 
 [[noreturn]] void refuse(const std::string& key, const Value& value) {
@@ -29,13 +33,7 @@ Scheme integer_scheme(const char* key, const Value& bits, const Value& group_siz
   return {"int" + bits.text(), group_size.as_number().value_or(0) > 0 ? group_size : "channel"};
 }
 
-Scheme compressed_tensors_scheme(const Value& config) {
-  const Record& groups = config["config_groups"].fields();
-  if (groups.size() != 1) refuse("number of config_groups", std::ssize(groups));
-  const Value& weights = groups[0].second["weights"];
-  const Value& activations = groups[0].second["input_activations"];
-  if (activations["type"] == "int")
-    refuse("input_activations", "int" + activations["num_bits"].text());
+Scheme scheme_of_weights(const Value& weights) {
   if (weights["type"] == "int") {
     Scheme scheme = integer_scheme("num_bits", weights["num_bits"], weights["group_size"]);
     scheme.has_zero_points = weights["symmetric"] == false;
@@ -49,6 +47,22 @@ Scheme compressed_tensors_scheme(const Value& config) {
     refuse("strategy", weights["strategy"]);
   }
   return {"fp8", weights["strategy"]};
+}
+
+Scheme compressed_tensors_scheme(const Value& config) {
+  const Record& groups = config["config_groups"].fields();
+  if (groups.size() != 1) refuse("number of config_groups", std::ssize(groups));
+  const Value& group = groups[0].second;
+  for (const std::string& target : texts_of(group["targets"])) {
+    if (target != "Linear") refuse("target", target);
+  }
+  const Value& activations = group["input_activations"];
+  if (activations["type"] == "int") {
+    refuse("input_activations", "int" + activations["num_bits"].text());
+  }
+  Scheme scheme = scheme_of_weights(group["weights"]);
+  scheme.keeps_activations = activations.is_unknown();
+  return scheme;
 }
 
 Scheme scheme_of(const Value& config) {
@@ -66,7 +80,16 @@ Scheme scheme_of(const Value& config) {
         method == "awq" ? config["zero_point"] != false : config["sym"] == false;
     return scheme;
   }
-  if (method != "modelopt") refuse("quant_method", config["quant_method"]);
+  // MLX names no method, and nor do the files that GPTQ and ModelOpt write beside a config.
+  if (config["quant_method"].is_unknown() && !config["bits"].is_unknown()) {
+    if (config["mode"] == "mxfp4") return {"mxfp4"};
+    Scheme scheme = integer_scheme("bits", config["bits"], config["group_size"]);
+    scheme.has_zero_points = config["sym"] != true;
+    return scheme;
+  }
+  if (method != "modelopt" && config["quant_algo"].is_unknown()) {
+    refuse("quant_method", config["quant_method"]);
+  }
   const std::string algorithm = lower_case(config["quant_algo"].text());
   if (algorithm != "fp8" && algorithm != "nvfp4" && algorithm != "mxfp8") {
     refuse("quant_algo", config["quant_algo"]);
@@ -74,37 +97,85 @@ Scheme scheme_of(const Value& config) {
   return {algorithm};
 }
 
-// Leaves the products that a pattern of modules names in the model's own dtype. Routers, norms,
-// embeddings and the head always are, and other towers are no part of the network.
-void exempt(const char* key, const std::string& modules, Record& params) {
-  static const std::regex never_quantized(
-      R"(lm_head|embed|norm|router|gate(\W|$)|vision|visual|projector|audio|mtp|bias$)");
-  static const std::regex whole_attention(R"(^\D*(self_attn|attention)\W*$)");
+// The products that one parameter gives a format, by transformers' names within a decoder layer.
+// Routers, norms, embeddings and the head always keep the model's dtype.
+struct Group {
+  const char* param;
+  const char* owner;
+  std::vector<std::string> products;
+};
+
+const std::vector<Group>& groups() {
+  static const std::vector<std::string> of_mlp{"gate_proj", "up_proj", "down_proj"};
+  static const std::vector<Group> all{
+      {"attention_weights", "self_attn", {"q_proj", "k_proj", "v_proj", "o_proj"}},
+      {"mlp_weights", "mlp", of_mlp},
+      {"shared_weights", "mlp.shared_experts", of_mlp},
+      {"expert_weights", "mlp.experts.0", of_mlp}};
+  return all;
+}
+
+// A pattern is a regular expression after "re:", a glob, or some whole parts of a module's name.
+std::function<bool(const std::string&)> matcher_of(const char* key, const std::string& entry) {
   constexpr std::size_t kLongest = 500;  // matching recurses
-  if (modules.size() > kLongest) refuse(key, modules);
-  if (std::regex_search(modules, never_quantized)) return;
-  if (!std::regex_match(modules, whole_attention)) refuse(fmt::format("entry of {}", key), modules);
-  set_field(params, "attention_weights", "native");
+  if (entry.size() > kLongest) refuse(fmt::format("entry of {}", key), entry);
+  if (entry.starts_with("re:")) {
+    try {
+      return [pattern = std::regex(entry.substr(3))](const std::string& name) {
+        return std::regex_search(name, pattern, std::regex_constants::match_continuous);
+      };
+    } catch (const std::regex_error&) {
+      refuse(fmt::format("entry of {}", key), entry);
+    }
+  }
+  return [glob = "*." + replace_all(entry, "language_model.", "") + ".*"](const std::string& name) {
+    return fnmatch(glob.c_str(), ("." + name + ".").c_str(), 0) == 0;
+  };
+}
+
+// Whether the config leaves all of the group's products wide. It must do so for all or for none.
+bool is_exempt(const Group& group, const Value& config, std::int64_t layers) {
+  std::vector<std::string> others;
+  for (std::int64_t layer = 0; layer < layers; ++layer) {
+    for (const std::string& product : group.products) {
+      others.push_back(fmt::format("model.layers.{}.{}.{}", layer, group.owner, product));
+    }
+  }
+  std::optional<std::pair<std::string, std::string>> first;  // key and entry
+  for (const char* key :
+       {"modules_to_not_convert", "ignore", "ignored_layers", "exclude_modules"}) {
+    for (const std::string& entry : texts_of(config[key])) {
+      if (std::erase_if(others, matcher_of(key, entry)) > 0 && !first) first = {key, entry};
+    }
+  }
+  if (first && !others.empty()) refuse("entry of " + first->first, first->second);
+  return first.has_value();
 }
 
 }  // namespace
 
-Quantization read_quantization(const Value& config) {
-  for (const char* key : {"kv_cache_scheme", "kv_cache_quant_algo", "sparsity_config", "dynamic"}) {
+Quantization read_quantization(const Value& config, std::int64_t layers) {
+  constexpr std::int64_t kMostLayers = 1000;  // whose names are tried
+  for (const char* key : {"kv_cache_scheme", "kv_cache_quant_algo", "sparsity_config", "dynamic",
+                          "modules_in_block_to_quantize"}) {
     const Value& value = config[key];
-    if (!value.fields().empty() || value.as<std::string>() != nullptr) refuse(key, value);
+    if (!value.fields().empty() || !value.items().empty() || value.as<std::string>() != nullptr) {
+      refuse(key, value);
+    }
   }
   if (config["lm_head"] == true) refuse("lm_head", true);
   const Scheme scheme = scheme_of(config);
-  Quantization result{.params = {{"attention_weights", scheme.format},
-                                 {"mlp_weights", scheme.format},
-                                 {"expert_weights", scheme.format},
-                                 {"group_size", scheme.group_size}}};
-  for (const char* key :
-       {"modules_to_not_convert", "ignore", "ignored_layers", "exclude_modules"}) {
-    for (const std::string& modules : texts_of(config[key])) exempt(key, modules, result.params);
+  Quantization result{.params = {{"group_size", scheme.group_size}}};
+  for (const Group& group : groups()) {
+    const bool is_wide = is_exempt(group, config, std::min(layers, kMostLayers));
+    result.params.emplace_back(group.param, is_wide ? "native" : scheme.format);
   }
   if (scheme.has_zero_points) result.remarks.emplace_back("The weights' zero points are left out.");
+  if (scheme.keeps_activations && (scheme.format.ends_with("fp8") || scheme.format == "nvfp4")) {
+    result.remarks.push_back(
+        "The config keeps its activations wide, but a GPU that multiplies in " + scheme.format +
+        " rounds them here.");
+  }
   return result;
 }
 

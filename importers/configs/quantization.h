@@ -14,6 +14,6 @@ struct Quantization {
 };
 
 // Throws InputError, which names the key, for a scheme that is not modelled.
-Quantization read_quantization(const Value& config);
+Quantization read_quantization(const Value& config, std::int64_t layers);
 
 }  // namespace layer_bench::configs

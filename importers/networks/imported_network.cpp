@@ -45,8 +45,9 @@ std::string lines_of(const std::string& key, const Value& value, const std::stri
   }
   if (value.fields().empty() || depth == 0) return text + " " + one_line_of(value) + "\n";
   text += "\n";
-  for (const auto& [field, part] : value.fields())
+  for (const auto& [field, part] : value.fields()) {
     text += lines_of(field, part, indent + "  ", depth - 1);
+  }
   return text;
 }
 
@@ -62,8 +63,9 @@ std::string ImportedNetwork::yaml_text() const {
   for (const std::string& note : notes) text += "# Note: " + on_one_line(note) + ".\n";
   text += "format: 1\nname: " + one_line_of(name) + "\n";
   for (const auto& [key, value] : header) {
-    if (value != Value(Record()))
+    if (value != Value(Record())) {
       text += lines_of(key, value, "", key == "blocks" || key == "choices" ? 2 : 1);
+    }
   }
   text += "layers:\n";
   for (const Entry& entry : entries) {

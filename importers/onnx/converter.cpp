@@ -92,8 +92,9 @@ class Converter {
                                              "Less", "Cast", "Identity", "Reshape", "Squeeze"};
     const auto maker = std::ranges::find(graph.nodes, std::vector{condition}, &Node::outputs);
     if (maker == graph.nodes.end() || !logic.contains(maker->type) || most_steps == 0) return;
-    for (const std::string& input : maker->inputs)
+    for (const std::string& input : maker->inputs) {
       choose_inputs_behind(input, graph, most_steps - 1);
+    }
   }
 
   void add_node(const Node& node) {
@@ -115,7 +116,10 @@ class Converter {
     } catch (const InputError& error) {
       if (ran_as_exported(node)) throw InputError(std::string(error.what()) + kFixedSizes);
       std::optional<Misfit>& misfit = context_.program.misfit;
-      if (!misfit && (misfit = misfit_of(translation))) misfit->nodes_before = nodes_done_;
+      if (!misfit) {
+        misfit = misfit_of(translation);
+        if (misfit) misfit->nodes_before = nodes_done_;
+      }
       give_up(error.what());
     } catch (const std::out_of_range&) {
       give_up("its inputs or attributes are not of the lengths that ONNX gives them");

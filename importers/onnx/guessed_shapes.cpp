@@ -22,6 +22,11 @@ bool is_activation(const Node& node) {
          });
 }
 
+bool fixes_last_size(const std::string& type, const Shape& weights) {
+  if (type == "LayerNormalization") return weights.size() == 1;
+  return (type == "MatMul" || type == "Gemm") && weights.size() == 2;
+}
+
 // Looks past activations. Indices gain a dimension, as in an embedding.
 void fit_to_weights(const std::string& name, Tensor& guess, Shape& shape,
                     const Surroundings& graph) {
@@ -38,9 +43,7 @@ void fit_to_weights(const std::string& name, Tensor& guess, Shape& shape,
       shape[1] = checked_multiply(weights[1], attribute("group", 1));
     } else if (reader->type == "BatchNormalization") {
       shape[1] = weights[0];
-    } else if (weights.size() == (reader->type == "LayerNormalization" ? 1U : 2U) &&
-               (reader->type == "LayerNormalization" || reader->type == "MatMul" ||
-                reader->type == "Gemm")) {
+    } else if (fixes_last_size(reader->type, weights)) {
       const bool gains_one = is_integer(dtype_for(guess.type).value_or(DType::kFp32)) ||
                              declared_sizes(reader->outputs.at(0), graph).size() > shape.size();
       if (gains_one) shape.push_back(1);

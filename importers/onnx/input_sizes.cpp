@@ -168,9 +168,9 @@ void InputSizes::find_mask_length() {
       if (symbol == "batch" || find_field(defaults_, symbol) == nullptr) continue;
       ++uses[symbol];
       if (mentions(name, {"encoder"})) continue;
-      std::string& role = mentions(name, {"past", "cache"}) ? past : tokens;
-      std::string& first = mentions(name, {"mask"}) ? mask : role;
-      if (first.empty()) first = symbol;
+      std::string* first = mentions(name, {"past", "cache"}) ? &past : &tokens;
+      if (mentions(name, {"mask"})) first = &mask;
+      if (first->empty()) *first = symbol;
     }
   }
   // A step of decoding may fix its number of tokens.

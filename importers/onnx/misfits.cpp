@@ -37,13 +37,16 @@ SizePair sizes_in_conflict(const Translation& node) {
   const Shape weights =
       node.input(type.starts_with("QLinear") || type == "QGemm" ? 3 : 1).own_shape();
   if (type == "ConvTranspose") return {data.at(1), weights[0]};
-  if (mentions("Conv"))
+  if (mentions("Conv")) {
     return {data.at(1), checked_multiply(weights.at(1), node.integer("group", 1))};
+  }
   if (mentions("Gemm")) return {data.back(), weights.at(node.integer("transB", 0) != 0 ? 1 : 0)};
-  if (mentions("MatMul"))
+  if (mentions("MatMul")) {
     return {data.back(), weights.at(std::max<std::size_t>(2, weights.size()) - 2)};
-  if (type == "BatchNormalization" || type == "InstanceNormalization")
+  }
+  if (type == "BatchNormalization" || type == "InstanceNormalization") {
     return {data.at(1), weights[0]};
+  }
   if (type == "LSTM" || type == "GRU") return {data.back(), weights.back()};
   return first_disagreement(node);
 }
@@ -63,13 +66,17 @@ std::vector<Record> changes_for(const Record& point, const std::vector<std::stri
   };
   const auto has = static_cast<double>(misfit.has);
   const auto needs = static_cast<double>(misfit.needs);
+  const auto starts_with_twins = [&](std::span<const std::string> names) {
+    return names.size() > 1 && size_of(names[0]) == size_of(names[1]);
+  };
   for (const auto& [from, to] : {std::pair(has, needs), {needs, has}}) {
     for (std::size_t i = 0; i < free_sizes.size(); ++i) {
       const auto rest = std::span(free_sizes).subspan(i);
       const double size = size_of(rest[0]);
       if (size == from) add(rest.first(1), to);
-      if (rest.size() > 1 && size_of(rest[1]) == size)
+      if (starts_with_twins(rest)) {
         add(rest.first(2), size * std::sqrt(to / from));
+      }
     }
   }
   for (const std::string& name : free_sizes) {
@@ -83,8 +90,8 @@ std::vector<Record> changes_for(const Record& point, const std::vector<std::stri
   for (std::size_t i = 0; i + 1 < free_sizes.size(); ++i) {
     const auto sides = std::span(free_sizes).subspan(i, 2);
     const double side = std::round(size_of(sides[0]) * std::sqrt(needs / has));
-    for (int step = 0; size_of(sides[0]) == size_of(sides[1]) && step <= kWidestMargin; ++step) {
-      add(sides, needs < has ? side + step : side - step);
+    for (int step = 0; starts_with_twins(sides) && step <= kWidestMargin; ++step) {
+      add(sides, side + std::copysign(step, has - needs));
     }
   }
   return changes;

@@ -136,8 +136,9 @@ ImportedNetwork OnnxNetwork::exactly_at(const NetworkSettings& settings) const {
   set_field(network.header, "inputs", inputs);
   Record defaults = sizes_.point({}, {});
   for (const auto& [name, size] : solution.point) {
-    if (name != "batch" && find_field(settings.params, name) == nullptr)
+    if (name != "batch" && find_field(settings.params, name) == nullptr) {
       set_field(defaults, name, size);
+    }
   }
   append(defaults, solution.program.choices);
   network.declare(defaults);

@@ -250,8 +250,9 @@ Flows Translation::outputs_of(const Step& step) const {
 void Translation::work_out(const Step& step, Flows& outputs) const {
   const KnownValues values{&step.inputs, &step.parameters};
   if (!values.are_known() || outputs[0].elements() > context_.most_values) return;
-  if (const std::string fault = index_fault(*step.op, values); !fault.empty())
+  if (const std::string fault = index_fault(*step.op, values); !fault.empty()) {
     throw InputError(fault);
+  }
   // Most of a model's weights pass through this, which the reference is too slow for.
   if (const Shape& shape = outputs[0].sizes();
       step.kind == "transpose" && shape.size() == 2 &&

@@ -116,8 +116,9 @@ class EventSorter {
     const auto mentions = [&](const char* part) { return name.find(part) != std::string::npos; };
     if (mentions("StreamBeginCapture")) capture_starts_.push_back(span);
     if (mentions("StreamEndCapture")) capture_ends_.push_back(span);
-    if (correlation >= 0)
+    if (correlation >= 0) {
       events.launches.emplace(correlation, LaunchEvent{span, mentions("GraphLaunch")});
+    }
   }
 
   std::vector<Span> capture_starts_;

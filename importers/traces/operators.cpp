@@ -122,8 +122,9 @@ bool prepares_output(const std::string& name) {
 
 // Autograd's own functions are named as "AddmmBackward0" is.
 bool is_backward_function(const std::string& name) {
-  if (name.starts_with("autograd::engine::") || name == "torch::autograd::AccumulateGrad")
+  if (name.starts_with("autograd::engine::") || name == "torch::autograd::AccumulateGrad") {
     return true;
+  }
   const std::size_t digits = name.find_last_not_of("0123456789") + 1;
   return digits < name.size() && name.substr(0, digits).ends_with("Backward");
 }

@@ -24,8 +24,9 @@ Scopes::Scopes(Events& events, const Nesting<OperatorEvent>& calls)
     if (function == kNone && is_backward_function(events.texts[event.name])) function = call;
     backward_functions_.push_back(function);
     // Operators that need no gradient show the number that the next one will take.
-    if (function == kNone && event.sequence_number >= 0)
+    if (function == kNone && event.sequence_number >= 0) {
       forward_calls_[event.sequence_number] = call;
+    }
   }
 }
 

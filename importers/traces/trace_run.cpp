@@ -128,8 +128,9 @@ std::string note_on_means(const Trace& trace) {
     of_means += static_cast<double>(calls->in_a_step) * calls->mean_seconds(false);
     of_medians += static_cast<double>(calls->in_a_step) * median(calls->host_seconds);
   }
-  if (trace.has_device_work || std::abs(of_means - of_medians) < kHarmlessShare * of_means)
+  if (trace.has_device_work || std::abs(of_means - of_medians) < kHarmlessShare * of_means) {
     return "";
+  }
   return fmt::format(
       "the total, {:.3g} ms, is all that the operators took, with any start-up in their first "
       "calls; "

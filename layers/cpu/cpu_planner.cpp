@@ -168,8 +168,9 @@ std::vector<Candidate> CpuPlanner::implementations_of(Primitive primitive, const
     if (const Packing* packing = op.packing()) {
       if (next.is_reference) continue;  // its time would say nothing about the format
       for (std::size_t i = 0; i < next.inputs.size(); ++i) {
-        if (i != PackedDense::kWeights || packing->has_4_bits())
+        if (i != PackedDense::kWeights || packing->has_4_bits()) {
           next.inputs[i] = plain_layout(op.inputs()[i]);
+        }
       }
     }
     const bool is_new = std::ranges::count(candidates, next.kernels, &Candidate::kernels) == 0;

@@ -75,8 +75,8 @@ struct Mapping {
     if (candidates.size() >= wanted) return candidates;
     const Offer second = ask(find_second);
     if (candidates.empty()) {
-      if (second.candidates.empty()) throw Unsupported(refusal + "; " + second.refusal);
-      return as_fallbacks(second.candidates, refusal);
+      if (!second.candidates.empty()) return as_fallbacks(second.candidates, refusal);
+      throw Unsupported(refusal == second.refusal ? refusal : refusal + "; " + second.refusal);
     }
     candidates.insert(candidates.end(), second.candidates.begin(), second.candidates.end());
     candidates.resize(std::min(candidates.size(), wanted));
@@ -182,8 +182,9 @@ struct Mapping {
   // Tensor cores multiply in these formats, if the activations are in them too.
   Candidates operator()(const PackedDense& op) const {
     const auto by_widening = [&] { return widening_product_candidates(op, target, wanted); };
-    if (op.packing()->is_integer() || op.packing()->format == WeightFormat::kMxFp4)
+    if (op.packing()->is_integer() || op.packing()->format == WeightFormat::kMxFp4) {
       return by_widening();
+    }
     return first_then([&] { return narrow_product_candidates(op, target, wanted, alignment); },
                       by_widening);
   }

@@ -126,8 +126,9 @@ class AttentionGraph {
 
   Descriptor softmax(const Descriptor& scores) {
     Descriptor largest = reduce_rows(CUDNN_REDUCE_TENSOR_MAX, scores);
-    if (op_.has(kSinks))
+    if (op_.has(kSinks)) {
       largest = pointwise(CUDNN_POINTWISE_MAX, {largest, input(kSinks)}, for_each_row());
+    }
     const Descriptor shifted = pointwise(CUDNN_POINTWISE_SUB, {scores, largest});
     const Descriptor powers = pointwise(CUDNN_POINTWISE_EXP, {shifted});
     Descriptor sum = reduce_rows(CUDNN_REDUCE_TENSOR_ADD, powers);

@@ -91,8 +91,9 @@ Graph reduction_graph(const Reduction& job) {
   if (bytes_per_element(job.dtype) != 4 || is_integer(job.dtype)) {
     throw Unsupported("cuDNN's reductions write only fp32");
   }
-  if (job.function > ReduceFunction::kMin)
+  if (job.function > ReduceFunction::kMin) {
     throw Unsupported("cuDNN has no engine for " + name_of(job.function));
+  }
   const auto [input_shape, output_shape] = matrices_of(job);
   Graph graph{.name = name_of(job.function)};
   Descriptor terms = image_tensor(input_uid(0), job.dtype, input_shape);

@@ -87,6 +87,9 @@ class ProductGraph {
     const cudnnDataType_t wide = data_type_of(op_.dtype());
     const Packing* packing = op_.packing();
     if (packing == nullptr) return columns_of(input_uid(1), wide, depth_, channels_);
+    if (op_.dtype() == DType::kFp32) {
+      throw Unsupported("cuDNN widens narrow weights only for tensor cores, as under --dtype bf16");
+    }
     if (depth_ % packing->depth_of_a_group != 0) {
       throw Unsupported("cuDNN takes narrow weights only in whole groups");
     }

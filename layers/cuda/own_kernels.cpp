@@ -146,8 +146,9 @@ Candidate OwnKernels::operator()(const Pool& pool) const {
 }
 
 Candidate OwnKernels::operator()(const Op& op) const {
-  if (auto candidate = plan_decoder_op(op, std::make_shared<CudaDecoderKernels>(stream_)))
+  if (auto candidate = plan_decoder_op(op, std::make_shared<CudaDecoderKernels>(stream_))) {
     return *candidate;
+  }
   return plan_general(op, channels_last_, std::make_shared<CudaKernels>(stream_));
 }
 

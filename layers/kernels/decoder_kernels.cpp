@@ -32,8 +32,9 @@ std::optional<Candidate> plan_decoder_op(const Op& op,
   };
   const std::int64_t width = op.output().shape.back();
   const std::int64_t rows = op.output().elements() / width;
-  if (const auto* rotary = dynamic_cast<const Rotary*>(&op))
+  if (const auto* rotary = dynamic_cast<const Rotary*>(&op)) {
     return candidate_of(rotation_of(*rotary));
+  }
   if (const auto* gated = dynamic_cast<const Gated*>(&op)) {
     return candidate_of(
         Gating{op.dtype(), gated->activation(), static_cast<float>(gated->limit()), rows, width});

@@ -287,8 +287,9 @@ bool has_images(const Op& op) {
 
 std::int64_t workspace_bytes_of(const Job& job, const GeneralKernels& kernels) {
   const auto bytes_of = [&]<class Known>(const Known& known) -> std::int64_t {
-    if constexpr (requires { kernels.workspace_bytes(known); })
+    if constexpr (requires { kernels.workspace_bytes(known); }) {
       return kernels.workspace_bytes(known);
+    }
     if constexpr (requires { Known::kWorkspaceBytes; }) return Known::kWorkspaceBytes;
     if constexpr (requires { known.workspace_words(); }) return 8 * known.workspace_words();
     return 0;

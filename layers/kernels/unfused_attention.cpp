@@ -48,8 +48,9 @@ class UnfusedAttention {
             std::clamp<std::int64_t>(most_score_bytes / size_ / keys_ / rows_, 1, matrices_)) {
     for (const std::int64_t matrices : {matrices_of_a_chunk_, matrices_ % matrices_of_a_chunk_}) {
       for (const std::int64_t rows : {rows_of_a_chunk_, rows_ % rows_of_a_chunk_}) {
-        if (matrices * rows > 0)
+        if (matrices * rows > 0) {
           products_[{matrices, rows}] = plan_products(planner, matrices, rows);
+        }
       }
     }
     const auto room_for = [&](std::int64_t bytes) {

@@ -72,7 +72,7 @@ Shape shape_of_labels(std::string_view labels, const LabelSizes& sizes) {
 class Contraction {
  public:
   struct Tensor {
-    std::size_t number;
+    std::size_t number = 0;
     std::string labels;
   };
 

@@ -102,6 +102,9 @@ std::shared_ptr<const Op> op_of_pass(std::shared_ptr<const Op> forward, Pass pas
   if (pass == Pass::kForward || forward->is_view() || !forward->why_missing().empty()) {
     return forward;
   }
+  if (forward->packing() != nullptr) {
+    return std::make_shared<MissingOp>(*forward, "narrow weights have only a forward pass");
+  }
   const auto* conv = dynamic_cast<const Conv*>(forward.get());
   const auto* dense = dynamic_cast<const Dense*>(forward.get());
   if (conv == nullptr && dense == nullptr) {

@@ -14,7 +14,7 @@ namespace {
 
 // The standard fixes this generator's numbers, but not those of its distributions.
 Shape rows_of_experts(std::int64_t tokens, std::int64_t experts, std::int64_t top_k) {
-  std::mt19937_64 random(1);  // NOLINT(cert-msc51-cpp,cert-msc32-c): every run routes alike
+  std::mt19937_64 random(1);  // NOLINT(bugprone-random-generator-seed): every run routes alike
   Shape order(experts);
   std::iota(order.begin(), order.end(), 0);
   Shape rows(experts);

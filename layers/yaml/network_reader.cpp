@@ -134,12 +134,24 @@ class NetworkReader {
              .role = role});
         scope.define(constants.back().name, constants.back());
         if (std::string_view(key) != "cache") continue;
-        const TensorSpec kept{constants.back().spec.shape, wide_dtype_};
-        network_.cache_bytes =
-            checked_add(network_.cache_bytes, checked_multiply(copies, kept.bytes()));
+        caches_.insert(constants.back().name);
+        add_to_cache(checked_multiply(copies, constants.back().spec.elements()));
       }
     }
     return constants;
+  }
+
+  void add_to_cache(std::int64_t elements) {
+    network_.cache_bytes = checked_add(network_.cache_bytes,
+                                       checked_multiply(elements, bytes_per_element(wide_dtype_)));
+  }
+
+  // A layer that keeps a cache in pages rounds it up to whole ones.
+  void count_padding(const Tensors& inputs, const Op& op, std::int64_t copies) {
+    for (std::size_t i = 0; i < std::min(inputs.size(), op.inputs().size()); ++i) {
+      if (!caches_.contains(inputs[i].name) || op.name() != "attention") continue;
+      add_to_cache(checked_multiply(copies, op.inputs()[i].elements() - inputs[i].spec.elements()));
+    }
   }
 
   // Each of these takes what the layer before produced, and returns what the next one gets.
@@ -222,8 +234,9 @@ class NetworkReader {
                   checked_multiply(uses_.empty() ? 1 : uses_.back().copies,
                                    is_block ? calls_of_block(entry, lookup) : 1)};
     Tensors outputs = inputs;  // which a block with no calls passes on
-    if (use.copies > 0)
+    if (use.copies > 0) {
       outputs = is_block ? add_block(use, scope, lookup, inputs) : add_layer(use, lookup, inputs);
+    }
     if (outputs.size() == 1) {
       scope.define(full_name, outputs.front());
       return outputs;
@@ -262,6 +275,7 @@ class NetworkReader {
       for (Operand& operand : data) operand.dtype = wide_dtype_;
       layer.op = make_op(use, kind, lookup, inputs.front(), data);
     }
+    count_padding(inputs, *layer.op, use.copies);
     // A matmul's packed weights are its own.
     if (layer.op->packing() != nullptr && layer.from.size() > 1) layer.from.resize(1);
     if (globals_.batch_reads > batch_reads) layer.batch = network_.batch;
@@ -389,7 +403,8 @@ class NetworkReader {
   const NetworkSettings& settings_;
   const Record no_loop_;
   yaml::Globals globals_;
-  std::vector<Use> uses_;            // outermost first
+  std::vector<Use> uses_;  // outermost first
+  std::set<std::string> caches_;
   DType wide_dtype_ = DType::kFp32;  // of the ops that have no form in the network's 8 bits
   std::int64_t entries_read_ = 0;
   std::int64_t links_read_ = 0;

@@ -265,8 +265,9 @@ void ConsoleWriter::print_total(const Variant& variant) {
   text += fmt::format("; slowest {}, {:.0f}%", slowest.second, 100 * slowest.first / total.seconds);
   print_line(variant.name, text, total.is_whole() ? nullptr : kYellow);
   const auto as_time = [&](double seconds) { return time_text(seconds, style_.time_unit); };
-  for (const std::string& remark : remarks_on_total(variant, total, as_time))
+  for (const std::string& remark : remarks_on_total(variant, total, as_time)) {
     print_line("", remark);
+  }
   if (slow_own_seconds > 0) {
     print_line("",
                fmt::format("{:.0f}% of that is in rows marked *, and may be our kernels' time",

@@ -18,7 +18,7 @@ class Worker:
     requests: IO[str]
     replies: IO[str]
 
-    def ask(self, what: str, about: object = None) -> Any:  # noqa: ANN401
+    def ask(self, what: str, about: object = None) -> Any:
         print(json.dumps({"ask": what, "about": about}), file=self.requests, flush=True)
         return json.loads(self.replies.readline())
 

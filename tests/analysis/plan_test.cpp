@@ -96,6 +96,10 @@ TEST(Plan, SaysWhetherALanguageModelFitsAndHowFastItCanBe) {
   EXPECT_EQ(at(plans, "rows.2.module"), "attention");
   EXPECT_EQ(at(plans, "rows.2.calls"), 3);
 
+  EXPECT_EQ(
+      at(plan(model + "--target h100 --set length=16 --set page_size=16"), "totals.cache_bytes"),
+      3 * 2 * 2 * 32 * 64 * 2);
+
   const Value part = plan(model + "--target h100 --benchmark_filter=mlp");
   EXPECT_EQ(list_at(part, "rows").size(), 4U);
   EXPECT_TRUE(at(part, "totals.tokens_per_second").is_unknown());

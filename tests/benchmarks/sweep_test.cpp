@@ -98,6 +98,9 @@ TEST(Sweep, WeightsIsAParameterOfANetworkThatDeclaresIt) {
   Sweep other = sweep_of("layers: [{op: matmul, input: [[1, 8], [8, 2]]}]");
   other.set("weights", {"int4"});
   EXPECT_NE(cases_of(variants_of(other)).at(0).op().packing(), nullptr);
+  Sweep without = sweep_of(kNet);
+  without.set("weights", {"none", "int4"});
+  EXPECT_TRUE(contains(input_error([&] { variants_of(without); }), "no layer takes it"));
   other.set("weights", {"fp16"});
   EXPECT_TRUE(contains(input_error([&] { variants_of(other); }), "format of weights 'fp16'"));
 }

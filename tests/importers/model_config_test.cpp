@@ -119,13 +119,39 @@ TEST_F(ModelConfig, AQuantizationConfigGivesTheWeightsAndTheOptionReplacesThem) 
   EXPECT_EQ(at(layer("head.logits", "m.json --weights fp8"), "attributes.weights"), Value());
 }
 
+TEST_F(ModelConfig, QuantisationIsFoundWhereverItsToolWroteIt) {
+  const auto formats = [&] {
+    return at(layer("attention.out", "m"), "attributes.weights").text() + " " +
+           at(layer("mlp.down", "m"), "attributes.weights").text();
+  };
+  write("llama", R"("quantization": {"bits": 4, "group_size": 64})", "m/config.json");
+  EXPECT_EQ(formats(), "int4 int4");
+  write("llama", R"x("compression_config": {"quant_method": "compressed-tensors",
+      "ignore": ["lm_head", "gate", "re:.*mlp\\.(gate|up|down)_proj"],
+      "config_groups": {"a": {"targets": ["Linear"], "weights": {"type": "int", "num_bits": 8}}}})x",
+        "m/config.json");
+  EXPECT_EQ(formats(), "int8 ");
+  write("llama", R"("head_dim": 16.0, "rms_norm_eps": "1e-5")", "m/config.json");
+  scratch.write("m/hf_quant_config.json",
+                R"({"quantization": {"quant_algo": "FP8", "exclude_modules": ["*self_attn*"]}})");
+  EXPECT_EQ(formats(), " fp8");
+}
+
 TEST_F(ModelConfig, WhatIsNotModelledIsRefusedByName) {
-  for (const auto& [more, message] :
-       {std::pair(R"("layer_types": ["linear_attention"])", "linear_attention"),
-        std::pair(R"("hidden_act": "relu2")", "relu2"),
-        std::pair(R"("head_dim": "wide")", "'head_dim' must be"),
-        std::pair(R"("quantization_config": {"quant_method": "bitsandbytes"})", "bitsandbytes"),
-        std::pair(R"("quantization_config": {"quant_method": "awq", "bits": 3})", "bits '3'")}) {
+  for (
+      const auto& [more, message] :
+      {std::pair(R"("layer_types": ["linear_attention"])", "linear_attention"),
+       std::pair(R"("hidden_act": "relu2")", "relu2"),
+       std::pair(R"("is_causal": false)", "is_causal"),
+       std::pair(R"("architectures": ["LlamaModel"])", "LlamaModel is not modelled"),
+       std::pair(
+           R"x("quantization_config": {"quant_method": "fp8", "ignore": ["re:.*(gate|down_proj)"]})x",
+           "entry of ignore"),
+       std::pair(R"("quantization_config": {"quant_method": "fp8", "ignore": ["model.layers.0"]})",
+                 "'model.layers.0'"),
+       std::pair(R"("head_dim": "wide")", "'head_dim' must be"),
+       std::pair(R"("quantization_config": {"quant_method": "bitsandbytes"})", "bitsandbytes"),
+       std::pair(R"("quantization_config": {"quant_method": "awq", "bits": 3})", "bits '3'")}) {
     write("llama", more);
     EXPECT_TRUE(contains(refusal(), message));
     EXPECT_TRUE(contains(refusal(), "m.json"));

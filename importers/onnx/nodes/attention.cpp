@@ -60,8 +60,9 @@ Flow additive_mask(Translation& node, Flow mask, const Flows& inputs) {
     flow.name += name;
     return flow;
   };
-  if (is_integer(mask.dtype()))
+  if (is_integer(mask.dtype())) {
     mask = node.add("where", {mask, scalar(".kept", 0), scalar(".masked", -kAsInfinity)});
+  }
   const std::int64_t lacking = inputs[1].sizes().at(2) - mask.own_shape().back();
   if (lacking <= 0 || !node.node().is_standard()) return mask;
   return node.add("pad", {mask}, {{"axis", -1}, {"after", lacking}, {"value", -kAsInfinity}});
@@ -87,8 +88,9 @@ Flow attend(Translation& node, Flows inputs, const Flows& masks, Record attribut
 // a further layer, and so is done only if the mask is known to have such a row.
 Flow without_blind_queries(Translation& node, const Flow& mixed, bool is_causal,
                            std::int64_t cached) {
-  if (!node.has_input(3) || node.input(3).type != Type::kBool || !node.input(3).values)
+  if (!node.has_input(3) || node.input(3).type != Type::kBool || !node.input(3).values) {
     return mixed;
+  }
   const Shape mask = node.input(3).own_shape();
   const std::vector<double> flags = node.input(3).values.value_or(std::vector<double>());
   Shape rows = broadcast_shape(mask, {mixed.sizes()[2], 1});
@@ -172,8 +174,8 @@ Rule projected_attention(std::size_t mask, std::size_t cache, std::optional<std:
       join_cache(node, keys, node.reshaped(past[1], half), inputs);
     }
     const Record causal = causality(node.integer("unidirectional", 0) != 0, has_cache);
-    Flow present = node.constant(all.type, {2, inputs[1].sizes()[0], inputs[1].sizes()[1],
-                                            inputs[1].sizes()[2], inputs[1].sizes()[3]});
+    const Flow present = node.constant(all.type, {2, inputs[1].sizes()[0], inputs[1].sizes()[1],
+                                                  inputs[1].sizes()[2], inputs[1].sizes()[3]});
     return {without_heads(node, attend(node, inputs, runtime_masks(node, mask, bias), causal)),
             present};
   };
@@ -231,10 +233,16 @@ Flows group_query_attention(Translation& node) {
   for (std::size_t i = 0; i < 3; ++i) inputs[i] = with_heads(node, inputs[i], heads[i]);
   rotate(node, node.has_input(7) ? 2 * node.input(7).own_shape().back() : 0, inputs);
   const bool has_cache = join_cache(node, 3, inputs);
-  if (has_cache) node.mark_inexact("each sequence is taken at its full length");
+  if (has_cache) {
+    node.mark_inexact("each sequence is taken at its full length");
+    node.add_note(
+        "GroupQueryAttention copies its cache in two concat layers, which ONNX Runtime avoids if "
+        "the past and the present share a buffer");
+  }
   Record attributes = causality(node.integer("causal", 1) != 0, has_cache);
-  if (const std::int64_t window = node.integer("local_window_size", -1); window > 0)
+  if (const std::int64_t window = node.integer("local_window_size", -1); window > 0) {
     attributes.emplace_back("window", window);
+  }
   const auto if_given = [&](std::size_t input) {
     return node.has_input(input) ? Flows{node.input(input)} : Flows();
   };

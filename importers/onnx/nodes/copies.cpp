@@ -162,9 +162,10 @@ Flows pad(Translation& node) {
     attributes.emplace_back("mode", node.text("mode", ""));
   }
   for (const double value : node.numbers("value", 2)) {
-    if (value != 0)
+    if (value != 0) {
       attributes.emplace_back("value",
                               std::isinf(value) ? std::copysign(kAsInfinity, value) : value);
+    }
   }
   return {node.add("pad", {node.input()}, attributes)};
 }

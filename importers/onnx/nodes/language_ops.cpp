@@ -63,8 +63,9 @@ Flows mixture_of_experts(Translation& node) {
   const bool is_quantized = node.node().type == "QMoE";
   const std::size_t of_a_product = is_quantized ? 3 : 2;
   const std::int64_t bits = is_quantized ? node.integer("expert_weight_bits", 4) : 8;
-  if (bits != 4 && bits != 8)
+  if (bits != 4 && bits != 8) {
     throw Unsupported("there is no kernel for weights of " + counted(bits, "bit"));
+  }
   const std::int64_t hidden = std::max<std::int64_t>(1, node.input().own_shape().back());
   const std::int64_t tokens = node.input().elements() / hidden;
   const std::int64_t experts = std::max<std::int64_t>(1, node.input(1).own_shape().back());

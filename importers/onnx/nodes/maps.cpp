@@ -82,8 +82,9 @@ Flows is_infinite(Translation& node) {
   const bool takes_positive = node.integer("detect_positive", 1) != 0;
   const bool takes_negative = node.integer("detect_negative", 1) != 0;
   if (takes_positive && takes_negative) return {any};
-  if (!takes_positive && !takes_negative)
+  if (!takes_positive && !takes_negative) {
     return {node.constant(Type::kBool, any.sizes(), [](auto) { return 0; })};
+  }
   return {node.add("min", {any, node.add(takes_positive ? "greater" : "less", {node.input()},
                                          {{"scalar", 0}})})};
 }
@@ -177,8 +178,9 @@ Record packing_of(Translation& node) {
   const Flow& weights = node.input();
   const std::optional<DType> held = dtype_for(weights.type);
   if (!weights.is_constant || !(has_4_bits(weights.type) || (held && is_8_bit(*held)))) return {};
-  if (weights.type == Type::kFloat4)
+  if (weights.type == Type::kFloat4) {
     return {{"weights", node.integer("block_size", 0) == 16 ? "nvfp4" : "mxfp4"}};
+  }
   if (has_4_bits(weights.type) && node.has_input(2)) node.add_note(kNoZeroPoints);
   const Value group = node.input(1).elements() == 1 ? "tensor" : "channel";
   return {

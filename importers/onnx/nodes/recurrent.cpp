@@ -72,8 +72,9 @@ class RecurrentNode {
                       {"batch_first", is_batch_first_},
                       {"bias", node_.has_input(3)},
                       {"states", node_.has_output(1) || node_.has_output(2)}};
-    if (!is_lstm_)
+    if (!is_lstm_) {
       attributes.emplace_back("linear_before_reset", node_.integer("linear_before_reset", 0) != 0);
+    }
     const Recurrent op({{{data.sizes()}}}, Attributes(attributes),
                        is_lstm_ ? Recurrent::Cell::kLstm : Recurrent::Cell::kGru);
     if (node_.has_input(4) &&

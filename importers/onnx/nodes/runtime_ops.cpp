@@ -66,8 +66,9 @@ Flows out_of_blocks(Translation& node) {
 Flows blocked_upsample(Translation& node) {
   const Shape scales = node.integers("scales");
   const Shape spatial{scales.at(2), scales.at(3)};
-  if (node.text("mode", "nearest") == "nearest")
+  if (node.text("mode", "nearest") == "nearest") {
     return {node.add("upsample", {node.input()}, {{"scale", spatial}})};
+  }
   const std::string mode = node.text("coordinate_transformation_mode", "asymmetric");
   const char* align = mode == "align_corners" ? "corners" : "edges";
   return {node.add("resize", {node.input()},
@@ -124,8 +125,9 @@ Flows quick_gelu(Translation& node) {
 Flow normalized_rows(Translation& node, const std::string& kind, const Flow& data,
                      std::size_t scale) {
   Flows parameters{node.input(scale)};
-  if (kind == "layer_norm" && node.has_input(scale + 1))
+  if (kind == "layer_norm" && node.has_input(scale + 1)) {
     parameters.push_back(node.input(scale + 1));
+  }
   return node.add(kind, {data},
                   {{"epsilon", node.number("epsilon", 1e-12)}, {"bias", parameters.size() > 1}},
                   parameters);
@@ -192,8 +194,9 @@ Flows quantized_concat(Translation& node) {
 Rule quantized_like(Rules (*rules)(), const char* type) {
   return [=](Translation& node) -> Flows {
     node.mark_inexact("quantisation scales are not read");
-    if (node.integer("channels_last", 0) == 0 && node.node().type != "NhwcMaxPool")
+    if (node.integer("channels_last", 0) == 0 && node.node().type != "NhwcMaxPool") {
       return rules().at(type)(node);
+    }
     Shape shape = node.input().sizes();
     if (shape.size() < 3) throw InputError("its input is no image");
     std::rotate(shape.begin() + 1, shape.end() - 1, shape.end());
@@ -236,8 +239,9 @@ Rule product_to_float(std::size_t scale, std::size_t bias) {
     if (!is_8_bit(left.dtype())) left = node.add("cast", {left}, {{"to", "int8"}});
     const Record attributes{{"output_dtype", name_of(node.input(scale).dtype())}};
     const Flow& right = node.input(1);
-    if (!right.is_constant || right.rank() != 2)
+    if (!right.is_constant || right.rank() != 2) {
       return {node.add("matmul", {left, right}, attributes)};
+    }
     Flows parameters{node.transposed(right, {1, 0})};
     if (node.has_input(bias)) parameters.push_back(node.input(bias));
     return {add_dense(node, left, parameters, attributes)};
@@ -313,8 +317,9 @@ std::map<std::string, Rules> runtime_rules() {
 
 Tensor runtime_output(const Translation& node, std::size_t output) {
   if (node.node().domain != "com.microsoft" || output > 0 || !node.has_input(0) ||
-      !node.input().shape)
+      !node.input().shape) {
     return {};
+  }
   try {
     return {.type = node.node().type == "QAttention" ? Type::kFloat : node.input().type,
             .shape = shape_of_refused(node)};

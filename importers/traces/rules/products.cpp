@@ -114,8 +114,9 @@ Rule attention(AttentionForm form) {
     if (!causal.empty() && causal[0] != 0) spec.attributes.emplace_back("causal", true);
     // The one of those that has a mask says which alignment it means.
     const bool is_at_end = form.has_heads_third && causal == Shape{form.mask ? 2 : 1};
-    if (is_at_end && spec.inputs[0][2] < spec.inputs[1][2])
+    if (is_at_end && spec.inputs[0][2] < spec.inputs[1][2]) {
       spec.attributes.emplace_back("align", "end");
+    }
     return {spec};
   };
 }

@@ -47,8 +47,9 @@ __global__ void reduce_updates(const T* updates, Word* output, ReduceFunction fu
     const auto update = static_cast<Accumulator<T>>(updates[item]);
     Word* word = output + places(item);
     if constexpr (std::is_floating_point_v<T>) {
-      if (function == ReduceFunction::kSum)
+      if (function == ReduceFunction::kSum) {
         return add_atomically(reinterpret_cast<T*>(word), update);
+      }
     }
     Word expected = 0;
     Word held = *word;

@@ -28,8 +28,9 @@ __device__ Pack<T, kCount> apply_to_lanes(const MapArguments<T>& map,
                                           const Pack<T, kCount> (&operands)[3]) {
   constexpr auto kFunction = static_cast<MapFunction>(kTried);
   if constexpr (kTried + 1 < kFunctions<T>) {
-    if (is_rare(kFunction) || map.function != kFunction)
+    if (is_rare(kFunction) || map.function != kFunction) {
       return apply_to_lanes<kCount, kTried + 1>(map, operands);
+    }
   }
   Pack<T, kCount> results{};
 #pragma unroll  // or the 16 lanes of an 8-bit type end up in local memory

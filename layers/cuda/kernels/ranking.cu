@@ -115,8 +115,9 @@ __global__ void __launch_bounds__(kBlockThreads)
     });
     sort_spans(keys, span);
     for_each_key(first, [&](auto key, std::int64_t line, std::int64_t place) {
-      if (line < lines.count())
+      if (line < lines.count()) {
         lines.put(runs, line, quotient(place, span), place & (span - 1), key);
+      }
     });
   }
 }

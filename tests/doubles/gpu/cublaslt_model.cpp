@@ -90,10 +90,12 @@ bool suits_blocks(const Product& product, int capability) {
     return scales != nullptr && reinterpret_cast<std::intptr_t>(scales) % 16 == 0;
   };
   if (!is_tn(product) || !is_aligned(product.a_scale) || !is_aligned(product.b_scale) ||
-      product.d.dtype == kFp8)
+      product.d.dtype == kFp8) {
     return false;
-  if (a_mode == b_mode && a_mode == (product.a.is_fp4 ? kScaleOf16 : kScaleOf32))
+  }
+  if (a_mode == b_mode && a_mode == (product.a.is_fp4 ? kScaleOf16 : kScaleOf32)) {
     return capability >= 100;
+  }
   return capability == 90 && !product.a.is_fp4 && std::min(a_mode, b_mode) == kScaleOf128 &&
          product.d.rows % 4 == 0 && product.d.columns % 4 == 0;
 }
@@ -166,8 +168,9 @@ double sum_of_products(const std::vector<double>& row, const std::vector<double>
 // Of the element at `place` along the depth, in line `index` of a factor's `lines`.
 double scale_at(const float* scales, std::int32_t mode, std::int64_t lines, std::int64_t depth,
                 std::int64_t index, std::int64_t place) {
-  if (mode == kScalarScale || mode == kOuterVectorScale)
+  if (mode == kScalarScale || mode == kOuterVectorScale) {
     return scales[mode == kScalarScale ? 0 : index];
+  }
   if (mode == kScaleOf128) return scales[(place / 128 * lines) + index];
   const std::int64_t block = mode == kScaleOf128By128 ? 128 : 16 * mode;
   const std::int64_t inner_dim = 4 * divide_rounding_up(depth, 4 * block);
@@ -182,8 +185,9 @@ double scale_at(const float* scales, std::int32_t mode, std::int64_t lines, std:
 
 std::vector<double> scaled(std::vector<double> line, const float* scales, std::int32_t mode,
                            std::int64_t lines, std::int64_t index) {
-  for (std::int64_t i = 0; scales != nullptr && i < std::ssize(line); ++i)
+  for (std::int64_t i = 0; scales != nullptr && i < std::ssize(line); ++i) {
     line[i] *= scale_at(scales, mode, lines, std::ssize(line), index, i);
+  }
   return line;
 }
 

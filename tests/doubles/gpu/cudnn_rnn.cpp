@@ -108,8 +108,9 @@ std::vector<LinearLayer> linear_layers(cudnnRNNDescriptor_t descriptor, int dire
 void advance(const std::vector<LinearLayer>& linear, const double* x, double* h, double* c) {
   const std::size_t gates = linear.size() / 2;
   std::vector<Numbers> sums;
-  for (const LinearLayer& each : linear)
+  for (const LinearLayer& each : linear) {
     sums.push_back(each.applied_to(sums.size() < gates ? x : h));
+  }
   for (std::size_t i = 0; i < sums[0].size(); ++i) {
     const auto gate = [&](std::size_t id) {
       return 1 / (1 + std::exp(-sums[id][i] - sums[gates + id][i]));

@@ -162,8 +162,9 @@ TEST(CpuKernels, AreRightInEveryInstructionSetThatThisProcessorHas) {
   const std::int64_t all = hwy::SupportedTargets();
   // A target with a lower bit is wider, so each round loses the widest.
   for (std::int64_t targets = all; targets != 0; targets &= targets - 1) {
-    if ((targets & -targets & (HWY_AVX3 | HWY_AVX2 | HWY_SSE2 | HWY_NEON_WITHOUT_AES)) == 0)
+    if ((targets & -targets & (HWY_AVX3 | HWY_AVX2 | HWY_SSE2 | HWY_NEON_WITHOUT_AES)) == 0) {
       continue;
+    }
     hwy::SetSupportedTargetsForTest(targets);
     for (const std::string& fields : sample_layers()) {
       if (contains(fields, "softmax")) continue;  // it is always oneDNN's
