@@ -87,6 +87,7 @@ Record settings_of(const Variant& variant, const Member& layer) {
   append(values, variant.settings->values());
   if (variant.settings->profile) values.emplace_back("profile", name_of(variant.settings->cache));
   append(values, variant.default_params);
+  if (find_field(values, "weights") == nullptr) values.emplace_back("weights", "native");
   return values;
 }
 

@@ -136,8 +136,10 @@ void expect_every_key_to_work_across(const ScriptedRun& run, const Summary& side
               question.starts_with("depth") ? expected.size() * 2 / 3 : expected.size() / 2)
         << question;
     for (const NetworkChange& each : found) {
+      // These have layers that are skipped on one side only.
       if (contains(each.lacks, "other side") || question.starts_with("pass") ||
-          question.starts_with("dtype")) {
+          question.starts_with("dtype") ||
+          (question.starts_with("weights") && contains(each.variant, "backward"))) {
         continue;
       }
       EXPECT_NEAR(each.sum.old_seconds / expected.at(each.old_variant), 1, 1e-3)
