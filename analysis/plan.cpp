@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 
 #include "analysis/memory_need.h"
 #include "benchmarks/runner/run_context.h"
@@ -14,6 +15,7 @@
 #include "counters/plugin_set.h"
 #include "counters/roofline/gpu_peaks.h"
 #include "counters/roofline/roofline_plugin.h"
+#include "importers/shipped_files.h"
 #include "layers/ops/packing.h"
 #include "results/network_tables.h"
 #include "results/totals.h"
@@ -35,6 +37,7 @@ Record engine_fields(const Op& op, LayoutChoice layout, const Planner* planner) 
     return {{"engine", first.engine()},
             {"activations", is_packed ? name_of_activations(op, first.activations) : Value()},
             {"own_kernel", first.is_own},
+            {"transform_kernel", first.is_transform},
             {"fallback", first.fallback.empty() ? Value() : Value(first.fallback)},
             {"workspace", first.workspace_bytes},
             {"layout", first.outputs.front().name}};
@@ -43,35 +46,135 @@ Record engine_fields(const Op& op, LayoutChoice layout, const Planner* planner) 
   }
 }
 
-std::string key_of(const Layer& layer) { return layer.op->signature() + name_of(layer.layout); }
+using Engines = std::map<std::string, Record>;  // by key_of
 
-// By key. cuDNN compiles some engines as it plans them, so the cores share the layers.
-std::map<std::string, Record> plan_distinct(std::span<const Layer> layers, LayoutChoice layout,
-                                            const Planner* planner) {
-  std::map<std::string, Record> engines;
-  std::vector<std::pair<const Layer*, Record*>> work;
-  for (const Layer& layer : layers) {
-    const auto [entry, is_new] = engines.try_emplace(key_of(layer));
-    if (is_new) work.emplace_back(&layer, &entry->second);
+std::string key_of(const Layer& layer, const LoadedVariant& variant) {
+  return layer.op->signature() + name_of(layer.layout_under(variant.settings.layout));
+}
+
+// cuDNN compiles some engines as it plans them, so the cores share the distinct layers.
+Engines plan_distinct(std::span<const SelectedLayers> wanted, const Planner* planner) {
+  Engines engines;
+  std::vector<std::tuple<const Op*, LayoutChoice, Record*>> jobs;
+  for (const auto& [variant, layers] : wanted) {
+    for (const Layer& layer : layers) {
+      const auto [entry, is_new] = engines.try_emplace(key_of(layer, variant));
+      if (!is_new) continue;
+      jobs.emplace_back(layer.op.get(), layer.layout_under(variant.settings.layout),
+                        &entry->second);
+    }
   }
 #pragma omp parallel for schedule(dynamic)
-  for (const auto& job : work) {
-    *job.second = engine_fields(*job.first->op, job.first->layout_under(layout), planner);
+  for (const auto& job : jobs) {
+    const auto [op, layout, fields] = job;
+    *fields = engine_fields(*op, layout, planner);
   }
   return engines;
+}
+
+bool quantizes_activations(const Op& op, const Record& engine) {
+  return op.packing() != nullptr &&
+         value_of(engine, "activations") == name_of(op.packing()->format);
+}
+
+Record prediction_fields(const Op& op, const Record& engine, const Predictor& predictor) {
+  EngineTraits traits{.quantizes_activations = quantizes_activations(op, engine)};
+  if (const auto* flag = value_of(engine, "transform_kernel").as<bool>()) {
+    traits.is_transform = *flag;
+  }
+  const std::optional<Prediction> prediction = predictor.predict(op, traits);
+  if (!prediction) return {};
+  return {{"predicted_time", prediction->time},
+          {"predicted_low", prediction->low},
+          {"predicted_high", prediction->high}};
 }
 
 // Absent if the GPU's peak in the dtype is unknown.
 Record roofline_fields(const Op& op, const Record& engine, const PluginSet& roofline) {
   if (op.is_view() || !op.has_known_cost()) return {};
-  const bool is_rounded =
-      op.packing() != nullptr && value_of(engine, "activations") == name_of(op.packing()->format);
+  const bool is_rounded = quantizes_activations(op, engine);
   const Replay replay{
       .math_type = math_type_of(op, is_rounded ? op.packing()->format : WeightFormat::kNone)};
   const Counters counters = with_derived(roofline.collect(op, replay), op.cost(), 0).layer;
   if (!counters.contains(metrics::kMemoryBound.name)) return {};
   return {{"memory_bound", counters.at(metrics::kMemoryBound.name).value != 0 ? 1 : 0},
           {"floor_time", counters.at(metrics::kFloorSeconds.name).value}};
+}
+
+// The sum of that field over the rows, each as often as its calls. Unknown if a row that moves
+// bytes lacks it.
+Value sum_over_calls(const std::vector<Record>& rows, const char* field) {
+  double sum = 0;
+  for (const Record& row : rows) {
+    const std::optional<double> each = value_of(row, field).as_number();
+    if (!each && value_of(row, "bytes") != 0) return {};
+    sum += each.value_or(0) * value_of(row, "calls").as_number().value_or(1);
+  }
+  return sum;
+}
+
+bool lacks_prediction(const Record& row) {
+  return find_field(row, "predicted_time") == nullptr && value_of(row, "bytes").as_number() > 0;
+}
+
+// Empty if the layers that have no prediction may take over 5% of the time. Each of those takes at
+// least its floor, and a launch.
+Record predicted_sums(std::vector<Record> rows) {
+  constexpr double kLaunchSeconds = 2e-6;
+  constexpr double kMostLacking = 0.05;
+  double lacking = 0;
+  for (const Record& row : rows) {
+    if (!lacks_prediction(row)) continue;
+    const std::optional<double> floor = value_of(row, "floor_time").as_number();
+    if (!floor) return {};
+    lacking += (*floor + kLaunchSeconds) * value_of(row, "calls").as_number().value_or(1);
+  }
+  std::erase_if(rows,
+                [](const Record& row) { return find_field(row, "predicted_time") == nullptr; });
+  const double seconds = sum_over_calls(rows, "predicted_time").as_number().value_or(0);
+  if (rows.empty() || lacking > kMostLacking * (seconds + lacking)) return {};
+  return {{"predicted_time", seconds},
+          {"predicted_low", sum_over_calls(rows, "predicted_low")},
+          {"predicted_high", sum_over_calls(rows, "predicted_high")}};
+}
+
+// Empty if every layer has one.
+std::string remark_on_predictions(const Table& plan) {
+  std::set<std::string> ops;
+  std::string reason;
+  for (const Record& row : plan.rows) {
+    if (!lacks_prediction(row)) continue;
+    ops.insert(field_text(row, "op"));
+    if (reason.empty()) reason = field_text(row, "reason");
+  }
+  if (ops.empty()) return "";
+  return fmt::format("On the {}, some {} layers have no prediction: {}. {}",
+                     field_text(plan.about, "target"), join({ops.begin(), ops.end()}, ", "),
+                     reason.empty() ? "nothing like them has been measured" : reason,
+                     find_field(plan.totals, "predicted_time") == nullptr
+                         ? "So the total has none."
+                         : "The total leaves them out.");
+}
+
+// Such layers can make an 8-bit network slower than a 16-bit one.
+std::string remark_on_wide_layers(const Network& network, std::span<const Layer> layers) {
+  std::set<std::string> ops;
+  for (const Layer& layer : layers) {
+    if (layer.op->dtype() == DType::kFp32 && !layer.op->is_view()) ops.insert(layer.op->name());
+  }
+  if (!is_8_bit(network.dtype) || ops.empty()) return "";
+  return fmt::format("Under {}, the {} layers of {} stay in fp32.", name_of(network.dtype),
+                     join({ops.begin(), ops.end()}, ", "), network.name);
+}
+
+void add_token_rate(const Variant& variant, Total total, Table& table) {
+  const std::optional<double> predicted = value_of(table.totals, "predicted_time").as_number();
+  total.seconds = predicted.value_or(value_of(table.totals, "floor_time").as_number().value_or(0));
+  const std::optional<double> rate = tokens_per_second(variant, total);
+  if (!rate) return;
+  table.totals.emplace_back("tokens_per_second", *rate);
+  table.caption += (predicted ? "\nThe prediction comes to " : "\nThe floor allows at most ") +
+                   token_rate_text(*rate) + ".";
 }
 
 // The table's rows are the layers'.
@@ -97,10 +200,8 @@ void add_totals(const Variant& variant, std::span<const Layer> layers, Table& ta
                   {"left_out", total.left_out},
                   {"coverage", total.coverage},
                   {"lacks", total.lacks.empty() ? Value() : total.lacks}};
-  if (const auto rate = tokens_per_second(variant, total); rate && knows_floor) {
-    table.totals.emplace_back("tokens_per_second", *rate);
-    table.caption += "\nThe floor allows at most " + token_rate_text(*rate) + ".";
-  }
+  append(table.totals, predicted_sums(table.rows));
+  add_token_rate(variant, total, table);
 }
 
 // Of the whole network, whichever layers are selected.
@@ -128,23 +229,104 @@ void add_memory(const Network& network, const DeviceDescription& target, Table& 
       bytes_text(need->activations + workspace));
 }
 
-// The sum of that field over the rows, each as often as its calls. Unknown if a row that moves
-// bytes lacks it.
-Value sum_over_calls(const std::vector<Record>& rows, const char* field) {
-  double sum = 0;
-  for (const Record& row : rows) {
-    const std::optional<double> each = value_of(row, field).as_number();
-    if (!each && value_of(row, "bytes") != 0) return {};
-    sum += each.value_or(0) * value_of(row, "calls").as_number().value_or(1);
+SweptVariant swept_variant(const LoadedVariant& variant, const Table& plan) {
+  SweptVariant swept{
+      .name = variant.name() + " on " + field_text(plan.about, "target"),
+      .settings = {{"network", variant.network->name}, {"target", value_of(plan.about, "target")}}};
+  append(swept.settings, variant.settings.values());
+  for (const Record& row : plan.rows) {
+    const auto number = [&](const char* key) { return value_of(row, key).as_number().value_or(0); };
+    if (number("predicted_time") == 0) continue;
+    swept.layers.push_back({field_text(row, "name"), number("flops"), number("bytes"),
+                            number("predicted_time"), field_text(row, "engine")});
   }
-  return std::string_view(field).ends_with("_time") ? Value(sum) : Value(std::llround(sum));
+  return swept;
 }
 
-Record totals_with_names(const Table& plan) {
-  Record row{{"variant", value_of(plan.about, "variant")},
-             {"target", value_of(plan.about, "target")}};
-  append(row, plan.totals);
-  return row;
+VariantPlan plan_variant(const LoadedVariant& variant, std::span<const Layer> layers,
+                         const Engines& engines, const PlanTarget& target,
+                         const OfflinePlanner& libraries) {
+  const DeviceDescription& gpu = target.device;
+  PluginSet roofline;
+  roofline.add(as_plugin(std::make_unique<RooflinePlugin>(gpu_peaks(gpu))));
+  const std::string shortfall = shortfall_of(gpu, libraries);
+  const bool is_complete = shortfall.empty();
+  Table table{
+      .columns = {"name",
+                  "op",
+                  "module",
+                  "input_shapes",
+                  "output_shapes",
+                  "attributes",
+                  "params",
+                  "macs",
+                  "flops",
+                  "bytes",
+                  "memory_bound",
+                  "floor_time",
+                  "layout",
+                  "workspace",
+                  "engine",
+                  "reason",
+                  "source",
+                  "complete",
+                  "calls",
+                  "own_kernel",
+                  "fallback",
+                  "activations",
+                  "transform_kernel",
+                  "predicted_time",
+                  "predicted_low",
+                  "predicted_high"},
+      .columns_for_people = {"name", "op", "output_shapes", "flops", "bytes", "memory_bound",
+                             "floor_time", "predicted_time", "predicted_low", "predicted_high",
+                             "layout", "workspace", "engine", "reason", "fallback"},
+      .about = {{"target", gpu.name},
+                {"versions", libraries.versions},
+                {"cudnn_library", libraries.planner ? Value(libraries.cudnn_library) : Value()},
+                {"complete", is_complete},
+                {"shortfall", is_complete ? Value() : Value(shortfall)},
+                {"variant", variant.name()},
+                {"network", variant.network->name},
+                {"dtype", name_of(variant.network->dtype)},
+                {"layout", name_of(variant.settings.layout)}},
+      .units = {{"predicted_low", "s"}, {"predicted_high", "s"}},
+      .caption = kAllIsModelled + (is_complete ? "" : "\nINCOMPLETE: " + shortfall)};
+  for (const Layer& layer : layers) {
+    Record& row = table.rows.emplace_back(describe_layer(layer));
+    const Record& engine = engines.at(key_of(layer, variant));
+    append(row, roofline_fields(*layer.op, engine, roofline));
+    append(row, engine);
+    if (libraries.planner == nullptr || find_field(engine, "engine") != nullptr) {
+      append(row, prediction_fields(*layer.op, engine, target.predictor));
+    }
+    append(row, {{"batch", layer.batch}, {"source", "modelled"}, {"complete", is_complete}});
+  }
+  if (std::ranges::any_of(layers, [](const Layer& layer) { return layer.calls > 1; })) {
+    table.columns_for_people.insert(table.columns_for_people.begin() + 2, "calls");
+  }
+  if (std::ranges::any_of(layers,
+                          [](const Layer& layer) { return layer.op->packing() != nullptr; })) {
+    table.columns_for_people.insert(table.columns_for_people.end() - 3, "activations");
+  }
+  const Variant stored = variant.stored(describe_peaks(gpu_peaks(gpu)), layers);
+  add_totals(stored, layers, table);
+  add_memory(*variant.network, gpu, table);
+  table.heading = part_text(stored.name, {.lacks = field_text(table.totals, "lacks")});
+  if (const std::string remark = remark_on_totals(layers); !remark.empty()) {
+    table.caption += "\n" + remark;
+  }
+  if (find_field(table.totals, "floor_time")->is_unknown()) {
+    table.caption += "\nA layer has no floor_time if this GPU has no known peak in its dtype.";
+  }
+  std::vector<std::string> remarks = remarks_on_total(stored, {}, nullptr);
+  if (!is_complete) remarks.push_back("INCOMPLETE: " + shortfall);
+  if (!table.heading.empty()) remarks.push_back(table.heading);
+  for (const std::string& remark :
+       {remark_on_wide_layers(*variant.network, layers), remark_on_predictions(table)}) {
+    if (!remark.empty()) table.caption += "\n" + remarks.emplace_back(remark);
+  }
+  return {table, swept_variant(variant, table), remarks};
 }
 
 }  // namespace
@@ -157,61 +339,28 @@ std::string shortfall_of(const DeviceDescription& target, const OfflinePlanner& 
          " is unknown to this release, so there is no roofline, and cuDNN may be guessing";
 }
 
-Table plan_table(const LoadedVariant& variant, std::span<const Layer> layers,
-                 const DeviceDescription& target, const OfflinePlanner& libraries) {
-  PluginSet roofline;
-  roofline.add(as_plugin(std::make_unique<RooflinePlugin>(gpu_peaks(target))));
-  const auto engines = plan_distinct(layers, variant.settings.layout, libraries.planner.get());
-  const std::string shortfall = shortfall_of(target, libraries);
-  const bool is_complete = shortfall.empty();
-  Table table{
-      .columns = {"name",   "op",         "module",   "input_shapes", "output_shapes", "attributes",
-                  "params", "macs",       "flops",    "bytes",        "memory_bound",  "floor_time",
-                  "layout", "workspace",  "engine",   "reason",       "source",        "complete",
-                  "calls",  "own_kernel", "fallback", "activations"},
-      .columns_for_people = {"name", "op", "output_shapes", "flops", "bytes", "memory_bound",
-                             "floor_time", "layout", "workspace", "engine", "reason", "fallback"},
-      .about = {{"target", target.name},
-                {"versions", libraries.versions},
-                {"cudnn_library", libraries.planner ? Value(libraries.cudnn_library) : Value()},
-                {"complete", is_complete},
-                {"shortfall", is_complete ? Value() : Value(shortfall)},
-                {"variant", variant.name()},
-                {"network", variant.network->name},
-                {"dtype", name_of(variant.network->dtype)},
-                {"layout", name_of(variant.settings.layout)}},
-      .caption = "Flops, bytes, memory_bound and floor_time are modelled: nothing ran." +
-                 (is_complete ? "" : "\nINCOMPLETE: " + shortfall)};
-  for (const Layer& layer : layers) {
-    Record& row = table.rows.emplace_back(describe_layer(layer));
-    append(row, roofline_fields(*layer.op, engines.at(key_of(layer)), roofline));
-    append(row, engines.at(key_of(layer)));
-    append(row, {{"batch", layer.batch}, {"source", "modelled"}, {"complete", is_complete}});
+PlanTarget PlanTarget::load(const std::string& word) {
+  const DeviceDescription device = load_gpu(word);
+  const yaml::Node file = yaml::parse_file(find_file("device", word, ""));
+  return {device, Predictor(device, &file)};
+}
+
+std::vector<VariantPlan> plan_variants(std::span<const SelectedLayers> wanted,
+                                       const PlanTarget& target, const OfflinePlanner& libraries) {
+  const Engines engines = plan_distinct(wanted, libraries.planner.get());
+  std::vector<VariantPlan> plans;
+  for (const auto& [variant, layers] : wanted) {
+    plans.push_back(plan_variant(variant, layers, engines, target, libraries));
   }
-  if (std::ranges::any_of(layers, [](const Layer& layer) { return layer.calls > 1; })) {
-    table.columns_for_people.insert(table.columns_for_people.begin() + 2, "calls");
-  }
-  if (std::ranges::any_of(layers,
-                          [](const Layer& layer) { return layer.op->packing() != nullptr; })) {
-    table.columns_for_people.insert(table.columns_for_people.end() - 3, "activations");
-  }
-  const Variant stored = variant.stored(describe_peaks(gpu_peaks(target)), layers);
-  add_totals(stored, layers, table);
-  add_memory(*variant.network, target, table);
-  table.heading = part_text(stored.name, {.lacks = field_text(table.totals, "lacks")});
-  if (const std::string remark = remark_on_totals(layers); !remark.empty()) {
-    table.caption += "\n" + remark;
-  }
-  if (find_field(table.totals, "floor_time")->is_unknown()) {
-    table.caption += "\nA layer has no floor_time if this GPU has no known peak in its dtype.";
-  }
-  return table;
+  return plans;
 }
 
 Table plan_by_module(Table plan) {
   Groups<std::vector<Record>> modules;
   for (const Record& row : plan.rows) modules[field_text(row, "module")].push_back(row);
-  plan.columns = {"module", "calls", "flops", "bytes", "floor_time", "without_engine", "source"};
+  plan.columns = {"module",         "calls",          "flops",         "bytes",
+                  "floor_time",     "predicted_time", "predicted_low", "predicted_high",
+                  "without_engine", "source"};
   plan.columns_for_people = {plan.columns.begin(), plan.columns.end() - 1};
   plan.about.emplace_back("by", "module");
   plan.rows.clear();
@@ -219,45 +368,20 @@ Table plan_by_module(Table plan) {
     const auto lacks_engine = [](const Record& row) {
       return find_field(row, "engine") == nullptr && value_of(row, "bytes") != 0;
     };
+    const auto count_of = [&](const char* field) -> Value {
+      const std::optional<double> sum = sum_over_calls(rows, field).as_number();
+      return sum ? Value(std::llround(*sum)) : Value();
+    };
     plan.rows.push_back({{"module", name},
                          {"calls", value_of(rows.front(), "calls")},
-                         {"flops", sum_over_calls(rows, "flops")},
-                         {"bytes", sum_over_calls(rows, "bytes")},
+                         {"flops", count_of("flops")},
+                         {"bytes", count_of("bytes")},
                          {"floor_time", sum_over_calls(rows, "floor_time")},
                          {"without_engine", std::ranges::count_if(rows, lacks_engine)},
                          {"source", "modelled"}});
+    append(plan.rows.back(), predicted_sums(rows));
   }
   return plan;
-}
-
-Table joined_plans(const std::vector<Table>& plans) {
-  Table all{.columns = {"variant", "target"}};
-  std::ranges::copy(plans.front().columns, std::back_inserter(all.columns));
-  List variants;
-  for (const Table& plan : plans) {
-    Record fields = plan.about;
-    fields.emplace_back("totals", plan.totals);
-    variants.emplace_back(fields);
-    for (const Record& row : plan.rows) {
-      append(all.rows.emplace_back(Record{{"variant", value_of(plan.about, "variant")},
-                                          {"target", value_of(plan.about, "target")}}),
-             row);
-    }
-  }
-  all.about = {{"format_version", value_of(plans.front().about, "format_version")},
-               {"variants", variants}};
-  return all;
-}
-
-Table plan_totals(const std::vector<Table>& plans) {
-  Table table{.columns = {"variant", "target", "floor_time", "coverage", "memory_bytes", "fits"}};
-  std::ranges::transform(plans, std::back_inserter(table.rows), totals_with_names);
-  if (std::ranges::any_of(table.rows, [](const Record& row) {
-        return find_field(row, "tokens_per_second") != nullptr;
-      })) {
-    table.columns.insert(table.columns.begin() + 3, "tokens_per_second");
-  }
-  return table;
 }
 
 }  // namespace layer_bench

@@ -22,7 +22,9 @@ struct PlanOptions {
   SweepOptions sweep;
   std::vector<std::string> targets;
   std::string filter;
-  std::string by = "layer";
+  std::string by;  // empty for layers, or with several plans for only their totals
+  std::string html_file;
+  bool forces = false;
   std::string cudnn;
   std::string format = "table";
 };

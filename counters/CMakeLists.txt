@@ -2,6 +2,7 @@ add_library(layer_bench_counters STATIC
   derive.cpp plugin_set.cpp standard_plugins.cpp
   cpu/occupancy_plugin.cpp cpu/peak_probes.cpp cpu/probe_loops.cpp cpu/team_activity.cpp
   model/launch_plugin.cpp
+  prediction/predictor.cpp prediction/time_model.cpp prediction/workload.cpp
   roofline/gpu_peaks.cpp roofline/peaks_cache.cpp roofline/roofline_plugin.cpp)
 target_link_libraries(layer_bench_counters
   PUBLIC layer_bench_layers PRIVATE OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
@@ -13,6 +14,10 @@ target_link_options(layer_bench_counters INTERFACE
 # Every build must run these loops at the same speed, since their times are stored.
 set_source_files_properties(cpu/probe_loops.cpp PROPERTIES
   COMPILE_OPTIONS "-O3;-falign-loops=64;-ffp-contract=fast;-fno-sanitize=all")
+
+add_library(layer_bench_fitting MODULE EXCLUDE_FROM_ALL prediction/fitting.cpp)
+target_link_libraries(layer_bench_fitting PRIVATE layer_bench_counters)
+add_dependencies(layer_bench_fitting layer_bench)  # the launcher takes any build for the program's
 
 if(TARGET CUDA::cupti)
   add_subdirectory(cupti)

@@ -42,7 +42,7 @@ std::string quoted(const std::string& text) { return "'" + replace_all(text, "'"
 DeviceDescription read_gpu(const yaml::Node& root) {
   root.expect_format(kFormatVersion);
   DeviceDescription device{.kind = DeviceKind::kCuda};
-  std::vector<std::string> keys{"format", "name", "source"};
+  std::vector<std::string> keys{"format", "name", "source", "timing"};
   for_each_number(
       device, [&](const char* key, auto& /*field*/, double /*unit*/) { keys.emplace_back(key); });
   root.allow_only(keys, "key");

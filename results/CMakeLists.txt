@@ -3,7 +3,7 @@ set(web ${CMAKE_CURRENT_SOURCE_DIR}/report/web)
 set(parts
   page.css figures.css table.css
   dom.js format.js data.js chart.js csv.js table.js bars.js summary.js details.js roofline.js
-  advice.js breakdown.js sweep.js run.js comparison.js history.js main.js)
+  advice.js breakdown.js sweep.js run.js comparison.js history.js plan.js main.js)
 list(TRANSFORM parts PREPEND ${web}/ OUTPUT_VARIABLE part_files)
 set(embedder ${PROJECT_SOURCE_DIR}/cmake/EmbedPage.cmake)
 add_custom_command(OUTPUT page_assets.cpp

@@ -140,6 +140,11 @@ struct LayerFields {
   std::optional<double> quiet_seconds;
   std::optional<int> quiet_visits;
   std::optional<int> all_visits;
+  // Modelled, in seconds.
+  std::optional<double> predicted_time;
+  std::optional<double> predicted_low;
+  std::optional<double> predicted_high;
+  std::optional<bool> slower_than_predicted;
 };
 
 // One repetition of a case, or a statistic over its repetitions, in Google Benchmark's schema.

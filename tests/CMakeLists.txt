@@ -35,6 +35,7 @@ add_tests(core_tests
     layers/fusion_patterns_test.cpp layers/ops/data_ops_test.cpp layers/ops/decoder_ops_test.cpp
     cli/lists_test.cpp cli/sweep_file_test.cpp cli/usage_test.cpp
     counters/plugin_set_test.cpp counters/roofline_test.cpp counters/team_activity_test.cpp
+    counters/prediction_test.cpp results/cliffs_test.cpp
     layers/dtype_test.cpp layers/gpu_file_test.cpp layers/layout_test.cpp
     layers/machine_test.cpp layers/output_file_test.cpp
     layers/shipped_networks_test.cpp layers/statistics_test.cpp layers/text_test.cpp

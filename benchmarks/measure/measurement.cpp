@@ -181,6 +181,27 @@ std::vector<std::string> warnings_for(const Case& asked, const Answer& answer,
   return warnings;
 }
 
+// A cold launch waits for DRAM a few times more than the launches that the model was fitted to.
+void add_prediction(const Op& op, const Answer& answer, const Predictor& predictor,
+                    Measurement& result) {
+  constexpr double kTimesTheRangesTop = 1.5;
+  constexpr double kColdSeconds = 5e-6;
+  const std::optional<Prediction> prediction =
+      predictor.predict(op, {answer.is_transform, answer.activations != WeightFormat::kNone});
+  if (!prediction) return;
+  LayerFields& layer = result.layer;
+  layer.predicted_time = prediction->time;
+  layer.predicted_low = prediction->low;
+  layer.predicted_high = prediction->high;
+  layer.slower_than_predicted =
+      layer.disturbed != true && !answer.samples.includes_host &&
+      result.seconds > (kTimesTheRangesTop * prediction->high) + kColdSeconds;
+  if (layer.slower_than_predicted != true || !layer.warnings) return;
+  layer.warnings->emplace_back(
+      "far slower than predicted for this GPU, so the library may have a bad kernel for it; "
+      "--algo best tries its others");
+}
+
 }  // namespace
 
 Value as_message(const Measurement& measurement) { return to_value(measurement); }
@@ -258,6 +279,7 @@ Measurement measurement_of(const Case& asked, const Answer& answer, const Case& 
     layer.limiter = name_of(*limiter);
   }
   layer.warnings = warnings_for(asked, answer, counters, facts);
+  if (facts.predictor != nullptr) add_prediction(asked.op(), answer, *facts.predictor, result);
 
   layer.layout = answer.layout;
   layer.engine = join(answer.kernels, "+");
@@ -315,6 +337,11 @@ LayerFields layer_of_aggregate(std::span<const Measurement> repetitions) {
   if (layer.slow_own_kernel) {
     layer.slow_own_kernel =
         2 * std::ranges::count(alike, true, &LayerFields::slow_own_kernel) > std::ssize(alike);
+  }
+  if (layer.slower_than_predicted) {
+    layer.slower_than_predicted =
+        2 * std::ranges::count(alike, true, &LayerFields::slower_than_predicted) >
+        std::ssize(alike);
   }
   if (!clocks_hz.empty()) {
     layer.sm_clock_hz = median(clocks_hz);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "benchmarks/measure/sampler.h"
+#include "counters/prediction/predictor.h"
 #include "counters/roofline/peaks.h"
 
 // From a sampler's answer to what a row says.
@@ -17,7 +18,8 @@ struct RunFacts {
   double launch_seconds = 0;
   const Peaks* probed_peaks = nullptr;  // none if they come from a data sheet
   bool is_host = true;
-  double full_clock_hz = 0;  // of a GPU
+  double full_clock_hz = 0;              // of a GPU
+  const Predictor* predictor = nullptr;  // likewise
 };
 
 // One repetition of one case: what a worker sends, and what the journal keeps. Google Benchmark

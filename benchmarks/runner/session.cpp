@@ -120,11 +120,16 @@ LocalExecutor Session::executor(LocalExecutor::Announce announce) {
 
 RunFacts Session::facts_for(const Case& each) {
   const Capacity& capacity = devices_.capacity_for(each.variant->threads());
+  // A dry run's times mean nothing.
+  if (!predictor_ && !capacity.device.is_host() && !options_.is_dry_run) {
+    predictor_.emplace(capacity.device);
+  }
   return {.command_start = command_start(options_, capacity.device),
           .launch_seconds = capacity.launch_seconds,
           .probed_peaks = capacity.peaks.source == Source::kMeasured ? &capacity.peaks : nullptr,
           .is_host = capacity.device.is_host(),
-          .full_clock_hz = capacity.device.gpu.clock_hz};
+          .full_clock_hz = capacity.device.gpu.clock_hz,
+          .predictor = predictor_ ? &*predictor_ : nullptr};
 }
 
 }  // namespace layer_bench

@@ -36,6 +36,7 @@ class Session {
   DeviceSession devices_;
   std::vector<Case> cases_and_views_;
   Value shard_;
+  std::optional<Predictor> predictor_;
 
   // These are of all the shards, so that their files agree.
   SelectedCases selected_;

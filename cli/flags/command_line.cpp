@@ -56,20 +56,23 @@ Examples:
 }
 
 CLI::App& add_plan(CLI::App& app, PlanOptions& options) {
-  CLI::App& command =
-      add_command(app, "plan", "Print cuDNN's engines and the roofline for a GPU that is not here",
-                  options.format);
+  CLI::App& command = add_command(
+      app, "plan", "Predict times, engines and memory for a GPU that is not here", options.format);
   add_one_network(command, options.sweep);
   add_ops(command, options.sweep);
   add_axes(command, options.sweep, Axis::Stage::kPlanning);
   add_list(command, "--target", options.targets, "NAME|FILE,...",
            "Shipped GPUs, such as h100, or files");
   add_word(command, "--benchmark_filter", options.filter, "PATTERN", "As for a run");
-  command.add_option("--by", options.by, "[layer]")->check(CLI::IsMember({"layer", "module"}));
+  command.add_option("--by", options.by, "[layer; of several plans, only their totals]")
+      ->check(CLI::IsMember({"layer", "module"}));
+  add_word(command, "--html", options.html_file, "FILE", "A page of the choices");
+  add_force(command, options.forces);
   add_cudnn(command, options.cudnn);
   add_own_worker_flag(command, options.is_worker);
   command.footer(R"(Examples:
   layer_bench plan vgg19 --target h100 --dtype fp16
+  layer_bench plan bert_base --target a100_80gb,h100,b200 --dtype bf16,fp8 --batch 1..64x2
   layer_bench plan config.json --target h100,b200 --set phase=prefill,decode --by module
   layer_bench plan model.onnx --target my_gpu.yaml --op conv --format csv)");
   return command;

@@ -126,8 +126,11 @@ void ConsoleWriter::end_case() {
   if (const std::optional<TypicalRow> typical = typical_row(rows)) {
     const Row& row = *typical->row;
     cases_[row.layer.case_name] = {LayerTime::of(row.outcome(), typical->seconds),
-                                   Figure::counter(row, "flops"), Figure::dram_bytes(row),
-                                   row.layer.disturbed == true, row.layer.slow_own_kernel == true};
+                                   Figure::counter(row, "flops"),
+                                   Figure::dram_bytes(row),
+                                   row.layer.disturbed == true,
+                                   row.layer.slow_own_kernel == true,
+                                   SweptLayer::of(row.layer, typical->seconds)};
     if (const EndToEnd* whole = typical->end_to_end) end_to_ends_.emplace(whole->variant, *whole);
   }
   latest_rows_.clear();
@@ -151,6 +154,7 @@ void ConsoleWriter::finish() {
     }
     print_total(variant);
   }
+  print_cliffs();
   if (end_to_ends_.empty()) return;
   out_ << '\n';
   print_line("Whole network", "End to end  As a graph  In context       Alone    Memory", kBold);
@@ -273,6 +277,24 @@ void ConsoleWriter::print_total(const Variant& variant) {
                fmt::format("{:.0f}% of that is in rows marked *, and may be our kernels' time",
                            std::ceil(100 * slow_own_seconds / total.seconds)),
                kYellow);
+  }
+}
+
+void ConsoleWriter::print_cliffs() {
+  if (field_text(run_.context, "dry_run") == "true") return;
+  std::vector<SweptVariant> variants;
+  for (const Variant& variant : run_.variants) {
+    if (!variant.adds_up || !variant.settings) continue;
+    SweptVariant& swept = variants.emplace_back(variant.name, variant.settings->values());
+    swept.settings.emplace_back("network", variant.network);
+    for (const Member& member : variant.layers) {
+      const auto found = cases_.find(member.case_name);
+      if (found == cases_.end() || !found->second.time.seconds) continue;
+      if (!found->second.is_disturbed) swept.layers.push_back(found->second.swept);
+    }
+  }
+  for (const std::string& cliff : cliffs_in(variants, "A cliff")) {
+    out_ << join(wrap(cliff, kLineWidth), "\n") << '\n';
   }
 }
 

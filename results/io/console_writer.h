@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "results/cliffs.h"
 #include "results/figures.h"
 #include "results/run.h"
 #include "results/totals.h"
@@ -32,6 +33,7 @@ class ConsoleWriter final : public RunWriter {
     Figure dram_bytes;
     bool is_disturbed = false;
     bool is_slow_own = false;
+    SweptLayer swept;
   };
 
   // Time, flops, DRAM, occupancy, bound, roofline; a shorter list leaves the rest out.
@@ -44,6 +46,7 @@ class ConsoleWriter final : public RunWriter {
   void print_engines(const Row& row);
   void end_case();
   void print_total(const Variant& variant);
+  void print_cliffs();
   void print_end_to_end(const EndToEnd& whole);
 
   std::ostream& out_;

@@ -25,6 +25,9 @@ constexpr Flag kReferenceKernel{"reference_kernel", "the library fell back to it
 constexpr Flag kSlowOwnKernel{"slow_own_kernel",
                               "layer_bench's own kernel ran far above the floor, so the time may "
                               "be that kernel's and not the layer's"};
+constexpr Flag kSlowerThanPredicted{"slower_than_predicted",
+                                    "it took far longer than is predicted for this GPU, so the "
+                                    "library may have a bad kernel for it"};
 constexpr Flag kFallback{"fallback", "the usual kernel did not run; the row's `fallback` says why"};
 
 // Of imported rows.
@@ -45,7 +48,7 @@ constexpr std::array kAll{kView,           kSkipped,        kFailed,
                           kDisturbed,      kThrottled,      kReferenceKernel,
                           kSlowOwnKernel,  kFallback,       kNegativeHostTime,
                           kTimeOnView,     kUndefinedBound, kTooMuchTraffic,
-                          kSwappedSamples, kStraySamples};
+                          kSwappedSamples, kStraySamples,   kSlowerThanPredicted};
 
 }  // namespace flags
 // The columns in which any row has a figure from that source.

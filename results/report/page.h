@@ -14,7 +14,7 @@ struct Page {
 
   std::string html() const;
 
-  std::string kind;  // "run", "comparison" or "history"
+  std::string kind;  // "run", "comparison", "history" or "plan"
   std::string title;
   Record facts;
   std::vector<std::string> notes;

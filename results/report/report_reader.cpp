@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <ranges>
 #include <unordered_map>
 
+#include "results/cliffs.h"
 #include "results/report/flags.h"
 #include "results/summary.h"
 #include "support/text.h"
@@ -17,11 +19,13 @@ std::vector<std::string> flags_of(const Row& row) {
   const LayerFields& layer = row.layer;
   std::vector<std::string> flags = texts_of(value_of(layer.others, "flags"));
   if (row.outcome() != Outcome::kMeasured) flags.push_back(name_of(row.outcome()));
-  for (const auto& [flag, is_set] : {std::pair{flags::kDisturbed, layer.disturbed == true},
-                                     {flags::kThrottled, layer.throttled == true},
-                                     {flags::kReferenceKernel, layer.reference_kernel == true},
-                                     {flags::kSlowOwnKernel, layer.slow_own_kernel == true},
-                                     {flags::kFallback, !layer.fallback.empty()}}) {
+  for (const auto& [flag, is_set] :
+       {std::pair{flags::kDisturbed, layer.disturbed == true},
+        {flags::kThrottled, layer.throttled == true},
+        {flags::kReferenceKernel, layer.reference_kernel == true},
+        {flags::kSlowOwnKernel, layer.slow_own_kernel == true},
+        {flags::kSlowerThanPredicted, layer.slower_than_predicted == true},
+        {flags::kFallback, !layer.fallback.empty()}}) {
     if (is_set) flags.emplace_back(flag.name);
   }
   return flags;
@@ -190,6 +194,40 @@ void add_remarks_on(const Section& section, std::vector<std::string>& notes) {
   }
 }
 
+// Those that lose the most time come first.
+void add_slow_layers(const std::vector<Section>& sections, std::vector<std::string>& notes) {
+  constexpr std::size_t kMostShown = 5;
+  std::multimap<double, std::string, std::greater<>> by_loss;
+  for (const Section& section : sections) {
+    for (const ReportedLayer& layer : section.layers) {
+      const LayerFields& fields = layer.fields();
+      if (fields.slower_than_predicted != true || !fields.shared_with.empty()) continue;
+      const double seconds = layer.seconds.value_or(0);
+      const double predicted = fields.predicted_time.value_or(0);
+      by_loss.emplace(
+          (seconds - predicted) * layer.calls(),
+          fmt::format("{} of {} took {} on {}, where ~{} is predicted.", layer.name, section.name,
+                      time_text(seconds), fields.engine, time_text(predicted)));
+    }
+  }
+  std::ranges::copy(std::views::values(by_loss) | std::views::take(kMostShown),
+                    std::back_inserter(notes));
+}
+
+std::vector<std::string> measured_cliffs(const Report& report) {
+  std::vector<SweptVariant> variants;
+  for (const Section& section : report.sections) {
+    if (section.kind != Section::Kind::kLayers || section.is_imported) continue;
+    SweptVariant& variant = variants.emplace_back(section.name, section.settings);
+    for (const ReportedLayer& layer : section.layers) {
+      const LayerFields& fields = layer.fields();
+      if (!layer.seconds || fields.disturbed == true) continue;
+      variant.layers.push_back(SweptLayer::of(fields, *layer.seconds));
+    }
+  }
+  return cliffs_in(variants, "A cliff");
+}
+
 }  // namespace
 
 Report report_of(std::vector<Run> given) {
@@ -220,6 +258,10 @@ Report report_of(std::vector<Run> given) {
       }
       if (section.adds_up() && section.variant != nullptr) add_remarks_on(section, report.notes);
     }
+  }
+  add_slow_layers(report.sections, report.notes);
+  if (field_text(runs.front().context, "dry_run") != "true") {
+    std::ranges::copy(measured_cliffs(report), std::back_inserter(report.notes));
   }
   return report;
 }

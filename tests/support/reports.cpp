@@ -33,6 +33,7 @@ MadeUpCase case_of(const MadeUpLayer& layer) {
                     {"op", layer.op},
                     {"module", layer.name.substr(0, layer.name.find('.'))},
                     {"dtype", layer.dtype},
+                    {"flops", layer.flops},
                     {"limiter", is_memory_bound ? "memory" : "compute"},
                     {"kernels", List{Value(Record{{"name", layer.op + "_kernel"}})}},
                     {"sources", sources}},

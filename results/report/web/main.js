@@ -2,6 +2,7 @@ import { comparisonPage } from "./comparison.js";
 import { page } from "./data.js";
 import { html, pairList, show } from "./dom.js";
 import { historyPage } from "./history.js";
+import { planPage } from "./plan.js";
 import { runPage } from "./run.js";
 
 function themeButton() {
@@ -22,9 +23,8 @@ function heading() {
 }
 
 function drawPage() {
-  const { sections, control } = { run: runPage, comparison: comparisonPage, history: historyPage }[
-    page.kind
-  ]();
+  const kinds = { run: runPage, comparison: comparisonPage, history: historyPage, plan: planPage };
+  const { sections, control } = kinds[page.kind]();
   const links = sections
     .filter(Boolean)
     .map((node) => html("a", { href: `#${node.id}` }, node.ariaLabel));

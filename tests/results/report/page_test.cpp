@@ -65,6 +65,19 @@ class PageInABrowser : public ::testing::Test {
   std::unique_ptr<Browser> browser;
 };
 
+TEST_F(PageInABrowser, DrawsAPlansChoicesAndNamesThoseWithNoPrediction) {
+  open("plan --layer '{op: relu, input: [$batch, 4096]}' --batch 1,64 --target h100,l4,rtx5090");
+  EXPECT_EQ(browser->count("#summary .curve"), 2);
+  EXPECT_TRUE(contains(browser->text("#summary"), "with no prediction: 2 choices"));
+  EXPECT_TRUE(contains(browser->text("#summary"), "every figure is modelled"));
+}
+
+TEST_F(PageInABrowser, PointsOutACliffOfAMeasuredSweep) {
+  open_run({{.name = "fc", .seconds = 1e-3, .flops = 8'000'000, .batch = 8},
+            {.name = "fc", .seconds = 4e-3, .flops = 9'000'000, .batch = 9}});
+  EXPECT_TRUE(contains(browser->text("main"), "at batch 9 as at 8; 9 is not a multiple of 8"));
+}
+
 TEST_F(PageInABrowser, ShowsAdviceWithItsCommandsAndTheWholeNetworksTime) {
   open("report " + shell_command({fixture("advised_v1.json")}));
   EXPECT_TRUE(contains(browser->text(".tiles"), "End to end"));
