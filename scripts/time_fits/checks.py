@@ -51,7 +51,7 @@ def planned(card: Card, layers: list[Layer]) -> list[dict[str, Any]]:
     with tempfile.NamedTemporaryFile("w", suffix=".yaml") as network:
         json.dump({"layers": layers}, network)
         network.flush()
-        command = [ROOT / "layer_bench", "plan", network.name, "--target", card.file]
+        command = [str(ROOT / "layer_bench"), "plan", network.name, "--target", str(card.file)]
         finished = subprocess.run([*command, "--format=json"], stdout=subprocess.PIPE, check=True)
     return list(json.loads(finished.stdout)["rows"])
 

@@ -162,7 +162,8 @@ def model_op(row: Row) -> Sample | None:
     layer: Layer = {"op": op, "input": shapes[0], "dtype": DTYPES[types[0]]}
     seconds = 1e-6 * float(row["Kernel Time (µs)_median"])
     if op == "addmm":
-        layer |= {**dense(shapes[1][0], *shapes[2], layer["dtype"]), "bias": True}
+        (rows, depth), (_, channels) = shapes[1:3]
+        layer = {**dense(rows, depth, channels, layer["dtype"]), "bias": True}
         return Sample(shipped("h100"), "addmm", [layer], seconds, str(shapes))
     if op == "convolution":
         stride, pad = map(json.loads, re.findall(r"\[[\d, ]+\]", row["Concrete Inputs_first"])[:2])
@@ -235,7 +236,7 @@ def read_tables(folder: Path) -> list[Sample]:
     fastest: dict[object, Sample] = {}
     samples = [read(row) for name, read in READERS.items() for row in rows_of(folder, name)]
     for row in rows_of(folder, "llm_layers"):
-        samples += filter(is_decoder_kernel, decoder_ops(row))
+        samples += [sample for sample in decoder_ops(row) if is_decoder_kernel(sample)]
     for sample in filter(None, samples):
         key = (sample.card, sample.source, str(sample.layers))
         if key not in fastest or sample.seconds < fastest[key].seconds:
