@@ -6,6 +6,7 @@
 #include <cmath>
 #include <map>
 #include <numeric>
+#include <set>
 
 #include "support/text.h"
 
@@ -26,7 +27,14 @@ struct Cliff {
   Side slow;
   Side fast;
 
-  double height() const { return slow.pace() / fast.pace(); }
+  bool is_outright() const { return slow.work() < fast.work(); }
+  double height() const {
+    return is_outright() ? slow.layer->seconds / fast.layer->seconds : slow.pace() / fast.pace();
+  }
+  std::string measure() const {
+    if (is_outright()) return "";
+    return slow.layer->flops > 0 ? " for each flop" : " for each byte";
+  }
 };
 
 // More work usually takes less time for each flop. So the side with less work is a cliff only if it
@@ -52,7 +60,7 @@ std::string causes_of(const Cliff& cliff) {
   }
   for (const std::int64_t multiple : {8, 128}) {  // of a vector's elements, and of a tile's
     const std::int64_t kept = std::gcd(cliff.fast.size, multiple);
-    if (cliff.slow.size % kept == 0) continue;
+    if (cliff.slow.size % kept == 0 || cliff.slow.size < kept) continue;
     causes.push_back(fmt::format("{} is not a multiple of {}", cliff.slow.size, kept));
     break;
   }
@@ -77,13 +85,18 @@ std::map<std::pair<std::string, std::string>, std::vector<Side>> lines_of(
   return lines;
 }
 
-void add_cliffs(const std::string& key, Side one, Side next, std::vector<Cliff>& cliffs) {
+void add_cliffs(const std::string& key, Side one, Side next, std::vector<Cliff>& cliffs,
+ std::set<const SweptLayer*>& disturbed) {
   std::map<std::string_view, const SweptLayer*> by_name;
   for (const SweptLayer& layer : next.variant->layers) by_name[layer.name] = &layer;
   for (const SweptLayer& layer : one.variant->layers) {
     one.layer = &layer;
     next.layer = by_name[layer.name];
     if (next.layer == nullptr) continue;
+    for (const SweptLayer* each : {one.layer, next.layer}) {
+      if (each->is_disturbed) disturbed.insert(each);
+    }
+    if (one.layer->is_disturbed || next.layer->is_disturbed) continue;
     if (const std::optional<Cliff> cliff = cliff_between(key, one, next)) cliffs.push_back(*cliff);
   }
 }
@@ -92,17 +105,18 @@ void add_cliffs(const std::string& key, Side one, Side next, std::vector<Cliff>&
 
 SweptLayer SweptLayer::of(const LayerFields& layer, double seconds) {
   return {layer.name, static_cast<double>(layer.flops.value_or(0)),
-          static_cast<double>(layer.bytes.value_or(0)), seconds, layer.engine};
+          static_cast<double>(layer.bytes.value_or(0)), seconds, layer.engine, layer.disturbed == true};
 }
 
 std::vector<std::string> cliffs_in(const std::vector<SweptVariant>& variants,
                                    const std::string& kind) {
   constexpr std::size_t kMostShown = 5;
   std::vector<Cliff> cliffs;
+  std::set<const SweptLayer*> disturbed;
   for (auto& [line, sides] : lines_of(variants)) {
     std::ranges::stable_sort(sides, {}, &Side::size);
     for (std::size_t i = 1; i < sides.size(); ++i) {
-      add_cliffs(line.first, sides[i - 1], sides[i], cliffs);
+      add_cliffs(line.first, sides[i - 1], sides[i], cliffs, disturbed);
     }
   }
   std::ranges::stable_sort(cliffs, std::greater(), &Cliff::height);
@@ -114,15 +128,19 @@ std::vector<std::string> cliffs_in(const std::vector<SweptVariant>& variants,
     said.push_back(cliff.slow.layer);
     if (said.size() > kMostShown) continue;
     sentences.push_back(fmt::format(
-        "{0}: {1} of {2} takes {3:.1f} times as long for each {4} at {5} {6} as at {7}; {8}.", kind,
+        "{0}: {1} of {2} takes {3:.1f} times as long{4} at {5} {6} as at {7}; {8}.", kind,
         cliff.slow.layer->name, cliff.slow.variant->name, cliff.height(),
-        cliff.slow.layer->flops > 0 ? "flop" : "byte", cliff.key, cliff.slow.size, cliff.fast.size,
+        cliff.measure(), cliff.key, cliff.slow.size, cliff.fast.size,
         causes_of(cliff)));
   }
   if (said.size() > kMostShown) {
     sentences.push_back(
         fmt::format("The sweep has {} besides.",
                     counted(static_cast<std::int64_t>(said.size() - kMostShown), "lower cliff")));
+  }
+  if (!disturbed.empty()) {
+    sentences.push_back(fmt::format("The search for cliffs left out {}.",
+                                    counted(std::ssize(disturbed), "disturbed time")));
   }
   return sentences;
 }

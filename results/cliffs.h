@@ -16,6 +16,7 @@ struct SweptLayer {
   double bytes = 0;  // which count for a layer with no flops
   double seconds = 0;
   std::string engine;
+  bool is_disturbed = false;  // so that its time shows nothing
 };
 
 struct SweptVariant {

@@ -187,7 +187,7 @@ void add_prediction(const Op& op, const Answer& answer, const Predictor& predict
   constexpr double kTimesTheRangesTop = 1.5;
   constexpr double kColdSeconds = 5e-6;
   const std::optional<Prediction> prediction =
-      predictor.predict(op, {answer.is_transform, answer.activations != WeightFormat::kNone});
+      predictor.predict(op, {answer.is_transform, answer.activations != WeightFormat::kNone, join(answer.kernels, "+")});
   if (!prediction) return;
   LayerFields& layer = result.layer;
   layer.predicted_time = prediction->time;
@@ -196,7 +196,7 @@ void add_prediction(const Op& op, const Answer& answer, const Predictor& predict
   layer.slower_than_predicted =
       layer.disturbed != true && !answer.samples.includes_host &&
       result.seconds > (kTimesTheRangesTop * prediction->high) + kColdSeconds;
-  if (layer.slower_than_predicted != true || !layer.warnings) return;
+  if (layer.slower_than_predicted != true || !layer.warnings || answer.is_own) return;
   layer.warnings->emplace_back(
       "far slower than predicted for this GPU, so the library may have a bad kernel for it; "
       "--algo best tries its others");

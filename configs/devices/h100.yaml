@@ -34,8 +34,6 @@ timing:  # written by scripts/fit_times
     wait_cycles: 6.21, split_us: 1.35, pass_share: 0.0331}
   map: {rows: 64, range: [0.77, 1.29], borrowed_range: [0.73, 1.29], launch_us: 1.62,
     memory_share: 1.0, l2_share: 0.0526}
-  norm: {rows: 777, range: [0.7, 1.48], borrowed_range: [0.57, 1.66], launch_us: 3.53,
-    memory_share: 0.5, l2_share: 0.122, resident_rows: 31.0}
   prefill_attention: {rows: 10992, range: [0.62, 1.59], borrowed_range: [0.47, 1.94],
     launch_us: 9.59, memory_share: 0.317, l2_share: 0.418, write_cost: 0.046, compute_share: 0.904,
     throttling: 0.127, tail_share: 0.0962, ramp_steps: 64.2, setup_cycles: 5490.0,

@@ -14,7 +14,8 @@ namespace {
 
 double constant_in(const yaml::Node& node) {
   const double number = evaluate(node, yaml::no_variables).as_number().value_or(0);
-  if (!(number > 0) || std::isinf(number)) node.fail("this must be a number above 0");
+  if (!(number > 0) || !std::isnormal(number)) node.fail("this must be a number above 0");
+  if (node.key.ends_with("_share") && number > 1) node.fail("a share is at most 1");
   return number;
 }
 
@@ -45,6 +46,7 @@ Predictor::Fits Predictor::fits_in(const yaml::Node& file) {
     for (const auto& [key, member] : kTimeConstants) {
       if (const yaml::Node* node = entry.find(key)) fit.constants.*member = constant_in(*node);
     }
+    if (const yaml::Node* rows = entry.find("rows")) constant_in(*rows);
     fit.range = range_in(entry.at("range"));
     fit.borrowed_range = range_in(entry.at("borrowed_range"));
   }
@@ -95,7 +97,7 @@ Predictor::Predictor(const DeviceDescription& device, const yaml::Node* file)
       lenders[distance][family].push_back(fit);
     }
   }
-  if (fits_.empty() && !lenders.contains(0) && !lenders.contains(1)) return;
+  if (!lenders.contains(0) && !lenders.contains(1)) return;
   for (const auto& [distance, families] : lenders) {
     for (const auto& [family, fits] : families) fits_.emplace(family, borrowed(fits));
   }
@@ -109,7 +111,8 @@ std::optional<Prediction> Predictor::predict(const Op& op, const EngineTraits& e
     const auto fit = fits_.find(work.family);
     if (fit == fits_.end() || !model_.covers(work)) return std::nullopt;
     const double seconds = model_.seconds_of(work, fit->second.constants);
-    const Range& range = work.is_stand_in ? fit->second.borrowed_range : fit->second.range;
+    const bool is_doubtful = work.is_stand_in || work.is_extrapolated;
+    const Range& range = is_doubtful ? fit->second.borrowed_range : fit->second.range;
     sum = {sum.time + seconds, sum.low + (seconds * range.low), sum.high + (seconds * range.high)};
   }
   const double least = engine.is_transform == true ? 0 : model_.floor_of(op, works.front());

@@ -19,7 +19,7 @@ struct Prediction {
 //
 // A family's constants are the GPU's own, or else the mean of those of the nearest shipped GPUs
 // that have any: those of its compute capability, then of its generation, then others. A GPU whose
-// generation has no constants at all gets no predictions.
+// generation has no shipped constants borrows none.
 class Predictor {
  public:
   // Without a file of its own, a GPU has the shipped file of its name. Throws InputError for a

@@ -142,6 +142,11 @@ struct Describing {
     }
     if (dtype != DType::kFp32) work.slowdown = std::sqrt(real(kVectorBytes / alignment));
     work.is_stand_in |= work.slowdown > 1;
+    if (family == kProductFp32 || family == kBatchedProductFp32) {
+      constexpr std::int64_t kMostRowsOfAGemv = 8;  // which only streams its matrix
+      work.is_extrapolated = products.rows.front() < (family == kProductFp32 ? 512 : 64);
+      if (products.rows.front() <= kMostRowsOfAGemv) return {work};
+    }
     add_tilings(products, 0, work.tilings);
     return {work};
   }
@@ -206,7 +211,7 @@ struct Describing {
     const std::int64_t depth = op.weights().shape[1];
     const std::int64_t channels = op.output().shape[1];
     const double taps = real(op.weights().elements() / channels / depth);
-    if (depth == 1 && op.groups() > 1) return depthwise(taps);
+    if (depth == 1 && op.groups() > 1) return sliding(taps, has_16_bits(op.dtype()));
     const double held = is_fp32() ? real(depth) : padded(real(depth), kVectorBytes / size());
     Workloads works = multiplying(is_fp32() ? kConvFp32 : kConv,
                                   {{op.output().elements() / channels},
@@ -222,16 +227,24 @@ struct Describing {
     return works;
   }
 
-  Workloads depthwise(double taps) const {
+  // Each output comes from a window of one channel.
+  Workloads sliding(double taps, bool is_stand_in) const {
     constexpr double kOutputsOfABlock = 1024;
     if (is_8_bit(whole.dtype()) || whole.dtype() == DType::kFp64) return {};
-    Workload work = moving(kDepthwiseConv, has_16_bits(whole.dtype()));
+    Workload work = moving(kDepthwiseConv, is_stand_in);
     work.math_type = DType::kFp32;
     work.tilings = {{.blocks = tiles_in(real(whole.output().elements()), kOutputsOfABlock),
                      .mean_steps = taps,
                      .most_steps = taps,
                      .flops_per_step = 2 * kOutputsOfABlock}};
     return {work};
+  }
+
+  Workloads operator()(const Pool& op) const {
+    if (op.is_global() && op.dtype() != DType::kFp64) return {moving(kNorm, true)};
+    double taps = 1;
+    for (const WindowAxis& axis : op.window().axes()) taps *= real(axis.kernel);
+    return sliding(taps, true);
   }
 
   Workloads operator()(const Fused& op) const { return visit_head(op, *this); }
@@ -252,10 +265,10 @@ struct Describing {
     return in_turn(steps);
   }
 
-  // No library fuses it outside 16 bits.
+  // No library fuses it outside 16 bits. Unfused, it is two products around a softmax.
   Workloads operator()(const Attention& op) const {
     const Shape all = op.scores_shape();
-    if (!has_16_bits(op.dtype())) {
+    if (!has_16_bits(op.dtype()) || engine.name.find("attention_weights") != std::string::npos) {
       const std::int64_t matrices = all[0] * op.key_heads();
       const std::int64_t rows = all[1] / op.key_heads() * all[2];
       const std::int64_t depth = op.input().shape[3];
@@ -271,10 +284,17 @@ struct Describing {
     return {work};
   }
 
+  // A few long rows leave most of a GPU idle, and none such has been measured.
   Workloads along_rows(KernelFamily family, bool is_stand_in) const {
-    if (whole.dtype() == DType::kFp64) return {};
+    constexpr std::int64_t kLongestMeasured = 16384;
+    constexpr std::int64_t kRowsThatFillAGpu = 64;
+    const std::int64_t length = whole.input().shape.back();
+    if (whole.dtype() == DType::kFp64 ||
+        (length > kLongestMeasured && whole.input().elements() < kRowsThatFillAGpu * length)) {
+      return {};
+    }
     Workload work = moving(family, is_stand_in);
-    work.line_bytes = real(whole.input().shape.back()) * size();
+    work.line_bytes = real(length) * size();
     return {work};
   }
   Workloads operator()(const RowNorm& /*op*/) const { return along_rows(kNorm, false); }
@@ -289,7 +309,7 @@ struct Describing {
     if (OpTypes<Gated, Rotary>::kHas<Other>) return {moving(kDecoderMap)};
     if (OpTypes<GroupNorm, Reduce>::kHas<Other>) return {moving(kNorm, true)};
     if (OpTypes<Elementwise, Relu>::kHas<Other>) return {moving(kMap)};
-    if (OpTypes<Arange, BatchNorm, Bias, Cast, Concat, Cyclic, Expand, Gather, Pad, Pool, Reorder,
+    if (OpTypes<Arange, BatchNorm, Bias, Cast, Concat, Cyclic, Expand, Gather, Pad, Reorder,
                 Resize, Slice, Split, Transpose, Triangle, Upsample>::kHas<Other>) {
       return {moving(kMap, true)};
     }

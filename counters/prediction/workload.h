@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "layers/ops/op.h"
@@ -52,6 +53,7 @@ struct Tiling {
 struct Workload {
   KernelFamily family = KernelFamily::kMap;
   bool is_stand_in = false;  // the family's constants were fitted to kernels that only resemble it
+  bool is_extrapolated = false;  // the published times have no shape as small
   DType math_type = DType::kFp32;
   bool is_fp4 = false;  // its math type is then fp8, at the GPU's speed-up
   bool adds_bias = false;
@@ -68,6 +70,7 @@ struct Workload {
 struct EngineTraits {
   std::optional<bool> is_transform;  // Winograd or FFT; unknown if the libraries cannot plan
   bool quantizes_activations = false;
+  std::string name;  // empty if unknown
 };
 
 // One for each of the layer's kernels. Empty if nothing like it has been measured.

@@ -290,7 +290,7 @@ void ConsoleWriter::print_cliffs() {
     for (const Member& member : variant.layers) {
       const auto found = cases_.find(member.case_name);
       if (found == cases_.end() || !found->second.time.seconds) continue;
-      if (!found->second.is_disturbed) swept.layers.push_back(found->second.swept);
+      swept.layers.emplace_back(found->second.swept).is_disturbed = found->second.is_disturbed;
     }
   }
   for (const std::string& cliff : cliffs_in(variants, "A cliff")) {

@@ -220,9 +220,7 @@ std::vector<std::string> measured_cliffs(const Report& report) {
     if (section.kind != Section::Kind::kLayers || section.is_imported) continue;
     SweptVariant& variant = variants.emplace_back(section.name, section.settings);
     for (const ReportedLayer& layer : section.layers) {
-      const LayerFields& fields = layer.fields();
-      if (!layer.seconds || fields.disturbed == true) continue;
-      variant.layers.push_back(SweptLayer::of(fields, *layer.seconds));
+      if (layer.seconds) variant.layers.push_back(SweptLayer::of(layer.fields(), *layer.seconds));
     }
   }
   return cliffs_in(variants, "A cliff");

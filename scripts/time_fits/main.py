@@ -25,7 +25,8 @@ from .tables import read_tables
 
 FEWEST_SHAPES = 10
 THIN_EVIDENCE = 200  # samples
-OUR_LIBRARIES = {"bfloat16", "pytorch", "cudnn7", "cudnn9", "addmm"}  # the sources that timed them
+# The sources that timed the kernels which layer_bench runs.
+OUR_LIBRARIES = {"bfloat16", "pytorch", "cudnn7", "cudnn9", "addmm", "runs"}
 MOST_SAMPLES = 6000  # of one source on one card
 
 
@@ -102,8 +103,7 @@ def entry_of(fit: Fit, fits: list[Fit]) -> dict[str, Any]:
     """Few samples, or kernels that we do not run, put a range halfway to a borrowed one."""
     own, wide = fit.errors.range(), borrowed_range(fit, fits)
     sources = {sample.source for sample in fit.samples}
-    is_thin = len(fit.samples) < THIN_EVIDENCE or not sources <= OUR_LIBRARIES
-    if is_thin and "runs" not in sources:
+    if len(fit.samples) < THIN_EVIDENCE or not sources <= OUR_LIBRARIES:
         own = [round(math.sqrt(near * far), 2) for near, far in zip(own, wide, strict=True)]
     return {"rows": len(fit.samples), "range": own, "borrowed_range": wide, **fit.constants}
 
@@ -174,7 +174,11 @@ def main() -> None:
     print_errors(fits)
     entries: dict[Path, dict[str, Any]] = defaultdict(dict)
     for fit in fits:
-        entries[fit.file][fit.family] = entry_of(fit, fits)
+        rows = timing_in(fit.file).get(fit.family, {}).get("rows", 0)
+        if options.tables or options.device or rows <= len(fit.samples):
+            entries[fit.file][fit.family] = entry_of(fit, fits)
+        else:
+            print(f"Kept {fit.family} of {fit.file.stem}, from {rows} times; --tables adds to them.")
     for file in [] if options.dry_run else entries:
         write_timing(file, entries[file])
         print(f"Wrote {file}.")

@@ -208,9 +208,8 @@ def decoder_ops(row: Row) -> list[Sample]:
 
 
 def is_decoder_kernel(sample: Sample) -> bool:
-    """The products are left to check the fit, and the A100's norms come from another table."""
-    op = sample.layers[0]["op"]
-    return op in ("rotary", "gated") or (op == "rms_norm" and sample.card == shipped("h100"))
+    """The products are left to check the fit. The norms are vLLM's, and slower than cuDNN's."""
+    return sample.layers[0]["op"] in ("rotary", "gated")
 
 
 def without_conversions(seconds: float, shapes: list[list[int]], stride: list[int]) -> float:

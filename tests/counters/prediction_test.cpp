@@ -98,7 +98,44 @@ TEST(Prediction, ThinEvidenceGivesAWiderRange) {
   EXPECT_GT(width_of(conv), 2 * width_of(predicted_on(shipped_gpu("b200"), kLargeProduct)));
 }
 
+TEST(Prediction, OfAThinFp32ProductIsNearItsBytesWithAWiderRange) {
+  const auto with_rows = [](int rows) {
+    return predicted_on(shipped_gpu("h100"),
+                        fmt::format("op: matmul, input: [[512, {}, 1024], [512, 1024, 128]]", rows),
+                        DType::kFp32);
+  };
+  const double reading = 512.0 * 1024 * 128 * 4 / 3352.32e9;
+  EXPECT_LT(with_rows(1).value().time, 1.3 * reading);
+  EXPECT_GT(width_of(with_rows(32)), width_of(with_rows(512)));
+}
+
+TEST(Prediction, OfUnfusedAttentionCountsItsScores) {
+  const auto op = op_from("op: attention, input: [[8, 16, 2048, 64], [8, 16, 2048, 64], [8, 16, 2048, 64]]", DType::kFp16);
+  const Predictor predictor(shipped_gpu("h100"));
+  const double scores_there_and_back = 4 * (8.0 * 16 * 2048 * 2048 * 2) / 3352.32e9;
+  EXPECT_LT(predictor.predict(*op, {}).value().time, scores_there_and_back);
+  EXPECT_GT(predictor.predict(*op, {.name = "cublasLt+layer_bench:attention_weights+cublasLt"}).value().time,
+            scores_there_and_back);
+}
+
+TEST(Prediction, OfAPoolGrowsWithItsWindow) {
+  const auto with_window = [](int side) {
+    const std::string fields = fmt::format(
+        "op: max_pool, input: [32, 256, 40, 40], stride: 1, kernel: {}, pad: {}", side, side / 2);
+    return predicted_on(shipped_gpu("h100"), fields).value().time;
+  };
+  EXPECT_GT(with_window(13), 3 * with_window(3));
+}
+
+TEST(Prediction, OneFittedFamilyGivesNoOthersToAGenerationWithNoData) {
+  const yaml::Node file = yaml::parse(fmt::format("timing: {{map: {{{}}}}}", kRanges), "gpu.yaml");
+  const Predictor predictor(shipped_gpu("rtx5090"), &file);
+  EXPECT_TRUE(predictor.predict(*op_from("op: relu, input: [1000]"), {}));
+  EXPECT_FALSE(predictor.predict(*op_from(kLargeProduct, DType::kBf16), {}));
+}
+
 TEST(Prediction, IsAbsentWithNoEvidence) {
+  EXPECT_FALSE(predicted_on(shipped_gpu("h100"), "op: softmax, input: [1, 150000]"));
   EXPECT_FALSE(predicted_on(shipped_gpu("rtx5090"), kLargeProduct));
   EXPECT_FALSE(predicted_on(shipped_gpu("t4"), kLargeProduct));  // which has no bf16
   EXPECT_FALSE(predicted_on(shipped_gpu("h100"), kLargeProduct, DType::kFp64));
@@ -111,6 +148,8 @@ TEST(Prediction, NamesAMistakeInTheConstants) {
        {std::pair(fmt::format("{{maps: {{{}}}}}", kRanges), "did you mean 'map'"),
         {fmt::format("{{map: {{launch_ms: 1, {}}}}}", kRanges), "did you mean 'launch_us'"},
         {fmt::format("{{map: {{memory_share: 0, {}}}}}", kRanges), "a number above 0"},
+        {fmt::format("{{map: {{memory_share: 85, {}}}}}", kRanges), "at most 1"},
+        {fmt::format("{{map: {{rows: many, {}}}}}", kRanges), "a number above 0"},
         {"{map: {range: [2, 3], borrowed_range: [0.5, 2]}}", "must hold the factor 1"},
         {"{map: {range: [0.5], borrowed_range: [0.5, 2]}}", "two factors"}}) {
     const std::string error = input_error([&] { h100_with(timing); });

@@ -36,6 +36,20 @@ TEST(Cliffs, ALaunchsCostOrAnotherSettingIsNone) {
   EXPECT_EQ(cliffs_among({at_width(128, 1), at_width(256, 9, "gemm", "fp32")}), Strings());
 }
 
+TEST(Cliffs, ASmallerSizeThatTakesLongerGivesTheRatioOfTheTimes) {
+  EXPECT_EQ(cliffs_among({at_width(1, 2), at_width(64, 1)}),
+            Strings{"A cliff: fc of fp16/1 takes 2.0 times as long at width 1 as at 64; neither its "
+                    "engine nor its alignment explains that."});
+}
+
+TEST(Cliffs, ADisturbedTimeIsCountedAndShowsNone) {
+  SweptVariant disturbed = at_width(256, 9);
+  disturbed.layers[0].is_disturbed = true;
+  EXPECT_EQ(cliffs_among({at_width(128, 1), disturbed, at_width(512, 4)}),
+            Strings{"The search for cliffs left out 1 disturbed time."});
+  EXPECT_EQ(cliffs_among({disturbed}), Strings());
+}
+
 TEST(Cliffs, TheLowerOnesAreCounted) {
   std::vector<SweptVariant> variants;
   for (int width = 100; width < 114; ++width) {
