@@ -13,6 +13,7 @@ endif()
 
 find_package(benchmark 1.9.5 REQUIRED)
 find_package(CLI11 2.6 REQUIRED)
+find_package(dlpack REQUIRED)  # 1.1 or later, though its package says 0.6
 find_package(fmt 10 REQUIRED)
 find_package(ICU 67 REQUIRED COMPONENTS uc)
 find_package(nlohmann_json 3.11 REQUIRED)

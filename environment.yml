@@ -19,4 +19,5 @@ dependencies:
   - icu=78
   - libboost-headers=1.91
   - libonnx=1.22
+  - dlpack=1.3
   - gtest=1.17.0

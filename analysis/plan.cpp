@@ -79,7 +79,7 @@ bool quantizes_activations(const Op& op, const Record& engine) {
 
 Record prediction_fields(const Op& op, const Record& engine, const Predictor& predictor) {
   EngineTraits traits{.quantizes_activations = quantizes_activations(op, engine),
- .name = field_text(engine, "engine")};
+                      .name = field_text(engine, "engine")};
   if (const auto* flag = value_of(engine, "transform_kernel").as<bool>()) {
     traits.is_transform = *flag;
   }

@@ -1,6 +1,7 @@
 #include "analysis/worker_server.h"
 
 #include "analysis/advice/advisor.h"
+#include "benchmarks/kernels/user_kernel.h"
 #include "benchmarks/runner/identity.h"
 #include "benchmarks/runner/run_context.h"
 #include "benchmarks/runner/saved_tensors.h"
@@ -78,6 +79,11 @@ class Server {
   Identity identity(const std::vector<std::string>& further_variables) const {
     Identity found =
         own_identity({options_.command.begin() + 1, options_.command.end()}, further_variables);
+    for (const std::string& word : options_.kernels) {
+      const KernelSource source = KernelSource::parse(word);
+      if (!source.file.empty())
+        found.files.emplace_back("kernel " + source.name, describe_file(source.file));
+    }
     found.variables.emplace_back("allowed cores", cores_);
     return found;
   }

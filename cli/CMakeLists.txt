@@ -14,3 +14,11 @@ target_compile_definitions(layer_bench_cli PRIVATE LAYER_BENCH_VERSION="${PROJEC
 add_executable(layer_bench main.cpp)
 target_link_libraries(layer_bench PRIVATE layer_bench_cli)
 add_dependencies(layer_bench layer_bench_backends)
+
+# The same program as a library, for a worker that runs inside Python.
+add_library(layer_bench_main MODULE main_in_python.cpp)
+target_link_libraries(layer_bench_main PRIVATE layer_bench_cli)
+file(MAKE_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/python)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/python/layer_bench_host
+  ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/python/layer_bench_host SYMBOLIC)
+add_dependencies(layer_bench layer_bench_main)

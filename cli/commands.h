@@ -10,6 +10,9 @@
 
 namespace layer_bench {
 
+// It prints any error.
+ExitStatus run_program(const std::vector<std::string>& words);
+
 // Each throws InputError for bad usage or input.
 ExitStatus run_command_line(const std::vector<std::string>& words);
 ExitStatus run_command(const RunOptions& options);

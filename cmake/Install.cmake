@@ -2,7 +2,7 @@ option(LAYER_BENCH_INSTALL_LIBRARIES "Install copies of the libraries that are n
 
 # The installed tree may be moved: everything in it is found from the program's own place.
 set(libraries)
-foreach(name IN ITEMS layers cpu cuda cupti nvml_energy onnx)
+foreach(name IN ITEMS layers main cpu cuda cupti nvml_energy onnx)
   if(TARGET layer_bench_${name})
     list(APPEND libraries layer_bench_${name})
   endif()
@@ -47,18 +47,23 @@ if(LAYER_BENCH_INSTALL_LIBRARIES)
 endif()
 
 install(PROGRAMS scripts/slurm DESTINATION bin RENAME layer_bench_slurm)
+install(DIRECTORY python/layer_bench_host DESTINATION lib/python FILES_MATCHING PATTERN *.py
+  PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY configs/ DESTINATION share/layer_bench)
 install(FILES scripts/completion.bash DESTINATION share/bash-completion/completions
   RENAME layer_bench)
 install(FILES CHANGELOG.md LICENSE README.md DESTINATION share/doc/layer_bench)
-install(DIRECTORY docs DESTINATION share/doc/layer_bench)
+install(DIRECTORY docs DESTINATION share/doc/layer_bench PATTERN .* EXCLUDE PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY counters/examples DESTINATION share/doc/layer_bench/counters PATTERN .* EXCLUDE)
 
 include(CMakePackageConfigHelpers)
 write_basic_package_version_file(layer_benchConfigVersion.cmake
   COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
 install(FILES counters/plugin.h DESTINATION include/layer_bench/counters)
-install(TARGETS layer_bench_plugin EXPORT package INCLUDES DESTINATION include/layer_bench)
+install(FILES layers/user_kernel.h DESTINATION include/layer_bench/layers)
+find_file(DLPACK_HEADER dlpack/dlpack.h REQUIRED)
+install(FILES ${DLPACK_HEADER} DESTINATION include/layer_bench/dlpack)
+install(TARGETS layer_bench_plugin layer_bench_kernel EXPORT package INCLUDES DESTINATION include/layer_bench)
 install(EXPORT package NAMESPACE layer_bench:: DESTINATION lib/cmake/layer_bench
   FILE layer_benchConfig.cmake)
 install(FILES ${PROJECT_BINARY_DIR}/layer_benchConfigVersion.cmake DESTINATION lib/cmake/layer_bench)

@@ -38,4 +38,11 @@ constexpr LbMetric kMeasuredMemoryBound{"measured_memory_bound", "flag"};
 constexpr std::array kDerived{kIntensity, kMemoryBound, kThroughput, kRooflinePercent};
 constexpr std::array kDerivedFromHardware{kMeasuredIntensity, kMeasuredMemoryBound};
 
+// Of a user's kernel.
+constexpr LbMetric kSpeedup{"speedup", "x"};
+constexpr LbMetric kSpeedupLow{"speedup_low", "x"};
+constexpr LbMetric kSpeedupHigh{"speedup_high", "x"};
+constexpr LbMetric kCallSeconds{"call_seconds", "s"};
+constexpr std::array kOfUserKernels{kSpeedup, kSpeedupLow, kSpeedupHigh, kCallSeconds};
+
 }  // namespace layer_bench::metrics

@@ -16,6 +16,13 @@ target_include_directories(layer_bench_layers PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(layer_bench_layers
   PUBLIC fmt::fmt PRIVATE layer_bench_support yaml-cpp::yaml-cpp ${CMAKE_DL_LIBS})
 
+# All that a user's kernel needs: the folders of layers/user_kernel.h and of DLPack's header.
+add_library(layer_bench_kernel INTERFACE)
+add_library(layer_bench::kernel ALIAS layer_bench_kernel)
+set_property(TARGET layer_bench_kernel PROPERTY EXPORT_NAME kernel)
+target_include_directories(layer_bench_kernel INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+target_link_libraries(layer_bench_kernel INTERFACE $<BUILD_INTERFACE:dlpack::dlpack>)
+
 add_custom_target(layer_bench_backends)
 if(LAYER_BENCH_CPU)
   add_subdirectory(cpu)

@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -90,6 +91,12 @@ struct InspectedLaunch {
   double theoretical_occupancy = 0;  // percent
 };
 
+// A kernel forked another stream from the device's, and did not join it again.
+class UnjoinedStream : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
 class Device {
  public:
   virtual ~Device() = default;
@@ -104,6 +111,8 @@ class Device {
   // no buffers, when a GPU just reads twice its L2, may it be timed as a kernel.
   virtual void evict(std::span<const Buffer* const> buffers) = 0;
   virtual void synchronize() = 0;
+  // Also waits for streams that a user's kernel has made.
+  virtual void synchronize_every_stream() { synchronize(); }
 
   // The step in which the stopwatch's readings move; 0 if it is too small to matter.
   virtual double tick_seconds() const { return 0; }
@@ -122,7 +131,8 @@ class Device {
   // The kernels must outlive it, and all must have run before it is called.
   virtual LapTimer lap_timer(std::span<const Kernel> kernels) = 0;
 
-  // Its launches as one CUDA graph; null on a device that has no such thing.
+  // Its launches as one CUDA graph; null on a device that has no such thing. It may throw
+  // UnjoinedStream.
   virtual Kernel capture(const Kernel& /*kernel*/) { return nullptr; }
 
   // Does nothing, so its time is the cost of a launch.

@@ -41,8 +41,7 @@ fs::path module_path(std::string_view name) {
 }
 
 fs::path shipped_folder() {
-  const fs::path program = fs::read_symlink("/proc/self/exe");
-  return fs::weakly_canonical(program.parent_path().parent_path() / "share/layer_bench");
+  return fs::weakly_canonical(module_path("").parent_path().parent_path() / "share/layer_bench");
 }
 
 void* load_symbol(const fs::path& library, const char* symbol) {

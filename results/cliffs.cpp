@@ -86,7 +86,7 @@ std::map<std::pair<std::string, std::string>, std::vector<Side>> lines_of(
 }
 
 void add_cliffs(const std::string& key, Side one, Side next, std::vector<Cliff>& cliffs,
- std::set<const SweptLayer*>& disturbed) {
+                std::set<const SweptLayer*>& disturbed) {
   std::map<std::string_view, const SweptLayer*> by_name;
   for (const SweptLayer& layer : next.variant->layers) by_name[layer.name] = &layer;
   for (const SweptLayer& layer : one.variant->layers) {
@@ -104,8 +104,12 @@ void add_cliffs(const std::string& key, Side one, Side next, std::vector<Cliff>&
 }  // namespace
 
 SweptLayer SweptLayer::of(const LayerFields& layer, double seconds) {
-  return {layer.name, static_cast<double>(layer.flops.value_or(0)),
-          static_cast<double>(layer.bytes.value_or(0)), seconds, layer.engine, layer.disturbed == true};
+  return {layer.name,
+          static_cast<double>(layer.flops.value_or(0)),
+          static_cast<double>(layer.bytes.value_or(0)),
+          seconds,
+          layer.engine,
+          layer.disturbed == true};
 }
 
 std::vector<std::string> cliffs_in(const std::vector<SweptVariant>& variants,
@@ -129,9 +133,8 @@ std::vector<std::string> cliffs_in(const std::vector<SweptVariant>& variants,
     if (said.size() > kMostShown) continue;
     sentences.push_back(fmt::format(
         "{0}: {1} of {2} takes {3:.1f} times as long{4} at {5} {6} as at {7}; {8}.", kind,
-        cliff.slow.layer->name, cliff.slow.variant->name, cliff.height(),
-        cliff.measure(), cliff.key, cliff.slow.size, cliff.fast.size,
-        causes_of(cliff)));
+        cliff.slow.layer->name, cliff.slow.variant->name, cliff.height(), cliff.measure(),
+        cliff.key, cliff.slow.size, cliff.fast.size, causes_of(cliff)));
   }
   if (said.size() > kMostShown) {
     sentences.push_back(

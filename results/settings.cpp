@@ -144,6 +144,7 @@ Record Settings::values() const {
     }
   }
   append(all, params);
+  if (!kernel.empty()) all.emplace_back("kernel", kernel);
   return all;
 }
 
@@ -158,6 +159,7 @@ Record Settings::changed(const Record& default_params) const {
   for (const auto& [param, value] : params) {
     if (value_of(default_params, param) != value) found.emplace_back(param, value);
   }
+  if (!kernel.empty()) found.emplace_back("kernel", kernel);
   return found;
 }
 

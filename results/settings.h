@@ -32,6 +32,8 @@ struct Settings {
   bool fuse = false;
   bool profile = false;  // the layers run in their network
   Record params;         // of the network, as the user set them
+  // The name of a user's kernel. It is not in axes(), since networks have parameters of that name.
+  std::string kernel;
 
   // An option, in any usual spelling, or else a parameter. Throws InputError for a bad value.
   void set(const std::string& key, const Value& value);

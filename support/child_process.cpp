@@ -33,6 +33,12 @@ cpu_set_t cores_of_every_place() {
   return cores;
 }
 
+std::vector<char*> pointers_to(std::vector<std::string>& words) {
+  std::vector<char*> pointers(words.size() + 1);
+  std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
+  return pointers;
+}
+
 // A second at a time, so that a job does not run out of patience while it is suspended.
 bool becomes_readable(int descriptor, double patience_seconds) {
   pollfd wanted{.fd = descriptor, .events = POLLIN};
@@ -53,9 +59,7 @@ ChildProcess::ChildProcess(const std::string& program, std::vector<std::string> 
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
     throw std::system_error(errno, std::generic_category(), "cannot make a socket");
   }
-  std::vector<char*> arguments;
-  for (std::string& word : words) arguments.push_back(word.data());
-  arguments.push_back(nullptr);
+  const std::vector<char*> arguments = pointers_to(words);
   std::vector<char*> variables;
   for (std::string& variable : added) variables.push_back(variable.data());
   for (char* const* ours = environ; *ours != nullptr; ++ours) variables.push_back(*ours);
@@ -78,6 +82,13 @@ ChildProcess::ChildProcess(const std::string& program, std::vector<std::string> 
   if (id_ > 0) return;
   close(socket_);
   throw std::system_error(error, std::generic_category(), "cannot start " + program);
+}
+
+std::string become(std::vector<std::string> words) {
+  const cpu_set_t cores = cores_of_every_place();
+  if (CPU_COUNT(&cores) > 0) sched_setaffinity(0, sizeof cores, &cores);
+  execvp(words.front().c_str(), pointers_to(words).data());
+  return std::strerror(errno);
 }
 
 std::string ChildProcess::finish() {

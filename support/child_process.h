@@ -34,6 +34,10 @@ class ChildProcess {
   int status_ = 0;
 };
 
+// Turns this process into another program, which is looked for on PATH. It returns only if that
+// cannot start, with the cause.
+std::string become(std::vector<std::string> words);
+
 // Reads lines from a pipe or a socket that it does not own.
 class LineReader {
  public:

@@ -39,18 +39,23 @@ double trimmed_mean(std::vector<double> samples) {
   return mean({samples.begin() + trim, samples.end() - trim});
 }
 
-std::optional<double> median_noise(std::vector<double> samples) {
-  constexpr std::size_t kFewestSamples = 5;  // whose whole range holds the median 94% of the time
+std::pair<double, double> median_interval(std::vector<double> samples) {
   constexpr double kNormalQuantile = 1.96;
-  if (samples.size() < kFewestSamples) return std::nullopt;
   std::ranges::sort(samples);
-  const double middle = median(samples);
-  if (middle <= 0) return std::nullopt;
   // How many samples fall under the true median is binomial, with this spread.
   const auto count = static_cast<double>(samples.size());
   const double lowest_rank = (count - 1 - (kNormalQuantile * std::sqrt(count))) / 2;
   const auto left_out = static_cast<std::size_t>(std::max(0.0, lowest_rank));
-  return (samples[samples.size() - 1 - left_out] - samples[left_out]) / 2 / middle;
+  return {samples[left_out], samples[samples.size() - 1 - left_out]};
+}
+
+std::optional<double> median_noise(std::vector<double> samples) {
+  constexpr std::size_t kFewestSamples = 5;  // whose whole range holds the median 94% of the time
+  if (samples.size() < kFewestSamples) return std::nullopt;
+  const double middle = median(samples);
+  if (middle <= 0) return std::nullopt;
+  const auto [low, high] = median_interval(std::move(samples));
+  return (high - low) / 2 / middle;
 }
 
 }  // namespace layer_bench

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace layer_bench {
@@ -26,8 +27,11 @@ inline double without_tail(double number) { return rounded(number, 13); }
 // The mean without the lowest and the highest sample, if there are three or more.
 double trimmed_mean(std::vector<double> samples);
 
-// Half the width of a 95% confidence interval of the median, as a fraction of the median. The
-// interval comes from ranks, so it assumes no distribution. Under five samples give none.
+// A 95% confidence interval of the median, of five samples or more. It comes from ranks, so it
+// assumes no distribution.
+std::pair<double, double> median_interval(std::vector<double> samples);
+
+// Half the width of that interval, as a fraction of the median. Under five samples give none.
 std::optional<double> median_noise(std::vector<double> samples);
 
 }  // namespace layer_bench

@@ -26,6 +26,7 @@ function(add_tests name)
 endfunction()
 
 add_subdirectory(fuzz)
+add_subdirectory(${PROJECT_SOURCE_DIR}/docs/examples/kernels example_kernels)
 
 add_tests(core_tests
   SOURCES
@@ -35,7 +36,7 @@ add_tests(core_tests
     layers/fusion_patterns_test.cpp layers/ops/data_ops_test.cpp layers/ops/decoder_ops_test.cpp
     cli/lists_test.cpp cli/sweep_file_test.cpp cli/usage_test.cpp
     counters/plugin_set_test.cpp counters/roofline_test.cpp counters/team_activity_test.cpp
-    counters/prediction_test.cpp results/cliffs_test.cpp
+    counters/prediction_test.cpp results/cliffs_test.cpp results/speedups_test.cpp
     layers/dtype_test.cpp layers/gpu_file_test.cpp layers/layout_test.cpp
     layers/machine_test.cpp layers/output_file_test.cpp
     layers/shipped_networks_test.cpp layers/statistics_test.cpp layers/text_test.cpp
@@ -77,7 +78,7 @@ if(LAYER_BENCH_CPU)
     SOURCES
       benchmarks/graph/checked_pass_test.cpp cli/check_command_test.cpp cli/profile_test.cpp
       cli/counter_options_test.cpp cli/hard_cases_test.cpp cli/report_test.cpp cli/run_test.cpp
-      cli/workers_test.cpp counters/cpu_counters_test.cpp
+      cli/user_kernels_test.cpp cli/workers_test.cpp counters/cpu_counters_test.cpp
       layers/cpu/cpu_device_test.cpp
       cli/faults_test.cpp cli/limits_test.cpp cli/outputs_test.cpp cli/resume_test.cpp cli/shards_test.cpp
       scripts/install_test.cpp scripts/slurm_test.cpp
@@ -91,6 +92,19 @@ if(LAYER_BENCH_CPU)
   target_link_libraries(planted_slowdown PRIVATE DNNL::dnnl ${CMAKE_DL_LIBS})
   target_compile_options(planted_slowdown PRIVATE -O2)
   add_dependencies(cpu_tests planted_slowdown)
+
+  add_library(planted_kernels MODULE studies/planted_kernels.cpp)
+  target_link_libraries(planted_kernels PRIVATE layer_bench_kernel)
+  add_library(library_kernel MODULE studies/library_kernel.cpp)
+  target_link_libraries(library_kernel PRIVATE layer_bench_benchmarks layer_bench_cpu_planner)
+  target_compile_options(library_kernel PRIVATE -O2)
+  add_dependencies(cpu_tests planted_kernels library_kernel softmax)
+
+  foreach(suite IN ITEMS Python SlowPython)
+    add_test(NAME ${suite}.Package
+      COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/python/run.sh ${suite} ${PROJECT_BINARY_DIR})
+    set_tests_properties(${suite}.Package PROPERTIES TIMEOUT 3600 LABELS python_tests)
+  endforeach()
 
   add_executable(harness_bias studies/harness_bias.cpp)
   target_link_libraries(harness_bias PRIVATE layer_bench_benchmarks layer_bench_cpu_planner)
@@ -117,7 +131,8 @@ if(LAYER_BENCH_CUDA)
   target_link_libraries(copy_times PRIVATE layer_bench_benchmarks CUDA::cudart)
   set_property(TARGET copy_times PROPERTY INSTALL_RPATH ${program_rpath})
   install(TARGETS copy_times RUNTIME DESTINATION bin COMPONENT gpu_check EXCLUDE_FROM_ALL)
-  add_dependencies(copy_times layer_bench)
+  install(TARGETS relu LIBRARY DESTINATION lib COMPONENT gpu_check EXCLUDE_FROM_ALL)
+  add_dependencies(copy_times layer_bench relu)
 endif()
 
 if(TARGET CUDA::cupti)

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "benchmarks/kernels/user_kernel.h"
 #include "layers/device.h"
 #include "results/diagnostics.h"
 #include "results/settings.h"
@@ -24,6 +25,7 @@ std::string name_for(const LoadedVariant& variant, const Layer& layer, std::stri
   Settings own = settings_for(layer, asked);
   // A layer that pins another pass is not named after the one that was asked for.
   if (own.pass != asked.pass) own.pass = Pass::kForward;
+  if (!variant.accepted_layers.contains(layer.name)) own.kernel.clear();
   Record marks;
   // In its network, a layer that keeps its dtype or its batch is still another case in each
   // variant.
@@ -109,7 +111,15 @@ Case::Case(std::shared_ptr<const LoadedVariant> of, const Layer& which, std::str
     : variant(std::move(of)),
       layer(&which),
       engine(std::move(only_engine)),
+      user_kernel(variant->accepted_layers.contains(which.name) ? variant->user_kernel.get()
+                                                                : nullptr),
       name(name_for(*variant, which, engine)) {}
+
+Case Case::with_library() const {
+  Case other = *this;
+  other.user_kernel = nullptr;
+  return other;
+}
 
 Settings Case::settings() const { return settings_for(*layer, variant->settings); }
 
@@ -119,7 +129,8 @@ Case Case::with_engine(const std::string& only_engine) const {
 }
 
 std::string Case::kernel_key() const {
-  return fmt::format("{} {} {}", op().signature(), name_of(layout()), variant->threads());
+  return fmt::format("{} {} {}{}", op().signature(), name_of(layout()), variant->threads(),
+                     user_kernel == nullptr ? "" : " " + user_kernel->key());
 }
 
 // An option that changes the layers is in the op's signature. Journals hold a digest of these keys,

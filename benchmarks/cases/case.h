@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -15,6 +16,7 @@
 namespace layer_bench {
 
 struct Schedule;
+class UserKernel;
 
 // A variant with its network, as the process that measures it holds it.
 struct LoadedVariant {
@@ -34,6 +36,10 @@ struct LoadedVariant {
   std::string point;                   // of a sweep file, if any
   std::vector<std::string> arguments;  // that ask for this variant alone
 
+  // With a user's kernel, the layers that it declines keep the library's cases.
+  std::shared_ptr<const UserKernel> user_kernel;
+  std::set<std::string> accepted_layers;
+
   // The rest is for `profile`, whose layers run in their network.
   std::map<std::string, std::string> engines;  // by layer, in place of the library's favourites
   std::function<StoredValues()> read_values;   // null if the network's file holds none
@@ -46,6 +52,9 @@ struct Case {
 
   // One of the cases that this one stands for under `--algo all`.
   Case with_engine(const std::string& only_engine) const;
+
+  // What a user's kernel is set against. It keeps the name.
+  Case with_library() const;
 
   const Op& op() const { return *layer->op; }
   std::size_t index() const { return layer - variant->network->layers.data(); }  // in its network
@@ -61,8 +70,9 @@ struct Case {
   }
 
   std::shared_ptr<const LoadedVariant> variant;
-  const Layer* layer;  // which the variant's network owns
-  std::string engine;  // empty unless the case is for that one
+  const Layer* layer;             // which the variant's network owns
+  std::string engine;             // empty unless the case is for that one
+  const UserKernel* user_kernel;  // null for the library's
   std::string name;
   std::vector<std::string> variant_names;  // its own, and others that have this very case
 };

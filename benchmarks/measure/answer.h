@@ -20,6 +20,7 @@ struct Request {
   StoppingRule rule;
   bool wants_counters = true;
   bool wants_probes = false;
+  bool is_dry_run = false;
   bool stays_bound = false;  // as a resident of the LayerCache
   Record faulty_engines;     // see EngineTrials::pass_over
 };

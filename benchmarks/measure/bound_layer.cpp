@@ -1,6 +1,7 @@
 #include "benchmarks/measure/bound_layer.h"
 
 #include <algorithm>
+#include <deque>
 
 #include "benchmarks/measure/output_check.h"
 #include "benchmarks/measure/seeded_inputs.h"
@@ -17,6 +18,25 @@ BoundLayer::Ends seeded_and_checked(const Op& op, const Candidate& candidate) {
             check_output(op, output, SeededInputs(op), buffer, candidate);
           }};
 }
+
+// Memory that a user's function has allocated, and that is only evicted.
+class ForeignMemory final : public Buffer {
+ public:
+  explicit ForeignMemory(std::span<std::byte> memory) : memory_(memory) {}
+
+  void* data() const override { return memory_.data(); }
+  std::int64_t bytes() const override { return std::ssize(memory_); }
+  void write(std::int64_t /*offset*/, std::span<const std::byte> /*source*/) override { refuse(); }
+  void read(std::int64_t /*offset*/, std::span<std::byte> /*destination*/) const override {
+    refuse();
+  }
+  void fill(std::byte /*value*/) override { refuse(); }
+
+ private:
+  [[noreturn]] static void refuse() { throw std::logic_error("this memory is not ours"); }
+
+  std::span<std::byte> memory_;
+};
 
 void reorder(Device& device, const Candidate& copy, const Buffer& from, Buffer& to) {
   const auto workspace = device.allocate(std::max<std::int64_t>(1, copy.workspace_bytes));
@@ -49,22 +69,7 @@ BoundLayer::BoundLayer(Device& device, const Op& op, const Candidate& candidate)
 
 BoundLayer::BoundLayer(Device& device, const Op& op, Candidate candidate, const Ends& ends)
     : device_(&device), candidate_(std::move(candidate)) {
-  for (std::size_t i = 0; i < op.inputs().size(); ++i) {
-    Buffer& input = allocate(candidate_.inputs.at(i).bytes);
-    write_in_layout(device, op.inputs()[i], candidate_.inputs[i], input,
-                    std::bind_front(ends.write, i));
-    binding_.inputs.push_back(input.data());
-  }
-  std::vector<const Buffer*> results;
-  for (std::size_t i = 0; i < op.outputs().size(); ++i) {
-    Buffer& result = allocate(candidate_.outputs.at(i).bytes);
-    result.fill(poison_for(op.outputs()[i].dtype));
-    results.push_back(&result);
-    binding_.outputs.push_back(result.data());
-  }
-  if (candidate_.workspace_bytes > 0) {
-    binding_.workspace = allocate(candidate_.workspace_bytes).data();
-  }
+  allocate_operands(op, ends);
   const WallClock clock;
   kernel_ = candidate_.bind(binding_);
   candidate_.build_seconds += clock.seconds();
@@ -73,9 +78,36 @@ BoundLayer::BoundLayer(Device& device, const Op& op, Candidate candidate, const 
     kernel_();
     device_->synchronize();
   }
-  for (std::size_t i = 0; i < results.size(); ++i) {
-    read_from_layout(device, op.outputs()[i], candidate_.outputs[i], *results[i],
+  for (std::size_t i = 0; i < op.outputs().size(); ++i) {
+    read_from_layout(device, op.outputs()[i], candidate_.outputs[i], output(i),
                      std::bind_front(ends.read, i));
+  }
+}
+
+BoundLayer::BoundLayer(Device& device, const Op& op, Candidate candidate, const UserKernel& kernel)
+    : device_(&device), candidate_(std::move(candidate)) {
+  allocate_operands(op, seeded_and_checked(op, candidate_));
+  device.synchronize();
+  const WallClock clock;
+  user_launch_ = kernel.set_up(op, candidate_, device, binding_);
+  kernel_ = user_launch_.launch;
+  candidate_.build_seconds += clock.seconds();
+}
+
+void BoundLayer::allocate_operands(const Op& op, const Ends& ends) {
+  for (std::size_t i = 0; i < op.inputs().size(); ++i) {
+    Buffer& stored = allocate(candidate_.inputs.at(i).bytes);
+    write_in_layout(*device_, op.inputs()[i], candidate_.inputs[i], stored,
+                    std::bind_front(ends.write, i));
+    binding_.inputs.push_back(stored.data());
+  }
+  for (std::size_t i = 0; i < op.outputs().size(); ++i) {
+    Buffer& result = allocate(candidate_.outputs.at(i).bytes);
+    result.fill(poison_for(op.outputs()[i].dtype));
+    binding_.outputs.push_back(result.data());
+  }
+  if (candidate_.workspace_bytes > 0) {
+    binding_.workspace = allocate(candidate_.workspace_bytes).data();
   }
 }
 
@@ -102,6 +134,10 @@ std::int64_t BoundLayer::bytes() const {
 void BoundLayer::evict() const {
   std::vector<const Buffer*> all(buffers_.size());
   std::ranges::transform(buffers_, all.begin(), [](const auto& buffer) { return buffer.get(); });
+  std::deque<ForeignMemory> results;
+  if (user_launch_.results) {
+    for (const auto& memory : user_launch_.results()) all.push_back(&results.emplace_back(memory));
+  }
   device_->evict(all);
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "benchmarks/kernels/audit.h"
 #include "benchmarks/measure/output_check.h"
 
 namespace layer_bench {
@@ -54,11 +55,14 @@ const BoundLayer& LayerCache::layer_for(const Case& wanted, const std::string& e
     if (!op.why_missing().empty()) throw Unsupported(op.why_missing());
     // Before planning, because a library may choke on a huge shape.
     make_room(checked_add(bytes_of(op.inputs()), bytes_of(op.outputs())), sizes_of(op));
-    layers_.emplace_front(
-        key, engine.empty() ? bind_first_that_runs(wanted) : bind_engine(wanted, engine));
+    const auto bound = [&] {
+      if (wanted.user_kernel != nullptr) return bind_users(wanted);
+      return engine.empty() ? bind_first_that_runs(wanted) : bind_engine(wanted, engine);
+    };
+    layers_.emplace_front(key, std::make_shared<const BoundLayer>(bound()));
   }
   if (is_resident && !layers_.front().is_resident) make_latest_resident();
-  return layers_.front().layer;
+  return *layers_.front().layer;
 }
 
 // The residents that were used longest ago give up their places.
@@ -98,10 +102,19 @@ const Plan& LayerCache::full_plan(const Case& wanted) {
   return latest_plan_.second;
 }
 
+BoundLayer LayerCache::bind_users(const Case& wanted) {
+  const Op& op = wanted.op();
+  const std::optional<Candidate> candidate =
+      wanted.user_kernel->plan(op, wanted.layout(), *device_);
+  if (!candidate) throw Unsupported("the kernel declined a layer that it had accepted");
+  make_room(op, *candidate);
+  BoundLayer layer(*device_, op, *candidate, *wanted.user_kernel);
+  audit_first_launches(*device_, op, layer);
+  return layer;
+}
+
 BoundLayer LayerCache::bind(const Op& op, const Candidate& candidate) {
-  make_room(BoundLayer::peak_bytes(op, candidate),
-            fmt::format("{}, {} of workspace, and any copies", sizes_of(op),
-                        bytes_text(candidate.workspace_bytes)));
+  make_room(op, candidate);
   try {
     return {*device_, op, candidate};
   } catch (const WrongOutput& error) {
@@ -142,6 +155,12 @@ BoundLayer LayerCache::bind_first_that_runs(const Case& wanted) {
     }
     throw;
   }
+}
+
+void LayerCache::make_room(const Op& op, const Candidate& candidate) {
+  make_room(BoundLayer::peak_bytes(op, candidate),
+            fmt::format("{}, {} of workspace, and any copies", sizes_of(op),
+                        bytes_text(candidate.workspace_bytes)));
 }
 
 void LayerCache::make_room(std::int64_t bytes, const std::string& parts) {

@@ -34,6 +34,8 @@ class LayerCache {
   // Unsupported, before it allocates, if the device has no kernel or too little memory.
   const BoundLayer& layer_for(const Case& wanted, const std::string& engine = "",
                               bool is_resident = false);
+  // The one that layer_for gave last, which then outlives its place here.
+  std::shared_ptr<const BoundLayer> latest() const { return layers_.front().layer; }
 
   // The library's favourite first; none if it refuses the case. For a layer in its network, only
   // those that need no other conversions than the favourite.
@@ -46,17 +48,19 @@ class LayerCache {
  private:
   struct Entry {
     std::string key;  // of its kernel, with the engine
-    BoundLayer layer;
+    std::shared_ptr<const BoundLayer> layer;
     bool is_resident = false;
 
-    std::int64_t charge() const { return layer.bytes() + kOverheadBytes; }
+    std::int64_t charge() const { return layer->bytes() + kOverheadBytes; }
   };
 
   void make_latest_resident();
   const Plan& full_plan(const Case& wanted);
   BoundLayer bind(const Op& op, const Candidate& candidate);
+  BoundLayer bind_users(const Case& wanted);
   BoundLayer bind_engine(const Case& wanted, const std::string& engine);
   BoundLayer bind_first_that_runs(const Case& wanted);
+  void make_room(const Op& op, const Candidate& candidate);
   void make_room(std::int64_t bytes, const std::string& parts);
   std::int64_t charged_bytes() const;
 

@@ -1,10 +1,13 @@
 #include "benchmarks/measure/measurement.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "benchmarks/cases/filter.h"
 #include "counters/derive.h"
 #include "counters/metrics.h"
+#include "results/figures.h"
 #include "results/io/csv_writer.h"
 #include "support/fields.h"
 #include "support/statistics.h"
@@ -115,6 +118,26 @@ bool beats_its_roofline(const Case& asked, const Answer& answer, const Counters&
          percent->second.value > kHighestPlausiblePercent;
 }
 
+// Empty unless a user's kernel is quicker than DRAM can be, even with the probes' errors. Writes do
+// not count, since they may end in the cache.
+std::string impossible_time_of(const Case& asked, const Answer& answer, const RunFacts& facts) {
+  constexpr double kTimesFaster = 3;
+  constexpr double kClocksErrorSeconds = 1e-6;
+  if (asked.user_kernel == nullptr || answer.outcome != Outcome::kMeasured ||
+      asked.variant->settings.cache != CacheMode::kCold || !facts.bytes_per_second) {
+    return "";
+  }
+  const Cost cost = asked.op().cost();
+  const std::int64_t bytes = cost.needed_bytes - cost.write_bytes;
+  const double needed = static_cast<double>(bytes) / *facts.bytes_per_second;
+  const double seconds = median(answer.samples.device_seconds);
+  if (kTimesFaster * (seconds + kClocksErrorSeconds) >= needed) return "";
+  return fmt::format(
+      "a cold time far under what its bytes need: {}, but reading {} takes {}; copies of its "
+      "inputs belong in the workspace, which is evicted too",
+      time_text(seconds), bytes_text(bytes), time_text(needed));
+}
+
 // A small layer is always far above its floor, so a few launches' time is allowed on top.
 bool is_slow_own_kernel(const Answer& answer, const Counters& counters) {
   constexpr double kTimesTheFloor = 3;
@@ -186,8 +209,9 @@ void add_prediction(const Op& op, const Answer& answer, const Predictor& predict
                     Measurement& result) {
   constexpr double kTimesTheRangesTop = 1.5;
   constexpr double kColdSeconds = 5e-6;
-  const std::optional<Prediction> prediction =
-      predictor.predict(op, {answer.is_transform, answer.activations != WeightFormat::kNone, join(answer.kernels, "+")});
+  const std::optional<Prediction> prediction = predictor.predict(
+      op,
+      {answer.is_transform, answer.activations != WeightFormat::kNone, join(answer.kernels, "+")});
   if (!prediction) return;
   LayerFields& layer = result.layer;
   layer.predicted_time = prediction->time;
@@ -241,9 +265,13 @@ Measurement measurement_of(const Case& asked, const Answer& answer, const Case& 
                      .was_not_run = answer.was_not_run ? std::optional(true) : std::nullopt,
                      .faulty_engines = answer.faulty_engines,
                      .layer = describe_case(asked, facts)};
+  if (const std::string fault = impossible_time_of(asked, answer, facts); !fault.empty()) {
+    result.outcome = Outcome::kFailed;
+    result.message = fault;
+  }
   LayerFields& layer = result.layer;
-  layer.verified = answer.outcome == Outcome::kMeasured;
-  if (answer.outcome != Outcome::kMeasured) return result;
+  layer.verified = result.outcome == Outcome::kMeasured;
+  if (result.outcome != Outcome::kMeasured) return result;
 
   const Samples& samples = answer.samples;
   result.launches = samples.launches;
@@ -279,7 +307,9 @@ Measurement measurement_of(const Case& asked, const Answer& answer, const Case& 
     layer.limiter = name_of(*limiter);
   }
   layer.warnings = warnings_for(asked, answer, counters, facts);
-  if (facts.predictor != nullptr) add_prediction(asked.op(), answer, *facts.predictor, result);
+  if (facts.predictor != nullptr && asked.user_kernel == nullptr) {
+    add_prediction(asked.op(), answer, *facts.predictor, result);
+  }
 
   layer.layout = answer.layout;
   layer.engine = join(answer.kernels, "+");

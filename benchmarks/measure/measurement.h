@@ -18,8 +18,9 @@ struct RunFacts {
   double launch_seconds = 0;
   const Peaks* probed_peaks = nullptr;  // none if they come from a data sheet
   bool is_host = true;
-  double full_clock_hz = 0;              // of a GPU
-  const Predictor* predictor = nullptr;  // likewise
+  double full_clock_hz = 0;                // of a GPU
+  const Predictor* predictor = nullptr;    // likewise
+  std::optional<double> bytes_per_second;  // the peak, unless the run's times mean nothing
 };
 
 // One repetition of one case: what a worker sends, and what the journal keeps. Google Benchmark

@@ -135,7 +135,7 @@ std::vector<std::int64_t> offsets_to_check(const Shape& shape, std::int64_t rand
 }
 
 void check_output(const Op& op, std::size_t output, const InputValues& given, const Buffer& actual,
-                  const Candidate& candidate) {
+                  const Candidate& candidate, double least_tolerance) {
   std::optional<QuantizedActivations> rounded;
   if (candidate.activations != WeightFormat::kNone) rounded.emplace(given, *op.packing());
   const InputValues& inputs = rounded ? *rounded : given;
@@ -162,7 +162,8 @@ void check_output(const Op& op, std::size_t output, const InputValues& given, co
     const double scale =
         std::max(std::sqrt(std::max(right.sum_of_squares, mean_square)), std::abs(right.value));
     double allowed =
-        scale * relative_tolerance(coarsest_dtype(op, tensor, candidate), right.terms, candidate);
+        scale * std::max(least_tolerance, relative_tolerance(coarsest_dtype(op, tensor, candidate),
+                                                             right.terms, candidate));
     if (tensor.dtype == DType::kInt8) right.value = std::clamp(right.value, -128.0, 127.0);
     if (is_index_type(tensor.dtype)) right.value = std::trunc(right.value);
     if (tensor.dtype == DType::kFp8) right.value = std::clamp(right.value, -448.0, 448.0);

@@ -27,7 +27,8 @@ std::vector<std::int64_t> offsets_to_check(const Shape& shape, std::int64_t rand
 
 // Throws WrongOutput unless every element is finite and the sampled ones match the reference.
 // `actual` is row-major. A candidate that rounds more, as Winograd does, gets a wider tolerance.
+// No relative tolerance is under `least_tolerance`.
 void check_output(const Op& op, std::size_t output, const InputValues& given, const Buffer& actual,
-                  const Candidate& candidate);
+                  const Candidate& candidate, double least_tolerance = 0);
 
 }  // namespace layer_bench

@@ -1,6 +1,9 @@
 #include "benchmarks/measure/sampler.h"
 
+#include "benchmarks/kernels/audit.h"
+#include "benchmarks/kernels/speedup.h"
 #include "benchmarks/measure/machine_probes.h"
+#include "counters/metrics.h"
 #include "support/statistics.h"
 
 namespace layer_bench {
@@ -45,7 +48,9 @@ Answer Sampler::measure(const Request& request) {
   const Device::Annotation annotation = device_->annotate(wanted.name);
   const std::int64_t earlier_misses = layers_.misses();
   std::vector<Trial> trials;
-  if (wanted.variant->settings.algo == Algo::kBest) trials = trials_.of(wanted, request.rule);
+  if (wanted.variant->settings.algo == Algo::kBest && wanted.user_kernel == nullptr) {
+    trials = trials_.of(wanted, request.rule);
+  }
   const Trial* winner = winner_of(trials);
   const BoundLayer& layer = layers_.layer_for(
       wanted, winner == nullptr ? wanted.engine : winner->engine, request.stays_bound);
@@ -78,7 +83,37 @@ Answer Sampler::measure(const Request& request) {
                     .wait = [&] { device_->synchronize(); },
                     .math_type = math_type_of(wanted.op(), layer.candidate().activations)});
   device_->synchronize();  // a fault that a plugin passed over must not fall on the next case
+  if (wanted.user_kernel != nullptr && !request.is_dry_run) {
+    add_speedup(wanted, *layers_.latest(), answer.readings);
+  }
   return answer;
+}
+
+void Sampler::add_speedup(const Case& wanted, const BoundLayer& users, Readings& readings) {
+  audit_timed_launches(*device_, wanted.op(), users);
+  const Kernel& nothing = users.user_launch().launch_nothing;
+  if (nothing && device_->description().is_host()) {
+    const Samples calls = take_samples(sampled(*device_, nothing), {.warm_up_seconds = 1e-4});
+    readings.layer[metrics::kCallSeconds.name] = {median(calls.device_seconds), Source::kMeasured};
+  }
+  const Case library = wanted.with_library();
+  const Settings& settings = wanted.variant->settings;
+  const BoundLayer* rival = nullptr;
+  try {
+    const Trial* best =
+        settings.algo == Algo::kHeuristic ? nullptr : winner_of(trials_.of(library, {}));
+    rival = &layers_.layer_for(library, best == nullptr ? "" : best->engine);
+  } catch (const FaultyEngine&) {
+    throw;
+  } catch (const std::runtime_error& error) {
+    if (!still_works(*device_)) throw;
+    readings.warnings.push_back(
+        std::string("there is no speedup, since the library cannot run the layer: ") +
+        error.what());
+    return;
+  }
+  const bool is_cold = settings.cache == CacheMode::kCold;
+  readings.layer.merge(speedup_in_turns(users.sampled(is_cold), rival->sampled(is_cold)));
 }
 
 double measure_launch_seconds(Device& device) {

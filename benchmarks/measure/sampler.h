@@ -32,6 +32,7 @@ class Sampler {
 
  private:
   Answer measure(const Request& request);
+  void add_speedup(const Case& wanted, const BoundLayer& users, Readings& readings);
 
   Device* device_;
   std::span<const Case> cases_;

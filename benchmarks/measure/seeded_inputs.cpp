@@ -27,10 +27,10 @@ SeededInputs::SeededInputs(const Operand& operand, const std::string& name) : op
 }
 
 void SeededInputs::draw(std::size_t input, std::int64_t offset, std::span<double> values) const {
-  const auto random = [start = seed_ + (input << 44U)](std::int64_t key) {
-    return random_fraction(start + key);
-  };
   const Operand& operand = operands_[input];
+  const std::uint64_t start =
+      seed_ + (input << 44U) + (operand.role == Role::kData && draw_ > 0 ? random_bits(draw_) : 0);
+  const auto random = [start](std::int64_t key) { return random_fraction(start + key); };
   if (operand.generate) {
     const Random wrapped_once = random;
     for (double& value : values) value = operand.generate(offset++, wrapped_once);

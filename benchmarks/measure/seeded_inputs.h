@@ -13,7 +13,9 @@ namespace layer_bench {
 // and in every run, and the reference needs no copy of them.
 class SeededInputs final : public InputValues {
  public:
-  explicit SeededInputs(const Op& op) : operands_(op.inputs()) {}
+  // Each `draw` has other data, and the same weights.
+  explicit SeededInputs(const Op& op, std::uint64_t draw = 0)
+      : operands_(op.inputs()), draw_(draw) {}
   // One tensor, whose values also depend on its name.
   SeededInputs(const Operand& operand, const std::string& name);
 
@@ -27,6 +29,7 @@ class SeededInputs final : public InputValues {
   void draw(std::size_t input, std::int64_t offset, std::span<double> values) const;
 
   std::vector<Operand> operands_;
+  std::uint64_t draw_ = 0;
   std::uint64_t seed_ = 0;
 };
 

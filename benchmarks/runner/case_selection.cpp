@@ -8,12 +8,14 @@
 
 #include "benchmarks/cases/filter.h"
 #include "benchmarks/cases/sweep.h"
+#include "benchmarks/kernels/kernel_variants.h"
 
 namespace layer_bench {
 namespace {
 
 bool wants_every_engine(const Case& each) {
-  return each.variant->settings.algo == Algo::kAll && !each.op().is_view();
+  return each.variant->settings.algo == Algo::kAll && !each.op().is_view() &&
+         each.user_kernel == nullptr;
 }
 
 // A case that has no engine stays as it is, and so gets a row that says why.
@@ -78,7 +80,7 @@ std::vector<Variant> SelectedCases::stored_variants(const std::map<int, Value>& 
         variant.layers.push_back(std::move(member));
         continue;
       }
-      has_case = true;
+      has_case |= loaded.user_kernel == nullptr || loaded.accepted_layers.contains(member.layer);
       for (const Case* each : found->second) {
         member.case_name = each->name;
         if (!variant.adds_up && !each->engine.empty()) member.params = {{"algo", each->engine}};
@@ -94,6 +96,14 @@ SelectedCases select_cases(const RunOptions& options, const Selection& selection
                            DeviceSession& devices) {
   const Filter filter(options.filter);
   std::vector<LoadedVariant> variants = variants_of(selection.sweep);
+  if (!options.kernels.empty()) {
+    if (options.profile.is_on) {
+      throw InputError(
+          "--kernel times each layer alone, so it goes with a plain run and not with profile");
+    }
+    variants = with_user_kernels(variants, options.kernels, selection,
+                                 std::bind_front(&DeviceSession::device_for, &devices));
+  }
   if (options.profile.is_on) {
     check_engines_are_used(variants);
     for (LoadedVariant& variant : variants) schedule(variant, devices);

@@ -17,8 +17,8 @@ struct SelectedCases {
   std::vector<Case> cases;  // and after them the views
 };
 
-// Only `--algo all` and `profile` open the device, to plan. Throws InputError if nothing is
-// selected.
+// Only `--algo all`, `--kernel` and `profile` open the device, to plan. Throws InputError if
+// nothing is selected.
 SelectedCases select_cases(const RunOptions& options, const Selection& selection,
                            DeviceSession& devices);
 

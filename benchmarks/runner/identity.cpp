@@ -23,18 +23,6 @@ constexpr std::array kSteeringPrefixes{
     "CUDA_LAUNCH_",     "CUDA_FORCE_",    "CUDA_MODULE_", "CUDA_DISABLE_",
     "CUDA_MPS_ACTIVE_", "GLIBC_TUNABLES", "LD_PRELOAD"};
 
-Record describe_file(const fs::path& path) {
-  std::ifstream file(path, std::ios::binary);
-  std::string chunk(std::size_t{1} << 20U, '\0');
-  std::uint32_t sum = 0;
-  while (file.read(chunk.data(), std::ssize(chunk)).gcount() > 0) {
-    sum = checksum(std::string_view(chunk).substr(0, file.gcount()), sum);
-  }
-  std::error_code ignored;
-  return {{"path", fs::weakly_canonical(path, ignored).string()},
-          {"checksum", fmt::format("{:08x}", sum)}};
-}
-
 std::set<fs::path> loaded_libraries() {
   std::set<fs::path> paths;
   dl_iterate_phdr(
@@ -53,6 +41,18 @@ std::string file_text(const Value& file) {
 }
 
 }  // namespace
+
+Record describe_file(const fs::path& path) {
+  std::ifstream file(path, std::ios::binary);
+  std::string chunk(std::size_t{1} << 20U, '\0');
+  std::uint32_t sum = 0;
+  while (file.read(chunk.data(), std::ssize(chunk)).gcount() > 0) {
+    sum = checksum(std::string_view(chunk).substr(0, file.gcount()), sum);
+  }
+  std::error_code ignored;
+  return {{"path", fs::weakly_canonical(path, ignored).string()},
+          {"checksum", fmt::format("{:08x}", sum)}};
+}
 
 Record steering_variables() {
   Record variables;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -14,6 +15,9 @@ Record steering_variables();
 std::string allowed_cores();
 
 // Of this process, with the libraries that it has loaded so far.
+// Its `path` and `checksum`.
+Record describe_file(const std::filesystem::path& path);
+
 Identity own_identity(const std::vector<std::string>& arguments,
                       const std::vector<std::string>& further_variables);
 

@@ -94,6 +94,7 @@ StoppingRule LocalExecutor::first_rule(std::size_t index, StoppingRule brief) {
 Request LocalExecutor::first_visit(std::size_t index, const RowsRequest& request) {
   Request visit{.case_index = index,
                 .wants_counters = request.counters,
+                .is_dry_run = options_.is_dry_run,
                 .faulty_engines = request.faulty_engines};
   if (keeps_rule(request)) {
     visit.rule = options_.rule;
@@ -104,7 +105,7 @@ Request LocalExecutor::first_visit(std::size_t index, const RowsRequest& request
   } else {
     visit.rule = first_rule(index, kBriefVisit);
   }
-  visit.wants_probes = keeps_rule(request) && options_.wants_probes;
+  visit.wants_probes = keeps_rule(request) && !options_.is_dry_run;
   if (request.launches > 0) visit.rule.launches = request.launches;
   return visit;
 }

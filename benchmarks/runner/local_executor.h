@@ -21,7 +21,7 @@ class LocalExecutor final : public Executor {
     bool has_given_length = false;  // the user asked for launches, seconds or a dry run
     double min_warm_up_seconds = 0;
     bool shares = true;
-    bool wants_probes = true;
+    bool is_dry_run = false;
     std::function<Answer(const Request&)> ask;
     std::function<RunFacts(const Case&)> facts_for;
     Announce announce = [](const auto& /*places*/) {};

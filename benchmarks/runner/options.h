@@ -52,6 +52,7 @@ struct RunOptions {
   std::string counters = "auto";
   std::vector<std::string> metrics;
   std::vector<std::string> counter_plugins;
+  std::vector<std::string> kernels;
   bool probes_peaks = false;
   bool never_shares = false;
   std::string min_time;

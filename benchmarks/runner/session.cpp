@@ -8,6 +8,7 @@
 #include "benchmarks/runner/options.h"
 #include "benchmarks/runner/run_context.h"
 #include "counters/derive.h"
+#include "counters/metrics.h"
 #include "results/totals.h"
 #include "support/input_files.h"
 
@@ -83,6 +84,9 @@ Manifest Session::manifest() {
   for (const auto& [name, unit] : with_derived_metrics(plugins.metrics())) {
     manifest.units.emplace_back(name, unit);
   }
+  if (!options_.kernels.empty()) {
+    for (const auto& [name, unit] : metrics::kOfUserKernels) set_field(manifest.units, name, unit);
+  }
   for (const Case& view : all.subspan(cases().size())) {
     manifest.views.emplace_back(fields_of(describe_case(view, facts_for(view))));
   }
@@ -112,7 +116,7 @@ LocalExecutor Session::executor(LocalExecutor::Announce announce) {
            .has_given_length = has_given_length(options_),
            .min_warm_up_seconds = options_.min_warm_up_seconds,
            .shares = !options_.never_shares,
-           .wants_probes = !options_.is_dry_run,
+           .is_dry_run = options_.is_dry_run,
            .ask = ask,
            .facts_for = std::bind_front(&Session::facts_for, this),
            .announce = std::move(announce)}};
@@ -129,7 +133,8 @@ RunFacts Session::facts_for(const Case& each) {
           .probed_peaks = capacity.peaks.source == Source::kMeasured ? &capacity.peaks : nullptr,
           .is_host = capacity.device.is_host(),
           .full_clock_hz = capacity.device.gpu.clock_hz,
-          .predictor = predictor_ ? &*predictor_ : nullptr};
+          .predictor = predictor_ ? &*predictor_ : nullptr,
+          .bytes_per_second = options_.is_dry_run ? std::nullopt : capacity.peaks.bytes_per_second};
 }
 
 }  // namespace layer_bench

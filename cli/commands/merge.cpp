@@ -37,7 +37,9 @@ ExitStatus merge_command(const MergeOptions& options) {
   }
   if (files.empty()) throw InputError("there is no finished shard");
   const std::int64_t shards = std::ssize(files);
-  const Run run = merge_shards(std::move(files));
+  const bool is_whole = names.size() == 1 && !files[0].was_cut_off &&
+                        find_field(files[0].context, "shard") == nullptr;
+  const Run run = is_whole ? std::move(files[0]) : merge_shards(std::move(files));
   const std::vector<std::string> gaps = texts_of(value_of(run.context, "gaps"));
   if (!gaps.empty() && !options.allows_gaps) {
     throw InputError("the run is not whole; --partial merges what there is:\n  " +
@@ -55,8 +57,8 @@ ExitStatus merge_command(const MergeOptions& options) {
   }
 
   output.write(wants_csv ? run_csv(run) : run_json(run));
-  say(options.output + " has " + counted(std::ssize(rows), "row") + " from " +
-      counted(shards, "shard") + ", with " + counted(errors, "error"));
+  say(options.output + " has " + counted(std::ssize(rows), "row") +
+      (is_whole ? "" : " from " + counted(shards, "shard")) + ", with " + counted(errors, "error"));
   return errors > 0 || is_empty_handed ? kFailure : kFine;
 }
 

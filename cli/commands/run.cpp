@@ -1,7 +1,6 @@
-
-
 #include "analysis/advice/report_findings.h"
 #include "analysis/worker_server.h"
+#include "benchmarks/kernels/kernel_variants.h"
 #include "benchmarks/runner/resumable_run.h"
 #include "benchmarks/runner/serving.h"
 #include "benchmarks/runner/session.h"
@@ -27,6 +26,7 @@ ExitStatus list_cases(RunOptions options) {
 }  // namespace
 
 ExitStatus run_command(const RunOptions& options) {
+  if (options.is_worker && needs_python(options.kernels)) restart_in_python(options.command);
   const bool serves_ab = options.is_worker && options.own_worker_device.empty();
   if (options.lists_only && !serves_ab) return list_cases(options);
   if (options.is_worker) return serve_as_worker(options);

@@ -13,7 +13,7 @@ using Words = std::vector<std::string>;
 
 constexpr std::array kOfNetworks{"network", "layer", "sweep"};
 constexpr std::array kOfSelection{"op", "benchmark_filter", "shard"};
-constexpr std::array kOfCases{"set", "input", "engine", "generate-weights"};
+constexpr std::array kOfCases{"set", "input", "engine", "generate-weights", "kernel"};
 constexpr std::array kOfMachine{"device", "threads", "no-share", "counters", "case-timeout"};
 constexpr std::array kOnlyAsTyped{"cudnn", "metric", "counter-plugin"};
 
@@ -61,6 +61,13 @@ Words parse_run(const Words& command, RunOptions& run) {
   return given_flags(app, false);
 }
 
+// A run or a baseline may come from anyone, so it never decides which code is loaded.
+void expect_no_code(const std::string& flag) {
+  if (key_of(flag) != "kernel" || flag == "--kernel=torch") return;
+  throw InputError("the stored cases were measured with " + shell_command({flag}) +
+                   "; give --kernel again, since code is only loaded from files that you name");
+}
+
 }  // namespace
 
 void add_measuring_flags(CLI::App& command, MeasuringOptions& options) {
@@ -81,7 +88,8 @@ bool names_networks(const MeasuringOptions& options) {
 bool chooses_cases(const MeasuringOptions& options) {
   return std::ranges::any_of(options.flags, [](const std::string& flag) {
     const std::string key = key_of(flag);
-    return key == "threads" || !(is_among(kOfMachine, key) || is_among(kOnlyAsTyped, key));
+    return key == "threads" ||
+           !(key == "kernel" || is_among(kOfMachine, key) || is_among(kOnlyAsTyped, key));
   });
 }
 
@@ -105,10 +113,10 @@ RunOptions run_to_measure(const MeasuringOptions& options, Words stored) {
     std::ranges::transform(options.flags, std::back_inserter(given_keys), key_of);
     for (const std::string& flag : parse_run(stored, earlier)) {
       if (has_networks && !is_among(kOfMachine, key_of(flag))) continue;
+      if (is_among(given_keys, key_of(flag))) continue;
+      expect_no_code(flag);
       // Of several like GPUs, one serves.
-      if (!is_among(given_keys, key_of(flag))) {
-        command.push_back(key_of(flag) == "device" ? parts_of(flag, ',').front() : flag);
-      }
+      command.push_back(key_of(flag) == "device" ? parts_of(flag, ',').front() : flag);
     }
   }
   command.insert(command.end(), options.flags.begin(), options.flags.end());

@@ -58,6 +58,8 @@ void add_case_options(CLI::App& app, RunOptions& options) {
   add_axes(app, options.sweep, Axis::Stage::kPlanning);
   add_measuring_options(app, options);
   add_axes(app, options.sweep, Axis::Stage::kEngines);
+  add_list(app, "--kernel", options.kernels, "FILE.so|FILE.py:FUNCTION|torch",
+           "A kernel of your own, checked and timed beside the library's");
   add_word(app, "--sweep", options.sweep.sweep, "NAME|FILE",
            "Options, points and exclusions from a file");
   app.add_flag("--no-share", options.never_shares, "Measure identical layers one by one");

@@ -32,7 +32,8 @@ Record add_layer(const std::shared_ptr<const TimeModel>& model, const Value& giv
   }
   const bool is_transform = given["is_transform"] == true;
   const std::vector<Workload> works =
-      workloads_of(*op, {.is_transform = is_transform, .quantizes_activations = given["quantizes_activations"] == true});
+      workloads_of(*op, {.is_transform = is_transform,
+                         .quantizes_activations = given["quantizes_activations"] == true});
   if (works.size() != 1 || works[0].is_stand_in || !model->covers(works[0])) return {};
   fitted_layers().push_back({model, works[0]});
   return {{"index", std::ssize(fitted_layers()) - 1},

@@ -309,8 +309,8 @@ struct Describing {
     if (OpTypes<Gated, Rotary>::kHas<Other>) return {moving(kDecoderMap)};
     if (OpTypes<GroupNorm, Reduce>::kHas<Other>) return {moving(kNorm, true)};
     if (OpTypes<Elementwise, Relu>::kHas<Other>) return {moving(kMap)};
-    if (OpTypes<Arange, BatchNorm, Bias, Cast, Concat, Cyclic, Expand, Gather, Pad, Reorder,
-                Resize, Slice, Split, Transpose, Triangle, Upsample>::kHas<Other>) {
+    if (OpTypes<Arange, BatchNorm, Bias, Cast, Concat, Cyclic, Expand, Gather, Pad, Reorder, Resize,
+                Slice, Split, Transpose, Triangle, Upsample>::kHas<Other>) {
       return {moving(kMap, true)};
     }
     return {};

@@ -206,6 +206,7 @@ class TraceReader {
                       "operators in them",
                       dry_run_seconds_));
     }
+    trace_.is_for_shapes = events_.is_for_shapes;
     trace_.has_shapes = tree_.records("dims");
     if (!trace_.has_shapes) {
       notes.emplace_back(

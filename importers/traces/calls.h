@@ -40,6 +40,7 @@ struct Trace {
   double overhead_seconds = 0;  // of a step, on the host: in views, and around the layers
   bool has_device_work = false;
   bool has_shapes = false;
+  bool is_for_shapes = false;  // see Events
   std::vector<std::string> notes;
 };
 

@@ -101,6 +101,8 @@ class EventSorter {
   void add_host_event(const Json& event, const std::string& name, bool is_label) {
     if (name.starts_with("ProfilerStep#")) {
       events.steps.push_back(span_of(event));
+    } else if (name == "layer_bench: shapes only") {
+      events.is_for_shapes = true;
     } else if (is_compilation(name)) {
       events.operators.push_back({span_of(event), id_of(kDryRun), id_of("{}")});
     } else if (is_label || name.starts_with("Optimizer.")) {

@@ -60,6 +60,7 @@ struct Events {
   std::vector<DeviceEvent> on_device;
   std::string gpu;
   bool was_cut_off = false;
+  bool is_for_shapes = false;  // the Python package made it, and its times mean nothing
 };
 
 // The operators in which others are called, but do not really run, have this name: a compilation,

@@ -43,9 +43,10 @@ Record keys_of_entry(const Calls& calls, const Record& entry, const std::string&
   return keys;
 }
 
-void add_notes(std::span<const Calls* const> all, const std::string& dtype,
+void add_notes(std::span<const Calls* const> all, const std::string& dtype, bool is_for_shapes,
                ImportedNetwork& network) {
-  if (std::ranges::all_of(all, [](const Calls* each) { return each->scope.path.empty(); })) {
+  if (!is_for_shapes &&
+      std::ranges::all_of(all, [](const Calls* each) { return each->scope.path.empty(); })) {
     network.notes.emplace_back(
         "the trace has no names of modules, so layers are named after their ops; "
         "torch.profiler.profile(with_stack=True) records them, and record_function gives labels");
@@ -98,11 +99,11 @@ ImportedNetwork network_of(const Trace& trace) {
         append(keys, {{"module", names.module}, {"module_type", names.module_type}});
       }
       if (trains) keys.emplace_back("training_phase", name_of(calls.scope.phase));
-      keys.emplace_back("traced_time", rounded(seconds, 3));
+      if (!trace.is_for_shapes) keys.emplace_back("traced_time", rounded(seconds, 3));
       network.entries.push_back({.keys = keys, .place = trace.path + ": " + calls.name});
     }
   }
-  add_notes(all, dtype, network);
+  add_notes(all, dtype, trace.is_for_shapes, network);
   return network;
 }
 

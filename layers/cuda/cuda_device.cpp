@@ -145,6 +145,9 @@ class CudaDevice final : public Device {
   void synchronize() override {
     check(cudaStreamSynchronize(stream_.get()), "cudaStreamSynchronize");
   }
+  void synchronize_every_stream() override {
+    check(cudaDeviceSynchronize(), "cudaDeviceSynchronize");
+  }
 
   double tick_seconds() const override { return timer_.tick_seconds(); }
   Stopwatch stopwatch(const Kernel& kernel) override { return timer_.stopwatch(kernel); }

@@ -97,8 +97,12 @@ CapturedGraph capture(const Kernel& kernel, cudaStream_t stream) {
     cudaGetLastError();
     throw;
   }
-  return own<CapturedGraph>(
-      [&](auto* graph) { check(cudaStreamEndCapture(stream, graph), "cudaStreamEndCapture"); });
+  return own<CapturedGraph>([&](auto* graph) {
+    const cudaError_t status = cudaStreamEndCapture(stream, graph);
+    if (status != cudaErrorStreamCaptureUnjoined) return check(status, "cudaStreamEndCapture");
+    cudaGetLastError();
+    throw UnjoinedStream(cudaGetErrorString(status));
+  });
 }
 
 Kernel as_one_launch(const Kernel& kernel, cudaStream_t stream) {

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "results/figures.h"
+#include "results/speedups.h"
 #include "support/text.h"
 
 namespace layer_bench {
@@ -42,7 +43,11 @@ constexpr std::array kStandardCounters{"flops",
                                        "executed_fp64_flops",
                                        "executed_tensor_flops",
                                        "measured_intensity",
-                                       "measured_memory_bound"};
+                                       "measured_memory_bound",
+                                       "speedup",
+                                       "speedup_low",
+                                       "speedup_high",
+                                       "call_seconds"};
 
 // oneDNN's names have colons too.
 std::string without_signature(const std::string& name) {
@@ -114,6 +119,7 @@ void ConsoleWriter::add(const Row& row) {
   }
   print_line(name, figures_of(row), marks_of(row.layer).empty() ? nullptr : kYellow);
   print_other_counters(row);
+  print_speedup(row);
   if (row.repetition_index == 0) {
     print_engine_notes(row);
     print_engines(row);
@@ -130,7 +136,8 @@ void ConsoleWriter::end_case() {
                                    Figure::dram_bytes(row),
                                    row.layer.disturbed == true,
                                    row.layer.slow_own_kernel == true,
-                                   SweptLayer::of(row.layer, typical->seconds)};
+                                   SweptLayer::of(row.layer, typical->seconds),
+                                   row.counter("speedup")};
     if (const EndToEnd* whole = typical->end_to_end) end_to_ends_.emplace(whole->variant, *whole);
   }
   latest_rows_.clear();
@@ -155,6 +162,7 @@ void ConsoleWriter::finish() {
     print_total(variant);
   }
   print_cliffs();
+  print_speedups();
   if (end_to_ends_.empty()) return;
   out_ << '\n';
   print_line("Whole network", "End to end  As a graph  In context       Alone    Memory", kBold);
@@ -277,6 +285,33 @@ void ConsoleWriter::print_total(const Variant& variant) {
                fmt::format("{:.0f}% of that is in rows marked *, and may be our kernels' time",
                            std::ceil(100 * slow_own_seconds / total.seconds)),
                kYellow);
+  }
+}
+
+void ConsoleWriter::print_speedup(const Row& row) {
+  const auto figure = [&](const char* name) { return three_digits(row.counter(name).value_or(0)); };
+  std::string line;
+  if (row.counter("speedup")) {
+    line = fmt::format("  speedup {}, from {} to {}", figure("speedup"), figure("speedup_low"),
+                       figure("speedup_high"));
+  }
+  if (const auto seconds = row.counter("call_seconds")) {
+    line += fmt::format("  the call itself takes {}", time_text(*seconds, style_.time_unit));
+  }
+  if (!line.empty()) out_ << line << '\n';
+}
+
+void ConsoleWriter::print_speedups() {
+  const auto figures = [&](const Member& member) {
+    const auto found = cases_.find(member.case_name);
+    return found == cases_.end() ? CaseFigures() : found->second;
+  };
+  for (const Variant& variant : run_.variants) {
+    if (!variant.settings || variant.settings->kernel.empty()) continue;
+    const std::string text = speedup_text(
+        variant, [&](const Member& member) { return figures(member).time; },
+        [&](const Member& member) { return figures(member).speedup; });
+    if (!text.empty()) out_ << join(wrap(text, kLineWidth), "\n") << '\n';
   }
 }
 

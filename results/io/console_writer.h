@@ -34,6 +34,7 @@ class ConsoleWriter final : public RunWriter {
     bool is_disturbed = false;
     bool is_slow_own = false;
     SweptLayer swept;
+    std::optional<double> speedup;
   };
 
   // Time, flops, DRAM, occupancy, bound, roofline; a shorter list leaves the rest out.
@@ -46,6 +47,8 @@ class ConsoleWriter final : public RunWriter {
   void print_engines(const Row& row);
   void end_case();
   void print_total(const Variant& variant);
+  void print_speedup(const Row& row);
+  void print_speedups();
   void print_cliffs();
   void print_end_to_end(const EndToEnd& whole);
 

@@ -47,6 +47,7 @@ CsvWriter::CsvWriter(std::ostream& out, const Run& run)
     for (const auto& param : variant.settings.value_or(Settings()).params) {
       others.insert(param.first);
     }
+    if (variant.settings && !variant.settings->kernel.empty()) others.insert("kernel");
   }
   for (const Row& row : run.rows) {
     for (const auto& field : row.layer.others) others.insert(field.first);

@@ -162,6 +162,10 @@ Table cases_table_with(const Report& report, const Columns& columns) {
                               counter.first) != 0;
   });
   append(table.units, counters);
+  if (find_field(counters, "speedup") != nullptr) {
+    table.columns_for_people.insert(std::ranges::find(table.columns_for_people, "calls"),
+                                    "speedup");
+  }
   table.columns = table.columns + field_names(counters) +
                   Columns{"kernel", "flags", "message", "variant", "case", "command", "sources"};
   for (const Section& section : report.sections) {

@@ -9,6 +9,7 @@
 
 #include "results/cliffs.h"
 #include "results/report/flags.h"
+#include "results/speedups.h"
 #include "results/summary.h"
 #include "support/text.h"
 
@@ -194,6 +195,19 @@ void add_remarks_on(const Section& section, std::vector<std::string>& notes) {
   }
 }
 
+void add_speedups(const Section& section, std::vector<std::string>& notes) {
+  std::map<const Member*, LayerTime> times;
+  std::map<const Member*, std::optional<double>> speedups;
+  for (const ReportedLayer& layer : section.layers) {
+    times[layer.member] = LayerTime::of(layer.row->outcome(), layer.seconds.value_or(0));
+    speedups[layer.member] = layer.row->counter("speedup");
+  }
+  const std::string text = speedup_text(
+      *section.variant, [&](const Member& member) { return times[&member]; },
+      [&](const Member& member) { return speedups[&member]; });
+  if (!text.empty()) notes.push_back(text);
+}
+
 // Those that lose the most time come first.
 void add_slow_layers(const std::vector<Section>& sections, std::vector<std::string>& notes) {
   constexpr std::size_t kMostShown = 5;
@@ -255,6 +269,9 @@ Report report_of(std::vector<Run> given) {
         section.settings.emplace_back("run", run.origin);
       }
       if (section.adds_up() && section.variant != nullptr) add_remarks_on(section, report.notes);
+      if (section.variant != nullptr && find_field(run.units, "speedup") != nullptr) {
+        add_speedups(section, report.notes);
+      }
     }
   }
   add_slow_layers(report.sections, report.notes);

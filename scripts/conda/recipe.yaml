@@ -32,6 +32,7 @@ requirements:
   host:
     - benchmark 1.9.5.*
     - cli11 2.7.*
+    - dlpack >=1.1
     - fmt 12.*
     - icu
     - libboost-headers

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from . import comparisons, correctness, main_job, networks, shapes
+from . import comparisons, correctness, main_job, networks, shapes, user_kernels
 from .bench import Bench, Result
 
 BACKEND = ("layers/cuda/*.cpp", "layers/cuda/*.h", "layers/ops/*")
@@ -61,6 +61,12 @@ CHECKS = {
         BACKEND + KERNELS,
         "Verifies [products](../scripts/gpu_checks/sample_weights.yaml) in each format of weights, "
         "and times a large one",
+    ),
+    "user_kernels": Check(
+        user_kernels.examples,
+        120,
+        TIMER + ("benchmarks/kernels/*", "layers/cuda/stream_capture.*"),
+        "Runs the CUDA and Triton examples of `--kernel`, and `--kernel torch`",
     ),
     "counters": Check(
         main_job.counters,
@@ -120,7 +126,7 @@ CHECKS = {
         comparisons.pytorch,
         120,
         CUPTI,
-        "Sets `gpu_seconds` of VGG-19's layers beside the median of 11 cold launches in PyTorch",
+        "Sets the times of VGG-19's layers beside those of `--kernel torch`",
     ),
     "plan": Check(
         correctness.plan,

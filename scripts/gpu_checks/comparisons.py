@@ -3,7 +3,6 @@
 import csv
 import importlib.util
 import json
-import os
 import statistics
 import sys
 from collections import defaultdict
@@ -27,6 +26,8 @@ CASES = ["--network=vgg19", "--op=conv,relu,max_pool", "--dtype=fp32,fp16", "--b
 DURATION = "gpu__time_duration.sum"
 READ, WRITTEN = "dram__bytes_read.sum", "dram__bytes_write.sum"
 OCCUPANCY = "sm__warps_active.avg.pct_of_peak_sustained_active"
+THIS_PYTHON = {"LAYER_BENCH_PYTHON": sys.executable}
+OWN_CASES = ["--network", str(HERE / "own_kernels.yaml"), "--dtype=fp32,fp16"]
 
 Pair = tuple[float, float]  # ours, theirs
 
@@ -50,25 +51,18 @@ def compared_rows(bench: Bench) -> list[Row]:
 
 def own_kernel_rows(bench: Bench, counters: str) -> list[Row]:
     """Of our kernels, also where the library's would be chosen."""
-    options = ["--network", str(HERE / "own_kernels.yaml"), "--dtype=fp32,fp16", "--algo=all"]
+    options = [*OWN_CASES, "--algo=all"]
     rows = bench.rows("own_kernels", [*options, "--benchmark_filter=algo:layer_bench", counters])
     if wrong := [row["name"] for row in rows if "error_occurred" in row]:
         raise CheckError(f"{wrong[0]} failed; see own_kernels.json")
     return distinct(rows)
 
 
-def torch_times(bench: Bench, name: str) -> dict[str, Row]:
-    """For the cases of NAME.json."""
-    command = [
-        sys.executable,
-        "-B",
-        "-m",
-        "gpu_checks.torch_times",
-        str(bench.folder / f"{name}.json"),
-    ]
-    path = {"PYTHONPATH": os.pathsep.join([str(HERE.parent), *sys.path])}
-    times: dict[str, Row] = json.loads(bench.output_of(f"torch_{name}", command, path))
-    return times
+def torch_rows(bench: Bench, name: str, options: list[str]) -> dict[str, Row]:
+    """The traced rows of PyTorch's own ops, by their labels."""
+    only_torch = ["--kernel=torch", "--benchmark_filter=kernel:torch"]
+    rows = bench.rows(f"torch_{name}", [*options, *only_torch], THIS_PYTHON)
+    return {label_of(row): row for row in rows if "gpu_seconds" in row}
 
 
 def expect_torch() -> None:
@@ -77,7 +71,9 @@ def expect_torch() -> None:
 
 
 def label_of(row: Row) -> str:
-    return f"{row['layer']['name']} in {row['layer']['dtype']}"
+    layer = row["layer"]
+    batch = f" at {layer['batch']}" if "batch" in layer else ""
+    return f"{layer['name']} in {layer['dtype']}{batch}"
 
 
 def read_nsight(text: str, cases: list[str]) -> dict[str, list[dict[str, float]]]:
@@ -129,17 +125,19 @@ def nsight(bench: Bench) -> Iterator[Result]:
 
 def pytorch(bench: Bench) -> Iterator[Result]:
     expect_torch()
-    rows = [row for row in compared_rows(bench) if "gpu_seconds" in row]
-    theirs = torch_times(bench, "compared")
+    theirs = torch_rows(bench, "compared", CASES)
     same: list[Pair] = []
     ratios: list[float] = []
-    for row in rows:
-        # PyTorch's profiler traces kernels, so it is set beside our trace.
-        torch = theirs[row["layer"]["case"]]
-        if torch["kernels"] == [kernel["name"] for kernel in row["layer"]["kernels"]]:
-            same.append((1e9 * row["gpu_seconds"], 1e9 * torch["seconds"]))
+    for row in compared_rows(bench):
+        torch = theirs.get(label_of(row))
+        if torch is None:
+            continue
+        names = [[kernel["name"] for kernel in each["layer"]["kernels"]] for each in (row, torch)]
+        if names[0] == names[1]:
+            same.append((row["real_time"], torch["real_time"]))
         else:
-            ratios.append(row["gpu_seconds"] / torch["seconds"])
+            ratios.append(row["real_time"] / torch["real_time"])
+    # With the same kernels, any difference is Python's time or the harness's.
     yield agreement("PyTorch: time, same kernels", same, 0.02, 1)
     if ratios:
         found = f"{len(ratios)} layers; ours take {statistics.median(ratios):.2f} times as long"
@@ -148,15 +146,19 @@ def pytorch(bench: Bench) -> Iterator[Result]:
 
 
 def own_kernels(bench: Bench) -> Iterator[Result]:
-    """Each case moves over 1 MB. Both sides are traced, so they share no clock's fault."""
+    """Each case moves over 1 MB. Both sides are traced."""
     expect_torch()
     rows = own_kernel_rows(bench, "--counters=auto")
     if not all("gpu_seconds" in row for row in rows):
         raise MissingToolError("CUPTI cannot trace here")
-    theirs = torch_times(bench, "own_kernels")
+    theirs = torch_rows(bench, "own_kernels", OWN_CASES)
     ratios = {
-        label_of(row): row["gpu_seconds"] / theirs[row["layer"]["case"]]["seconds"] for row in rows
+        label_of(row): row["gpu_seconds"] / theirs[label_of(row)]["gpu_seconds"]
+        for row in rows
+        if label_of(row) in theirs
     }
+    if not ratios:
+        raise CheckError("PyTorch ran none of the cases; see torch_own_kernels.json")
     (bench.folder / "over_pytorch.json").write_text(json.dumps(ratios, indent=1))
     # 2% is as near as two tools' times agree.
     slower = sorted(

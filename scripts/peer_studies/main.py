@@ -15,9 +15,10 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 import torch
 
-from peer_studies import onnx_runtime, pytorch
+from peer_studies import onnx_runtime
 from peer_studies.ours import Layer, Worker, worker
 from peer_studies.summary import Race, is_own_and_large, summarize
 
@@ -25,8 +26,10 @@ THREADS = len(os.sched_getaffinity(0))
 WARM_UP_SECONDS = 0.005
 SECONDS_FOR_IDLE_THREADS_TO_SLEEP = 0.015
 
+Run = Callable[[], object]
 
-def seconds_of(run: pytorch.Run, device: str) -> float:
+
+def seconds_of(run: Run, device: str) -> float:
     """The median of five bursts of at least 100 µs, as ours is."""
 
     def burst(calls: int) -> float:
@@ -52,19 +55,27 @@ def enter(ours: Worker, layer: Layer) -> Race:
     return Race(layer, first["layer"]["engine"], floor, {})
 
 
-def peers_in(race: Race, device: str) -> list[tuple[str, pytorch.Run]]:
+def copy_of_bytes(count: int, device: str) -> Run:
+    # NumPy asks for huge pages, as layer_bench does.
+    source, target = (torch.from_numpy(np.ones(count // 4, "float32")).to(device) for _ in range(2))
+    return lambda: target.copy_(source)
+
+
+def peers_in(race: Race, device: str) -> list[tuple[str, Run]]:
     layer = race.layer
-    runs = [("PyTorch", run) for run in pytorch.runs_in_each_layout(layer, device)]
+    runs: list[tuple[str, Run]] = []
     if layer["op"] in onnx_runtime.OPS:
         runs.append(("ONNX Runtime", onnx_runtime.run_of(layer, device, THREADS)))
     if is_own_and_large(race):
-        runs.append(("a copy", pytorch.copy_of_bytes(layer["bytes"] // 2, device)))
+        runs.append(("a copy", copy_of_bytes(layer["bytes"] // 2, device)))
     return runs
 
 
-def take_turns(ours: Worker, race: Race, device: str) -> None:
+def take_turns(ours: Worker, pytorch: Worker, race: Race, device: str) -> None:
+    twins = pytorch.kernel_layers.get((race.layer["network"], race.layer["name"]), [])
     timers: list[tuple[str, Callable[[], float]]] = [
-        ("layer_bench", lambda: ours.measure(race.layer)["seconds"]),
+        ("layer_bench", partial(ours.seconds_of, race.layer)),
+        *(("PyTorch", partial(pytorch.seconds_of, twin)) for twin in twins),
         *((name, partial(seconds_of, run, device)) for name, run in peers_in(race, device)),
     ]
     for name, timer in timers:
@@ -80,15 +91,15 @@ def main() -> int:
     given, others = parser.parse_known_args()
 
     torch.set_num_threads(THREADS)
-    torch.backends.cudnn.benchmark = True
-    torch.backends.cudnn.allow_tf32 = False
+    os.environ["LAYER_BENCH_PYTHON"] = sys.executable
     options = [f"--device={given.device}", "--cache=warm", "--algo=best", "--counters=off"]
     options += [f"--benchmark_min_warmup_time={WARM_UP_SECONDS}", *others]
-    with worker(options) as ours, torch.inference_mode():
+    for_pytorch = [*options, "--kernel=torch", "--layout=nchw,nhwc"]
+    with worker(options) as ours, worker(for_pytorch) as pytorch:
         races = [enter(ours, layer) for layer in ours.distinct_layers()]
         # Whole passes, so that one slow spell of the machine cannot spoil all of a layer's turns.
         for race in races * given.turns:
-            take_turns(ours, race, given.device)
+            take_turns(ours, pytorch, race, given.device)
     if given.out:
         given.out.write_text(json.dumps([dataclasses.asdict(each) for each in races]))
     summarize(races)

@@ -2,9 +2,11 @@
 
 import json
 import subprocess
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
 
@@ -24,6 +26,18 @@ class Worker:
 
     def distinct_layers(self) -> list[Layer]:
         return list({case["work"]: case["layer"] for case in self.ask("offer")["cases"]}.values())
+
+    @cached_property
+    def kernel_layers(self) -> dict[tuple[str, str], list[Layer]]:
+        """The cases of a --kernel, by network and layer."""
+        found = defaultdict(list)
+        for layer in (case["layer"] for case in self.ask("offer")["cases"]):
+            if "kernel" in layer:
+                found[layer["network"], layer["name"]].append(layer)
+        return found
+
+    def seconds_of(self, layer: Layer) -> float:
+        return float(self.measure(layer)["seconds"])
 
     def measure(self, layer: Layer, *, counters: bool = False) -> dict[str, Any]:
         (result,) = self.ask("rows", {"cases": [layer["case"]], "counters": counters})

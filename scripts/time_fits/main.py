@@ -178,7 +178,9 @@ def main() -> None:
         if options.tables or options.device or rows <= len(fit.samples):
             entries[fit.file][fit.family] = entry_of(fit, fits)
         else:
-            print(f"Kept {fit.family} of {fit.file.stem}, from {rows} times; --tables adds to them.")
+            print(
+                f"Kept {fit.family} of {fit.file.stem}, from {rows} times; --tables adds to them."
+            )
     for file in [] if options.dry_run else entries:
         write_timing(file, entries[file])
         print(f"Wrote {file}.")

@@ -25,7 +25,7 @@ class Measuring : public ::testing::Test {
         {.rule = {.warm_up_seconds = 0},
          .has_given_length = true,
          .shares = shares,
-         .wants_probes = false,
+         .is_dry_run = true,
          .ask =
              [&](const Request& request) { return sampler.answer(requests.emplace_back(request)); },
          .facts_for = [&](const Case&) { return RunFacts{.probed_peaks = &peaks}; }});

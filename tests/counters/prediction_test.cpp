@@ -110,11 +110,15 @@ TEST(Prediction, OfAThinFp32ProductIsNearItsBytesWithAWiderRange) {
 }
 
 TEST(Prediction, OfUnfusedAttentionCountsItsScores) {
-  const auto op = op_from("op: attention, input: [[8, 16, 2048, 64], [8, 16, 2048, 64], [8, 16, 2048, 64]]", DType::kFp16);
+  const auto op =
+      op_from("op: attention, input: [[8, 16, 2048, 64], [8, 16, 2048, 64], [8, 16, 2048, 64]]",
+              DType::kFp16);
   const Predictor predictor(shipped_gpu("h100"));
   const double scores_there_and_back = 4 * (8.0 * 16 * 2048 * 2048 * 2) / 3352.32e9;
   EXPECT_LT(predictor.predict(*op, {}).value().time, scores_there_and_back);
-  EXPECT_GT(predictor.predict(*op, {.name = "cublasLt+layer_bench:attention_weights+cublasLt"}).value().time,
+  EXPECT_GT(predictor.predict(*op, {.name = "cublasLt+layer_bench:attention_weights+cublasLt"})
+                .value()
+                .time,
             scores_there_and_back);
 }
 

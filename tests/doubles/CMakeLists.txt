@@ -34,3 +34,17 @@ if(TARGET CUDA::cupti)
   target_sources(gpu_double PRIVATE gpu/cupti_activity.cpp gpu/cupti_profiler.cpp)
   target_link_libraries(gpu_double PRIVATE CUDA::cupti)
 endif()
+
+# The manual's CUDA example, with its launch in the form that runs on the CPU.
+set(example ${PROJECT_SOURCE_DIR}/docs/examples/kernels/relu.cu)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${example})
+file(READ ${example} text)
+string(REGEX REPLACE "([a-z_]+)<<<([^>]+), 0, ([a-z]+)>>>\\(" "launch(\\1, \\2, \\3, " text "${text}")
+file(CONFIGURE OUTPUT relu_on_cpu.cpp @ONLY CONTENT
+  "#include \"layers/cuda/kernels/platform.cuh\"\nusing namespace layer_bench::cuda;\n@text@")
+add_library(relu_on_double MODULE relu_on_cpu.cpp)
+target_include_directories(relu_on_double BEFORE PRIVATE on_cpu)
+target_link_libraries(relu_on_double PRIVATE layer_bench_kernel layer_bench_layers CUDA::cudart)
+
+add_library(planted_streams MODULE planted_streams.cpp)
+target_link_libraries(planted_streams PRIVATE layer_bench_kernel CUDA::cudart)

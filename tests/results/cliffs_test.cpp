@@ -37,9 +37,10 @@ TEST(Cliffs, ALaunchsCostOrAnotherSettingIsNone) {
 }
 
 TEST(Cliffs, ASmallerSizeThatTakesLongerGivesTheRatioOfTheTimes) {
-  EXPECT_EQ(cliffs_among({at_width(1, 2), at_width(64, 1)}),
-            Strings{"A cliff: fc of fp16/1 takes 2.0 times as long at width 1 as at 64; neither its "
-                    "engine nor its alignment explains that."});
+  EXPECT_EQ(
+      cliffs_among({at_width(1, 2), at_width(64, 1)}),
+      Strings{"A cliff: fc of fp16/1 takes 2.0 times as long at width 1 as at 64; neither its "
+              "engine nor its alignment explains that."});
 }
 
 TEST(Cliffs, ADisturbedTimeIsCountedAndShowsNone) {

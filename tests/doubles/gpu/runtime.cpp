@@ -9,6 +9,8 @@
 struct CUstream_st {};
 struct CUevent_st {
   std::uint64_t nanoseconds = 0;
+  const void* stream = nullptr;  // of its last record
+  bool is_timed = true;
 };
 
 namespace layer_bench {
@@ -142,12 +144,19 @@ cudaError_t cudaMemsetAsync(void* memory, int value, std::size_t bytes, cudaStre
 }
 
 cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaMemcpyKind direction,
-                            cudaStream_t /*stream*/) {
+                            cudaStream_t stream) {
   const void* on_device = direction == cudaMemcpyDeviceToHost ? from : to;
   const auto copy = [=] {
     if (!gpu_double::can_touch(on_device, static_cast<std::int64_t>(bytes))) return;
     std::memcpy(to, from, bytes);
   };
+  if (state().captured && stream != state().captured_stream) {
+    if (!state().forked_streams.contains(stream)) {
+      copy();  // its stream is no part of the capture
+      return status();
+    }
+    state().unjoined_stream = stream;
+  }
   gpu_double::enqueue({.kind = Launch::Kind::kCopy, .work = copy});
   if (direction != cudaMemcpyDeviceToDevice) gpu_double::wait_for_stream();  // pageable memory
   return status();
@@ -162,9 +171,25 @@ cudaError_t cudaStreamSynchronize(cudaStream_t /*stream*/) {
   return status();
 }
 
+cudaError_t cudaDeviceSynchronize() { return cudaStreamSynchronize(nullptr); }
+cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned /*flags*/) {
+  if (!state().captured) return status();
+  if (event->stream == state().captured_stream) state().forked_streams.insert(stream);
+  if (stream == state().captured_stream && event->stream == state().unjoined_stream) {
+    state().unjoined_stream = nullptr;
+  }
+  return status();
+}
+
 cudaError_t cudaEventCreate(cudaEvent_t* event) { return create(event); }
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
+  *event = new CUevent_st{.is_timed = (flags & cudaEventDisableTiming) == 0};
+  return cudaSuccess;
+}
 cudaError_t cudaEventDestroy(cudaEvent_t event) { return destroy(event); }
-cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t /*stream*/) {
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
+  event->stream = stream;
+  if (!event->is_timed) return status();
   require(!state().tracer && !state().profiler, "timed while CUPTI was at work");
   gpu_double::enqueue({.kind = Launch::Kind::kEvent,
                        .work = [event] { event->nanoseconds = gpu_double::ticked_nanoseconds(); }});

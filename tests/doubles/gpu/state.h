@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -48,6 +49,10 @@ struct Launch {
 
 struct State {
   std::optional<std::vector<Launch>> captured;  // while the stream is being captured
+  const void* captured_stream = nullptr;
+  std::set<const void*> forked_streams;  // that joined the capture by waiting for one of its events
+  const void* unjoined_stream =
+      nullptr;  // one of those, with work that the first does not wait for
   std::function<void(const Launch&)> tracer;
   std::function<void(const Launch&)> profiler;
   bool has_pending_work = false;  // as far as the host can know

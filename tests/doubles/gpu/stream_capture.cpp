@@ -52,15 +52,20 @@ CUresult resident_blocks(int* blocks, CUfunction /*function*/, int /*threads*/,
 
 extern "C" {
 
-cudaError_t cudaStreamBeginCapture(cudaStream_t /*stream*/, cudaStreamCaptureMode /*mode*/) {
+cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode /*mode*/) {
   require(!state().captured, "a capture was never ended");
   state().captured.emplace();
+  state().captured_stream = stream;
+  state().forked_streams.clear();
   return cudaSuccess;
 }
 
 cudaError_t cudaStreamEndCapture(cudaStream_t /*stream*/, cudaGraph_t* graph) {
   const auto captured = std::exchange(state().captured, std::nullopt);
   if (!captured || has_fault("no_capture")) return cudaErrorStreamCaptureInvalidated;
+  if (std::exchange(state().unjoined_stream, nullptr) != nullptr) {
+    return cudaErrorStreamCaptureUnjoined;
+  }
   *graph = new CUgraph_st{*captured};
   return cudaSuccess;
 }

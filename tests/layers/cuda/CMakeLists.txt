@@ -3,12 +3,12 @@ set(doubles ${PROJECT_SOURCE_DIR}/tests/doubles)
 add_tests(cuda_program_tests
   SOURCES
     fallbacks_test.cpp gpu_double_test.cpp real_gpu_test.cpp regressions_test.cpp timing_test.cpp
-    language_models_test.cpp whole_network_test.cpp
+    language_models_test.cpp user_kernels_test.cpp whole_network_test.cpp
     ../../analysis/checkup_test.cpp
     ../../analysis/plan_test.cpp ../../counters/nvml_energy_test.cpp ../../scripts/bundle_test.cpp
     ../../scripts/cuda12_test.cpp ../../scripts/gpu_check_test.cpp
     ../../scripts/kernel_report_test.cpp)
-add_dependencies(cuda_program_tests gpu_double copy_times)
+add_dependencies(cuda_program_tests gpu_double copy_times planted_streams relu_on_double)
 
 add_tests(cuda_planning_tests SOURCES plan_matrix_test.cpp planning_test.cpp
   LIBRARIES layer_bench_cuda_planner layer_bench_cuda_kernels driver_double OpenMP::OpenMP_CXX)

@@ -1,0 +1,1 @@
+"""Runs a worker inside Python, and gives it Python functions as kernels."""
