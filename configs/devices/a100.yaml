@@ -21,7 +21,7 @@ timing:  # written by scripts/fit_times
     load_cycles: 0.0203, wait_cycles: 81.9, split_us: 2.64, pass_share: 0.176}
   map: {rows: 708, range: [0.99, 1.11], borrowed_range: [0.73, 1.26], launch_us: 2.42,
     memory_share: 0.887, l2_share: 0.15}
-  norm: {rows: 79, range: [0.74, 1.6], borrowed_range: [0.57, 1.66], launch_us: 2.54,
+  norm: {rows: 79, range: [0.91, 1.54], borrowed_range: [0.86, 1.54], launch_us: 2.54,
     memory_share: 0.876, l2_share: 0.15, resident_rows: 27.3}
   product_fp32: {rows: 1040, range: [0.94, 1.26], borrowed_range: [0.5, 2.92], launch_us: 2.53,
     memory_share: 0.852, l2_share: 0.15, write_cost: 0.996, compute_share: 0.93, throttling: 0.115,

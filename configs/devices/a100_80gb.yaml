@@ -30,7 +30,7 @@ timing:  # written by scripts/fit_times
     memory_share: 0.487, l2_share: 0.151}
   map: {rows: 662, range: [0.99, 1.16], borrowed_range: [0.73, 1.26], launch_us: 2.43,
     memory_share: 0.869, l2_share: 0.15}
-  norm: {rows: 81, range: [0.75, 1.66], borrowed_range: [0.57, 1.66], launch_us: 2.54,
+  norm: {rows: 81, range: [0.92, 1.66], borrowed_range: [0.86, 1.66], launch_us: 2.54,
     memory_share: 0.82, l2_share: 0.15, resident_rows: 25.2}
   prefill_attention: {rows: 3787, range: [0.65, 1.51], borrowed_range: [0.47, 1.94],
     launch_us: 10.2, memory_share: 0.299, l2_share: 0.369, write_cost: 0.0183, compute_share: 1.0,

@@ -22,7 +22,7 @@ timing:  # written by scripts/fit_times
     memory_share: 1.0, l2_share: 0.222, write_cost: 0.158, compute_share: 0.66, throttling: 0.03,
     tail_share: 0.722, ramp_steps: 421.0, setup_cycles: 1740.0, load_cycles: 0.00208,
     wait_cycles: 26.5, split_us: 8.09, pass_share: 0.0147}
-  norm: {rows: 13, range: [0.68, 1.46], borrowed_range: [0.57, 1.66], launch_us: 2.94,
+  norm: {rows: 13, range: [0.81, 1.29], borrowed_range: [0.81, 1.29], launch_us: 2.94,
     memory_share: 0.87, l2_share: 0.143, resident_rows: 15.0}
   prefill_attention: {rows: 10992, range: [0.61, 1.81], borrowed_range: [0.47, 1.94],
     launch_us: 7.57, memory_share: 0.313, l2_share: 0.117, write_cost: 0.301, compute_share: 0.924,

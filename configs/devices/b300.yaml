@@ -13,5 +13,5 @@ threads_per_multiprocessor: 2048
 blocks_per_multiprocessor: 32
 shared_bytes_per_block: 232448
 timing:  # written by scripts/fit_times
-  norm: {rows: 13, range: [0.7, 1.5], borrowed_range: [0.57, 1.66], launch_us: 2.93,
+  norm: {rows: 13, range: [0.86, 1.36], borrowed_range: [0.86, 1.36], launch_us: 2.93,
     memory_share: 0.891, l2_share: 0.142, resident_rows: 15.8}

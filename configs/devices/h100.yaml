@@ -26,8 +26,8 @@ timing:  # written by scripts/fit_times
     memory_share: 0.894, l2_share: 0.65, write_cost: 2.92, compute_share: 0.916, throttling: 0.0151,
     tail_share: 1.0, ramp_steps: 152.0, setup_cycles: 3300.0, load_cycles: 0.0266,
     wait_cycles: 3.05, split_us: 2.1, pass_share: 0.984, score_cycles: 0.0276}
-  decoder_map: {rows: 8029, range: [0.79, 1.42], borrowed_range: [0.74, 1.48], launch_us: 2.46,
-    memory_share: 0.58, l2_share: 0.102}
+  decoder_map: {rows: 8029, range: [0.78, 1.41], borrowed_range: [0.74, 1.48], launch_us: 2.48,
+    memory_share: 0.583, l2_share: 0.102}
   grouped_product: {rows: 2619, range: [0.59, 3.2], borrowed_range: [0.44, 3.33], launch_us: 10.4,
     memory_share: 0.906, l2_share: 0.166, write_cost: 2.77, compute_share: 0.997, throttling: 1.83,
     tail_share: 0.544, ramp_steps: 57.8, setup_cycles: 720.0, load_cycles: 0.0282,

@@ -14,5 +14,5 @@ threads_per_multiprocessor: 2048
 blocks_per_multiprocessor: 32
 shared_bytes_per_block: 232448
 timing:  # written by scripts/fit_times
-  norm: {rows: 13, range: [0.66, 1.42], borrowed_range: [0.57, 1.66], launch_us: 2.62,
+  norm: {rows: 13, range: [0.76, 1.25], borrowed_range: [0.76, 1.28], launch_us: 2.62,
     memory_share: 0.825, l2_share: 0.137, resident_rows: 9.38}

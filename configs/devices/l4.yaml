@@ -21,7 +21,7 @@ timing:  # written by scripts/fit_times
     wait_cycles: 1.47, split_us: 2.5, pass_share: 0.8}
   map: {rows: 677, range: [0.99, 1.02], borrowed_range: [0.73, 1.26], launch_us: 2.42,
     memory_share: 0.784, l2_share: 0.15}
-  norm: {rows: 77, range: [0.74, 1.32], borrowed_range: [0.57, 1.66], launch_us: 2.45,
+  norm: {rows: 77, range: [0.91, 1.16], borrowed_range: [0.86, 1.28], launch_us: 2.45,
     memory_share: 0.792, l2_share: 0.151, resident_rows: 20.3}
   product_fp32: {rows: 1040, range: [0.85, 1.46], borrowed_range: [0.5, 2.92], launch_us: 2.52,
     memory_share: 0.852, l2_share: 0.148, write_cost: 0.948, compute_share: 0.337,

@@ -31,7 +31,7 @@ timing:  # written by scripts/fit_times
     memory_share: 0.406, l2_share: 0.137, compute_share: 0.293, setup_cycles: 305.0}
   map: {rows: 655, range: [0.97, 1.04], borrowed_range: [0.73, 1.26], launch_us: 2.51,
     memory_share: 0.751, l2_share: 0.15}
-  norm: {rows: 75, range: [0.74, 1.35], borrowed_range: [0.57, 1.66], launch_us: 2.53,
+  norm: {rows: 75, range: [0.91, 1.19], borrowed_range: [0.86, 1.28], launch_us: 2.53,
     memory_share: 0.769, l2_share: 0.15, resident_rows: 17.6}
   product_fp32: {rows: 1040, range: [0.91, 1.34], borrowed_range: [0.5, 2.92], launch_us: 2.51,
     memory_share: 0.847, l2_share: 0.15, write_cost: 0.999, compute_share: 0.92, throttling: 0.842,

@@ -31,9 +31,9 @@ timing:  # written by scripts/fit_times
     memory_share: 0.948, l2_share: 0.157, compute_share: 0.0917, setup_cycles: 311.0}
   map: {rows: 654, range: [0.99, 1.09], borrowed_range: [0.73, 1.26], launch_us: 2.48,
     memory_share: 0.919, l2_share: 0.15}
-  norm: {rows: 78, range: [0.75, 1.43], borrowed_range: [0.57, 1.66], launch_us: 2.54,
+  norm: {rows: 78, range: [0.92, 1.25], borrowed_range: [0.86, 1.28], launch_us: 2.54,
     memory_share: 0.904, l2_share: 0.15, resident_rows: 22.4}
-  product_fp32: {rows: 1040, range: [0.96, 1.25], borrowed_range: [0.5, 2.92], launch_us: 2.53,
+  product_fp32: {rows: 1040, range: [0.96, 1.24], borrowed_range: [0.5, 2.92], launch_us: 2.53,
     memory_share: 0.84, l2_share: 0.15, write_cost: 1.0, compute_share: 1.0, throttling: 0.0254,
     tail_share: 0.637, ramp_steps: 3.97, setup_cycles: 284.0, load_cycles: 0.105, wait_cycles: 1.54,
     split_us: 2.52, pass_share: 1.0}
