@@ -76,9 +76,9 @@ class Audit {
     throw WrongOutput("a result remembered from an earlier launch: with new data, " + fault);
   }
 
-  // A graph holds only what the stream waits for. A kernel that waits for the GPU, or that uses the
-  // default stream, cannot be captured, but the timer sees all the work of those.
-  void check_stream() {
+  // A graph holds only what the stream waits for. False if the launch cannot be captured, as when
+  // it waits for the GPU or uses the default stream.
+  bool check_stream() {
     Kernel graph;
     try {
       graph = device_.capture(layer_.kernel());
@@ -88,10 +88,14 @@ class Audit {
       graph = nullptr;
     }
     device_.synchronize_every_stream();
-    if (!graph) return;
+    if (!graph) return device_.description().is_host();
     write_data(next_draw());
     launch(graph);
-    if (!fault_within(0).empty()) throw WrongOutput(kOnAnotherStream);
+    if (fault_within(0).empty()) return true;
+    throw WrongOutput(
+        fmt::format("{} (a CUDA graph of its stream gave a wrong output, as it also does if the "
+                    "launch copies from host memory that does not outlast it)",
+                    kOnAnotherStream));
   }
 
   // A cache that is keyed on the data gives right outputs, so only its times give it away. Every
@@ -198,11 +202,16 @@ void audit_first_launches(Device& device, const Op& op, const BoundLayer& layer)
   audit.write_data(0);
 }
 
-void audit_timed_launches(Device& device, const Op& op, const BoundLayer& layer) {
+std::optional<std::string> audit_timed_launches(Device& device, const Op& op,
+                                                const BoundLayer& layer) {
   Audit audit(device, op, layer);
   audit.check_new_data();
   audit.check_times_on_new_data();
+  const bool is_stream_checked = audit.check_stream();
   audit.write_data(0);
+  if (is_stream_checked) return std::nullopt;
+  return "the kernel cannot be captured as a CUDA graph, so work on other streams would go "
+         "unnoticed";
 }
 
 }  // namespace layer_bench

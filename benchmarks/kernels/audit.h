@@ -11,6 +11,8 @@ namespace layer_bench {
 void audit_first_launches(Device& device, const Op& op, const BoundLayer& layer);
 
 // Of one that has been timed: whether it still computes, and as quickly on data that is new to it.
-void audit_timed_launches(Device& device, const Op& op, const BoundLayer& layer);
+// Returns a warning if a check was not possible.
+std::optional<std::string> audit_timed_launches(Device& device, const Op& op,
+                                                const BoundLayer& layer);
 
 }  // namespace layer_bench

@@ -81,14 +81,10 @@ std::vector<LoadedVariant> with_user_kernels(
   }
   for (const auto& kernel : kernels) {
     if (used.contains(kernel.get())) continue;
-    const KernelSource& source = kernel->source();
-    throw InputError(
-        fmt::format("the kernel {} accepts none of the layers, in these dtypes and layouts and on "
-                    "this device{}",
-                    source.name,
-                    source.function.empty()
-                        ? ""
-                        : "; a function needs a parameter for each input, weights included"));
+    const std::string& reason = kernel->why_declined();
+    throw InputError(fmt::format(
+        "the kernel {} accepts none of the layers{}", kernel->source().name,
+        reason.empty() ? ", in these dtypes and layouts and on this device" : ": " + reason));
   }
   return all;
 }

@@ -17,8 +17,9 @@ struct PythonHost {
   const char* (*open)(const char* source, LbUserKernel* kernel);
   // Copies the latest results to the outputs.
   LbStatus (*deliver)(LbCall* call);
-  // The address of one of the latest results, or null after the last.
-  void* (*result_memory)(LbCall* call, std::size_t index, std::int64_t* bytes);
+  // The address of one of the latest results or of an array that the function keeps. The indices
+  // count up from 0, and null follows the last.
+  void* (*own_memory)(LbCall* call, std::size_t index, std::int64_t* bytes);
   // A launch that calls an empty function with the same arguments.
   LbStatus (*launch_nothing)(LbCall* call);
 };

@@ -129,7 +129,10 @@ std::optional<Candidate> UserKernel::plan(const Op& op, LayoutChoice layout,
   KernelCall offer(op, device, is_offered, functions_.context);
   const LbStatus status = functions_.accept(offer.get());
   const LbCall& call = *offer.get();
-  if (status == LB_DECLINED) return std::nullopt;
+  if (status == LB_DECLINED) {
+    if (why_declined_.empty() && call.message != nullptr) why_declined_ = call.message;
+    return std::nullopt;
+  }
   expect_done(status, call);
   if (call.workspace_bytes < 0)
     throw std::runtime_error("the kernel asks for a negative workspace");
@@ -169,7 +172,7 @@ UserLaunch UserKernel::set_up(const Op& op, const Candidate& candidate, const De
   const auto results = [call] {
     std::vector<std::span<std::byte>> all;
     std::int64_t bytes = 0;
-    while (void* start = python_host().result_memory(call.get(), all.size(), &bytes)) {
+    while (void* start = python_host().own_memory(call.get(), all.size(), &bytes)) {
       all.emplace_back(static_cast<std::byte*>(start), bytes);
     }
     return all;

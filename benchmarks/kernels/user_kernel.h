@@ -23,8 +23,8 @@ struct UserLaunch {
   Kernel launch;
   // Copies what the function returned to the outputs, which is no part of its time.
   std::function<void()> deliver;
-  // The memory of what it returned, which its next results will probably reuse.
-  std::function<std::vector<std::span<std::byte>>()> results;
+  // That of the arrays which it keeps, and of its results, which the next will probably reuse.
+  std::function<std::vector<std::span<std::byte>>()> own_memory;
   Kernel launch_nothing;
 };
 
@@ -40,6 +40,8 @@ class UserKernel {
 
   // None if the kernel declines the op. The candidate has no `bind`: see set_up.
   std::optional<Candidate> plan(const Op& op, LayoutChoice layout, const Device& device) const;
+  // The first reason that it gave for declining an op, if any.
+  const std::string& why_declined() const { return why_declined_; }
   // Throws Unsupported if it declines after all.
   UserLaunch set_up(const Op& op, const Candidate& candidate, const Device& device,
                     const Binding& binding) const;
@@ -48,6 +50,7 @@ class UserKernel {
   KernelSource source_;
   std::string key_;
   LbUserKernel functions_{};
+  mutable std::string why_declined_;
 };
 
 }  // namespace layer_bench

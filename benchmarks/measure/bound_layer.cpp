@@ -135,8 +135,9 @@ void BoundLayer::evict() const {
   std::vector<const Buffer*> all(buffers_.size());
   std::ranges::transform(buffers_, all.begin(), [](const auto& buffer) { return buffer.get(); });
   std::deque<ForeignMemory> results;
-  if (user_launch_.results) {
-    for (const auto& memory : user_launch_.results()) all.push_back(&results.emplace_back(memory));
+  if (user_launch_.own_memory) {
+    for (const auto& memory : user_launch_.own_memory())
+      all.push_back(&results.emplace_back(memory));
   }
   device_->evict(all);
 }

@@ -196,7 +196,11 @@ std::vector<std::string> warnings_for(const Case& asked, const Answer& answer,
   if (answer.samples.includes_host) {
     warnings.emplace_back("the time includes the host's, because a launch waited for the GPU");
   }
-  if (facts.probed_peaks != nullptr && beats_its_roofline(asked, answer, counters)) {
+  if (asked.user_kernel != nullptr && beats_its_roofline(asked, answer, counters)) {
+    warnings.emplace_back(
+        "faster than the roofline allows, so the kernel may read a copy of its inputs that is not "
+        "evicted; such copies belong in the workspace");
+  } else if (facts.probed_peaks != nullptr && beats_its_roofline(asked, answer, counters)) {
     warnings.emplace_back(
         "faster than the roofline allows, so the machine's speed may have changed between the "
         "probes and the samples; if that recurs, --probe-peaks finds the peaks again");

@@ -2,12 +2,12 @@
 
 import json
 import os
-import pickle
-import sys
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from .pickling import pickled
 from .program import InputError
 
 FilePath = str | os.PathLike[str]
@@ -18,7 +18,9 @@ REPEATED = {"network", "counter_plugin", "kernel"}  # whose values may hold comm
 
 
 def is_several(value: Any) -> bool:
-    return isinstance(value, Iterable) and not isinstance(value, str | Mapping)
+    return (
+        isinstance(value, Iterable) and not isinstance(value, str | Mapping) and not callable(value)
+    )
 
 
 def several(value: Any) -> list[Any]:
@@ -57,24 +59,26 @@ def layer_text(layer: Mapping[str, Any]) -> str:
 
 
 def kernel_words(kernels: Kernels, folder: Path) -> Iterator[str]:
-    """A function goes to the worker in a file, with the path on which its imports are found."""
+    """A function goes to the worker in a file."""
     named = kernels.items() if isinstance(kernels, Mapping) else [("", k) for k in several(kernels)]
+    usual_names: list[str] = []
     for place, (name, kernel) in enumerate(named):
+        if not re.fullmatch(r"[\w.-]*", name):
+            raise InputError(
+                f"a kernel's name has letters, digits, '_', '-' and '.', unlike {name!r}"
+            )
         source = kernel
         if callable(kernel):
-            import cloudpickle
-
             file = folder / f"kernel{place}.pickle"
             try:
-                file.write_bytes(pickle.dumps(sys.path) + cloudpickle.dumps(kernel))
-            except (pickle.PicklingError, TypeError) as error:
+                file.write_bytes(pickled(kernel))
+            except Exception as error:
                 raise InputError(
                     f"the kernel {name or kernel!r} cannot be sent to the worker: {error}; put it in "
                     "a file, and give 'FILE.py:FUNCTION'"
                 ) from error
-            source = f"{file}:{getattr(kernel, '__name__', 'function').strip('<>')}"
-        if name and not name.replace("-", "_").replace(".", "_").replace("_", "0").isalnum():
-            raise InputError(
-                f"a kernel's name has letters, digits, '_', '-' and '.', unlike {name!r}"
-            )
+            usual = getattr(kernel, "__name__", type(kernel).__name__).strip("<>")
+            usual_names.append(usual)
+            count = usual_names.count(usual)
+            source = f"{file}:{usual}{count if count > 1 else ''}"
         yield f"{name}={source}" if name else str(source)

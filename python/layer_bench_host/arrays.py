@@ -1,14 +1,19 @@
 """The program's tensors as PyTorch's or NumPy's, without a copy."""
 
 import ctypes
+import importlib.util
 import math
+import os
 from types import SimpleNamespace
 from typing import Any, Protocol
 
-from .interface import DLPACK_CPU, Call, Tensor
+from .interface import DLPACK_CPU, Call, KernelError, Tensor
 
 
 class Arrays(Protocol):
+    array_type: type
+    allocators: list[tuple[Any, str]]  # the functions that give memory unfilled, with their owners
+
     def can_hold(self, tensor: Tensor) -> bool: ...
 
     def view_of(self, tensor: Tensor) -> Any: ...
@@ -17,9 +22,11 @@ class Arrays(Protocol):
         """Gives the library the layer's threads or stream."""
 
     def use_precision(self, dtype: str) -> None:
-        """Comes before each launch on a GPU."""
+        """Comes before each launch on a GPU, since another kernel may have changed it."""
 
     def as_array(self, result: Any) -> Any: ...
+
+    def is_in_host_memory(self, array: Any) -> bool: ...
 
     def memory_of(self, array: Any) -> tuple[int, int]:
         """Its address, and the bytes from its first element to its last."""
@@ -44,6 +51,8 @@ class NumPyArrays:
         import numpy
 
         self.numpy = numpy
+        self.array_type: type = numpy.ndarray
+        self.allocators = [(numpy, "empty"), (numpy, "empty_like")]
 
     def can_hold(self, tensor: Tensor) -> bool:
         return tensor.device_type == DLPACK_CPU and hasattr(self.numpy, tensor.type_name())
@@ -54,13 +63,21 @@ class NumPyArrays:
         return self.numpy.ndarray(tensor.sizes(), tensor.type_name(), memory, strides=strides)
 
     def set_up(self, call: Call) -> None:
-        pass
+        if importlib.util.find_spec("threadpoolctl") is not None:
+            from threadpoolctl import threadpool_limits
+
+            threadpool_limits(call.threads, "blas")
+        elif call.threads < (os.cpu_count() or 1):
+            raise KernelError("NumPy would use every core; install threadpoolctl, which limits it")
 
     def use_precision(self, dtype: str) -> None:
         pass
 
     def as_array(self, result: Any) -> Any:
         return self.numpy.asarray(result)
+
+    def is_in_host_memory(self, array: Any) -> bool:
+        return bool(array.itemsize > 0)
 
     def memory_of(self, array: Any) -> tuple[int, int]:
         spanned = elements_spanned(array.shape, self.strides_of(array))
@@ -71,12 +88,12 @@ class NumPyArrays:
 
 
 class TorchArrays:
-    precision = ""  # PyTorch's switches are global, so all kernels share this
-
     def __init__(self) -> None:
         import torch
 
         self.torch = torch
+        self.array_type: type = torch.Tensor
+        self.allocators = [(torch, "empty"), (torch, "empty_like"), (torch.Tensor, "new_empty")]
         torch.set_grad_enabled(False)
 
     def can_hold(self, tensor: Tensor) -> bool:
@@ -104,13 +121,15 @@ class TorchArrays:
             cuda.set_stream(cuda.ExternalStream(call.stream, first.device_id))
 
     def use_precision(self, dtype: str) -> None:
-        if TorchArrays.precision != dtype:
-            TorchArrays.precision = dtype
-            backends = self.torch.backends
-            backends.cuda.matmul.allow_tf32 = backends.cudnn.allow_tf32 = dtype == "tf32"
+        backends = self.torch.backends
+        backends.cuda.matmul.allow_tf32 = backends.cudnn.allow_tf32 = dtype == "tf32"
 
     def as_array(self, result: Any) -> Any:
         return self.torch.as_tensor(result)
+
+    def is_in_host_memory(self, array: Any) -> bool:
+        is_plain = type(array) in (self.torch.Tensor, self.torch.nn.Parameter)
+        return bool(is_plain and array.is_cpu and array.layout == self.torch.strided)
 
     def memory_of(self, array: Any) -> tuple[int, int]:
         spanned = elements_spanned(array.shape, array.stride())

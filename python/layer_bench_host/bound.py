@@ -1,13 +1,26 @@
 """A function that is set up on one layer's tensors."""
 
+from collections.abc import Callable
+from contextlib import ExitStack
 from typing import Any
 
-from .functions import Function, KernelError
-from .interface import Call
+from .functions import Function, Launch
+from .held_arrays import arrays_held_by
+from .interface import Call, KernelError
 
 
 def is_float(array: Any) -> bool:
     return "float" in str(array.dtype)
+
+
+def filling_with_nan(allocate: Callable[..., Any]) -> Callable[..., Any]:
+    def filled(*arguments: Any, **keywords: Any) -> Any:
+        array = allocate(*arguments, **keywords)
+        if is_float(array):
+            array[...] = float("nan")
+        return array
+
+    return filled
 
 
 class BoundFunction:
@@ -17,10 +30,42 @@ class BoundFunction:
         self.layer = call.layer()
         self.inputs = [self.arrays.view_of(tensor) for tensor in call.input_tensors()]
         self.outputs = [self.arrays.view_of(tensor) for tensor in call.output_tensors()]
-        self.run = function.launch_for(self.layer, self.inputs, self.outputs)
+        self.call = function.launch_for(self.layer, self.inputs, self.outputs)
+        self.run: Launch = self.run_first
         self.run_nothing = function.empty_launch_for(self.layer, self.inputs, self.outputs)
         self.is_on_gpu = self.layer.device != "cpu"
         self.returned: Any = None
+        self.held: list[Any] = []
+        self.evicted: list[tuple[int, int]] = []
+
+    def run_first(self) -> Any:
+        """What the function allocates starts as NaN too, so that an unwritten element shows."""
+        self.run = self.call
+        with ExitStack() as undoing:
+            for owner, name in self.arrays.allocators:
+                undoing.callback(setattr, owner, name, getattr(owner, name))
+                setattr(owner, name, filling_with_nan(getattr(owner, name)))
+            return self.call()
+
+    def memory_to_evict(self) -> list[tuple[int, int]]:
+        return [
+            self.arrays.memory_of(each)
+            for each in self.results() + self.held
+            if 0 not in each.shape
+        ]
+
+    def find_held_arrays(self) -> None:
+        """Far larger ones belong to other layers. A GPU's eviction empties the whole cache."""
+        if self.is_on_gpu:
+            return
+        ours = [self.arrays.memory_of(each) for each in self.inputs + self.outputs]
+        most_bytes = 4 * max(size for _, size in ours)
+        self.held = []
+        for array in arrays_held_by(self.call, self.arrays.array_type):
+            if self.arrays.is_in_host_memory(array):
+                start, size = self.arrays.memory_of(array)
+                if size <= most_bytes and (start, size) not in ours:
+                    self.held.append(array)
 
     def launch(self) -> None:
         if self.is_on_gpu:
@@ -38,6 +83,7 @@ class BoundFunction:
         return [self.arrays.as_array(each) for each in returned]
 
     def deliver(self) -> None:
+        self.find_held_arrays()
         results = self.results()
         if not results:
             return

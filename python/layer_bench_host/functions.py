@@ -11,13 +11,13 @@ from types import ModuleType
 from typing import Any, Protocol
 
 from .arrays import Arrays, NumPyArrays, TorchArrays
-from .interface import Layer, Tensor
+from .interface import KernelError, Layer, Tensor
 
 Launch = Callable[[], Any]
 
 
-class KernelError(Exception):
-    """Its message says all, and needs no traceback."""
+class MisfitError(KernelError, NotImplementedError):
+    """It declines a layer, with the reason."""
 
 
 class Function(Protocol):
@@ -42,7 +42,7 @@ class UserFunction:
         self.channels_last: bool | None = getattr(function, "channels_last", None)
         self.is_transform = bool(getattr(function, "is_transform", False))
         try:
-            self.signature = inspect.signature(function)
+            self.signature = inspect.signature(getattr(function, "forward", function))
         except ValueError:  # as for torch.relu, which is written in C
             self.signature = inspect.signature(lambda *_tensors: None)
         first = next(iter(self.signature.parameters.values()), None)
@@ -56,30 +56,33 @@ class UserFunction:
         """Those that the function names, and for **attributes all the op's own."""
         parameters = self.signature.parameters
         takes_all = any(each.kind is each.VAR_KEYWORD for each in parameters.values())
-        for_inputs = [
-            name for name, each in parameters.items() if each.kind <= each.POSITIONAL_OR_KEYWORD
-        ][: len(layer.input_shapes)]
         further = {"op": layer.op, "out": outputs[0] if len(outputs) == 1 else tuple(outputs)}
         keywords = {
             name: value
             for name, value in {**layer.attributes, **further}.items()
             if name in parameters or (takes_all and name not in further)
         }
-        # In `def dense(x, weight, bias=None)`, `bias` is a tensor and not the flag of that name.
+        # In `def dense(x, weight, bias)`, `bias` is a tensor or None, and not the flag of that name.
         if "bias" in parameters and parameters["bias"].kind < inspect.Parameter.KEYWORD_ONLY:
-            keywords.pop("bias", None)
-        return {
-            name: value
-            for name, value in keywords.items()
-            if name not in for_inputs or name in further
-        }
+            has_tensor = list(parameters).index("bias") < len(layer.input_shapes)
+            if "bias" in keywords and not has_tensor:
+                keywords["bias"] = None
+            else:
+                keywords.pop("bias", None)
+        return keywords
 
     def accepts(self, layer: Layer, tensors: list[Tensor]) -> bool:
+        if not getattr(self.function, "accepts", lambda _layer: True)(layer):
+            return False
         try:
             self.signature.bind(*tensors, **self.keywords_for(layer, [None]))
-        except TypeError:
-            return False
-        return bool(getattr(self.function, "accepts", lambda _layer: True)(layer))
+        except TypeError as error:
+            attributes = ", ".join(layer.attributes) or "none"
+            raise MisfitError(
+                f"its parameters do not fit {layer.op} ({error}), which has the inputs "
+                f"{layer.input_shapes} and the attributes {attributes}"
+            ) from error
+        return True
 
     def launch_for(self, layer: Layer, inputs: list[Any], outputs: list[Any]) -> Launch:
         return partial(self.function, *inputs, **self.keywords_for(layer, outputs))

@@ -25,6 +25,10 @@ DLPACK_CPU = 1
 DLPACK_TYPES = {0: "int{}", 2: "float{}", 4: "bfloat{}", 10: "float{}_e4m3fn"}
 
 
+class KernelError(Exception):
+    """Its message says all, and needs no traceback."""
+
+
 class Tensor(Structure):
     _fields_ = (
         ("data", c_void_p),
@@ -114,7 +118,7 @@ class Call(Structure):
 # Each takes a Call's address, since making a Call would add to the time of every launch.
 Step = CFUNCTYPE(c_int, c_void_p)
 Open = CFUNCTYPE(c_void_p, c_char_p, c_void_p)
-ResultMemory = CFUNCTYPE(c_void_p, c_void_p, c_size_t, POINTER(c_int64))
+OwnMemory = CFUNCTYPE(c_void_p, c_void_p, c_size_t, POINTER(c_int64))
 
 
 class UserKernel(Structure):
@@ -132,6 +136,6 @@ class Host(Structure):
     _fields_ = (
         ("open", Open),
         ("deliver", Step),
-        ("result_memory", ResultMemory),
+        ("own_memory", OwnMemory),
         ("launch_nothing", Step),
     )

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from .bound import BoundFunction
-from .functions import Function, KernelError, load
+from .functions import Function, load
 from .interface import (
     DECLINED,
     FAILED,
@@ -18,8 +18,9 @@ from .interface import (
     VERSION,
     Call,
     Host,
+    KernelError,
     Open,
-    ResultMemory,
+    OwnMemory,
     Step,
     UserKernel,
 )
@@ -86,12 +87,13 @@ launch_nothing = step(lambda address: bound[address].launch_nothing())
 deliver = step(lambda address: bound[address].deliver())
 
 
-def result_memory(address: int, index: int, size: Any) -> int | None:
+def own_memory(address: int, index: int, size: Any) -> int | None:
     own = bound[address]
-    results = own.results()
-    if index >= len(results):
+    if index == 0:
+        own.evicted = own.memory_to_evict()
+    if index >= len(own.evicted):
         return None
-    start, size[0] = own.arrays.memory_of(results[index])
+    start, size[0] = own.evicted[index]
     return start
 
 
@@ -119,7 +121,7 @@ def main() -> None:
     sys.stdout = sys.stderr
     # Global, and before PyTorch, so that it sees every OpenMP region: see team_activity.cpp.
     program = ctypes.CDLL(library, ctypes.RTLD_GLOBAL)
-    host = Host(Open(open_kernel), deliver, ResultMemory(result_memory), launch_nothing)
+    host = Host(Open(open_kernel), deliver, OwnMemory(own_memory), launch_nothing)
     arguments = (ctypes.c_char_p * len(words))(*map(os.fsencode, words))
     status = program.layer_bench_main(len(words), arguments, ctypes.byref(host))
     sys.stderr.flush()

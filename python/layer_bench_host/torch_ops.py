@@ -304,7 +304,10 @@ def pad(x: Any, *, before: Sizes, after: Sizes, mode: str, value: float) -> Laun
 
 
 @op
-def resize(x: Any, *, size: Sizes, mode: str, align: str) -> Launch | None:
+def resize(x: Any, *, size: Sizes, mode: str, align: str, scale: Any = 1) -> Launch | None:
+    """Only a whole scale gives the positions that PyTorch works out from the size."""
+    if not isinstance(scale, int):
+        return None
     if mode != "linear" or align not in ("edges", "corners"):
         return None
     kind = ("linear", "bilinear", "trilinear")[len(size) - 1]

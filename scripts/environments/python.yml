@@ -8,3 +8,4 @@ dependencies:
   - pandas
   - pip
   - pytest
+  - threadpoolctl

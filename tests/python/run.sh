@@ -22,7 +22,7 @@ if [[ $1 == Python ]]; then
 else
   "$python" -m venv "$environments/torch"
   python=$environments/torch/bin/python
-  "$python" -m pip install --quiet cloudpickle pandas pytest torch torchvision
+  "$python" -m pip install --quiet cloudpickle pandas pytest threadpoolctl torch torchvision
   "$python" -m pip wheel --quiet --no-deps "$root"
   "$python" -m pip install --quiet --no-deps --force-reinstall ./layer_bench-*.whl
   tests+=("$root"/tests/python/test_{torch,wheel}.py)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_info
 
 import layer_bench as lb
 
@@ -71,6 +72,11 @@ def planted_faults():
     def unwritten(x: np.ndarray, out):
         np.exp(x[1:], out=out[1:])
 
+    def with_a_hole(x: np.ndarray):
+        y = np.empty_like(x)
+        y[1:] = np.exp(x[1:])
+        return y
+
     def in_place(x: np.ndarray):
         return np.exp(x, out=x)
 
@@ -89,6 +95,7 @@ def planted_faults():
     return [
         (half, "less precision than fp32 allows"),
         (unwritten, "never written"),
+        (with_a_hole, "never written"),
         (in_place, "changed inputs"),
         (remembering, "remembered from an earlier launch"),
         (in_the_background, "work left running"),
@@ -103,6 +110,42 @@ def planted_faults():
 @pytest.mark.parametrize(("function", "cause"), planted_faults())
 def test_a_false_win_or_a_crash_is_an_error_row(function, cause):
     assert cause in error_of(function)
+
+
+def test_no_tensor_lands_on_an_attributes_parameter():
+    def without(x: np.ndarray, weight, channels):
+        return x @ weight.T
+
+    def either(x: np.ndarray, weight, bias, channels):
+        return x @ weight.T + (0 if bias is None else bias)
+
+    layers = [{"op": "dense", "input": [3, 4], "channels": 5, "bias": b} for b in (True, False)]
+    run = lb.run(layer=layers, kernels=[without, either], device="cpu", benchmark_dry_run=True)
+    assert [row["layer"]["kernel"] for row in run.rows[2:]] == ["without", "either", "either"]
+    assert not run.errors
+
+
+def test_numpy_keeps_to_the_runs_threads():
+    def counting(x: np.ndarray):
+        counts = {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
+        assert counts == {1}
+        return np.exp(x)
+
+    assert not lb.run(
+        layer=EXP, kernels=counting, threads=1, device="cpu", benchmark_dry_run=True
+    ).errors
+
+
+def test_arrays_that_a_function_keeps_are_found_for_eviction(monkeypatch):
+    monkeypatch.syspath_prepend(Path(__file__).parents[2] / "python")
+    from layer_bench_host.held_arrays import arrays_held_by
+
+    packed = {"weights": [np.ones(3)]}
+
+    def dense(x, shift=np.ones(5)):  # noqa: B008
+        return x @ packed["weights"][0] + shift
+
+    assert sorted(len(each) for each in arrays_held_by(dense, np.ndarray)) == [3, 5]
 
 
 def test_a_view_is_no_transpose():
@@ -138,7 +181,7 @@ def test_a_file_imports_its_neighbours_and_may_print(tmp_path):
         ("def other(x): pass", {}, "it has no function 'mine'"),
         ("\nimport absent", {}, "No module named 'absent' ("),
         ("def mine(x) pass", {}, "SyntaxError"),
-        ("def mine(x, y, z): pass", {}, "a parameter for each input"),
+        ("def mine(x, y, z): pass", {}, "do not fit exp (missing a required argument: 'y')"),
         ("", {"LAYER_BENCH_PYTHON": "/absent/python"}, "cannot start /absent/python"),
     ],
 )

@@ -1,3 +1,4 @@
+import linecache
 from pathlib import Path
 
 import pytest
@@ -50,6 +51,31 @@ def test_a_lambda_gets_tensors_and_the_runs_threads():
     run = lb.run(layer=layer, kernels=kernels, threads=1, dtype=["fp32", "bf16"], **ONCE)
     assert not run.errors
     assert sum("kernel" in row["layer"] and row["layer"]["verified"] for row in run.rows) == 4
+
+
+def test_modules_and_builtins_are_kernels_too():
+    run = lb.run(layer={"op": "relu", "input": [8]}, kernels=[torch.nn.ReLU(), torch.relu], **ONCE)
+    assert [row["layer"].get("kernel") for row in run.rows] == [None, "ReLU", "relu"]
+    assert not run.errors
+
+
+def test_a_notebooks_triton_kernel_reaches_the_worker_with_its_source():
+    cell = """import torch, triton, triton.language as tl
+@triton.jit
+def positive(x):
+    return tl.maximum(x, 0)
+@triton.autotune([triton.Config({"block": 64})], key=[])
+@triton.jit
+def kernel(x, y, block: tl.constexpr):
+    tl.store(y, positive(tl.load(x)))
+def relu(x):
+    assert "tl.store(y" in kernel.fn.src and kernel.fn.cache_key
+    return torch.relu(x)
+"""
+    linecache.cache["<cell>"] = (len(cell), None, cell.splitlines(keepends=True), "<cell>")
+    notebook = {"__name__": "__main__"}
+    exec(compile(cell, "<cell>", "exec"), notebook)  # noqa: S102
+    assert not lb.run(layer={"op": "relu", "input": [8]}, kernels=notebook["relu"], **ONCE).errors
 
 
 @pytest.mark.parametrize("layout", ["nchw", "nhwc"])
