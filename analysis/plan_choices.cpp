@@ -115,8 +115,13 @@ Table plan_choices(const std::vector<VariantPlan>& plans) {
 
 Page plan_page(const std::vector<VariantPlan>& plans) {
   const Record& about = plans.front().table.about;
+  std::vector<std::string> targets;
+  for (const VariantPlan& plan : plans) {
+    const std::string target = field_text(names_of(plan), "target");
+    if (std::ranges::count(targets, target) == 0) targets.push_back(target);
+  }
   Page page{.kind = "plan",
-            .title = "A plan for " + field_text(about, "network"),
+            .title = field_text(about, "network") + ", predicted for " + join(targets, ", "),
             .facts = {{"Planned with", versions_text(value_of(about, "versions").fields())}},
             .notes = notes_on(plans),
             .details = chart_of(plans)};

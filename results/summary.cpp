@@ -233,6 +233,20 @@ void check_alike(const Run& run, const Summary& summary, const Run& first) {
 
 }  // namespace
 
+std::string subject_of(const std::vector<Variant>& variants, const Platform& platform) {
+  constexpr std::size_t kMostNamed = 4;
+  std::vector<std::string> names;
+  for (const Variant& variant : variants) {
+    // The network of --layer has no name of its own.
+    const bool is_one_layer = variant.network == "layer" && variant.layers.size() == 1;
+    const std::string& name = is_one_layer ? variant.layers.front().op : variant.network;
+    if (!name.empty() && std::ranges::count(names, name) == 0) names.push_back(name);
+  }
+  if (names.empty()) return "";
+  return (names.size() > kMostNamed ? counted(std::ssize(names), "network") : join(names, ", ")) +
+         (platform.device.empty() ? "" : " on " + platform.device);
+}
+
 std::string Platform::text() const {
   return threads == 0 ? device : device + ", " + counted(threads, "thread");
 }

@@ -32,6 +32,9 @@ struct Platform {
   bool operator==(const Platform&) const = default;
 };
 
+// "vgg19, resnet50 on AMD EPYC (avx2)", for a page's title. Empty if no variant names its network.
+std::string subject_of(const std::vector<Variant>& variants, const Platform& platform);
+
 // One side of a comparison: any number of runs, or a baseline. It has their variants as they are,
 // and one time for each case, however many rows and processes measured it.
 struct Summary {

@@ -80,7 +80,8 @@ class Alternation {
                           .old_origin = request_.old_command,
                           .new_origin = request_.new_command,
                           .differences = differences_of_sides(),
-                          .part = part_among(old_.summary(), new_.summary())};
+                          .part = part_among(old_.summary(), new_.summary()),
+                          .subject = subject_of(new_.summary().variants, new_.summary().platform)};
     if (comparison.differences.empty()) {
       std::cerr << "Nothing differs between the sides: the same program, libraries and settings.\n";
     } else {

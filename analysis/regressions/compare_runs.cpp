@@ -181,7 +181,8 @@ Comparison compare_runs(const Summary& old_side, const Summary& new_side, const 
                         .new_origin = new_side.origin,
                         .differences = differences_of(old_side, new_side, distinct),
                         .part = part_among(old_side, new_side),
-                        .notes = old_side.warnings};
+                        .notes = old_side.warnings,
+                        .subject = subject_of(new_side.variants, new_side.platform)};
   const double error_rate = kErrorRate / std::max(1.0, static_cast<double>(distinct.size()));
   if (new_side.was_cut_off) comparison.rules.failing.insert(Verdict::kRemoved);
   for (const std::string& warning : new_side.warnings) {

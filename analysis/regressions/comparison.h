@@ -78,6 +78,7 @@ struct Comparison {
 
   std::string part;  // see part_among
   std::vector<std::string> notes;
+  std::string subject;                 // see subject_of
   std::vector<std::string> to_settle;  // commands, any of which would decide more cases
 };
 

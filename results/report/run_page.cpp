@@ -9,6 +9,7 @@
 #include "results/report/overview.h"
 #include "results/report/table_choice.h"
 #include "results/report/tables.h"
+#include "results/summary.h"
 #include "support/groups.h"
 
 namespace layer_bench {
@@ -92,8 +93,13 @@ Page run_page(const Report& report, const Axes& axes) {
   for (const auto& [file, origin] : report.origins) {
     names.push_back(std::filesystem::path(file).filename());
   }
+  std::vector<std::string> subjects;
+  for (const Run& run : *report.runs) {
+    const std::string subject = subject_of(run.variants, platform_of(run));
+    if (!subject.empty() && std::ranges::count(subjects, subject) == 0) subjects.push_back(subject);
+  }
   Page page{.kind = "run",
-            .title = join(names, ", "),
+            .title = subjects.empty() ? join(names, ", ") : join(subjects, "; "),
             .facts = names.size() > 1 ? report.origins
                                       : Record{{"Source", report.origins.front().second}},
             .notes = report.notes,

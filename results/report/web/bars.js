@@ -1,5 +1,5 @@
 import { colourAt } from "./chart.js";
-import { largestFirst, sum, table, timeOf } from "./data.js";
+import { largestFirst, sum, table, totalOf } from "./data.js";
 import { html } from "./dom.js";
 import { amountText, countText, marked } from "./format.js";
 
@@ -9,7 +9,7 @@ let rankedTypes;
 export function colourOfType(type) {
   if (!rankedTypes) {
     const groups = [...Map.groupBy(table("cases").rows, (row) => row.get("op"))];
-    const weight = ([, rows]) => sum(rows, (row) => row.get("share") ?? timeOf(row));
+    const weight = ([, rows]) => sum(rows, (row) => row.get("share") ?? totalOf(row));
     rankedTypes = largestFirst(groups, weight).map(([name]) => name);
   }
   return colourAt(rankedTypes.indexOf(type));
@@ -23,24 +23,40 @@ export function typeEntries(types) {
   return entries.length < named.length ? [...entries, [other, "others"]] : entries;
 }
 
-// Long names that all start alike would otherwise be cut before they differ.
-function commonStart(labels) {
-  if (labels.length < 2 || labels.every((label) => label.length < 30)) return "";
-  const ends = [...labels[0].matchAll(/[_/.:]/g)].map(({ index }) => labels[0].slice(0, index + 1));
-  return ends.findLast((start) => labels.every((label) => label.startsWith(start))) ?? "";
+// Long names lose the parts at their start that all of them share, and the same at their end.
+function distinctParts(labels) {
+  if (labels.length < 2 || labels.every((label) => label.length < 30)) return labels;
+  const parts = labels.map((label) => label.split(/(?<=[_/.:])/));
+  const shared = (place) =>
+    parts.every((own) => own.length > 1 && own.at(place) === parts[0].at(place));
+  let [start, end] = ["", ""];
+  for (; shared(0); start = "…") for (const own of parts) own.shift();
+  for (; shared(-1); end = "…") for (const own of parts) own.pop();
+  return parts.map((own) => `${start}${own.join("")}${end}`);
 }
 
-function barLine(item, { unit, longest, total, start }) {
+// Where a name still does not fit, its middle gives way.
+function cutInTheMiddle(text) {
+  const letters = [...text];
+  const tail = letters.splice(Math.max(0, letters.length - 14));
+  return [html("span", { class: "head" }, letters.join("")), html("span", {}, tail.join(""))];
+}
+
+function barLine(item, { unit, longest, total }, name = item.label) {
   const { label, amount, choose, isModelled, parts = [[item.colour, 1]] } = item;
-  const text = start && label.startsWith(start) ? `…${label.slice(start.length)}` : label;
+  const text = cutInTheMiddle(name + (item.count > 1 ? ` ×${item.count}` : ""));
   const segments = parts.map(([colour, weight]) =>
     html("i", { style: `flex:${weight};background:${colour}` }),
   );
   const share = total > 0 && marked(amountText((100 * amount) / total, "%"), isModelled);
   return [
     choose
-      ? html("button", { type: "button", class: "plain link", title: label, onclick: choose }, text)
-      : html("span", { title: label }, text),
+      ? html(
+          "button",
+          { type: "button", class: "plain link name", title: label, onclick: choose },
+          text,
+        )
+      : html("span", { class: "name", title: label }, text),
     html(
       "div",
       {},
@@ -54,7 +70,7 @@ function barLine(item, { unit, longest, total, start }) {
 /**
  * The largest `count` of the items and, given a `noun`, a line for the rest. An item has a `label`,
  * an `amount`, and a `colour` or `parts` of [colour, fraction]. It may have `isModelled`,
- * `choose()`, and a `share` to show in place of its own.
+ * `choose()`, a `count` of the things that it stands for, and a `share` to show in place of its own.
  */
 export function barList(items, { unit, count, total = sum(items, (item) => item.amount), noun }) {
   const ranked = largestFirst(
@@ -70,16 +86,12 @@ export function barList(items, { unit, count, total = sum(items, (item) => item.
       parts: [],
     });
   }
-  const scale = {
-    unit,
-    total,
-    longest: ranked[0]?.amount,
-    start: commonStart(ranked.slice(0, count).map((item) => item.label)),
-  };
+  const scale = { unit, total, longest: ranked[0]?.amount };
+  const names = distinctParts(ranked.slice(0, count).map((item) => item.label));
   return html(
     "div",
     { class: "bars" },
-    shown.map((item) => barLine(item, scale)),
+    shown.map((item, place) => barLine(item, scale, names[place])),
   );
 }
 

@@ -1,6 +1,6 @@
 import { barList, colourOfType, titled, typeEntries } from "./bars.js";
 import { Chart, legend, linearAxis, stepAxis } from "./chart.js";
-import { largestFirst, page, sum, table } from "./data.js";
+import { callsOf, largestFirst, page, sum, table } from "./data.js";
 import { html, picker, remark, section, show, svg } from "./dom.js";
 import { amountText, plainMarked } from "./format.js";
 
@@ -26,9 +26,10 @@ function amountsOf(kind, variant) {
     .ofVariant(variant.name)
     .map((layer) => {
       const [row] = table(kind.table).ofLayer(layer.layer);
+      const amount = row?.get(kind.column) ?? null;
       return {
         layer,
-        amount: row?.get(kind.column) ?? null,
+        amount: amount === null ? null : amount * callsOf(layer),
         isModelled: row?.isModelled(kind.column),
       };
     });

@@ -1,7 +1,7 @@
 import { html, show, svg } from "./dom.js";
 
 const MARGIN = { left: 86, right: 24, top: 14, bottom: 44 };
-const COLOURS = 8;
+export const COLOURS = 8;
 
 export function colourAt(index) {
   return index >= 0 && index < COLOURS ? `var(--c${index})` : "var(--other)";

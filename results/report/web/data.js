@@ -89,6 +89,23 @@ export function largestFirst(items, amountOf) {
   );
 }
 
+/** Of one call. */
 export function timeOf(row) {
   return row.get("time");
+}
+
+export function callsOf(row) {
+  return row.get("calls") ?? 1;
+}
+
+/** Of all its calls, which is what counts in a sum or a ranking. */
+export function totalOf(row, column = "time") {
+  return row.get(column) === null ? null : row.get(column) * callsOf(row);
+}
+
+/** Lists of the layers that do the same work, and so share their samples. */
+export function identicalLayers(rows) {
+  const keyOf = (row) =>
+    JSON.stringify(["op", "shape", "time", "flops", "dram_bytes"].map((key) => row.get(key)));
+  return [...Map.groupBy(rows, keyOf).values()];
 }

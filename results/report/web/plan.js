@@ -1,4 +1,13 @@
-import { Chart, colourAt, drawCurve, drawPoints, legend, logAxis, stepAxis } from "./chart.js";
+import {
+  Chart,
+  COLOURS,
+  colourAt,
+  drawCurve,
+  drawPoints,
+  legend,
+  logAxis,
+  stepAxis,
+} from "./chart.js";
 import { page, table, tables } from "./data.js";
 import { noteList, remark, section, svg } from "./dom.js";
 import { amountText, countText } from "./format.js";
@@ -40,7 +49,7 @@ function predictionPlot(curves) {
   return {
     x: page.along
       ? logAxis(sizes, { title: page.along, ticks: sizes, text: (tick) => `${tick}` })
-      : stepAxis(curves.length, { title: "Choice", text: () => "" }),
+      : stepAxis(curves.length, { title: "Choice", text: (place) => `${place + 1}` }),
     y: logAxis(
       all.flatMap((point) => [point.low, point.high]),
       { title: "Predicted time", text: (tick) => amountText(tick, "s") },
@@ -58,7 +67,8 @@ export function planPage() {
       high: row.get("predicted_high"),
     }))
     .filter((point) => point.time > 0);
-  const curves = [...Map.groupBy(points, (point) => point.curve)];
+  const allCurves = [...Map.groupBy(points, (point) => point.curve)];
+  const curves = page.along ? allCurves.slice(0, COLOURS) : allCurves;
   const chart = new Chart("Predicted times, with their ranges", 380);
   chart.show(curves.length > 0 ? predictionPlot(curves) : null);
   const undrawn = page.points.length - points.length;
@@ -68,7 +78,16 @@ export function planPage() {
         "summary",
         "Summary",
         chart.node,
-        legend(curves.map(([name], index) => [colourAt(index), name])),
+        legend(
+          curves.map(([name], index) => [
+            colourAt(index),
+            page.along ? name : `${index + 1}: ${name}`,
+          ]),
+        ),
+        allCurves.length > curves.length &&
+          remark(
+            `These are the first ${curves.length} of ${allCurves.length} curves; the table has them all.`,
+          ),
         undrawn > 0 && remark(`Not drawn, with no prediction: ${countText(undrawn, "choice")}.`),
         noteList(page.notes),
       ),

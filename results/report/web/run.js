@@ -1,6 +1,6 @@
 import { adviceSection } from "./advice.js";
 import { breakdownSection } from "./breakdown.js";
-import { labelOf, largestFirst, page, table, tables, timeOf } from "./data.js";
+import { labelOf, largestFirst, page, table, tables, totalOf } from "./data.js";
 import { picker } from "./dom.js";
 import { rooflineSection } from "./roofline.js";
 import { summarySection } from "./summary.js";
@@ -29,7 +29,7 @@ class RunView {
   chooseVariant(name) {
     this.variant = page.variants.find((variant) => variant.name === name);
     for (const watcher of this.#variantWatchers) watcher();
-    this.chooseLayer(largestFirst(table("cases").ofVariant(name), timeOf)[0]);
+    this.chooseLayer(largestFirst(table("cases").ofVariant(name), totalOf)[0]);
   }
 
   chooseLayer(row) {
@@ -62,9 +62,9 @@ export function runPage() {
     control.querySelector("select").selectedIndex = names.indexOf(view.variant.name);
   });
   const sections = [
+    sweepSection(),
     summarySection(view),
     adviceSection(view),
-    sweepSection(),
     rooflineSection(view),
     breakdownSection(view),
     view.tables.node,

@@ -1,6 +1,16 @@
-import { barList, colourOfType, titled } from "./bars.js";
+import { barList, colourOfType, titled, typeEntries } from "./bars.js";
 import { colourAt, legend } from "./chart.js";
-import { labelOf, largestFirst, page, sum, table, timeOf } from "./data.js";
+import {
+  callsOf,
+  identicalLayers,
+  labelOf,
+  largestFirst,
+  page,
+  sum,
+  table,
+  timeOf,
+  totalOf,
+} from "./data.js";
 import { html, keepingFocus, noteList, remark, section, show } from "./dom.js";
 import { amountText, countText, marked } from "./format.js";
 
@@ -88,7 +98,22 @@ function tile(label, figure) {
   );
 }
 
-function headlineOf(overview, slowest, variant) {
+function slowestText(groups) {
+  if (groups.flat().length < 2) return ".";
+  const [slowest] = largestFirst(groups, (group) => sum(group, totalOf));
+  const calls = sum(slowest, callsOf);
+  const share = amountText(
+    sum(slowest, (row) => row.get("share")),
+    "%",
+  );
+  return [
+    ". Its slowest layer is ",
+    html("b", {}, slowest[0].get("name")),
+    calls > 1 ? `, with ${share} in ${calls} identical calls.` : `, with ${share}.`,
+  ];
+}
+
+function headlineOf(overview, groups, variant) {
   const lacks = overview.get("lacks");
   const [main] = largestFirst(limitersOf(overview), ({ column }) => overview.get(column));
   return html(
@@ -99,20 +124,18 @@ function headlineOf(overview, slowest, variant) {
     lacks && [" (", html("span", { class: "warning" }, lacks), ")"],
     ` takes ${overview.text("time")}${variant.is_gpu ? " on the GPU" : ""}`,
     main && [", ", overview.figure(main.column), ` of it ${main.name}-bound`],
-    `. Its slowest layer is `,
-    html("b", {}, slowest.get("name")),
-    `, with ${slowest.text("share")}.`,
+    slowestText(groups),
   );
 }
 
 function furthestFromFloor(overview, rows, view) {
-  const gaps = rows
-    .filter((row) => row.get("roofline_floor_seconds") !== null)
-    .map((row) => ({
-      ...layerBar(row, view),
-      amount: timeOf(row) - row.get("roofline_floor_seconds"),
-      isModelled: true,
-    }));
+  const gaps = identicalLayers(
+    rows.filter((row) => row.get("roofline_floor_seconds") !== null),
+  ).map((group) => ({
+    ...layerBar(group, view),
+    amount: sum(group, (row) => totalOf(row) - totalOf(row, "roofline_floor_seconds")),
+    isModelled: true,
+  }));
   const options = { unit: "s", count: FEWER, total: overview.get("time") };
   return gaps.length > 0 && titled("Most time above the roofline's floor", barList(gaps, options));
 }
@@ -145,23 +168,32 @@ function limitsOf(overview, rows, view) {
   );
 }
 
-function layerBar(row, view) {
-  const choose = () => view.goToLayer(row);
+function layerBar(group, view) {
   return {
-    label: row.get("name"),
-    amount: timeOf(row),
-    colour: colourOfType(row.get("op")),
-    choose,
+    label: group[0].get("name"),
+    count: sum(group, callsOf),
+    amount: sum(group, totalOf),
+    colour: colourOfType(group[0].get("op")),
+    choose: () => view.goToLayer(group[0]),
   };
 }
 
+function reasonsLeftOut(rows) {
+  const byReason = Map.groupBy(
+    rows.filter((row) => row.get("message") !== null),
+    (row) => row.get("message"),
+  );
+  return [...byReason].map(
+    ([reason, own]) =>
+      `Sums leave out ${countText(own.length, "layer")}. ${own[0].get("name")}${own.length > 1 ? " and the others" : ""}: ${reason}.`,
+  );
+}
+
 function warningsAbout(rows) {
-  const leftOut = rows.filter((row) => row.get("message") !== null);
   const noisy = rows.filter((row) => /disturbed|throttled/.test(row.get("flags")));
   const ours = rows.filter((row) => /slow_own_kernel/.test(row.get("flags")));
   const warnings = [
-    leftOut.length > 0 &&
-      `Sums leave out ${countText(leftOut.length, "layer")}. ${leftOut[0].get("name")}: ${leftOut[0].get("message")}.`,
+    ...reasonsLeftOut(rows),
     noisy.length > 0 &&
       `Disturbed or throttled: ${countText(noisy.length, "layer")}, such as ${noisy[0].get("name")}.`,
     ours.length > 0 &&
@@ -178,10 +210,11 @@ function layersSummary(overview, view) {
   if (rows.length === 0) return warning;
   const [model] = table("model").ofVariant(view.variant.name);
   const [whole] = table("end-to-end").ofVariant(view.variant.name);
-  const bars = rows.map((row) => layerBar(row, view));
-  const traffic = amountText(sum(rows, (row) => row.get("dram_bytes")) || null, "B");
+  const groups = identicalLayers(rows);
+  const bars = groups.map((group) => layerBar(group, view));
+  const traffic = amountText(sum(rows, (row) => totalOf(row, "dram_bytes")) || null, "B");
   return [
-    headlineOf(overview, largestFirst(rows, timeOf)[0], view.variant),
+    headlineOf(overview, groups, view.variant),
     html(
       "div",
       { class: "tiles" },
@@ -204,6 +237,7 @@ function layersSummary(overview, view) {
       titled("Slowest layers", barList(bars, { unit: "s", count: SLOWEST })),
       limitsOf(overview, rows, view),
     ),
+    legend(typeEntries(rows.map((row) => row.get("op")))),
     warning,
   ];
 }
@@ -261,7 +295,11 @@ export function summarySection(view) {
     "summary",
     "Summary",
     chosen,
-    page.variants.length > 1 && list,
+    page.variants.length > 1 && [
+      list,
+      table("summary").has("memory_bound") &&
+        legend(LIMITERS.map(({ colour, name }) => [colour, `${name}-bound`])),
+    ],
     isMeasured &&
       remark(
         marked("Italics", true),

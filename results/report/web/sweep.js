@@ -1,5 +1,6 @@
 import {
   Chart,
+  COLOURS,
   colourAt,
   drawCurve,
   drawPoints,
@@ -8,12 +9,11 @@ import {
   logAxis,
   stepAxis,
 } from "./chart.js";
-import { largestFirst, page, sum, table, timeOf } from "./data.js";
+import { largestFirst, page, sum, table, timeOf, totalOf } from "./data.js";
 import { checkbox, html, keepingFocus, picker, remark, section, show } from "./dom.js";
 import { amountText, countText, plainMarked } from "./format.js";
 
 const PARTS = { op: "op", module: "module", layer: "name" }; // with their columns
-const MOST_CURVES = 8;
 
 function settingOf(variant, key) {
   const value = Object.hasOwn(variant.settings, key) ? variant.settings[key] : null;
@@ -42,13 +42,13 @@ function splittingSettings(variants, { x, series }) {
 }
 
 function measureOf(rows, variant, y) {
-  const time = sum(rows, timeOf);
+  const time = sum(rows, totalOf);
   if (y === "throughput") return { value: settingOf(variant, "batch") / time || null };
   if (rows.some((row) => row.get(y) === null)) return { value: null };
   const isModelled = rows.some((row) => row.isModelled(y));
   const { weight } = page.sweep.measures[y];
-  if (!weight) return { value: sum(rows, (row) => row.get(y)), isModelled };
-  const weightOf = weight === "time" ? timeOf : (row) => row.get("dram_bytes");
+  if (!weight) return { value: sum(rows, (row) => totalOf(row, y)), isModelled };
+  const weightOf = (row) => totalOf(row, weight === "time" ? "time" : "dram_bytes");
   return {
     value: sum(rows, (row) => row.get(y) * weightOf(row)) / sum(rows, weightOf),
     isModelled,
@@ -73,7 +73,7 @@ function curvesOf(choice) {
       return {
         curve: [name, ...names].filter(Boolean).join(", ") || choice.layer || "all layers",
         x: settingOf(variant, choice.x),
-        time: sum(rows, timeOf),
+        time: sum(rows, totalOf),
         leftOut: members.filter((row) => row.get("message") !== null).length,
         ...(rows.length > 0 ? measureOf(rows, variant, choice.y) : {}),
       };
@@ -200,7 +200,7 @@ export function sweepSection() {
   function redraw() {
     const curves = curvesOf(choice);
     const heaviest = largestFirst(curves, ([, points]) => sum(points, (point) => point.time));
-    const shown = curves.length > MOST_CURVES ? heaviest.slice(0, MOST_CURVES) : curves;
+    const shown = curves.length > COLOURS ? heaviest.slice(0, COLOURS) : curves;
     chart.show(shown.length > 0 ? sweepPlot(shown, choice) : null);
     show(caption, sweepCaption(shown, curves.length));
   }

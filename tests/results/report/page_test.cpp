@@ -86,6 +86,25 @@ TEST_F(PageInABrowser, ShowsAdviceWithItsCommandsAndTheWholeNetworksTime) {
   EXPECT_TRUE(contains(browser->text("#advice li code"), "--fuse=true"));
 }
 
+TEST_F(PageInABrowser, CountsEveryCallAndGroupsIdenticalLayers) {
+  MadeUpRun run = run_of_layers({{.name = "head", .seconds = 3e-3},
+                                 {.name = "q", .seconds = 1e-3},
+                                 {.name = "k", .seconds = 1e-3}});
+  run.cases[1].layer.emplace_back("calls", 4);
+  scratch.write("run.json", run.json());
+  open("report run.json");
+  EXPECT_TRUE(browser->text("h1").starts_with("net on "));
+  EXPECT_TRUE(
+      contains(browser->text("#summary .headline"), "is q, with 63% in 5 identical calls."));
+  EXPECT_TRUE(contains(browser->text("#summary .columns"), "q ×55 ms63%head3 ms38%"));
+  EXPECT_TRUE(contains(browser->text("#breakdown .columns"), "8 ms100%"));
+}
+
+TEST_F(PageInABrowser, ASweepOpensOnItsCurves) {
+  open_sweep("");
+  EXPECT_EQ(browser->text("section h2"), "Sweep");
+}
+
 TEST_F(PageInABrowser, StartsWithTheSummaryAndSetsModelledFiguresApart) {
   open_three_layers();
   EXPECT_EQ(browser->text("section .headline"),
