@@ -4,10 +4,13 @@
 
 #include <algorithm>
 #include <cctype>
+#include <span>
 
+#include "results/aligned_table.h"
 #include "results/figures.h"
 #include "support/csv.h"
 #include "support/json.h"
+#include "support/terminal.h"
 
 namespace layer_bench {
 namespace {
@@ -74,45 +77,21 @@ struct Grid {
   }
 };
 
-// Takes each column's group off its name. Only the first column of a group gets it.
-Line take_groups(Line& header) {
-  Line groups;
-  std::string previous;
-  for (std::string& name : header) {
-    const std::size_t end = name.rfind('\n');
-    const std::string group = end == std::string::npos ? "" : on_one_line(name.substr(0, end));
-    name = on_one_line(name.substr(end + 1));
-    groups.push_back(group == previous ? "" : group);
-    previous = group;
+std::vector<TextColumn> text_columns(const Grid& grid) {
+  std::vector<TextColumn> columns;
+  for (std::size_t i = 0; i < grid.is_numeric.size(); ++i) {
+    TextColumn& column = columns.emplace_back(grid.lines.front()[i], Line(), grid.is_numeric[i]);
+    for (const Line& line : std::span(grid.lines).subspan(1)) column.cells.push_back(line[i]);
   }
-  return groups;
+  return columns;
 }
 
-void print_aligned(std::ostream& out, Grid grid) {
-  constexpr std::string_view kGap = "  ";
-  const Line groups = take_groups(grid.lines.front());
-  std::vector<std::size_t> widths(grid.is_numeric.size());
-  for (const Line& line : grid.lines) {
-    for (std::size_t i = 0; i < line.size(); ++i) widths[i] = std::max(widths[i], line[i].size());
-  }
-  std::string headings;
-  std::size_t start = 0;
-  for (std::size_t i = 0; i < widths.size(); start += widths[i++] + kGap.size()) {
-    if (groups[i].empty()) continue;
-    if (!headings.empty() && headings.size() + kGap.size() > start) {
-      widths[i - 1] += headings.size() + kGap.size() - start;
-      start = headings.size() + kGap.size();
-    }
-    headings = fmt::format("{:<{}}{}", headings, start, groups[i]);
-  }
-  if (!headings.empty()) out << headings << '\n';
-  for (Line& line : grid.lines) {
-    for (std::size_t i = 0; i < line.size(); ++i) {
-      line[i] = grid.is_numeric[i] ? fmt::format("{:>{}}", line[i], widths[i])
-                                   : fmt::format("{:<{}}", line[i], widths[i]);
-    }
-    out << without_trailing_spaces(join(line, kGap)) << '\n';
-  }
+void print_for_terminal(std::ostream& out, const Table& table) {
+  if (!table.heading.empty()) print_wrapped(out, on_one_line(table.heading) + "\n");
+  const Line& columns = table.columns_for_people.empty() ? table.columns : table.columns_for_people;
+  Line notes{print_aligned(out, text_columns(Grid(table, columns))), table.caption};
+  std::erase(notes, "");
+  if (!notes.empty()) print_wrapped(out << '\n', join(notes, "\n"));
 }
 
 void print_markdown(std::ostream& out, Grid grid) {
@@ -169,26 +148,19 @@ std::string escape_markdown(const std::string& text) {
 }
 
 void print_table(std::ostream& out, const Table& table, TableFormat format) {
-  if (!table.heading.empty() && format == TableFormat::kTable) {
-    out << on_one_line(table.heading) << "\n\n";
-  }
-  if (!table.heading.empty() && format == TableFormat::kMarkdown) {
-    out << escape_markdown(table.heading) << "\n\n";
-  }
   switch (format) {
     case TableFormat::kTable:
-      print_aligned(out, Grid(table, table.columns_for_people.empty() ? table.columns
-                                                                      : table.columns_for_people));
-      break;
+      return print_for_terminal(out, table);
     case TableFormat::kMarkdown:
+      if (!table.heading.empty()) out << escape_markdown(table.heading) << "\n\n";
       print_markdown(out, Grid(table, table.columns));
-      break;
+      if (!table.caption.empty()) out << '\n' << table.caption << '\n';
+      return;
     case TableFormat::kCsv:
       return print_csv(out, table);
     case TableFormat::kJson:
       return print_json(out, table);
   }
-  if (!table.caption.empty()) out << '\n' << table.caption << '\n';
 }
 
 }  // namespace layer_bench

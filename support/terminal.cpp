@@ -9,10 +9,24 @@
 #include <cstdlib>
 #include <iostream>
 
+#include "support/text.h"
+
 namespace layer_bench {
 namespace {
 
 constexpr auto kEraseLine = "\r\033[K";
+constexpr auto kWidthVariable = "LAYER_BENCH_COLUMNS";
+
+int columns_of(int descriptor) {
+  constexpr int kUsualColumns = 80;
+  winsize size{};
+  return ioctl(descriptor, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : kUsualColumns;
+}
+
+int width_slot() {
+  static const int kSlot = std::ios::xalloc();
+  return kSlot;
+}
 
 }  // namespace
 
@@ -48,12 +62,34 @@ bool is_capable_terminal(int descriptor) {
   return isatty(descriptor) != 0 && (kind == nullptr || std::string_view(kind) != "dumb");
 }
 
+std::size_t terminal_width() {
+  constexpr std::size_t kNarrowest = 80;
+  const char* given = std::getenv(kWidthVariable);
+  const std::size_t own = isatty(STDOUT_FILENO) == 0 ? 0 : columns_of(STDOUT_FILENO);
+  const std::size_t width = given == nullptr ? own : number_in<std::size_t>(given).value_or(own);
+  return width == 0 ? 0 : std::max(width, kNarrowest);
+}
+
+void pass_on_terminal_width() {
+  setenv(kWidthVariable, std::to_string(terminal_width()).c_str(), 1);
+}
+
+std::size_t width_of(std::ostream& out) { return out.iword(width_slot()); }
+
+void set_width(std::ostream& out, std::size_t width) {
+  out.iword(width_slot()) = static_cast<std::int64_t>(width);
+}
+
+void print_wrapped(std::ostream& out, const std::string& text) {
+  std::vector<std::string> lines = parts_of(text, '\n');
+  for (std::string& line : lines) {
+    if (width_of(out) > 0) line = join(wrap(line, width_of(out)), "\n");
+  }
+  out << join(lines, "\n") << '\n';
+}
+
 ProgressBar progress_on_stderr() {
-  constexpr int kUsualColumns = 80;
-  winsize size{};
-  const bool has_size = ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0;
-  return {is_capable_terminal(STDERR_FILENO) ? &std::cerr : nullptr,
-          has_size ? size.ws_col : kUsualColumns};
+  return {is_capable_terminal(STDERR_FILENO) ? &std::cerr : nullptr, columns_of(STDERR_FILENO)};
 }
 
 }  // namespace layer_bench

@@ -34,6 +34,17 @@ void say(const std::string& message);
 
 bool is_capable_terminal(int descriptor);
 
+// The columns of the terminal on stdout, or those that LAYER_BENCH_COLUMNS gives. 0 if it is piped.
+std::size_t terminal_width();
+// For a worker that prints on its parent's behalf.
+void pass_on_terminal_width();
+
+// The width that tables and prose on a stream must fit. It is 0, for no limit, unless it was set.
+std::size_t width_of(std::ostream& out);
+void set_width(std::ostream& out, std::size_t width);
+// Each line of the text, wrapped at the stream's width.
+void print_wrapped(std::ostream& out, const std::string& text);
+
 // It draws nothing unless stderr is a terminal.
 ProgressBar progress_on_stderr();
 

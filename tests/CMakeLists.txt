@@ -78,7 +78,7 @@ if(LAYER_BENCH_CPU)
     SOURCES
       benchmarks/graph/checked_pass_test.cpp cli/check_command_test.cpp cli/profile_test.cpp
       cli/counter_options_test.cpp cli/hard_cases_test.cpp cli/report_test.cpp cli/run_test.cpp
-      cli/user_kernels_test.cpp cli/workers_test.cpp counters/cpu_counters_test.cpp
+      cli/terminal_test.cpp cli/user_kernels_test.cpp cli/workers_test.cpp counters/cpu_counters_test.cpp
       layers/cpu/cpu_device_test.cpp
       cli/faults_test.cpp cli/limits_test.cpp cli/outputs_test.cpp cli/resume_test.cpp cli/shards_test.cpp
       scripts/install_test.cpp scripts/slurm_test.cpp
@@ -119,7 +119,7 @@ if(LAYER_BENCH_CPU AND LAYER_BENCH_ONNX)
       cli/verify_test.cpp importers/onnx_test.cpp importers/onnx_weights_test.cpp
       importers/onnx_ops_test.cpp importers/onnx_sizes_test.cpp importers/model_config_test.cpp
       importers/trace_test.cpp importers/trace_accounting_test.cpp support/onnx_files.cpp
-      docs/commands_test.cpp docs/links_test.cpp docs/pages.cpp
+      docs/commands_test.cpp docs/links_test.cpp docs/pages.cpp docs/reference_test.cpp
     LIBRARIES layer_bench_importers ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf)
 endif()
 

@@ -6,19 +6,21 @@
 #include <utility>
 
 #include "results/report/tables.h"
+#include "support/terminal.h"
 #include "support/text.h"
 
 namespace layer_bench {
 namespace {
 
-constexpr std::size_t kLineWidth = 100;
+constexpr std::size_t kWidestLine = 100;
 
 std::string time_of(const Value& seconds) { return time_text(seconds.as_number().value_or(0)); }
 
-void print_wrapped(std::ostream& out, const std::string& text,
-                   std::string_view first_indent = "    ") {
+void print_indented(std::ostream& out, const std::string& text,
+                    std::string_view first_indent = "    ") {
+  const std::size_t width = width_of(out) == 0 ? kWidestLine : std::min(kWidestLine, width_of(out));
   for (std::string_view indent = first_indent;
-       const std::string& line : wrap(on_one_line(text), kLineWidth - indent.size())) {
+       const std::string& line : wrap(on_one_line(text), width - indent.size())) {
     out << std::exchange(indent, "    ") << line << '\n';
   }
 }
@@ -28,7 +30,7 @@ void print_saving(std::ostream& out, const Value& row) {
                      time_of(row["saved_time"]), row["share"].as_number().value_or(0),
                      time_of(row["saved_low_time"]), time_of(row["saved_high_time"]),
                      row["applied"] == true ? "" : ", not applied");
-  print_wrapped(out, row["advice"].text());
+  print_indented(out, row["advice"].text());
   out << "    " << row["command"].text() << '\n';
 }
 
@@ -41,7 +43,7 @@ void print_findings(std::ostream& out, const Report& report, const Section& sect
     }
     out << fmt::format("  {} in {} ({:.1f}% of the time)\n", row["kind"].text(),
                        time_of(row["time"]), row["share"].as_number().value_or(0));
-    print_wrapped(out, row["advice"].text());
+    print_indented(out, row["advice"].text());
   }
 }
 
@@ -80,10 +82,10 @@ void print_list(std::ostream& out, const Report& report) {
   }
   for (const Value& row : advice["rows"].items()) print_saving(out, row);
   if (!advice["not_advised"].items().empty()) out << "\nNot advised:\n";
-  for (const Value& line : advice["not_advised"].items()) print_wrapped(out, line.text(), "  ");
+  for (const Value& line : advice["not_advised"].items()) print_indented(out, line.text(), "  ");
   for (const Section& section : report.sections) print_findings(out, report, section);
-  for (const std::string& note : report.advice_notes) print_wrapped(out << '\n', note, "");
-  print_wrapped(out << '\n', outcome_of(report), "");
+  for (const std::string& note : report.advice_notes) print_indented(out << '\n', note, "");
+  print_indented(out << '\n', outcome_of(report), "");
   if (!advice["command"].text().empty()) out << "    " << advice["command"].text() << '\n';
 }
 

@@ -7,6 +7,7 @@
 
 #include "analysis/regressions/causes.h"
 #include "results/totals.h"
+#include "support/terminal.h"
 
 namespace layer_bench {
 namespace {
@@ -202,12 +203,12 @@ void print_for_terminal(std::ostream& out, const Comparison& comparison, bool sh
     print_table(out << '\n', networks, TableFormat::kTable);
   }
   out << '\n';
-  for (const std::string& line : comparison.differences) out << "Differs: " << line << '\n';
-  for (const std::string& remark : remarks_of(comparison)) out << remark << '\n';
+  for (const std::string& line : comparison.differences) print_wrapped(out, "Differs: " + line);
+  for (const std::string& remark : remarks_of(comparison)) print_wrapped(out, remark);
   if (!comparison.to_settle.empty()) {
     out << "To settle what is inconclusive:\n  " << join(comparison.to_settle, "\nor\n  ") << '\n';
   }
-  out << headline_of(comparison) << '\n';
+  print_wrapped(out, headline_of(comparison));
 }
 
 void print_markdown(std::ostream& out, const Comparison& comparison, bool shows_all) {
@@ -272,7 +273,9 @@ void print_comparison(std::ostream& out, const Comparison& comparison, TableForm
 
 Page comparison_page(const Comparison& comparison) {
   Page page{.kind = "comparison",
-            .title = comparison.old_origin + " against " + comparison.new_origin,
+            .title = comparison.subject.empty()
+                         ? comparison.old_origin + " against " + comparison.new_origin
+                         : comparison.subject + ", old against new",
             .facts = {{"Old", comparison.old_origin}, {"New", comparison.new_origin}},
             .notes = remarks_of(comparison),
             .details = {{"headline", headline_of(comparison)},
@@ -282,7 +285,8 @@ Page comparison_page(const Comparison& comparison) {
     page.facts.emplace_back("Differs", join(comparison.differences, "\n"));
   }
   if (!comparison.is_gate() && comparison.old_origin == comparison.new_origin) {
-    page.title = comparison.new_origin + ", across " + join(comparison.rules.across.keys, " and ");
+    page.title = (comparison.subject.empty() ? comparison.new_origin : comparison.subject) +
+                 ", across " + join(comparison.rules.across.keys, " and ");
     page.facts.erase(page.facts.begin(), page.facts.begin() + 2);
   }
   Table cases = table_for_programs(comparison);

@@ -13,7 +13,8 @@ namespace layer_bench {
 // once in a request.
 class LocalExecutor final : public Executor {
  public:
-  // Hears the places in a request of the cases that a crash would now be due to.
+  // Called before each case starts, with its places in the request, so that the parent can blame a
+  // crash on it.
   using Announce = std::function<void(const std::vector<std::size_t>&)>;
 
   struct Options {

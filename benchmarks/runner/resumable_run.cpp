@@ -181,7 +181,9 @@ class ResumableRun {
     if (!options_.shard.empty()) messages.allow_measuring_nothing();
     write_page(output_.finish(messages.is_empty_handed()));
     if (journal_) journal_->discard();
-    for (const std::string& message : messages.messages()) say(message);
+    // An error must make sense without the table.
+    const bool rows_show_skips = options_.output.format == "console" && !messages.is_empty_handed();
+    for (const std::string& message : messages.messages(rows_show_skips)) say(message);
     return messages.is_failure() ? kFailure : kFine;
   }
 

@@ -34,7 +34,7 @@ void RunMessages::add(std::size_t case_index, const std::string& case_name,
   }
 }
 
-std::vector<std::string> RunMessages::messages() const {
+std::vector<std::string> RunMessages::messages(bool rows_show_skips) const {
   // In the network's order, since what follows a missing op is often skipped because of it.
   std::vector<std::pair<Cause, Names>> causes(cases_.begin(), cases_.end());
   std::ranges::stable_sort(causes, {}, [](const auto& entry) {
@@ -45,7 +45,7 @@ std::vector<std::string> RunMessages::messages() const {
   std::int64_t untold_cases = 0;
   std::ptrdiff_t after_skips = 0;
   for (const auto& [cause, cases] : causes) {
-    if (cause.first == "skipped" && ++reasons_to_skip > kMostReasonsToSkip) {
+    if (cause.first == "skipped" && (++reasons_to_skip > kMostReasonsToSkip || rows_show_skips)) {
       untold_cases += std::ssize(cases);
       after_skips = std::ssize(messages);
       continue;
@@ -55,7 +55,10 @@ std::vector<std::string> RunMessages::messages() const {
     messages.push_back(
         fmt::format("{}: {} ({}{})", cause.first, cause.second, cases.begin()->second, others));
   }
-  if (untold_cases > 0) {
+  if (untold_cases > 0 && rows_show_skips) {
+    messages.insert(messages.begin() + after_skips,
+                    "skipped: " + counted(untold_cases, "case") + "; the table says why");
+  } else if (untold_cases > 0) {
     messages.insert(messages.begin() + after_skips,
                     fmt::format("skipped: {} for {}", counted(untold_cases, "more case"),
                                 counted(reasons_to_skip - kMostReasonsToSkip, "other reason")));

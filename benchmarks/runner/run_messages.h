@@ -14,7 +14,7 @@ class RunMessages {
   void add(std::size_t case_index, const std::string& case_name, const Measurement& result);
 
   // "skipped: why (conv/... and 2 more)". Of many reasons to skip, only the first are spelled out.
-  std::vector<std::string> messages() const;
+  std::vector<std::string> messages(bool rows_show_skips = false) const;
 
   // A shard may hold only cases that are skipped, although its run does not.
   void allow_measuring_nothing() { must_measure_ = false; }

@@ -85,11 +85,13 @@ ExitStatus run_in_worker(const std::vector<std::string>& words, bool is_worker,
     return serve(true, [&](ParentLink& /*parent*/) {
       return [&](const std::string& /*what*/, const Value& /*details*/) -> Value {
         std::ostringstream out;
+        set_width(out, terminal_width());
         const int status = command(out);
         return Record{{"status", status}, {"out", out.str()}};
       };
     });
   }
+  pass_on_terminal_width();
   const Value reply = Worker(WorkerCommand::of_self(words, "as_given", 0)).must_answer("run", {});
   std::cout << reply["out"].text();
   return static_cast<ExitStatus>(reply["status"].as_number().value_or(kFailure));

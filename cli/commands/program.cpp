@@ -8,6 +8,7 @@ namespace layer_bench {
 
 ExitStatus run_program(const std::vector<std::string>& words) {
   std::signal(SIGXFSZ, SIG_IGN);  // a limit on the size of files is then an error like a full disk
+  set_width(std::cout, terminal_width());
   try {
     const ExitStatus status = run_command_line(words);
     if (!std::cout.flush()) throw std::runtime_error("cannot write to the standard output");

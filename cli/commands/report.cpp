@@ -65,6 +65,7 @@ ExitStatus report_command(const ReportOptions& options) {
 
   // Printed last, since a reader of stdout may leave early.
   std::ostringstream text;
+  set_width(text, width_of(std::cout));
   std::vector<std::string> notes;
   if (kind != nullptr) {
     notes = print_report_table(text, report, *kind, choice_of(options), format);

@@ -11,12 +11,15 @@
 #include "cli/commands/versions.h"
 #include "cli/flags/command_table.h"
 #include "cli/flags/completion.h"
+#include "cli/flags/help.h"
 #include "cli/flags/run_flags.h"
 
 namespace layer_bench {
 namespace {
 
-constexpr auto kSummary = "Times each layer of a neural network, and says what limits it.";
+constexpr auto kSummary =
+    "Times each layer of a neural network, and says what limits it.\nWith no command, it measures "
+    "the layers that the options choose.";
 constexpr auto kExamples = R"(A comma list sweeps, as --fuse=false,true does.
 So does a range: 1..4, 1..64x2, 3..9+2.
 
@@ -187,19 +190,16 @@ const CLI::App& chosen_command(const CLI::App& app) {
 }  // namespace
 
 ExitStatus run_command_line(const std::vector<std::string>& words) {
-  constexpr std::size_t kHelpColumn = 44;
   CLI::App app(kSummary, "layer_bench");
   app.allow_extras()->require_subcommand(0, 1)->footer(kExamples);
   app.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
-  app.get_formatter()->enable_footer_formatting(false);
-  app.get_formatter()->column_width(kHelpColumn);
-  app.get_formatter()->long_option_alignment_ratio(6.0F / kHelpColumn);
+  format_help(app);
   app.set_version_flag("--version", versions_report, "With those of the libraries");
 
   RunOptions run{.command = words};
   add_list(app, "--network", run.sweep.networks, "NAME|FILE,...",
-           "YAML, ONNX, a PyTorch trace, or shapes in CSV or benchdnn's form [four of the shipped "
-           "networks]");
+           "A shipped name, YAML, ONNX, a PyTorch trace, a config.json or a table of shapes [four "
+           "shipped networks]");
   add_run_options(app, run);
   add_benchmark_flags(app, run);
   DescribeOptions description;

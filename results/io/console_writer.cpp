@@ -8,15 +8,20 @@
 #include <utility>
 
 #include "results/figures.h"
+#include "results/short_names.h"
 #include "results/speedups.h"
+#include "support/terminal.h"
 #include "support/text.h"
 
 namespace layer_bench {
 namespace {
 
-constexpr std::size_t kLineWidth = 120;
-constexpr std::size_t kNarrowestName = 36;
+constexpr std::size_t kWidthOfPipedSentences = 120;
+constexpr std::size_t kNarrowestName = 24;
 constexpr std::size_t kWidestName = 60;
+
+constexpr std::string_view kWholeNetworkHeadings =
+    "End to end  As a graph  In context       Alone    Memory";
 
 constexpr auto kRed = "\033[31m";
 constexpr auto kYellow = "\033[33m";
@@ -67,42 +72,71 @@ std::string engine_text(const EngineFields& engine) {
                      time_text(engine.build_seconds.value_or(0)));
 }
 
-std::string marks_of(const LayerFields& layer) {
+std::string doubts_about_time(const LayerFields& layer) {
   std::string marks;
-  if (layer.reference_kernel == true) marks += '!';
   if (layer.slow_own_kernel == true) marks += '*';
   if (layer.disturbed == true || layer.throttled == true) marks += '?';
   return marks;
 }
 
-std::size_t name_width_for(const Run& run) {
-  std::size_t longest = 0;
-  for (const Variant& variant : run.variants) {
-    for (const Member& member : variant.layers) {
-      if (member.role != Member::Role::kUnselected) {
-        longest = std::max(longest, member.case_name.size());
-      }
-    }
+// As many on each line as fit.
+void print_packed(std::ostream& out, const std::vector<std::string>& items, const std::string& gap,
+                  std::size_t width) {
+  std::string line;
+  for (const std::string& item : items) {
+    if (!line.empty() && line.size() + gap.size() + item.size() > width)
+      out << std::exchange(line, "") << '\n';
+    line += (line.empty() ? "" : gap) + item;
   }
+  if (!line.empty()) out << line << '\n';
+}
+
+bool has_aggregates(const Run& run) {
   const Value& settings = value_of(run.context, "settings");
-  if (settings["repetitions"].as_number() > 1 || settings["runs"].as_number() > 1) {
-    longest += std::string_view("_median").size();
-  }
-  return std::clamp(longest, kNarrowestName, kWidestName);
+  return settings["repetitions"].as_number() > 1 || settings["runs"].as_number() > 1;
 }
 
 }  // namespace
 
 ConsoleWriter::ConsoleWriter(std::ostream& out, const Run& run, ConsoleStyle style)
-    : out_(out), run_(run), style_(std::move(style)), name_width_(name_width_for(run)) {
+    : out_(out),
+      run_(run),
+      style_(std::move(style)),
+      width_(width_of(out) == 0 ? kWidthOfPipedSentences : width_of(out)) {
   for (const auto& counter : run.units) {
     if (std::ranges::count(kStandardCounters, counter.first) == 0) {
       other_counters_.push_back(counter);
     }
   }
-  print_line("Case", aligned({"Time", "Flops", "DRAM", "Occ", "Bound", "Roof"}) + "  Kernel",
+  fit_names();
+  print_line("Case",
+             aligned({"Time", "Flops", "DRAM", "Occ", "Bound", "Roof"}) +
+                 (shows_kernels_ ? "  Kernel" : ""),
              kBold);
-  out_ << std::string(kLineWidth, '-') << '\n';
+  out_ << std::string(std::min(width_, kWidthOfPipedSentences), '-') << '\n';
+}
+
+// On a terminal, the kernels get a column only if that leaves the names enough room.
+void ConsoleWriter::fit_names() {
+  constexpr std::size_t kNarrowestKernel = 18;
+  constexpr std::size_t kComfortableName = 40;
+  std::vector<std::string> names;
+  std::size_t longest = kNarrowestName;
+  const std::size_t suffix = has_aggregates(run_) ? std::string_view("_median").size() : 0;
+  for (const Variant& variant : run_.variants) {
+    for (const Member& member : variant.layers) {
+      if (member.role == Member::Role::kUnselected) continue;
+      longest = std::max(longest, names.emplace_back(member.case_name).size() + suffix);
+    }
+  }
+  name_width_ = std::min(longest, kWidestName);
+  if (width_of(out_) == 0) return;
+  const std::size_t spare = width_ - 2 - aligned(std::vector<std::string>(6)).size();
+  shows_kernels_ = spare >= std::min(longest, kComfortableName) + kNarrowestKernel;
+  name_width_ = std::min(longest, spare - (shows_kernels_ ? kNarrowestKernel : 0));
+  for (auto name = names.begin(); std::string& brief : short_names(names, name_width_ - suffix)) {
+    short_names_[*name++] = std::move(brief);
+  }
 }
 
 void ConsoleWriter::add(const Row& row) {
@@ -110,20 +144,30 @@ void ConsoleWriter::add(const Row& row) {
   if (!latest_rows_.empty() && latest_rows_.back().layer.case_name != name) end_case();
   latest_rows_.push_back(row);
   has_slow_own_kernel_ |= row.layer.slow_own_kernel == true;
+  if (short_names_.contains(name)) name = short_names_[name];
   if (!row.aggregate_name.empty()) name += "_" + row.aggregate_name;
   if (row.error_occurred == true) return print_line(name, "ERROR: " + row.message(), kRed);
-  if (row.skipped == true) return print_line(name, "skipped: " + row.message(), kYellow);
+  if (row.skipped == true) return print_skip(name, row);
   if (row.is_ratio()) return print_line(name, aligned({three_digits(100 * row.real_time) + " %"}));
   if (row.aggregate_name == "stddev") {
     return print_line(name, aligned({time_text(row.seconds(), style_.time_unit)}));
   }
-  print_line(name, figures_of(row), marks_of(row.layer).empty() ? nullptr : kYellow);
+  const bool is_doubtful =
+      !doubts_about_time(row.layer).empty() || row.layer.reference_kernel == true;
+  print_line(name, figures_of(row), is_doubtful ? kYellow : nullptr, false);
   print_other_counters(row);
   print_speedup(row);
   if (row.repetition_index == 0) {
     print_engine_notes(row);
     print_engines(row);
   }
+}
+
+void ConsoleWriter::print_skip(const std::string& name, const Row& row) {
+  const auto [first, is_new] = first_skipped_.try_emplace(row.message(), row.layer.name);
+  print_line(name,
+             is_new ? "skipped: " + row.message() : "skipped, like " + first->second + " above",
+             kYellow);
 }
 
 void ConsoleWriter::end_case() {
@@ -145,13 +189,11 @@ void ConsoleWriter::end_case() {
 
 void ConsoleWriter::finish() {
   end_case();
-  for (const Row& view : run_.views) print_line(view.name, "a view: runs nothing");
-  out_ << std::string(kLineWidth, '-') << '\n'
-       << "~ modelled   = shared samples   ? disturbed or throttled   ! reference kernel   "
-          "Occ: occupancy   Roof: floor / time\n";
-  if (has_slow_own_kernel_) {
-    out_ << "* our own kernel, far above the floor: the time may be ours and not the layer's\n";
+  for (const Row& view : run_.views) {
+    print_line(short_names_.contains(view.name) ? short_names_[view.name] : view.name,
+               "a view: runs nothing");
   }
+  print_legend();
   const auto has_row = [&](const Member& member) { return cases_.contains(member.case_name); };
   for (bool is_first = true; const Variant& variant : run_.variants) {
     if (!variant.adds_up || std::ranges::none_of(variant.layers, has_row)) continue;
@@ -165,59 +207,80 @@ void ConsoleWriter::finish() {
   print_speedups();
   if (end_to_ends_.empty()) return;
   out_ << '\n';
-  print_line("Whole network", "End to end  As a graph  In context       Alone    Memory", kBold);
+  name_width_ = std::min(name_width_, width_ - 1 - kWholeNetworkHeadings.size());
+  print_line("Whole network", std::string(kWholeNetworkHeadings), kBold);
   for (const Variant& variant : run_.variants) {
     if (end_to_ends_.contains(variant.name)) print_end_to_end(end_to_ends_.at(variant.name));
   }
 }
 
-std::string ConsoleWriter::aligned(const std::vector<std::string>& figures) const {
+void ConsoleWriter::print_legend() {
+  std::vector<std::string> keys{
+      "~ modelled",         "= shared samples", "? disturbed or throttled",
+      "! reference kernel", "Occ: occupancy",   "Roof: floor / time"};
+  if (has_slow_own_kernel_) {
+    keys.emplace_back(
+        "* our own kernel, far above the floor: the time may be ours and not the layer's");
+  }
+  out_ << std::string(std::min(width_, kWidthOfPipedSentences), '-') << '\n';
+  print_packed(out_, keys, "   ", width_);
+}
+
+std::string ConsoleWriter::aligned(const std::vector<std::string>& figures,
+                                   const std::string& marks_of_time) const {
   const std::array widths{style_.time_unit.empty() ? 7 : 13, 7, 8, 4, 8, 5};
   std::string text;
   for (std::size_t i = 0; i < figures.size(); ++i) {
-    text += fmt::format("{}{:>{}}", i == 0 ? "" : " ", figures[i], widths.at(i));
+    text += fmt::format("{:>{}}{:<{}}", figures[i], widths.at(i), i == 0 ? marks_of_time : "",
+                        i == 0 ? 3 : 1);
   }
+  text.pop_back();
   return text;
 }
 
 std::string ConsoleWriter::figures_of(const Row& row) const {
-  std::string text = aligned({time_text(row.seconds(), style_.time_unit),
-                              Figure::counter(row, "flops").with_prefix(),
-                              Figure::dram_bytes(row).with_prefix("B"),
-                              Figure::counter(row, "achieved_occupancy").as_percent(),
-                              Figure::counter(row, "memory_bound").as_flag("memory", "compute"),
-                              Figure::counter(row, "roofline_percent").as_percent()});
-  text += (row.layer.shared_with.empty() ? "  " : " =") + marks_of(row.layer);
-  text += kernels_text(row.layer.kernels);
-  return text.size() > room() ? text.substr(0, room() - 2) + ".." : text;
+  const std::string reference = row.layer.reference_kernel == true ? "!" : "";
+  const std::string marks = (row.layer.shared_with.empty() ? "" : "=") +
+                            doubts_about_time(row.layer) + (shows_kernels_ ? "" : reference);
+  std::string text = aligned(
+      {time_text(row.seconds(), style_.time_unit), Figure::counter(row, "flops").with_prefix(),
+       Figure::dram_bytes(row).with_prefix("B"),
+       Figure::counter(row, "achieved_occupancy").as_percent(),
+       Figure::counter(row, "memory_bound").as_flag("memory", "compute"),
+       Figure::counter(row, "roofline_percent").as_percent()},
+      marks);
+  if (!shows_kernels_) return text;
+  text += "  " + reference + kernels_text(row.layer.kernels);
+  return width_of(out_) == 0 ? text : shortened(text, room());
 }
 
-std::size_t ConsoleWriter::room() const { return kLineWidth - name_width_ - 1; }
+std::size_t ConsoleWriter::room() const { return width_ - name_width_ - 1; }
 
-// A name that overflows its column gets a line to itself, and a long message wraps.
-void ConsoleWriter::print_line(const std::string& name, const std::string& rest,
-                               const char* colour) {
+// A name that overflows its column gets a line to itself.
+void ConsoleWriter::print_line(const std::string& name, const std::string& rest, const char* colour,
+                               bool wraps) {
   std::vector<std::string> lines;
-  if (name.size() > name_width_) lines = wrap(name, kLineWidth);
-  for (const std::string& part : wrap(rest, room())) {
-    lines.push_back(fmt::format("{:<{}} {}", lines.empty() ? name : "", name_width_, part));
+  if (name.size() > name_width_) lines = wrap(name, width_of(out_) == 0 ? name.size() : width_);
+  for (const std::string& part : wrap(rest, wraps ? room() : rest.size())) {
+    lines.push_back(without_trailing_spaces(
+        fmt::format("{:<{}} {}", lines.empty() ? name : "", name_width_, part)));
   }
   const bool is_coloured = style_.has_colour && colour != nullptr;
   out_ << (is_coloured ? colour : "") << join(lines, "\n") << (is_coloured ? kPlain : "") << '\n';
 }
 
+void ConsoleWriter::print_note(const std::string& text) {
+  out_ << join(wrap(text, width_), "\n") << '\n';
+}
+
 void ConsoleWriter::print_other_counters(const Row& row) {
-  std::string line;
+  std::vector<std::string> items;
   for (const auto& [name, unit] : other_counters_) {
     const Figure figure = Figure::counter(row, name);
-    if (!figure.value) continue;
-    const std::string item = fmt::format("  {}={}", name, figure.with_prefix(unit.text()));
-    if (!line.empty() && line.size() + item.size() > kLineWidth) {
-      out_ << std::exchange(line, "") << '\n';
-    }
-    line += item;
+    if (figure.value)
+      items.push_back(fmt::format("  {}={}", name, figure.with_prefix(unit.text())));
   }
-  if (!line.empty()) out_ << line << '\n';
+  print_packed(out_, items, "", width_);
 }
 
 // Rows that share their samples have the same reason.
@@ -228,7 +291,7 @@ void ConsoleWriter::print_engine_notes(const Row& row) {
   }
   const std::string& reason = row.layer.fallback;
   if (reason.empty()) return;
-  for (const std::string& line : wrap("  fallback: " + reason, kLineWidth)) out_ << line << '\n';
+  print_note("  fallback: " + reason);
 }
 
 // Under `--algo best`: the heuristic's choice, and the winner if that is another.
@@ -240,11 +303,7 @@ void ConsoleWriter::print_engines(const Row& row) {
     if (!is_heuristic && !has_won) continue;
     const std::string best = fmt::format("best of {}", engines.size());
     const std::string role = has_won && is_heuristic ? "heuristic, " + best : best;
-    for (const std::string& line :
-         wrap(fmt::format("  {}: {}", has_won ? role : "heuristic", engine_text(engine)),
-              kLineWidth)) {
-      out_ << line << '\n';
-    }
+    print_note(fmt::format("  {}: {}", has_won ? role : "heuristic", engine_text(engine)));
   }
 }
 
@@ -311,7 +370,7 @@ void ConsoleWriter::print_speedups() {
     const std::string text = speedup_text(
         variant, [&](const Member& member) { return figures(member).time; },
         [&](const Member& member) { return figures(member).speedup; });
-    if (!text.empty()) out_ << join(wrap(text, kLineWidth), "\n") << '\n';
+    if (!text.empty()) print_note(text);
   }
 }
 
@@ -328,9 +387,7 @@ void ConsoleWriter::print_cliffs() {
       swept.layers.emplace_back(found->second.swept).is_disturbed = found->second.is_disturbed;
     }
   }
-  for (const std::string& cliff : cliffs_in(variants, "A cliff")) {
-    out_ << join(wrap(cliff, kLineWidth), "\n") << '\n';
-  }
+  for (const std::string& cliff : cliffs_in(variants, "A cliff")) print_note(cliff);
 }
 
 void ConsoleWriter::print_end_to_end(const EndToEnd& whole) {

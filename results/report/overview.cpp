@@ -9,6 +9,7 @@
 #include "results/report/cells.h"
 #include "results/report/flags.h"
 #include "results/report/printing.h"
+#include "support/terminal.h"
 
 namespace layer_bench {
 namespace {
@@ -171,8 +172,8 @@ void print_overview(std::ostream& out, const Report& report, std::size_t top, Ta
     return print_table(out, overview, format);
   }
   const auto print_line = [&](const std::string& line) {
-    out << (format == TableFormat::kMarkdown ? "- " + escape_markdown(line) : on_one_line(line))
-        << '\n';
+    if (format == TableFormat::kTable) return print_wrapped(out, on_one_line(line));
+    out << "- " << escape_markdown(line) << '\n';
   };
   if (const std::string part = report.part_text(); !part.empty()) print_line(part);
   std::erase(overview.columns, "lacks");

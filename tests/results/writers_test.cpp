@@ -109,7 +109,8 @@ TEST(ConsoleWriter, MarksSharedAndReferenceRowsAndPrintsAnyDeclaredCounter) {
   row.layer.shared_with = "b";
   row.layer.reference_kernel = row.layer.disturbed = true;
   row.counters.emplace_back("energy", 2500.0);
-  EXPECT_TRUE(contains(console({row}), " =!?jit\n energy=2.50 kJ\n"));
+  EXPECT_TRUE(contains(console({row}), " !jit\n energy=2.50 kJ\n"));
+  EXPECT_TRUE(contains(console({row}), "1.50 us=? "));
 }
 
 TEST(ConsoleWriter, TotalsCountEachCaseOnceAndSayWhatTheyLeaveOut) {
@@ -133,12 +134,13 @@ TEST(ConsoleWriter, SetsTheWinnerBesideTheHeuristicsChoice) {
                        "\n best of 3: jit, 1.00 us, 2.00 kB of workspace, built in 250 ms\n"));
 }
 
-TEST(ConsoleWriter, NoLineIsOver120ColumnsAndNoMessageIsCut) {
+TEST(ConsoleWriter, CutsNoNameOrMessageWhenPiped) {
   Row row = measured(std::string(130, 'n'), 1e12);
   row.layer.kernels = {{std::string(90, 'k')}};
   const std::string text =
       written<ConsoleWriter>({row, skipped(std::string(150, 'x') + " end")}, ConsoleStyle());
-  for (const std::string& line : split(text)) EXPECT_LE(line.size(), 120U) << line;
+  EXPECT_TRUE(contains(text, std::string(130, 'n')));
+  EXPECT_TRUE(contains(text, std::string(90, 'k')));
   EXPECT_EQ(std::ranges::count(text, 'x'), 150);
 }
 
