@@ -15,7 +15,8 @@ class Library {
   virtual std::string version() const = 0;
 
   // Local functions are inlined, and a Constant node is one of the constants. Only tensors of up to
-  // `most_values` elements get their values. Both throw InputError.
+  // `most_values` elements get their values, and larger ones of floats a `load`. Both throw
+  // InputError.
   virtual Model read_model(const std::string& path, std::int64_t most_values) const = 0;
   virtual Tensor read_tensor(const std::string& path) const = 0;
 

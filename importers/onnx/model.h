@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -67,6 +68,13 @@ struct Tensor {
   Type type = Type::kUnknown;
   std::optional<Shape> shape;
   std::optional<std::vector<double>> values;
+  // For weights that are too many for `values`. It reads them, and what it gives holds them.
+  std::function<std::function<double(std::int64_t offset)>()> load;
+
+  void forget_values() {
+    values.reset();
+    load = nullptr;
+  }
 };
 
 // What the file says of a tensor that it does not hold.

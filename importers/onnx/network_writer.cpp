@@ -60,10 +60,17 @@ class NetworkWriter {
   StoredValues values() const {
     StoredValues stored;
     const auto keep = [&](const std::string& name, const Flow& flow) {
-      if (!flow.values) {
+      if (!flow.values && !flow.load) {
         throw Unsupported("'" + flow.name + "' is absent, or made by an op that is not here");
       }
-      stored.tensors.try_emplace(name, *flow.values);
+      if (!flow.values) {
+        stored.tensors.try_emplace(name, flow.elements(), flow.load);
+        return;
+      }
+      const auto held = std::make_shared<const std::vector<double>>(*flow.values);
+      stored.tensors.try_emplace(name, std::ssize(*held), [held]() -> ValueAt {
+        return [held](std::int64_t offset) { return (*held)[offset]; };
+      });
     };
     for (std::size_t i = 0; i < program_.steps.size(); ++i) {
       const Step& step = program_.steps[i];

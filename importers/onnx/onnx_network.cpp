@@ -55,17 +55,13 @@ OnnxNetwork::Solution OnnxNetwork::solved(const NetworkSettings& settings) const
 }
 
 StoredValues OnnxNetwork::values_at(const NetworkSettings& settings) const {
-  constexpr std::int64_t kMostWeights = 200'000'000;  // each takes about 32 bytes on the way
-  std::int64_t weights = 0;
-  for (const Tensor& tensor : model_.graph.constants) {
-    weights += product(tensor.shape.value_or(Shape()));
-  }
-  if (weights > kMostWeights) throw Unsupported("there are over 200 million of them");
-  const Model whole = library().read_model(model_.path, kMostWeights);
+  constexpr std::int64_t kMostHeld = 1 << 14;  // larger weights are read when their layer is bound
+  constexpr std::int64_t kMostWorkedOut = 200'000'000;
+  const Model whole = library().read_model(model_.path, kMostHeld);
   const Record point = solved(settings).point;
   return values_of(whole,
                    program_at(point, {.model = whole,
-                                      .most_values = kMostWeights,
+                                      .most_values = kMostWorkedOut,
                                       .has_flags_for_integers = true,
                                       .given = settings.params}),
                    sizes_.inputs_at(point));

@@ -107,7 +107,7 @@ Flows refitted_inputs(const Translation& node, bool broadcasts) {
   for (Flow& input : inputs) {
     if (!input.is_constant) continue;
     const Shape shape = refit_to_data(node, input.sizes(), broadcasts);
-    if (shape != input.sizes()) input.values.reset();
+    if (shape != input.sizes()) input.forget_values();
     input.shape = shape;
   }
   return inputs;

@@ -60,6 +60,52 @@ void refuse_packed_weights(const Step& step) {
                    {"params", cost.params}});
 }
 
+// By the op's own reference, so that shape arithmetic needs no second set of ops. None if that
+// would take too long.
+std::optional<std::vector<double>> folded_values(const Step& step, std::size_t output) {
+  const KnownValues inputs{&step.inputs, &step.parameters};
+  if (const std::string fault = index_fault(*step.op, inputs); !fault.empty())
+    throw InputError(fault);
+  const auto& [shape, dtype] = step.op->outputs()[output];
+  const bool is_whole = dynamic_cast<const WholeOp*>(step.op.get()) != nullptr;
+  std::vector<std::int64_t> offsets(is_whole ? product(shape) : 0);
+  std::iota(offsets.begin(), offsets.end(), 0);
+  ExpectedElements together;
+  if (is_whole) together = step.op->references(inputs, output, offsets);
+  if (together.size() < offsets.size()) return std::nullopt;
+  std::vector<double> values(product(shape));
+  for (std::int64_t offset = 0; offset < std::ssize(values); ++offset) {
+    const double exact = is_whole
+                             ? together[offset].value
+                             : step.op->reference(inputs, output, index_at(offset, shape)).value;
+    if (!fits(dtype, exact) && is_integer(dtype)) throw InputError("a constant is out of range");
+    values[offset] = round_to(dtype, exact);
+  }
+  return values;
+}
+
+// Most of a model's weights pass through a transpose, which the reference is too slow for.
+std::function<double(std::int64_t)> folded_on_loading(Step step, std::size_t output) {
+  if (step.kind == "transpose" && value_of(step.attributes, "axes") == Value(Shape{1, 0})) {
+    const Shape& shape = step.op->output().shape;
+    return
+        [input = step.inputs[0].load(), rows = shape[0], columns = shape[1]](std::int64_t offset) {
+          return input((offset % columns * rows) + (offset / columns));
+        };
+  }
+  for (Flows* flows : {&step.inputs, &step.parameters}) {
+    for (Flow& flow : *flows) {
+      if (flow.values) continue;
+      const auto value_at = flow.load();
+      std::vector<double>& values = flow.values.emplace(flow.elements());
+      for (std::int64_t offset = 0; double& value : values) value = value_at(offset++);
+    }
+  }
+  const auto values = std::make_shared<std::vector<double>>(
+      folded_values(step, output).value_or(std::vector<double>()));
+  return [values](std::int64_t offset) { return values->at(offset); };
+}
+
 }  // namespace
 
 KnownValues::KnownValues(std::initializer_list<const Flows*> lists) {
@@ -246,38 +292,19 @@ Flows Translation::outputs_of(const Step& step) const {
   return outputs;
 }
 
-// By the op's own reference, so that shape arithmetic needs no second set of ops.
 void Translation::work_out(const Step& step, Flows& outputs) const {
-  const KnownValues values{&step.inputs, &step.parameters};
-  if (!values.are_known() || outputs[0].elements() > context_.most_values) return;
-  if (const std::string fault = index_fault(*step.op, values); !fault.empty()) {
-    throw InputError(fault);
-  }
-  // Most of a model's weights pass through this, which the reference is too slow for.
-  if (const Shape& shape = outputs[0].sizes();
-      step.kind == "transpose" && shape.size() == 2 &&
-      value_of(step.attributes, "axes") == Value(Shape{1, 0})) {
-    outputs[0].values = constant(outputs[0].type, shape, [&](std::int64_t offset) {
-                          return values.at(0, (offset % shape[1] * shape[0]) + (offset / shape[1]));
-                        }).values;
+  if (outputs[0].elements() > context_.most_values) return;
+  const bool are_held = KnownValues{&step.inputs, &step.parameters}.are_known();
+  const auto can_be_read = [](const Flow& flow) { return flow.values || flow.load; };
+  if (!std::ranges::all_of(step.inputs, can_be_read) ||
+      !std::ranges::all_of(step.parameters, can_be_read))
     return;
-  }
-  const bool is_whole = dynamic_cast<const WholeOp*>(step.op.get()) != nullptr;
   for (Flow& flow : outputs) {
-    const DType dtype = step.op->outputs()[flow.output].dtype;
-    std::vector<std::int64_t> offsets(is_whole ? flow.elements() : 0);
-    std::iota(offsets.begin(), offsets.end(), 0);
-    ExpectedElements together;
-    if (is_whole) together = step.op->references(values, flow.output, offsets);
-    if (together.size() < offsets.size()) continue;
-    const auto value_at = [&](std::int64_t offset) {
-      const double exact =
-          is_whole ? together[offset].value
-                   : step.op->reference(values, flow.output, index_at(offset, flow.sizes())).value;
-      if (!fits(dtype, exact) && is_integer(dtype)) throw InputError("a constant is out of range");
-      return round_to(dtype, exact);
-    };
-    flow.values = constant(flow.type, flow.sizes(), value_at).values;
+    if (are_held) {
+      flow.values = folded_values(step, flow.output);
+    } else if (dynamic_cast<const WholeOp*>(step.op.get()) == nullptr) {
+      flow.load = [step, output = flow.output] { return folded_on_loading(step, output); };
+    }
   }
 }
 

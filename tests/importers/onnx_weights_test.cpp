@@ -1,3 +1,5 @@
+#include <onnx/onnx_pb.h>
+
 #include <cstring>
 
 #include "tests/support/checks.h"
@@ -41,6 +43,37 @@ TEST(OnnxWeights, AreWhatAProfileComputesWithFusedOrNot) {
     EXPECT_NEAR(y.at(1), (2 * x[0]) + (4 * x[1]) + 15, 1e-4);
   }
   EXPECT_EQ(weights_used(scratch.run(std::string(kProfile) + "--generate-weights")), "generated");
+}
+
+// Weights of this size stay in the file until their layer is bound.
+TEST(OnnxWeights, ThatAreLargeAreReadFromTheirPlaceInTheFileAndFolded) {
+  constexpr int kRows = 150;
+  constexpr int kColumns = 140;
+  ::onnx::ModelProto model;
+  ASSERT_TRUE(model.ParseFromString(
+      onnx_model("(float[1,150] x) => (float[1,140] y) <float[150,140] w = {0}, float two = {2}> { "
+                 "doubled = Mul(w, two)  y = MatMul(x, doubled) }")));
+  std::vector<float> weights(std::size_t{kRows} * kColumns);
+  for (int i = 0; float& weight : weights) weight = static_cast<float>(i++ % 17);
+  ::onnx::TensorProto& stored = *model.mutable_graph()->mutable_initializer(0);
+  stored.clear_float_data();
+  stored.mutable_raw_data()->assign(reinterpret_cast<const char*>(weights.data()),
+                                    weights.size() * sizeof(float));
+  const Scratch scratch;
+  const std::string file = model.SerializeAsString();
+  scratch.write("m.onnx", file);
+  const Finished run = scratch.run(std::string(kProfile) + "--save-tensors t");
+  ASSERT_EQ(run.status, 0) << run.err;
+  EXPECT_EQ(weights_used(run), "stored");
+  const std::vector<double> x = npy_values(scratch.read("t/input_0.npy"));
+  const std::vector<double> y = npy_values(scratch.read("t/output_0.npy"));
+  for (int column = 0; column < kColumns; ++column) {
+    double sum = 0;
+    for (int row = 0; row < kRows; ++row) sum += 2 * x.at(row) * weights[(row * kColumns) + column];
+    EXPECT_NEAR(y.at(column), sum, 1e-3);
+  }
+  scratch.write("m.onnx", file.substr(0, file.size() / 2));
+  EXPECT_TRUE(contains(scratch.run(kProfile).err, "cut off or damaged"));
 }
 
 TEST(OnnxWeights, GiveAnOutputThatALaterLayerReadsTooEvenWhenFusing) {

@@ -24,19 +24,16 @@ double gain_for(double data_rms, DType dtype) {
 }  // namespace
 
 // An 8-bit layer would need the model's quantisation scales too.
-const std::vector<double>* GivenValues::find_stored(const std::string& name,
-                                                    const Operand& operand) const {
+const StoredTensor* GivenValues::find_stored(const std::string& name,
+                                             const Operand& operand) const {
   const auto found = stored_.tensors.find(name);
-  const bool fits =
-      found != stored_.tensors.end() && std::ssize(found->second) == operand.elements();
+  const bool fits = found != stored_.tensors.end() && found->second.elements == operand.elements();
   const bool needs_scales = is_8_bit(operand.dtype) && operand.role != Role::kData;
   return fits && !needs_scales ? &found->second : nullptr;
 }
 
 ValueAt GivenValues::of_tensor(const std::string& name, Operand operand) {
-  if (const auto* values = find_stored(name, operand)) {
-    return [values](std::int64_t offset) { return (*values)[offset]; };
-  }
+  if (const StoredTensor* stored = find_stored(name, operand)) return stored->load();
   has_generated_weights_ |= operand.role != Role::kData;
   // Whole numbers may end up as indices or as a mask, and 0 and 1 suit both.
   if (is_index_type(operand.dtype) && operand.low < 0) {

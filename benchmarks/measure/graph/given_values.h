@@ -33,7 +33,7 @@ class GivenValues {
     std::vector<double> offsets;
   };
 
-  const std::vector<double>* find_stored(const std::string& name, const Operand& operand) const;
+  const StoredTensor* find_stored(const std::string& name, const Operand& operand) const;
   ValueAt of_part(const Layer& part, std::size_t input);
   Affine folded(const Layer& layer);
 

@@ -29,12 +29,6 @@ HostTensor::HostTensor(TensorSpec tensor, const Buffer& row_major)
   row_major.read(0, bytes_);
 }
 
-double HostTensor::at(std::int64_t offset) const {
-  double value = 0;
-  decode(tensor_.dtype, &bytes_[offset * bytes_per_element(tensor_.dtype)], {&value, 1});
-  return value;
-}
-
 // Steps of the golden ratio fall in with no dimension's size.
 double HostTensor::rms() const {
   constexpr std::int64_t kSamples = 4096;

@@ -6,11 +6,11 @@
 #include <string>
 #include <vector>
 
+#include "benchmarks/measure/graph/stored_values.h"
 #include "layers/device.h"
+#include "layers/element_at.h"
 
 namespace layer_bench {
-
-using ValueAt = std::function<double(std::int64_t offset)>;
 
 // A tensor's values on the host, in row-major order and in its own dtype.
 class HostTensor {
@@ -21,7 +21,7 @@ class HostTensor {
 
   const TensorSpec& spec() const { return tensor_; }
   std::span<const std::byte> bytes() const { return bytes_; }
-  double at(std::int64_t offset) const;
+  double at(std::int64_t offset) const { return element_at(tensor_.dtype, bytes_.data(), offset); }
 
   // The root of the mean square, from some thousand elements.
   double rms() const;

@@ -25,7 +25,13 @@ Proto parse_file(const std::string& path, const std::string& kind) {
   if (!file) throw InputError("cannot be read: " + std::generic_category().message(errno));
   note_input_file(path);
   Proto proto;
-  if (!proto.ParseFromIstream(&file)) {
+  bool is_parsed = false;
+  if constexpr (std::is_same_v<Proto, ::onnx::ModelProto>) {
+    is_parsed = parse_without_weights(file, proto);
+  } else {
+    is_parsed = proto.ParseFromIstream(&file);
+  }
+  if (!is_parsed) {
     throw InputError("it is no ONNX " + kind + ", or one that was cut off or damaged");
   }
   return proto;
@@ -41,7 +47,7 @@ auto with_input_errors(const std::string& place, const auto& work) {
 }
 
 TensorReader reader_for(const std::string& path, std::int64_t most_values) {
-  return {.folder = std::filesystem::absolute(path).parent_path(), .most_values = most_values};
+  return {.file = std::filesystem::absolute(path), .most_values = most_values};
 }
 
 Declaration declaration_of(const ::onnx::ValueInfoProto& proto) {

@@ -206,7 +206,7 @@ Flows dequantize(Translation& node) {
   }
   result.packing = packing_of(node);
   result.type = node.input(1).type;
-  result.values.reset();
+  result.forget_values();
   return {result};
 }
 
@@ -220,7 +220,7 @@ Flows quantize(Translation& node) {
   }
   result.type = type;
   result.quantized.reset();
-  result.values.reset();
+  result.forget_values();
   return {result};
 }
 
