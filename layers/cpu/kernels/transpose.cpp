@@ -63,12 +63,31 @@ void transpose_block(const Word* input, Word* output, const Steps& steps) {
   }
 }
 
+// For whole rows of the output, which then lie together and stay in the cache while a few columns
+// at a time are read in order. The processor's prefetcher can follow so few.
+template <class Word>
+void transpose_whole_rows(const Word* input, Word* output, std::int64_t rows, const Steps steps) {
+  constexpr std::int64_t kRowsAtOnce = 1024 / sizeof(Word);
+  const std::int64_t columns = steps.output_row;
+  for (std::int64_t top = 0; top < rows; top += kRowsAtOnce) {
+    for (std::int64_t left = 0; left < columns; left += kSide) {
+      const std::int64_t column = std::min(left, columns - kSide);
+      for (std::int64_t next = top; next < std::min(top + kRowsAtOnce, rows); next += kSide) {
+        const std::int64_t row = std::min(next, rows - kSide);
+        transpose_block(input + (column * steps.input_column) + row,
+                        output + (row * columns) + column, steps);
+      }
+    }
+  }
+}
+
 // The output is written in order, a cache line's worth of rows at a time. The last block of each
 // side overlaps the one before, so there are no leftovers.
 template <class Word>
 void transpose_tile(const Word* input, Word* output, std::int64_t rows, std::int64_t columns,
                     const Steps steps) {
   constexpr std::int64_t kLine = kCacheLine / sizeof(Word);
+  if (columns == steps.output_row) return transpose_whole_rows(input, output, rows, steps);
   for (std::int64_t top = 0; top < rows; top += kLine) {
     for (std::int64_t left = 0; left < columns; left += kSide) {
       const std::int64_t column = std::min(left, columns - kSide);
