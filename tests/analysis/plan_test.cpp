@@ -153,7 +153,11 @@ TEST(Plan, AMeasuredRunPointsOutALayerThatIsFarSlowerThanPredicted) {
   const std::string layer = "--layer '{name: act, op: relu, input: [4096]}' --counters off";
   const DoubleRun slow = time_on_double(layer, "GPU_DOUBLE_KERNEL_NS=60000");
   EXPECT_EQ(at(slow.row, "layer.slower_than_predicted"), true);
-  EXPECT_TRUE(contains(slow.out + slow.err, "far slower than predicted"));
+  EXPECT_FALSE(contains(slow.err, "the library may")) << "a ReLU is our own kernel";
+  const DoubleRun librarys = time_on_double(
+      "--layer '{op: dense, input: [8, 8], channels: 8}' --dtype fp16 --counters off",
+      "GPU_DOUBLE_KERNEL_NS=60000");
+  EXPECT_TRUE(contains(librarys.err, "far slower than predicted"));
   EXPECT_EQ(slow.status, 0);
   const DoubleRun usual = time_on_double(layer, "GPU_DOUBLE_KERNEL_NS=2500");
   EXPECT_EQ(at(usual.row, "layer.slower_than_predicted"), false);

@@ -169,7 +169,7 @@ TEST_F(Running, AggregatesAreThoseOfTheRepetitionsInAnyOrder) {
 TEST_F(Running, SkipsAreReportedAndFailTheRunOnlyIfNothingElseIsLeft) {
   const Finished some = run("--dtype fp64,fp32 --benchmark_out=run.csv --benchmark_out_format=csv");
   EXPECT_EQ(some.status, 0);
-  EXPECT_TRUE(contains(some.err, "skipped: oneDNN has no fp64 kernels for CPUs"));
+  EXPECT_TRUE(contains(some.out, "skipped: oneDNN has no fp64 kernels for CPUs"));
   EXPECT_TRUE(scratch.read("run.csv").starts_with("name,iterations,"));
   EXPECT_EQ(split(scratch.read("run.csv")).size(), 1U + 8);
   EXPECT_EQ(run("--dtype fp64").status, 1);

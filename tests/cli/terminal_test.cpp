@@ -50,8 +50,10 @@ TEST(Terminal, EveryTableFitsItsWidth) {
     for (const std::string& command : commands) {
       const Strings lines = split(on_terminal(scratch, columns, command));
       EXPECT_GT(lines.size(), 1) << command;
-      for (const std::string& line : lines)
+      for (const std::string& line : lines) {
+        if (line.starts_with("  layer_bench ")) continue;  // a command to copy
         EXPECT_LE(std::ssize(line), columns) << command << '\n' << line;
+      }
     }
   }
 }

@@ -223,7 +223,7 @@ TEST_F(Onnx, AnOpThatWeLackIsASkippedRowAndStopsNoOther) {
   const Finished run = scratch.run("layer_bench --network m.onnx --device cpu --benchmark_dry_run");
   EXPECT_EQ(run.status, 0) << run.err;
   EXPECT_TRUE(contains(run.out, "a part: without 1 Hardmax and 1 acme.Mystery"));
-  EXPECT_TRUE(contains(run.err, "Hardmax: there is no such op"));
+  EXPECT_TRUE(contains(run.out, "Hardmax: there is no such op"));
 }
 
 TEST_F(Onnx, AShapeThatOnlyARunWouldTellIsNotGuessed) {

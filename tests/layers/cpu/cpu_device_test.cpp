@@ -128,14 +128,20 @@ TEST(CpuDevice, GetsRandomRankingsAndIndexingRight) {
 
 TEST(CpuDevice, GetsTheEdgesOfNarrowTypesRight) {
   const auto cpu = open_device("cpu", 3);
-  for (
-      const char* fields :
-      {"op: reduce_sum_square, input: [1, 64, 56, 56]",
-       "op: reduce_l1, input: [2, 300000], axis: 1",
-       "op: scatter_elements, input: [[2, 5000], [5000, 1], [5000, 1]], reduction: add",
-       R"(op: einsum, input: [[64, 64], [64, 64], [64, 64], [64, 64]], equation: "ab,bc,cd,de")"}) {
+  for (const char* fields :
+       {"op: reduce_sum_square, input: [1, 64, 56, 56]",
+        "op: reduce_l1, input: [2, 300000], axis: 1",
+        "op: scatter_elements, input: [[2, 5000], [5000, 1], [5000, 1]], reduction: add"}) {
     EXPECT_EQ(try_op(*cpu, *op_from(fields, DType::kFp16), LayoutChoice::kAuto), "") << fields;
   }
+  // oneDNN has fp16 products only on some processors.
+  const auto in_fp16 = [&](const char* fields) {
+    return try_op(*cpu, *op_from(fields, DType::kFp16), LayoutChoice::kAuto);
+  };
+  EXPECT_EQ(
+      in_fp16(
+          R"(op: einsum, input: [[64, 64], [64, 64], [64, 64], [64, 64]], equation: "ab,bc,cd,de")"),
+      in_fp16("op: matmul, input: [[64, 64], [64, 64]]"));
   const std::string lstm = "op: lstm, input: [2, 20, 16], channels: 16";
   EXPECT_EQ(try_op(*cpu, *op_from(lstm + ", states: true", DType::kBf16), LayoutChoice::kAuto),
             try_op(*cpu, *op_from(lstm, DType::kBf16), LayoutChoice::kAuto));

@@ -105,7 +105,7 @@ TEST(OwnKernel, FarAboveItsFloorIsNamedByTheRowTheSummaryAndAdvise) {
   };
   EXPECT_FALSE(contains(run(3000, "").out, "*"));
   const Finished slow = run(90000, "--benchmark_out=run.json");
-  EXPECT_TRUE(contains(slow.out, "*own_kernel"));
+  EXPECT_TRUE(contains(slow.out, " us* "));
   EXPECT_TRUE(contains(slow.out, "of that is in rows marked *"));
   const Value file = parse_json(scratch.read("run.json"));
   EXPECT_EQ(at(file, "benchmarks.0.layer.slow_own_kernel"), false) << "it is cuDNN's";
