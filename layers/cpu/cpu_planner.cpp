@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <memory>
 
+#include "layers/cpu/kernels/batch_norm.h"
 #include "layers/cpu/kernels/decoder.h"
 #include "layers/cpu/kernels/kernels.h"
 #include "layers/cpu/primitives.h"
@@ -217,6 +218,11 @@ std::vector<Candidate> CpuPlanner::find_candidates(const Op& op, const PlanReque
   if (!has_own_kernel_too(op)) {
     std::vector<Candidate> candidates = implementations_of(op, request);
     if (candidates.empty()) candidates.push_back(own());
+    const auto* norm = dynamic_cast<const BatchNorm*>(&op);
+    if (norm != nullptr && op.dtype() == DType::kFp32 &&
+        candidates.size() < request.max_candidates) {
+      candidates.push_back(plan_own_batch_norm(*norm, request.layout != LayoutChoice::kNchw));
+    }
     return candidates;
   }
   try {

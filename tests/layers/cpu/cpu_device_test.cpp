@@ -126,6 +126,20 @@ TEST(CpuDevice, GetsRandomRankingsAndIndexingRight) {
   }
 }
 
+TEST(CpuDevice, HasABatchNormOfItsOwnAsAFurtherEngine) {
+  const auto cpu = open_device("cpu", 3);
+  for (const char* shape : {"[2, 16, 37, 41]", "[3, 300, 5]", "[70, 3]", "[1, 7, 2, 3, 4]"}) {
+    const auto op = op_from(std::string("op: batchnorm, input: ") + shape);
+    for (const LayoutChoice layout : {LayoutChoice::kNchw, LayoutChoice::kNhwc}) {
+      const Plan plan =
+          cpu->planner().plan({.op = op.get(), .layout = layout, .max_candidates = 99});
+      EXPECT_FALSE(plan.candidates.front().is_own);
+      ASSERT_TRUE(plan.candidates.back().is_own);
+      EXPECT_NO_THROW(BoundLayer(*cpu, *op, plan.candidates.back())) << shape;
+    }
+  }
+}
+
 TEST(CpuDevice, GetsTheEdgesOfNarrowTypesRight) {
   const auto cpu = open_device("cpu", 3);
   for (const char* fields :
