@@ -16,14 +16,14 @@ constexpr std::size_t kColumnGap = 2;
 constexpr std::size_t kShortestName = 22;
 
 constexpr std::array kSentences{"cause",    "detail", "message", "reason",
-                                "fallback", "lacks",  "flags"};
+                                "fallback", "lacks",  "by_type", "flags"};
 // The first of these is the first to go. Any other column goes after them, from the right.
 constexpr std::array kMinorColumns{"source_name",
                                    "attributes",
                                    "module",
                                    "workspace",
                                    "layout",
-                                   "by_type",
+
                                    "versions",
                                    "dram_bandwidth",
                                    "arithmetic_intensity",

@@ -68,7 +68,8 @@ void add_import(CLI::App& app, CommandTable& commands) {
 }
 
 void add_merge(CLI::App& app, CommandTable& commands) {
-  CLI::App& command = *app.add_subcommand("merge", "Join the runs of --shard into one");
+  CLI::App& command =
+      *app.add_subcommand("merge", "Join the runs of --shard into one, or convert a run to CSV");
   auto& options = bind_command<MergeOptions>(commands, command, merge_command);
   add_files(command, "runs", options.runs, "One for each shard, or a folder of them");
   add_word(command, "-o,--output", options.output, "RUN.json|RUN.csv", "What to write");

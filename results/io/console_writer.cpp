@@ -231,7 +231,7 @@ std::string ConsoleWriter::aligned(const std::vector<std::string>& figures,
   const std::array widths{style_.time_unit.empty() ? 7 : 13, 7, 8, 4, 8, 5};
   std::string text;
   for (std::size_t i = 0; i < figures.size(); ++i) {
-    text += fmt::format("{:>{}}{:<{}}", figures[i], widths.at(i), i == 0 ? marks_of_time : "",
+    text += fmt::format("{:>{}}{:<{}}", figures[i], widths.at(i), i == 0 ? marks_of_time + " " : "",
                         i == 0 ? 3 : 1);
   }
   text.pop_back();
