@@ -28,16 +28,18 @@ Target described_target(const DeviceDescription& device) {
   const GpuDescription& gpu = device.gpu;
   const std::string json = fmt::format(
       R"({{"deviceName": "described", "deviceVer": {}, "driverVer": {}, "multiProcessorCount": {},
-      "smClockRateKHz": {}, "memClockRateKHz": {}, "totalGlobalMem": {}, "l2CacheSize": {},
-      "maxThreadsPerSM": {}, "maxCtasPerSM": {}, "maxSharedMemoryPerBlockOptin": {},
+      "smClockRateKHz": {}, "memClockRateKHz": {}, "memoryBusWidth": {}, "totalGlobalMem": {},
+      "l2CacheSize": {}, "maxThreadsPerSM": {}, "maxCtasPerSM": {},
+      "maxSharedMemoryPerBlockOptin": {},
       "reservedSharedMemoryPerBlock": {}, "maxSharedMemoryPerBlock": 49152, "warpSize": 32,
       "maxThreadsPerBlock": 1024, "maxBlockSize": [1024, 1024, 64],
       "maxGridSize": [2147483647, 65535, 65535], "regsPerBlock": 65536, "maxRegistersPerSM": 65536,
       "supportCoopLaunch": 1, "isTccDriver": 0, "cudaDeviceId": 0, "pciDeviceId": 0}})",
       10 * gpu.compute_capability, CUDART_VERSION, gpu.multiprocessors,
-      std::llround(gpu.clock_hz / 1e3), std::llround(gpu.memory_clock_hz / 1e3), gpu.memory_bytes,
-      device.last_level_cache_bytes, gpu.threads_per_multiprocessor, gpu.blocks_per_multiprocessor,
-      gpu.shared_bytes_per_block, gpu.compute_capability >= 80 ? 1024 : 0);
+      std::llround(gpu.clock_hz / 1e3), std::llround(gpu.memory_clock_hz / 1e3),
+      gpu.memory_bus_bits, gpu.memory_bytes, device.last_level_cache_bytes,
+      gpu.threads_per_multiprocessor, gpu.blocks_per_multiprocessor, gpu.shared_bytes_per_block,
+      gpu.compute_capability >= 80 ? 1024 : 0);
   return {.compute_capability = gpu.compute_capability, .cudnn_description = json};
 }
 

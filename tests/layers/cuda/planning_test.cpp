@@ -77,6 +77,7 @@ TEST(Planning, DescribesAnH100ToCudnnAsCudnnItselfDoes) {
   for (const DeviceDescription& h100 :
        {shipped_gpu("h100"), read_gpu(yaml::parse_file(fixture("h100/device.yaml")))}) {
     const Value described = parse_json(cuda::described_target(h100).cudnn_description);
+    EXPECT_EQ(at(described, "memoryBusWidth"), 5120);  // which cuDNN 9.28 needs
     for (const auto& [key, value] : *captured.as<Record>()) {
       if (key == "deviceName" || key == "pciDeviceId" || key == "driverVer") continue;
       if (key == "totalGlobalMem") {
