@@ -5,6 +5,7 @@ import io
 import linecache
 import pickle
 import sys
+from types import CodeType
 from typing import Any
 
 import cloudpickle
@@ -17,9 +18,16 @@ def jit_again(kind: type, function: Any, lines: list[str], options: dict[str, An
     return kind(function, **options)
 
 
+def code_in_file(pickled_code: bytes, file: str) -> Any:
+    """cloudpickle drops the name of the code's file, which an error's message needs."""
+    return pickle.loads(pickled_code).replace(co_filename=file)
+
+
 class KernelPickler(cloudpickle.Pickler):  # type: ignore[misc]
     def reducer_override(self, thing: Any) -> Any:
-        """A JITFunction holds locks and compiled code, so it is made anew."""
+        if isinstance(thing, CodeType):
+            return code_in_file, (cloudpickle.dumps(thing), thing.co_filename)
+        # A JITFunction holds locks and compiled code, so it is made anew.
         jit_function: Any = getattr(sys.modules.get("triton"), "JITFunction", ())
         if not isinstance(thing, jit_function):
             return super().reducer_override(thing)

@@ -86,6 +86,9 @@ class Table:
         self.rows: list[Row] = self.data["rows"]
         self.totals: Row = self.data.get("totals", {})
 
+    def __repr__(self) -> str:
+        return f"<Table of {len(self.rows)} rows, with the totals {self.totals}>"
+
     def to_pandas(self) -> "pandas.DataFrame":
         import pandas
 
