@@ -14,7 +14,7 @@ PROJECT_RECORD = HERE / "record.json"
 MANUAL = ROOT / "docs/gpu.md"
 # A bundle has no sources, but these two files, which scripts/bundle writes.
 BUNDLED_CHECKSUMS, BUNDLED_COMMIT = HERE / "sources.sha256", HERE / "commit"
-SOURCE_FOLDERS = ("analysis", "benchmarks", "counters", "layers")
+SOURCE_FOLDERS = ("analysis", "benchmarks", "configs", "counters", "layers", "support")
 START, END = (
     "<!-- scripts/gpu_check writes this part from its record. -->",
     "<!-- End of that part. -->",

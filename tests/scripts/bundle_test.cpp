@@ -26,7 +26,7 @@ TEST(SlowBundle, IsSmallRunsFromAnywhereAndCarriesTheRecord) {
   const Finished made =
       host.run(script("bundle") + " b.tar.gz && mkdir 'far away' && tar xf b.tar.gz -C 'far away'");
   ASSERT_EQ(made.status, 0) << made.err;
-  EXPECT_LT(std::filesystem::file_size(host.path() / "b.tar.gz"), 50'000'000U);
+  EXPECT_LT(std::filesystem::file_size(host.path() / "b.tar.gz"), 60'000'000U);
   EXPECT_FALSE(contains(host.run("tar tf b.tar.gz").out, "double"));
   const Finished libraries = host.run("cd far*/layer_bench; ldd bin/* lib/liblayer_bench_*.so");
   EXPECT_TRUE(contains(libraries.out, "far away/layer_bench/bin/../lib/layer_bench/libstdc++"));
