@@ -15,52 +15,50 @@ namespace {
 constexpr std::size_t kColumnGap = 2;
 constexpr std::size_t kShortestName = 22;
 
-constexpr std::array kSentences{"cause",    "detail", "message", "reason",
-                                "fallback", "lacks",  "by_type", "flags"};
+constexpr std::array kSentences{"cause",    "command", "detail",  "message", "reason",
+                                "fallback", "lacks",   "by_type", "flags"};
 // The first of these is the first to go. Any other column goes after them, from the right.
-constexpr std::array kMinorColumns{"source_name",
-                                   "attributes",
-                                   "module",
-                                   "workspace",
-                                   "layout",
-
-                                   "versions",
-                                   "dram_bandwidth",
-                                   "arithmetic_intensity",
-                                   "macs",
-                                   "layer_index",
-                                   "layer_type",
-                                   "kernel",
-                                   "engine",
-                                   "input_shapes",
-                                   "memory_bound",
-                                   "left_out",
-                                   "cases",
-                                   "arithmetic_throughput",
-                                   "machine",
-                                   "latency_bound",
-                                   "bytes",
-                                   "shape",
-                                   "output_shapes",
+constexpr std::array kMinorColumns{"source_name",    "attributes",
+                                   "module",         "workspace",
+                                   "layout",         "versions",
+                                   "dram_bandwidth", "arithmetic_intensity",
+                                   "macs",           "layer_index",
+                                   "layer_type",     "kernel",
+                                   "engine",         "input_shapes",
+                                   "memory_bound",   "left_out",
+                                   "cases",          "arithmetic_throughput",
+                                   "latency_bound",  "bytes",
+                                   "shape",          "output_shapes",
                                    "interval"};
-constexpr std::array kMainColumns{"name",
-                                  "case",
-                                  "layer_name",
-                                  "kernel_name",
-                                  "target",
-                                  "time",
-                                  "layer_duration (us)",
-                                  "kernel_duration (us)",
-                                  "model_duration (us)",
-                                  "predicted_time",
-                                  "predicted_low",
+// These go last, and again the first of them first.
+constexpr std::array kMainColumns{"predicted_low",
                                   "predicted_high",
-                                  "change",
-                                  "speedup",
-                                  "verdict",
-                                  "fits",
+                                  "machine",
                                   "coverage",
-                                  "tokens_per_second"};
+                                  "tokens_per_second",
+                                  "fits",
+                                  "verdict",
+                                  "speedup",
+                                  "change",
+                                  "predicted_time",
+                                  "model_duration (us)",
+                                  "kernel_duration (us)",
+                                  "layer_duration (us)",
+                                  "time",
+                                  "target",
+                                  "kernel_name",
+                                  "layer_name",
+                                  "case",
+                                  "name"};
+// One half of such a pair would be taken for the whole.
+constexpr std::array kHalves{std::pair{"_low", "_high"}, std::pair{"_read", "_write"}};
+
+bool are_halves(const std::string& one, const std::string& other) {
+  return one != other && std::ranges::any_of(kHalves, [&](const auto& half) {
+           return replace_all(one, half.first, half.second) ==
+                  replace_all(other, half.first, half.second);
+         });
+}
 
 // "kernel_dram_read (B)" gives "kernel_", "dram_", "read " and "(B)".
 std::vector<std::string> words_in_heading(const std::string& heading) {
@@ -128,9 +126,7 @@ class AlignedTable {
     for (PlacedColumn& column : columns_) column.width = column.least_width();
     std::vector<std::string> left_out;
     while (total_width() > limit && columns_.size() > 1) {
-      const auto minor = least_needed();
-      left_out.push_back(minor->group.empty() ? minor->name : minor->group + " " + minor->name);
-      columns_.erase(minor);
+      leave_out(least_needed(), left_out);
     }
     for (PlacedColumn& column : columns_) widen(column, column.widest_cell);
     for (PlacedColumn& column : columns_) widen(column, column.name.size());
@@ -177,11 +173,26 @@ class AlignedTable {
   // Never the first column, which names the rows.
   std::vector<PlacedColumn>::iterator least_needed() {
     const auto need_of = [](const PlacedColumn& column) {
+      if (column.is_asked_for) return std::ssize(kMinorColumns) + std::ssize(kMainColumns) + 1;
       const auto* minor = std::ranges::find(kMinorColumns, column.name);
-      return (minor - kMinorColumns.begin()) + (column.is_among(kMainColumns) ? 1 : 0);
+      const auto* main = std::ranges::find(kMainColumns, column.name);
+      return (minor - kMinorColumns.begin()) +
+             (main == kMainColumns.end() ? 0 : main - kMainColumns.begin() + 1);
     };
     return std::prev(
         std::ranges::min_element(columns_.rbegin(), columns_.rend() - 1, {}, need_of).base());
+  }
+
+  void leave_out(std::vector<PlacedColumn>::iterator column, std::vector<std::string>& names) {
+    const std::string name = column->name;
+    names.push_back(column->group.empty() ? name : column->group + " " + name);
+    columns_.erase(column);
+    const auto half = std::ranges::find_if(columns_, [&](const PlacedColumn& other) {
+      return !other.is_asked_for && are_halves(name, other.name);
+    });
+    if (half == columns_.end()) return;
+    names.push_back(half->name);
+    columns_.erase(half);
   }
 
   void widen(PlacedColumn& column, std::size_t wanted) const {

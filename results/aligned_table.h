@@ -10,6 +10,7 @@ struct TextColumn {
   std::string name;  // "GROUP\nNAME" if it shares a heading with its neighbours
   std::vector<std::string> cells;
   bool is_numeric = false;
+  bool is_asked_for = false;  // and so the last to be left out
 };
 
 // If the stream has a width that the table exceeds, then in turn: headings take several lines,

@@ -7,6 +7,7 @@
 #include <map>
 #include <numeric>
 #include <set>
+#include <tuple>
 
 #include "support/text.h"
 
@@ -124,13 +125,13 @@ std::vector<std::string> cliffs_in(const std::vector<SweptVariant>& variants,
     }
   }
   std::ranges::stable_sort(cliffs, std::greater(), &Cliff::height);
-  // A size that is worse than both its neighbours is said once.
-  std::vector<const SweptLayer*> said;
+  // A size that is worse than both its neighbours is said once, and so are identical layers.
+  std::set<std::tuple<const SweptVariant*, double, double>> said;
   std::vector<std::string> sentences;
   for (const Cliff& cliff : cliffs) {
-    if (std::ranges::count(said, cliff.slow.layer) != 0) continue;
-    said.push_back(cliff.slow.layer);
-    if (said.size() > kMostShown) continue;
+    const Side& slow = cliff.slow;
+    const bool is_new = said.emplace(slow.variant, slow.work(), slow.layer->seconds).second;
+    if (!is_new || said.size() > kMostShown) continue;
     sentences.push_back(fmt::format(
         "{0}: {1} of {2} takes {3:.1f} times as long{4} at {5} {6} as at {7}; {8}.", kind,
         cliff.slow.layer->name, cliff.slow.variant->name, cliff.height(), cliff.measure(),

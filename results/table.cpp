@@ -77,10 +77,11 @@ struct Grid {
   }
 };
 
-std::vector<TextColumn> text_columns(const Grid& grid) {
+std::vector<TextColumn> text_columns(const Grid& grid, const Line& asked_for) {
   std::vector<TextColumn> columns;
   for (std::size_t i = 0; i < grid.is_numeric.size(); ++i) {
     TextColumn& column = columns.emplace_back(grid.lines.front()[i], Line(), grid.is_numeric[i]);
+    column.is_asked_for = std::ranges::count(asked_for, column.name) != 0;
     for (const Line& line : std::span(grid.lines).subspan(1)) column.cells.push_back(line[i]);
   }
   return columns;
@@ -89,7 +90,8 @@ std::vector<TextColumn> text_columns(const Grid& grid) {
 void print_for_terminal(std::ostream& out, const Table& table) {
   if (!table.heading.empty()) print_wrapped(out, on_one_line(table.heading) + "\n");
   const Line& columns = table.columns_for_people.empty() ? table.columns : table.columns_for_people;
-  Line notes{print_aligned(out, text_columns(Grid(table, columns))), table.caption};
+  Line notes{print_aligned(out, text_columns(Grid(table, columns), table.columns_asked_for)),
+             table.caption};
   std::erase(notes, "");
   if (!notes.empty()) print_wrapped(out << '\n', join(notes, "\n"));
 }

@@ -21,6 +21,7 @@ struct Table {
 
   std::vector<std::string> columns;
   std::vector<std::string> columns_for_people;  // in the aligned table, if not all
+  std::vector<std::string> columns_asked_for;   // which a narrow terminal keeps
   std::vector<Record> rows;
   Record totals;        // a last row for people; a key of its own in JSON; not in CSV
   Record about;         // further keys in JSON

@@ -92,6 +92,7 @@ void sort_rows(Table& table, const std::string& order) {
   const std::string column =
       find_column(table, says_how ? order.substr(0, order.rfind(':')) : order, "--sort");
   sort_by(table, column, says_how ? order.ends_with(":desc") : holds_amounts(table, column));
+  table.columns_asked_for = {column};
 }
 
 // Tables in one file may have different columns.
@@ -129,7 +130,7 @@ void keep_columns(Table& table, const std::vector<std::string>& words) {
   for (Record& row : table.rows) keep_cells(row, columns);
   std::erase_if(table.units,
                 [&](const auto& unit) { return std::ranges::count(columns, unit.first) == 0; });
-  table.columns = table.columns_for_people = columns;
+  table.columns = table.columns_for_people = table.columns_asked_for = columns;
 }
 
 bool is_empty_column(const Table& table, const std::string& column) {

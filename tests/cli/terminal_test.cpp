@@ -67,6 +67,16 @@ TEST(Terminal, NamesWhatItLeavesOutWhileAPipeGetsAll) {
       contains(scratch.run("layer_bench describe vgg19").out, "vgg_19/conv1/conv1_1/BiasAdd"));
 }
 
+TEST(Terminal, KeepsTheColumnThatTheRowsAreSortedBy) {
+  const std::string command =
+      "report " + shell_command({fixture("published/kernels.txt")}) + " --table kernels";
+  const auto left_out = [](const std::string& text) { return text.substr(text.find("Too wide")); };
+  const Scratch scratch;
+  const std::string column = "kernel_arithmetic_throughput";
+  EXPECT_TRUE(contains(left_out(on_terminal(scratch, 80, command)), column));
+  EXPECT_FALSE(contains(left_out(on_terminal(scratch, 80, command + " --sort " + column)), column));
+}
+
 TEST(Terminal, ASkipIsSaidOnce) {
   const Scratch scratch;
   scratch.write("net.yaml", kLongNames);

@@ -51,6 +51,15 @@ TEST(Cliffs, ADisturbedTimeIsCountedAndShowsNone) {
   EXPECT_EQ(cliffs_among({disturbed}), Strings());
 }
 
+TEST(Cliffs, IdenticalLayersAreOneCliff) {
+  std::vector variants{at_width(128, 1), at_width(256, 9)};
+  for (SweptVariant& variant : variants) {
+    variant.layers.push_back(variant.layers.front());
+    variant.layers.back().name = "twin";
+  }
+  EXPECT_EQ(cliffs_among(variants).size(), 1);
+}
+
 TEST(Cliffs, TheLowerOnesAreCounted) {
   std::vector<SweptVariant> variants;
   for (int width = 100; width < 114; ++width) {

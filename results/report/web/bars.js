@@ -26,7 +26,7 @@ export function typeEntries(types) {
 // Long names lose the parts at their start that all of them share, and the same at their end.
 function distinctParts(labels) {
   if (labels.length < 2 || labels.every((label) => label.length < 30)) return labels;
-  const parts = labels.map((label) => label.split(/(?<=[_/.:])/));
+  const parts = labels.map((label) => label.split(/(?<=[_/.])/));
   const shared = (place) =>
     parts.every((own) => own.length > 1 && own.at(place) === parts[0].at(place));
   let [start, end] = ["", ""];

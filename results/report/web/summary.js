@@ -106,11 +106,9 @@ function slowestText(groups) {
     sum(slowest, (row) => row.get("share")),
     "%",
   );
-  return [
-    ". Its slowest layer is ",
-    html("b", {}, slowest[0].get("name")),
-    calls > 1 ? `, with ${share} in ${calls} identical calls.` : `, with ${share}.`,
-  ];
+  const name = html("b", {}, slowest[0].get("name"));
+  if (calls > 1) return [`. ${calls} identical calls, such as `, name, `, take ${share}.`];
+  return [". Its slowest layer is ", name, `, with ${share}.`];
 }
 
 function headlineOf(overview, groups, variant) {

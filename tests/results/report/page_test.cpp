@@ -95,7 +95,7 @@ TEST_F(PageInABrowser, CountsEveryCallAndGroupsIdenticalLayers) {
   open("report run.json");
   EXPECT_TRUE(browser->text("h1").starts_with("net on "));
   EXPECT_TRUE(
-      contains(browser->text("#summary .headline"), "is q, with 63% in 5 identical calls."));
+      contains(browser->text("#summary .headline"), "5 identical calls, such as q, take 63%."));
   EXPECT_TRUE(contains(browser->text("#summary .columns"), "q ×55 ms63%head3 ms38%"));
   EXPECT_TRUE(contains(browser->text("#breakdown .columns"), "8 ms100%"));
 }
