@@ -81,8 +81,9 @@ class Server {
         own_identity({options_.command.begin() + 1, options_.command.end()}, further_variables);
     for (const std::string& word : options_.kernels) {
       const KernelSource source = KernelSource::parse(word);
-      if (!source.file.empty())
+      if (!source.file.empty()) {
         found.files.emplace_back("kernel " + source.name, describe_file(source.file));
+      }
     }
     found.variables.emplace_back("allowed cores", cores_);
     return found;

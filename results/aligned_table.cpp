@@ -120,8 +120,9 @@ class AlignedTable {
     limit_ = limit;
     if (total_width() <= limit) return {};
     std::erase_if(columns_, [](const PlacedColumn& column) { return column.widest_cell == 0; });
-    for (PlacedColumn& column : columns_)
+    for (PlacedColumn& column : columns_) {
       column.width = std::max(column.widest_cell, column.least_width());
+    }
     if (total_width() > limit) move_sentences_under_rows();
     for (PlacedColumn& column : columns_) column.width = column.least_width();
     std::vector<std::string> left_out;
@@ -149,8 +150,9 @@ class AlignedTable {
       print_line(out, [&](const PlacedColumn& column) { return column.cells[row]; });
       for (const PlacedColumn& column : under_rows_) {
         if (column.cells[row].empty()) continue;
-        for (const std::string& line : wrap(column.cells[row], limit_ - 4))
+        for (const std::string& line : wrap(column.cells[row], limit_ - 4)) {
           out << "    " << line << '\n';
+        }
       }
     }
   }
@@ -158,8 +160,9 @@ class AlignedTable {
  private:
   std::size_t total_width() const {
     std::size_t total = 0;
-    for (const PlacedColumn& column : columns_)
+    for (const PlacedColumn& column : columns_) {
       total += (total == 0 ? 0 : kColumnGap) + column.width;
+    }
     return total;
   }
 

@@ -25,8 +25,9 @@ void drop_shared_fields(std::vector<std::string>& names, std::size_t width) {
       std::ranges::min(fields, {}, [](const auto& each) { return each.size(); }).size();
   while (place-- > 0 && !all_fit(names, width)) {
     const std::string shared = fields.front()[place];
-    if (std::ranges::any_of(fields, [&](const auto& each) { return each[place] != shared; }))
+    if (std::ranges::any_of(fields, [&](const auto& each) { return each[place] != shared; })) {
       continue;
+    }
     for (auto own = fields.begin(); std::string& name : names) {
       if (name.empty()) continue;
       (*own)[place] = kDots;

@@ -24,8 +24,8 @@ int columns_of(int descriptor) {
 }
 
 int width_slot() {
-  static const int kSlot = std::ios::xalloc();
-  return kSlot;
+  static const int slot = std::ios::xalloc();
+  return slot;
 }
 
 }  // namespace

@@ -57,8 +57,9 @@ class Audit {
     }
     if (fault.empty()) return;
     const bool is_wide = op_.dtype() == DType::kFp32 || op_.dtype() == DType::kFp64;
-    if (is_integer(op_.dtype()) || !fault_within(is_wide ? 0.03 : 0.2).empty())
+    if (is_integer(op_.dtype()) || !fault_within(is_wide ? 0.03 : 0.2).empty()) {
       throw WrongOutput(fault);
+    }
     throw WrongOutput(fmt::format("less precision than {} allows, as from {}: {}",
                                   name_of(op_.dtype()),
                                   is_wide ? "TF32, a cast to 16 bits or an approximation"

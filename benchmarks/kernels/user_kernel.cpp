@@ -134,8 +134,9 @@ std::optional<Candidate> UserKernel::plan(const Op& op, LayoutChoice layout,
     return std::nullopt;
   }
   expect_done(status, call);
-  if (call.workspace_bytes < 0)
+  if (call.workspace_bytes < 0) {
     throw std::runtime_error("the kernel asks for a negative workspace");
+  }
   const bool channels_last = call.channels_last != 0;
   if (channels_last != is_offered && layout != LayoutChoice::kAuto) return std::nullopt;
 
@@ -158,8 +159,9 @@ UserLaunch UserKernel::set_up(const Op& op, const Candidate& candidate, const De
   operands->bind(binding);
   operands->get()->workspace_bytes = candidate.workspace_bytes;
   operands->get()->is_transform = candidate.is_transform ? 1 : 0;
-  if (functions_.set_up != nullptr)
+  if (functions_.set_up != nullptr) {
     expect_done(functions_.set_up(operands->get()), *operands->get());
+  }
   const std::shared_ptr<LbCall> call(operands->get(),
                                      [operands, tear_down = functions_.tear_down](LbCall* done) {
                                        if (tear_down != nullptr) tear_down(done);
@@ -167,9 +169,13 @@ UserLaunch UserKernel::set_up(const Op& op, const Candidate& candidate, const De
   const auto calling = [&](LbStatus (*function)(LbCall*)) -> Kernel {
     return [call, function] { expect_done(function(call.get()), *call); };
   };
-  if (!source_.is_python()) return {.launch = calling(functions_.launch)};
+  UserLaunch launch;
+  launch.launch = calling(functions_.launch);
+  if (!source_.is_python()) return launch;
 
-  const auto results = [call] {
+  launch.deliver = calling(python_host().deliver);
+  launch.launch_nothing = calling(python_host().launch_nothing);
+  launch.own_memory = [call] {
     std::vector<std::span<std::byte>> all;
     std::int64_t bytes = 0;
     while (void* start = python_host().own_memory(call.get(), all.size(), &bytes)) {
@@ -177,8 +183,7 @@ UserLaunch UserKernel::set_up(const Op& op, const Candidate& candidate, const De
     }
     return all;
   };
-  return {calling(functions_.launch), calling(python_host().deliver), results,
-          calling(python_host().launch_nothing)};
+  return launch;
 }
 
 }  // namespace layer_bench

@@ -136,8 +136,9 @@ void BoundLayer::evict() const {
   std::ranges::transform(buffers_, all.begin(), [](const auto& buffer) { return buffer.get(); });
   std::deque<ForeignMemory> results;
   if (user_launch_.own_memory) {
-    for (const auto& memory : user_launch_.own_memory())
+    for (const auto& memory : user_launch_.own_memory()) {
       all.push_back(&results.emplace_back(memory));
+    }
   }
   device_->evict(all);
 }

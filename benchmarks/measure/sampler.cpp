@@ -90,8 +90,9 @@ Answer Sampler::measure(const Request& request) {
 }
 
 void Sampler::add_speedup(const Case& wanted, const BoundLayer& users, Readings& readings) {
-  if (const auto doubt = audit_timed_launches(*device_, wanted.op(), users))
+  if (const auto doubt = audit_timed_launches(*device_, wanted.op(), users)) {
     readings.warnings.push_back(*doubt);
+  }
   const Kernel& nothing = users.user_launch().launch_nothing;
   if (nothing && device_->description().is_host()) {
     const Samples calls = take_samples(sampled(*device_, nothing), {.warm_up_seconds = 1e-4});

@@ -60,6 +60,15 @@ void schedule(LoadedVariant& variant, DeviceSession& devices) {
   variant.network = variant.schedule->network;
 }
 
+// Under --algo all, a layer has a case for each engine.
+void add_members(Member member, const std::vector<const Case*>& cases, Variant& variant) {
+  for (const Case* each : cases) {
+    member.case_name = each->name;
+    if (!variant.adds_up && !each->engine.empty()) member.params = {{"algo", each->engine}};
+    variant.layers.push_back(member);
+  }
+}
+
 }  // namespace
 
 std::vector<Variant> SelectedCases::stored_variants(const std::map<int, Value>& peaks) const {
@@ -81,11 +90,7 @@ std::vector<Variant> SelectedCases::stored_variants(const std::map<int, Value>& 
         continue;
       }
       has_case |= loaded.user_kernel == nullptr || loaded.accepted_layers.contains(member.layer);
-      for (const Case* each : found->second) {
-        member.case_name = each->name;
-        if (!variant.adds_up && !each->engine.empty()) member.params = {{"algo", each->engine}};
-        variant.layers.push_back(member);
-      }
+      add_members(std::move(member), found->second, variant);
     }
     if (has_case) stored.push_back(std::move(variant));
   }

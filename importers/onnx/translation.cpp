@@ -64,8 +64,9 @@ void refuse_packed_weights(const Step& step) {
 // would take too long.
 std::optional<std::vector<double>> folded_values(const Step& step, std::size_t output) {
   const KnownValues inputs{&step.inputs, &step.parameters};
-  if (const std::string fault = index_fault(*step.op, inputs); !fault.empty())
+  if (const std::string fault = index_fault(*step.op, inputs); !fault.empty()) {
     throw InputError(fault);
+  }
   const auto& [shape, dtype] = step.op->outputs()[output];
   const bool is_whole = dynamic_cast<const WholeOp*>(step.op.get()) != nullptr;
   std::vector<std::int64_t> offsets(is_whole ? product(shape) : 0);
@@ -297,8 +298,9 @@ void Translation::work_out(const Step& step, Flows& outputs) const {
   const bool are_held = KnownValues{&step.inputs, &step.parameters}.are_known();
   const auto can_be_read = [](const Flow& flow) { return flow.values || flow.load; };
   if (!std::ranges::all_of(step.inputs, can_be_read) ||
-      !std::ranges::all_of(step.parameters, can_be_read))
+      !std::ranges::all_of(step.parameters, can_be_read)) {
     return;
+  }
   for (Flow& flow : outputs) {
     if (are_held) {
       flow.values = folded_values(step, flow.output);

@@ -86,7 +86,7 @@ class PackedWeights {
         decode(op_.dtype(), plain + (first * bytes_per_element(op_.dtype())), bias);
         const std::int64_t slot = gate == op_.gates() - 1 && source == kState ? slots - 1 : gate;
         float* sum = sums + (((direction * slots) + slot) * channels);
-        for (const double value : bias) *sum++ += static_cast<float>(value);
+        for (std::int64_t c = 0; c < channels; ++c) sum[c] += static_cast<float>(bias[c]);
       }
     }
   }

@@ -161,8 +161,8 @@ class Rectangle {
     const T* own = boxes + (((quotient(line, job.classes) * job.boxes) + box) * 4);
     Rectangle made{};
     for (int axis = 0; axis < 2; ++axis) {
-      const double first = static_cast<Real>(own[axis]);
-      const double second = static_cast<Real>(own[axis + 2]);
+      const auto first = static_cast<double>(static_cast<Real>(own[axis]));
+      const auto second = static_cast<double>(static_cast<Real>(own[axis + 2]));
       made.low_[axis] = job.is_centred ? first - (std::abs(second) / 2) : fmin(first, second);
       made.high_[axis] = job.is_centred ? first + (std::abs(second) / 2) : fmax(first, second);
     }

@@ -84,8 +84,9 @@ void print_packed(std::ostream& out, const std::vector<std::string>& items, cons
                   std::size_t width) {
   std::string line;
   for (const std::string& item : items) {
-    if (!line.empty() && line.size() + gap.size() + item.size() > width)
+    if (!line.empty() && line.size() + gap.size() + item.size() > width) {
       out << std::exchange(line, "") << '\n';
+    }
     line += (line.empty() ? "" : gap) + item;
   }
   if (!line.empty()) out << line << '\n';
@@ -277,8 +278,9 @@ void ConsoleWriter::print_other_counters(const Row& row) {
   std::vector<std::string> items;
   for (const auto& [name, unit] : other_counters_) {
     const Figure figure = Figure::counter(row, name);
-    if (figure.value)
+    if (figure.value) {
       items.push_back(fmt::format("  {}={}", name, figure.with_prefix(unit.text())));
+    }
   }
   print_packed(out_, items, "", width_);
 }

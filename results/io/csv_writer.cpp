@@ -44,10 +44,9 @@ CsvWriter::CsvWriter(std::ostream& out, const Run& run)
   std::ranges::copy(field_names(run.units), std::back_inserter(row_columns_));
   std::set<std::string> others;
   for (const Variant& variant : run.variants) {
-    for (const auto& param : variant.settings.value_or(Settings()).params) {
-      others.insert(param.first);
-    }
-    if (variant.settings && !variant.settings->kernel.empty()) others.insert("kernel");
+    const Settings settings = variant.settings.value_or(Settings());
+    for (const auto& param : settings.params) others.insert(param.first);
+    if (!settings.kernel.empty()) others.insert("kernel");
   }
   for (const Row& row : run.rows) {
     for (const auto& field : row.layer.others) others.insert(field.first);

@@ -240,6 +240,12 @@ std::vector<std::string> measured_cliffs(const Report& report) {
   return cliffs_in(variants, "A cliff");
 }
 
+void add_notes_on(Section& section, const Run& run, std::vector<std::string>& notes) {
+  if (section.variant == nullptr) return;
+  if (section.adds_up()) add_remarks_on(section, notes);
+  if (find_field(run.units, "speedup") != nullptr) add_speedups(section, notes);
+}
+
 }  // namespace
 
 Report report_of(std::vector<Run> given) {
@@ -268,10 +274,7 @@ Report report_of(std::vector<Run> given) {
         section.name = run.origin + ": " + section.name;
         section.settings.emplace_back("run", run.origin);
       }
-      if (section.adds_up() && section.variant != nullptr) add_remarks_on(section, report.notes);
-      if (section.variant != nullptr && find_field(run.units, "speedup") != nullptr) {
-        add_speedups(section, report.notes);
-      }
+      add_notes_on(section, run, report.notes);
     }
   }
   add_slow_layers(report.sections, report.notes);

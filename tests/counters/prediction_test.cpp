@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "counters/prediction/predictor.h"
 #include "counters/roofline/gpu_peaks.h"
 #include "tests/support/checks.h"
@@ -10,6 +12,7 @@ namespace {
 
 constexpr auto kLargeProduct = "op: dense, input: [4096, 4096], channels: 4096";
 constexpr auto kRanges = "range: [0.5, 2], borrowed_range: [0.25, 4]";
+constexpr Prediction kNone{NAN, NAN, NAN};  // with which every comparison fails
 
 std::optional<Prediction> predicted_on(const DeviceDescription& gpu, const std::string& fields,
                                        DType dtype = DType::kBf16) {
@@ -22,13 +25,14 @@ Predictor h100_with(const std::string& timing) {
 }
 
 double width_of(const std::optional<Prediction>& prediction) {
-  return prediction.value().high / prediction.value().low;
+  return prediction.value_or(kNone).high / prediction.value_or(kNone).low;
 }
 
 TEST(Prediction, OfAMapIsALaunchAndItsBytesAtAShareOfTheBandwidth) {
   const Predictor predictor =
       h100_with(fmt::format("{{map: {{launch_us: 3, memory_share: 0.5, {}}}}}", kRanges));
-  const Prediction relu = predictor.predict(*op_from("op: relu, input: [1000000]"), {}).value();
+  const Prediction relu =
+      predictor.predict(*op_from("op: relu, input: [1000000]"), {}).value_or(kNone);
   const double seconds = 3e-6 + (8e6 / (0.5 * 3352.32e9));
   EXPECT_NEAR(relu.time, seconds, 1e-12);
   EXPECT_NEAR(relu.low, seconds / 2, 1e-12);
@@ -63,7 +67,7 @@ TEST(Prediction, LiesInItsRangeAndOverTheFloorForAnyShape) {
           fmt::format("op: relu, input: [{}, {}, 8]", size(), size())}[trial % 4];
       const auto op = op_from(fields, trial % 3 == 0 ? DType::kFp32 : DType::kFp16);
       const Cost cost = op->cost();
-      const Prediction found = predictor.predict(*op, {.is_transform = false}).value();
+      const Prediction found = predictor.predict(*op, {.is_transform = false}).value_or(kNone);
       EXPECT_GE(found.low, peaks.floor_seconds(static_cast<double>(cost.needed_flops), op->dtype(),
                                                cost.needed_bytes, cost.write_bytes))
           << name << fields;
@@ -77,19 +81,21 @@ TEST(Prediction, IsUnderTheFloorOnlyForAnEngineThatDoesFewerFlops) {
   const Predictor predictor = h100_with(fmt::format("{{conv_fp32: {{{}}}}}", kRanges));
   const auto conv = op_from("op: conv, input: [64, 512, 56, 56], channels: 512, kernel: 3, pad: 1");
   const double floor = static_cast<double>(conv->cost().needed_flops) / 66.91e12;
-  EXPECT_LT(predictor.predict(*conv, {.is_transform = true}).value().time, floor / 2);
-  EXPECT_GE(predictor.predict(*conv, {.is_transform = false}).value().low, floor);
-  EXPECT_GE(predictor.predict(*conv, {}).value().low, floor);
+  EXPECT_LT(predictor.predict(*conv, {.is_transform = true}).value_or(kNone).time, floor / 2);
+  EXPECT_GE(predictor.predict(*conv, {.is_transform = false}).value_or(kNone).low, floor);
+  EXPECT_GE(predictor.predict(*conv, {}).value_or(kNone).low, floor);
 }
 
 TEST(Prediction, AGpuWithNoDataTakesThatOfItsArchitectureWithAWiderRange) {
   const auto own = predicted_on(shipped_gpu("h100"), kLargeProduct);
   DeviceDescription other = shipped_gpu("h100");
   other.name = "Another Hopper";
-  EXPECT_NEAR(predicted_on(other, kLargeProduct).value().time, own.value().time, 1e-12);
+  EXPECT_NEAR(predicted_on(other, kLargeProduct).value_or(kNone).time, own.value_or(kNone).time,
+              1e-12);
   EXPECT_GT(width_of(predicted_on(other, kLargeProduct)), width_of(own));
   other.gpu.multiprocessors /= 2;
-  EXPECT_NEAR(predicted_on(other, kLargeProduct).value().time / own.value().time, 2, 0.15);
+  EXPECT_NEAR(predicted_on(other, kLargeProduct).value_or(kNone).time / own.value_or(kNone).time, 2,
+              0.15);
 }
 
 TEST(Prediction, ThinEvidenceGivesAWiderRange) {
@@ -105,7 +111,7 @@ TEST(Prediction, OfAThinFp32ProductIsNearItsBytesWithAWiderRange) {
                         DType::kFp32);
   };
   const double reading = 512.0 * 1024 * 128 * 4 / 3352.32e9;
-  EXPECT_LT(with_rows(1).value().time, 1.3 * reading);
+  EXPECT_LT(with_rows(1).value_or(kNone).time, 1.3 * reading);
   EXPECT_GT(width_of(with_rows(32)), width_of(with_rows(512)));
 }
 
@@ -115,9 +121,9 @@ TEST(Prediction, OfUnfusedAttentionCountsItsScores) {
               DType::kFp16);
   const Predictor predictor(shipped_gpu("h100"));
   const double scores_there_and_back = 4 * (8.0 * 16 * 2048 * 2048 * 2) / 3352.32e9;
-  EXPECT_LT(predictor.predict(*op, {}).value().time, scores_there_and_back);
+  EXPECT_LT(predictor.predict(*op, {}).value_or(kNone).time, scores_there_and_back);
   EXPECT_GT(predictor.predict(*op, {.name = "cublasLt+layer_bench:attention_weights+cublasLt"})
-                .value()
+                .value_or(kNone)
                 .time,
             scores_there_and_back);
 }
@@ -126,7 +132,7 @@ TEST(Prediction, OfAPoolGrowsWithItsWindow) {
   const auto with_window = [](int side) {
     const std::string fields = fmt::format(
         "op: max_pool, input: [32, 256, 40, 40], stride: 1, kernel: {}, pad: {}", side, side / 2);
-    return predicted_on(shipped_gpu("h100"), fields).value().time;
+    return predicted_on(shipped_gpu("h100"), fields).value_or(kNone).time;
   };
   EXPECT_GT(with_window(13), 3 * with_window(3));
 }

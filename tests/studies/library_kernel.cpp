@@ -16,8 +16,8 @@ struct Planned {
 };
 
 const cpu::CpuPlanner& planner() {
-  static const cpu::CpuPlanner kPlanner;
-  return kPlanner;
+  static const cpu::CpuPlanner shared;
+  return shared;
 }
 
 Planned plan_of(const LbCall& call) {

@@ -64,25 +64,26 @@ bool remembers(const std::string& fault, Memory& memory, std::span<float> in,
 }
 
 LbStatus launch(LbCall* call) {
-  static const std::string kFault = planted();
+  static const std::string fault = planted();
   Memory& memory = *static_cast<Memory*>(call->state);
   const std::span<float> in = elements_of(call->inputs[0]);
   const std::span<float> out = elements_of(call->outputs[0]);
-  if (kFault == "crash") std::abort();
-  if (remembers(kFault, memory, in, out) || (kFault == "tired" && ++memory.launches > 4))
+  if (fault == "crash") std::abort();
+  if (remembers(fault, memory, in, out) || (fault == "tired" && ++memory.launches > 4)) {
     return LB_OK;
-  if (kFault == "background") {
+  }
+  if (fault == "background") {
     memory.background = std::jthread([=] {
       std::this_thread::sleep_for(100ms);
       compute(in, out);
     });
     return LB_OK;
   }
-  compute(in.first(in.size() - (kFault == "unwritten" ? 1 : 0)), out);
-  if (kFault == "slow") std::this_thread::sleep_for(2ms);
-  if (kFault == "wrong") out[0] += 1;
-  if (kFault == "in_place") in[in.size() / 2] = 0;
-  if (kFault == "half") {
+  compute(in.first(in.size() - (fault == "unwritten" ? 1 : 0)), out);
+  if (fault == "slow") std::this_thread::sleep_for(2ms);
+  if (fault == "wrong") out[0] += 1;
+  if (fault == "in_place") in[in.size() / 2] = 0;
+  if (fault == "half") {
     for (float& y : out) y = std::bit_cast<float>(std::bit_cast<std::uint32_t>(y) & ~0x1fffU);
   }
   return LB_OK;

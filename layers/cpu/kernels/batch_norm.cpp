@@ -40,16 +40,18 @@ void run_batch_norm(const AxisLines& lines, std::int64_t repeats, float epsilon,
       const std::int64_t start = row * width;
       const std::int64_t count = std::min(width, elements - start);
 #pragma omp simd
-      for (std::int64_t i = 0; i < count; ++i)
+      for (std::int64_t i = 0; i < count; ++i) {
         y[start + i] = (x[start + i] * factors[i]) + offsets[i];
+      }
     });
   }
   for_each_in_parallel(lines.outer * channels, bytes, [=, inner = lines.inner](std::int64_t plane) {
     const float factor = factors[plane % channels];
     const float offset = offsets[plane % channels];
 #pragma omp simd
-    for (std::int64_t i = plane * inner; i < (plane + 1) * inner; ++i)
+    for (std::int64_t i = plane * inner; i < (plane + 1) * inner; ++i) {
       y[i] = (x[i] * factor) + offset;
+    }
   });
 }
 

@@ -42,7 +42,7 @@ void transpose_square(const Word* input, Word* output, const Steps& steps) {
   for (int done = 1; done < kLines; done *= 2) {
     Lines mixed;
     HWY_UNROLL(4)
-    for (std::size_t i = 0; i < kLines / 2; ++i) {
+    for (std::int64_t i = 0; i < kLines / 2; ++i) {
       mixed[2 * i] = hn::InterleaveWholeLower(tag, lines[i], lines[i + (kLines / 2)]);
       mixed[(2 * i) + 1] = hn::InterleaveWholeUpper(tag, lines[i], lines[i + (kLines / 2)]);
     }

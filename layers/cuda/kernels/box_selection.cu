@@ -16,31 +16,37 @@ Ranking ranking_of(const BoxSelecting& job) {
 
 // A block takes a line. For each box that is kept, its threads strike out the worse ones.
 template <class T>
+__device__ void suppress_in_line(const BoxSelecting& job, const T* boxes, const T* scores,
+                                 const Survivors& lists, std::int64_t line) {
+  using Real = Accumulator<T>;
+  std::int64_t* order = lists.order + (line * job.boxes);
+  const auto score_of = [&](std::int64_t entry) {
+    return static_cast<Real>(scores[(line * job.boxes) + (entry < 0 ? ~entry : entry)]);
+  };
+  std::int64_t count = 0;
+  for (std::int64_t i = 0; i < job.boxes && count < job.top_k; ++i) {
+    if (score_of(order[i]) <= job.threshold) break;
+    if (order[i] < 0 || std::isnan(score_of(order[i]))) continue;
+    if (threadIdx.x == 0) lists.kept[(line * job.top_k) + count] = order[i];
+    ++count;
+    const auto kept = Rectangle::of<Real>(job, boxes, line, order[i]);
+    for (std::int64_t j = i + 1 + threadIdx.x; j < job.boxes; j += blockDim.x) {
+      const std::int64_t box = order[j];
+      if (score_of(box) <= job.threshold) break;
+      if (box >= 0 && Rectangle::of<Real>(job, boxes, line, box).overlaps(kept, job.overlap)) {
+        order[j] = ~box;
+      }
+    }
+    __syncthreads();
+  }
+  if (threadIdx.x == 0) lists.counts[line] = count;
+}
+
+template <class T>
 __global__ void suppress_in_lines(BoxSelecting job, const T* boxes, const T* scores,
                                   Survivors lists) {
-  using Real = Accumulator<T>;
   for (std::int64_t line = blockIdx.x; line < job.lines; line += gridDim.x) {
-    std::int64_t* order = lists.order + (line * job.boxes);
-    const auto score_of = [&](std::int64_t entry) {
-      return static_cast<Real>(scores[(line * job.boxes) + (entry < 0 ? ~entry : entry)]);
-    };
-    std::int64_t count = 0;
-    for (std::int64_t i = 0; i < job.boxes && count < job.top_k; ++i) {
-      if (score_of(order[i]) <= job.threshold) break;
-      if (order[i] < 0 || std::isnan(score_of(order[i]))) continue;
-      if (threadIdx.x == 0) lists.kept[(line * job.top_k) + count] = order[i];
-      ++count;
-      const auto kept = Rectangle::of<Real>(job, boxes, line, order[i]);
-      for (std::int64_t j = i + 1 + threadIdx.x; j < job.boxes; j += blockDim.x) {
-        const std::int64_t box = order[j];
-        if (score_of(box) <= job.threshold) break;
-        if (box >= 0 && Rectangle::of<Real>(job, boxes, line, box).overlaps(kept, job.overlap)) {
-          order[j] = ~box;
-        }
-      }
-      __syncthreads();
-    }
-    if (threadIdx.x == 0) lists.counts[line] = count;
+    suppress_in_line(job, boxes, scores, lists, line);
   }
 }
 

@@ -23,6 +23,18 @@ struct RotatedTensors {
   T* outputs[3];
 };
 
+template <class T>
+__device__ Accumulator<T> norm_factor(const T* input, const Rotation& job, const Teams& teams,
+                                      const Seat& seat) {
+  using Real = Accumulator<T>;
+  if (!job.has_norm) return 1;
+  Real squares = 0;
+  for (std::int64_t i = seat.member; i < job.features; i += teams.size()) {
+    squares += static_cast<Real>(input[i]) * static_cast<Real>(input[i]);
+  }
+  return inverse_rms(squares, teams, job.features, job.epsilon);
+}
+
 // A team takes a vector, and each of its steps two features.
 template <class T>
 __global__ void __launch_bounds__(kBlockThreads)
@@ -32,14 +44,7 @@ __global__ void __launch_bounds__(kBlockThreads)
   for_each_seat(teams, [&](const Seat& seat) {
     const Rotation::Route route = job.route_of(seat.has_piece ? seat.piece : 0);
     const T* input = tensors.input + route.source;
-    Real factor = 1;
-    if (job.has_norm) {
-      Real squares = 0;
-      for (std::int64_t i = seat.member; i < job.features; i += teams.size()) {
-        squares += static_cast<Real>(input[i]) * static_cast<Real>(input[i]);
-      }
-      factor = inverse_rms(squares, teams, job.features, job.epsilon);
-    }
+    const Real factor = norm_factor(input, job, teams, seat);
     const auto value_at = [&](std::int64_t i) {
       const auto value = static_cast<Real>(input[i]);
       if (!job.has_norm || route.kind == 2) return value;

@@ -154,7 +154,7 @@ Teams argmax_teams(const AxisLines& lines) {
   const bool are_side_by_side = lines.inner > 1;
   // A block takes up to a warp of neighbouring lines, so that its reads coalesce.
   const std::int64_t together =
-      std::min<std::int64_t>(std::bit_floor<std::uint64_t>(lines.inner), kWarp);
+      static_cast<std::int64_t>(std::bit_floor(std::min<std::uint64_t>(lines.inner, kWarp)));
   return Teams::of(lines.outer * lines.inner, lines.length, are_side_by_side,
                    are_side_by_side ? 1 : kWarp, kBlockThreads / together, kBlockThreads);
 }

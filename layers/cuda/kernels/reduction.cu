@@ -11,6 +11,11 @@ namespace {
 
 template <class Out, class Real>
 struct Results {
+  // For a log-sum-exp, a launch before this one has left the largest inputs in the output.
+  __device__ Real pivot(ReduceFunction function, std::int64_t line) const {
+    return function == ReduceFunction::kLogSumExp ? static_cast<Real>(output[line]) : 0;
+  }
+
   Out* output;
   Real factor;     // of each output
   Real* partials;  // if lines have several parts: part p of line i goes to p * lines + i
@@ -29,11 +34,7 @@ __global__ void __launch_bounds__(kBlockThreads)
     Pack<Real, kLines> sums{};
     for (Real& sum : sums.lanes) sum = reduce_identity<Real>(function);
     const std::int64_t line = seat.piece * kLines;
-    // A launch before this one has left the largest inputs in the output.
-    const auto pivot = [&](int which) {
-      const bool has_one = function == ReduceFunction::kLogSumExp;
-      return has_one ? static_cast<Real>(results.output[line + which]) : 0;
-    };
+    const auto pivot = [&](int which) { return results.pivot(function, line + which); };
     const auto include_all = [&](const auto& term_of) {
       for_each_pack<kWalk>(input, lines, seat, [&](const auto& pack, const PackPlace& place) {
 #pragma unroll
