@@ -1,13 +1,12 @@
-# Parsing needs no speed, and CLI11 is slow to optimise. At -O0, though, the linker would give the
-# whole program these files' unoptimised copies of std::string's members.
 file(GLOB flags CONFIGURE_DEPENDS flags/*.cpp)
 add_library(layer_bench_flags OBJECT ${flags})
 target_link_libraries(layer_bench_flags PRIVATE layer_bench_layers CLI11::CLI11)
-target_compile_options(layer_bench_flags PRIVATE $<$<CONFIG:Release>:-O1>)
+optimize_lightly(layer_bench_flags)
 
 # All but main, so that tests can link it.
 file(GLOB commands CONFIGURE_DEPENDS commands/*.cpp)
 add_library(layer_bench_cli STATIC ${commands})
+optimize_lightly(layer_bench_cli)
 target_link_libraries(layer_bench_cli PUBLIC layer_bench_analysis PRIVATE layer_bench_flags)
 target_compile_definitions(layer_bench_cli PRIVATE LAYER_BENCH_VERSION="${PROJECT_VERSION}")
 

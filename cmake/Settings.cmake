@@ -11,8 +11,15 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 # Most of a file's compile goes on headers and templates that its neighbours use too.
 option(CMAKE_UNITY_BUILD "Compile a target's files several at a time" ON)
-set(CMAKE_UNITY_BUILD_BATCH_SIZE 12 CACHE STRING "How many files are compiled as one")
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 32 CACHE STRING "How many files are compiled as one")
 set(CMAKE_UNITY_BUILD_RELOCATABLE ON)
+
+# For a target that is never timed and has no loop over a tensor. -O3 would take half as long again
+# to compile it. At -O0 the linker would give the whole program unoptimised copies of std::string's
+# members.
+function(optimize_lightly target)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+endfunction()
 
 # Structs are filled by naming the fields that differ from their defaults, which -Wextra flags.
 add_compile_options(

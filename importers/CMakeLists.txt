@@ -1,6 +1,7 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX /libonnx/)
 add_library(layer_bench_importers STATIC ${sources})
+optimize_lightly(layer_bench_importers)
 target_link_libraries(layer_bench_importers
   PUBLIC layer_bench_benchmarks PRIVATE nlohmann_json::nlohmann_json yaml-cpp::yaml-cpp)
 

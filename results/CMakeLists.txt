@@ -13,6 +13,7 @@ add_custom_command(OUTPUT page_assets.cpp
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(layer_bench_results STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/page_assets.cpp)
+optimize_lightly(layer_bench_results)
 # Before CMake 4.3 the target has another name.
 if(NOT TARGET SQLite3::SQLite3)
   add_library(SQLite3::SQLite3 ALIAS SQLite::SQLite3)

@@ -3,6 +3,7 @@ include(GoogleTest)
 
 # The tests' own code needs no speed, and compiles much sooner without it.
 add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-O0>)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)  # tests change often
 
 add_library(layer_bench_test_support STATIC
   support/browser.cpp support/fake_device.cpp support/gpu_double.cpp support/json.cpp
