@@ -2,6 +2,7 @@
 
 #include <omp.h>
 
+#include <algorithm>
 #include <cmath>
 #include <filesystem>
 #include <fstream>
@@ -43,15 +44,26 @@ double seconds_of(Device& device, const Kernel& kernel, std::int64_t launches = 
   return median({seconds.begin() + 1, seconds.end()});
 }
 
-// Summed over the threads; 0 where the kernel does not tell.
+// Summed over the threads; 0 where the kernel does not tell. Opening their files takes longer than
+// a visit to a small case, so they stay open while the threads are the same.
 double seconds_in_run_queues() {
-  double total = 0;
+  static std::vector<std::ifstream> files;
+  const std::filesystem::path threads = "/proc/self/task";
   std::error_code ignored;
-  for (const auto& thread : std::filesystem::directory_iterator("/proc/self/task", ignored)) {
-    double running_nanoseconds = 0;
-    double waiting_nanoseconds = 0;
-    std::ifstream(thread.path() / "schedstat") >> running_nanoseconds >> waiting_nanoseconds;
-    total += waiting_nanoseconds / 1e9;
+  // A folder has two links, and one for each folder in it.
+  if (std::filesystem::hard_link_count(threads, ignored) != files.size() + 2 ||
+      std::ranges::any_of(files, &std::ifstream::fail)) {
+    files.clear();
+    for (const auto& thread : std::filesystem::directory_iterator(threads, ignored)) {
+      files.emplace_back(thread.path() / "schedstat");
+    }
+  }
+  double total = 0;
+  for (std::ifstream& file : files) {
+    std::int64_t running_nanoseconds = 0;
+    std::int64_t waiting_nanoseconds = 0;
+    file.seekg(0) >> running_nanoseconds >> waiting_nanoseconds;
+    total += static_cast<double>(waiting_nanoseconds) / 1e9;
   }
   return total;
 }

@@ -63,6 +63,12 @@ std::string place_of(std::int64_t offset, const Shape& shape) {
   return Value(index_at(offset, shape)).text();
 }
 
+// A sum, unlike a search, takes several values at a time.
+bool are_finite(const std::vector<double>& values) {
+  const auto zero_or_nan = [](double value) { return 0 * value; };
+  return std::transform_reduce(values.begin(), values.end(), 0.0, std::plus(), zero_or_nan) == 0;
+}
+
 // Reads the whole tensor, to see that no poison is left, and fills in the values of `elements`.
 // int8's poison can be a right answer too, so its first few places join those to be checked.
 void read_elements(const TensorSpec& tensor, const Buffer& buffer,
@@ -78,8 +84,8 @@ void read_elements(const TensorSpec& tensor, const Buffer& buffer,
     bytes.resize(values.size() * width);
     buffer.read(start * width, bytes);
     decode(tensor.dtype, bytes.data(), values);
-    const auto bad = std::ranges::find_if_not(values, [](double v) { return std::isfinite(v); });
-    if (bad != values.end()) {
+    if (!are_finite(values)) {
+      const auto bad = std::ranges::find_if_not(values, [](double v) { return std::isfinite(v); });
       throw WrongOutput(fmt::format("wrong output at {}: never written, or not finite",
                                     place_of(start + (bad - values.begin()), tensor.shape)));
     }

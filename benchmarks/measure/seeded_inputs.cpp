@@ -26,7 +26,9 @@ SeededInputs::SeededInputs(const Operand& operand, const std::string& name) : op
   for (const unsigned char letter : name) seed_ = random_bits(seed_ + letter);
 }
 
-void SeededInputs::draw(std::size_t input, std::int64_t offset, std::span<double> values) const {
+// Inlined, since the reference draws one value at a time.
+[[gnu::always_inline]] inline void SeededInputs::draw(std::size_t input, std::int64_t offset,
+                                                      std::span<double> values) const {
   const Operand& operand = operands_[input];
   const std::uint64_t start =
       seed_ + (input << 44U) + (operand.role == Role::kData && draw_ > 0 ? random_bits(draw_) : 0);
@@ -48,7 +50,8 @@ void SeededInputs::draw(std::size_t input, std::int64_t offset, std::span<double
 double SeededInputs::at(std::size_t input, std::int64_t offset) const {
   double value = 0;
   draw(input, offset, {&value, 1});
-  return round_to(operands_[input].dtype, value);
+  const DType dtype = operands_[input].dtype;
+  return dtype == DType::kFp32 ? static_cast<float>(value) : round_to(dtype, value);
 }
 
 void SeededInputs::write(std::size_t input, Buffer& buffer) const {
@@ -61,9 +64,9 @@ void SeededInputs::write(std::size_t input, Buffer& buffer) const {
   for (std::int64_t start = 0; start < elements; start += kChunk) {
     const std::int64_t count = std::min(kChunk, elements - start);
     chunk.resize(count * width);
-#pragma omp parallel for if (count > 64 * kBlock)
+#pragma omp parallel for if (count > 8 * kBlock)
     for (std::int64_t first = 0; first < count; first += kBlock) {
-      std::array<double, kBlock> storage{};
+      std::array<double, kBlock> storage;
       const std::span values(storage.data(), std::min(kBlock, count - first));
       draw(input, start + first, values);
       encode(dtype, values, &chunk[first * width]);

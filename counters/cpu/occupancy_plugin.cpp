@@ -27,7 +27,7 @@ bool has_other_openmp_runtime() {
 
 void CpuOccupancyPlugin::collect(const LbLayer& /*layer*/, const LbHost& host) const {
   constexpr std::size_t kMostSamples = 5;
-  constexpr double kMostSeconds = 0.02;
+  constexpr double kMostSeconds = 0.004;
   std::vector<double> percents;
   std::int64_t regions = 0;
   const WallClock clock;
