@@ -7,6 +7,7 @@
 namespace layer_bench::cpu {
 namespace {
 
+constexpr std::int64_t kPage = 4096;
 constexpr std::int64_t kHugePage = std::int64_t{2} << 20U;
 // oneDNN's kernels reach a row's tail with a masked vector that may begin before the buffer, or end
 // after it. Some masked stores fault on an unmapped page even if they write nothing there.
@@ -31,7 +32,12 @@ HostBuffer::HostBuffer(std::int64_t bytes) : mapping_(nullptr, {0}) {
   std::align(alignment, rounded, start, space);
   if (wants_huge_pages) madvise(start, rounded, MADV_HUGEPAGE);  // only advice, so it may fail
   memory_ = {static_cast<std::byte*>(start), static_cast<std::size_t>(bytes)};
-  fill(std::byte{0});
+  // The system gives zeros. See `fill` for why the threads ask for them now.
+#pragma omp parallel for schedule(static)
+  for (std::int64_t offset = 0; offset < bytes; offset += kHugePage) {
+    const std::int64_t end = std::min(bytes, offset + kHugePage);
+    for (std::int64_t page = offset; page < end; page += kPage) memory_[page] = std::byte{0};
+  }
 }
 
 void HostBuffer::write(std::int64_t offset, std::span<const std::byte> source) {

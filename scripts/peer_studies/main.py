@@ -23,6 +23,7 @@ from peer_studies.ours import Layer, Worker, worker
 from peer_studies.summary import Race, is_own_and_large, summarize
 
 THREADS = len(os.sched_getaffinity(0))
+CACHE_LINE = 64
 WARM_UP_SECONDS = 0.005
 SECONDS_FOR_IDLE_THREADS_TO_SLEEP = 0.015
 
@@ -52,7 +53,7 @@ def enter(ours: Worker, layer: Layer) -> Race:
     """Ranks the layer's engines."""
     first = ours.measure(layer, counters=True)
     floor = first["counters"].get("roofline_percent", math.nan) / 100 * first["seconds"]
-    return Race(layer, first["layer"]["engine"], floor, {})
+    return Race(first["layer"], first["layer"]["engine"], floor, {})
 
 
 def copy_of_bytes(count: int, device: str) -> Run:
@@ -61,13 +62,29 @@ def copy_of_bytes(count: int, device: str) -> Run:
     return lambda: target.copy_(source)
 
 
+def bytes_touched(layer: Layer) -> int:
+    """A slice reads whole cache lines, also where it skips a part of each."""
+    if layer["op"] != "slice":
+        return int(layer["bytes"])
+    shape, given = layer["input_shapes"][0], layer["attributes"]
+    order = [0, *range(2, len(shape)), 1] if layer["layout"] == "nhwc" else range(len(shape))
+    offsets = 4 * np.arange(math.prod(shape)).reshape([shape[axis] for axis in order])
+    cuts = [slice(None)] * len(shape)
+    for axis, *bounds in zip(
+        *(given[key] for key in ("axis", "begin", "end", "step")), strict=True
+    ):
+        cuts[axis] = slice(*bounds)
+    read = offsets[tuple(cuts[axis] for axis in order)]
+    return int(CACHE_LINE * np.unique(read // CACHE_LINE).size + 4 * read.size)
+
+
 def peers_in(race: Race, device: str) -> list[tuple[str, Run]]:
     layer = race.layer
     runs: list[tuple[str, Run]] = []
     if layer["op"] in onnx_runtime.OPS:
         runs.append(("ONNX Runtime", onnx_runtime.run_of(layer, device, THREADS)))
     if is_own_and_large(race):
-        runs.append(("a copy", copy_of_bytes(layer["bytes"] // 2, device)))
+        runs.append(("a copy", copy_of_bytes(bytes_touched(layer) // 2, device)))
     return runs
 
 

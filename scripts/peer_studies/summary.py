@@ -9,7 +9,7 @@ from functools import partial
 from peer_studies.ours import Layer
 
 MEGABYTE = 1_000_000
-OWN_GOALS = {"maps and contiguous copies": 0.8, "transposes": 0.5, "strided copies": 0.8}
+OWN_GOALS = {"maps and contiguous copies": 0.8, "transposes": 0.7, "strided copies": 0.7}
 
 
 @dataclass(frozen=True)
