@@ -59,7 +59,7 @@ void run_copy(const StridedCopy& job, const Binding& binding) {
 // The parts take turns at a tile, which stays in the first-level cache. The smaller it is, the more
 // the writes follow each other, which prefetchers need.
 void run_interleave(const Interleave& job, const Binding& binding) {
-  constexpr std::int64_t kBytesOfATurn = 1024;
+  constexpr std::int64_t kBytesOfATurn = 256;
   constexpr std::int64_t kMostBytes = 16 * 1024;
   const std::int64_t width = job.starts.back();
   const std::int64_t tile_bytes =

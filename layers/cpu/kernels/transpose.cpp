@@ -19,13 +19,18 @@ constexpr std::int64_t kSide = 8;  // of a block
 constexpr std::int64_t kTileRows = 4096;
 constexpr std::int64_t kTileColumns = 128;
 constexpr std::int64_t kLinesAhead = 4;
+constexpr std::int64_t kMostCachedBytes = 8 << 20;
 
 template <class Word>
 constexpr std::int64_t kSquareSide = hn::MaxLanes(hn::CappedTag<Word, kSide>());
 
+template <class Word>
+constexpr std::int64_t kLine = kCacheLine / sizeof(Word);
+
 struct Steps {
   std::int64_t input_column;
   std::int64_t output_row;
+  bool prefetches;  // the output, which only costs time if that is in the cache
 };
 
 // A square of one vector a line. Interleaving the upper and the lower half of the lines, once for
@@ -64,16 +69,22 @@ void transpose_block(const Word* input, Word* output, const Steps& steps) {
 }
 
 // For whole rows of the output, which then lie together and stay in the cache while a few columns
-// at a time are read in order. The processor's prefetcher can follow so few.
+// at a time are read in order. The processor's prefetcher can follow so few, but not the
+// writes, so each block asks for its share of the next rows.
 template <class Word>
 void transpose_whole_rows(const Word* input, Word* output, std::int64_t rows, const Steps steps) {
   constexpr std::int64_t kRowsAtOnce = 1024 / sizeof(Word);
   const std::int64_t columns = steps.output_row;
   for (std::int64_t top = 0; top < rows; top += kRowsAtOnce) {
+    const Word* later = output + ((top + kRowsAtOnce) * columns);
     for (std::int64_t left = 0; left < columns; left += kSide) {
       const std::int64_t column = std::min(left, columns - kSide);
       for (std::int64_t next = top; next < std::min(top + kRowsAtOnce, rows); next += kSide) {
         const std::int64_t row = std::min(next, rows - kSide);
+        for (std::int64_t i = 0; steps.prefetches && i < kSide * kSide; i += kLine<Word>) {
+          __builtin_prefetch(later + i, 1, 2);
+        }
+        later += kSide * kSide;
         transpose_block(input + (column * steps.input_column) + row,
                         output + (row * columns) + column, steps);
       }
@@ -86,17 +97,17 @@ void transpose_whole_rows(const Word* input, Word* output, std::int64_t rows, co
 template <class Word>
 void transpose_tile(const Word* input, Word* output, std::int64_t rows, std::int64_t columns,
                     const Steps steps) {
-  constexpr std::int64_t kLine = kCacheLine / sizeof(Word);
   if (columns == steps.output_row) return transpose_whole_rows(input, output, rows, steps);
-  for (std::int64_t top = 0; top < rows; top += kLine) {
+  for (std::int64_t top = 0; top < rows; top += kLine<Word>) {
     for (std::int64_t left = 0; left < columns; left += kSide) {
       const std::int64_t column = std::min(left, columns - kSide);
       const Word* source = input + (column * steps.input_column);
       // The processor's own prefetcher cannot follow so many columns.
       for (int i = 0; i < kSide; ++i) {
-        __builtin_prefetch(source + (i * steps.input_column) + top + (kLinesAhead * kLine), 0, 2);
+        __builtin_prefetch(source + (i * steps.input_column) + top + (kLinesAhead * kLine<Word>), 0,
+                           2);
       }
-      for (std::int64_t next = top; next < std::min(top + kLine, rows); next += kSide) {
+      for (std::int64_t next = top; next < std::min(top + kLine<Word>, rows); next += kSide) {
         const std::int64_t row = std::min(next, rows - kSide);
         transpose_block(source + row, output + (row * steps.output_row) + column, steps);
       }
@@ -140,7 +151,8 @@ void transpose_all(const StridedCopy& job, int row_axis, const Word* input, Word
   std::exclusive_scan(std::reverse_iterator(job.sizes + job.rank), std::rend(job.sizes),
                       std::reverse_iterator(output_matrices.strides + job.rank), std::int64_t{1},
                       std::multiplies());
-  const Steps steps{job.strides[column_axis], output_matrices.strides[row_axis]};
+  const Steps steps{job.strides[column_axis], output_matrices.strides[row_axis],
+                    job.elements() * job.element_bytes > kMostCachedBytes};
 
   const auto do_tile = [&](std::int64_t tile) {
     const auto [band, across] = std::div(tile, columns.count());
