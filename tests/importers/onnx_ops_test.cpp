@@ -195,17 +195,21 @@ TEST_F(OnnxOps, EdgesOfItsDefinitionsHold) {
 TEST_F(OnnxOps, AdviceStartsFromNchw) {
   write("(float[1,8,56,56] x) => (y) { a = Conv(x, w)  b = Sigmoid(a)  y = Mul(a, b) }",
         with_weights({"float[64,8,1,1] w"}));
-  const Finished done = scratch.run("layer_bench advise m.onnx --device cpu --format json");
+  const Finished done =
+      scratch.run("layer_bench advise m.onnx --device cpu --format json --benchmark_out=run.json");
   ASSERT_EQ(done.status, 0) << done.err;
-  EXPECT_TRUE(contains(done.out, "m/fp32/nchw"));
+  EXPECT_EQ(at(parse_json(scratch.read("run.json")), "variants.0.name"),
+            "m/fp32/nchw/b1/profile:warm");
   EXPECT_FALSE(contains(done.out, "--layout nchw:"));
 }
 
 TEST_F(OnnxOps, AdviceOnAQuantisedModelDoesNotStartFromNchw) {
   write("(int8[1,8,14,14] x) => (y) { y = ConvInteger(x, w) }", with_weights({"int8[8,8,1,1] w"}));
-  const Finished done = scratch.run("layer_bench advise m.onnx --device cpu --format json");
+  const Finished done =
+      scratch.run("layer_bench advise m.onnx --device cpu --benchmark_out=run.json");
   ASSERT_EQ(done.status, 0) << done.err;
-  EXPECT_FALSE(contains(done.out, "/nchw"));
+  EXPECT_TRUE(
+      contains(at(parse_json(scratch.read("run.json")), "variants.0.name").text(), "/auto/"));
 }
 
 }  // namespace
