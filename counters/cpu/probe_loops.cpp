@@ -63,6 +63,17 @@ struct Stream {
   }
 };
 
+template <class Vector>
+struct Copy {
+  [[gnu::always_inline]] static double run(std::span<std::byte> memory) {
+    auto* vectors = reinterpret_cast<Vector*>(memory.data());
+    const std::size_t half = memory.size() / sizeof(Vector) / 2;
+    // The sum keeps the compiler from calling memcpy, whose stores bypass the caches.
+    for (std::size_t i = 0; i < half; ++i) vectors[half + i] = vectors[i] + 1.0F;
+    return static_cast<double>(memory.size());
+  }
+};
+
 // Each of these compiles a loop for one instruction set.
 struct Baseline {
   static constexpr auto kName = "baseline";
@@ -150,6 +161,7 @@ ProbeLoops loops_for() {
           .read = Isa::template run<Stream<Vector, Access::kRead>>,
           .write = Isa::template run<Stream<Vector, Access::kWrite>>,
           .update = Isa::template run<Stream<Vector, Access::kUpdate>>,
+          .copy = Isa::template run<Copy<Vector>>,
           .narrow_types = {DType::kFp16, DType::kBf16, DType::kFp8}};
 }
 

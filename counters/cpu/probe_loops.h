@@ -24,6 +24,7 @@ struct ProbeLoops {
   MemoryLoop read = nullptr;
   MemoryLoop write = nullptr;
   MemoryLoop update = nullptr;      // in place
+  MemoryLoop copy = nullptr;        // from one half to the other
   std::vector<DType> narrow_types;  // without those of matrix units (AMX), which have no probe
 };
 

@@ -1,5 +1,6 @@
 #include "benchmarks/measure/bound_layer.h"
 #include "counters/cpu/occupancy_plugin.h"
+#include "counters/cpu/peak_probes.h"
 #include "counters/cpu/probe_loops.h"
 #include "counters/cpu/team_activity.h"
 #include "counters/plugin_adapter.h"
@@ -44,6 +45,18 @@ TEST(ProbeLoops, MoveTheBytesThatTheyReport) {
   EXPECT_EQ(run(loops.read), std::pair(4.0, 0.0));
   EXPECT_EQ(run(loops.write), std::pair(4.0, 4.0));
   EXPECT_EQ(run(loops.update), std::pair(8.0, 4.0));
+  EXPECT_EQ(run(loops.copy), std::pair(4.0, 2.0));
+}
+
+TEST(CpuPeaks, LetNeitherACopyNorAFillBeatItsFloor) {
+  const auto floor_of = [](double copy_rate, std::int64_t read, std::int64_t written) {
+    const Peaks peaks{.bytes_per_second = 40,
+                      .write_bytes_per_second = rate_of_writes(20, 40, copy_rate)};
+    return peaks.floor_seconds(0, DType::kFp32, read + written, written);
+  };
+  EXPECT_DOUBLE_EQ(floor_of(40, 200, 200), 10) << "the copy's own time, and not 5 + 10";
+  EXPECT_DOUBLE_EQ(floor_of(10, 0, 200), 10) << "a slow copy says nothing of a fill";
+  EXPECT_GT(floor_of(100, 0, 200), 0);
 }
 
 }  // namespace
