@@ -139,13 +139,17 @@ std::string impossible_time_of(const Case& asked, const Answer& answer, const Ru
 }
 
 // A small layer is always far above its floor, so a few launches' time is allowed on top.
-bool is_slow_own_kernel(const Answer& answer, const Counters& counters) {
+bool is_slow_own_kernel(const Op& op, const Answer& answer, const Counters& counters) {
   constexpr double kTimesTheFloor = 3;
   constexpr double kAllowanceSeconds = 15e-6;
   const auto floor = counters.find(metrics::kFloorSeconds.name);
-  return answer.is_own && floor != counters.end() &&
-         median(answer.samples.device_seconds) >
-             (kTimesTheFloor * floor->second.value) + kAllowanceSeconds;
+  if (!answer.is_own || floor == counters.end()) return false;
+  const Cost cost = op.cost();
+  const double in_whole_lines =
+      1 + (static_cast<double>(cost.gap_bytes) /
+           static_cast<double>(std::max<std::int64_t>(1, cost.needed_bytes)));
+  return median(answer.samples.device_seconds) >
+         (kTimesTheFloor * in_whole_lines * floor->second.value) + kAllowanceSeconds;
 }
 
 // Empty if nothing speaks against the time.
@@ -188,7 +192,7 @@ std::vector<std::string> warnings_for(const Case& asked, const Answer& answer,
     warnings.push_back("the library fell back to its slow reference code, " +
                        answer.kernels.front());
   }
-  if (is_slow_own_kernel(answer, counters)) {
+  if (is_slow_own_kernel(asked.op(), answer, counters)) {
     warnings.emplace_back(
         "layer_bench's own kernel ran far above the floor, so the time may be that kernel's and "
         "not the layer's");
@@ -321,7 +325,7 @@ Measurement measurement_of(const Case& asked, const Answer& answer, const Case& 
   layer.reference_kernel = answer.is_reference;
   layer.transform_kernel = answer.is_transform;
   layer.own_kernel = answer.is_own;
-  layer.slow_own_kernel = is_slow_own_kernel(answer, counters);
+  layer.slow_own_kernel = is_slow_own_kernel(asked.op(), answer, counters);
   layer.fallback = answer.fallback;
   if (asked.op().packing() != nullptr) {
     layer.activations = name_of_activations(asked.op(), answer.activations);
