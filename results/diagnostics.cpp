@@ -48,6 +48,8 @@ Record diagnostics_of(const Row& row, const Record& context) {
   for (const KernelFields& kernel : row.layer.kernels) names.push_back(kernel.name);
   const std::string kernels = join(names, "+");
   const std::string engine = row.layer.engine.empty() ? kernels : row.layer.engine;
+  // The checksum does not cover a user's kernel in Python, nor what that imports.
+  const bool is_users = value_of(row.layer.others, "kernel").as<std::string>() != nullptr;
   Record diagnostics{{"engine", engine},
                      {"kernels", kernels == engine ? "" : kernels},
                      {"layout", row.layer.layout},
@@ -61,7 +63,7 @@ Record diagnostics_of(const Row& row, const Record& context) {
                      {"memory_bound", is_memory_bound(row)},
                      {"versions", versions_of(row, context)},
                      {"environment", value_of(context, "environment")},
-                     {"libraries", value_of(context, "library_checksum")}};
+                     {"libraries", is_users ? Value() : value_of(context, "library_checksum")}};
   std::erase_if(diagnostics, [](const auto& diagnostic) {
     return diagnostic.second.is_unknown() || diagnostic.second == "" ||
            diagnostic.second == Record();
