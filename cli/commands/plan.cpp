@@ -56,8 +56,8 @@ std::vector<VariantPlan> plans_of(const PlanOptions& options) {
   std::vector<VariantPlan> plans;
   for (const PlanTarget& target : targets) {
     const OfflinePlanner libraries = open_offline_planner(target.device);
-    std::cerr << "Target " << target.device.name << ", " << versions_text(libraries.versions)
-              << '\n';
+    std::cerr << "Target " << target.device.name << (libraries.versions.empty() ? "" : ", ")
+              << versions_text(libraries.versions) << '\n';
     for (VariantPlan& plan : plan_variants(wanted, target, libraries)) {
       Table& table = plans.emplace_back(std::move(plan)).table;
       table.about.emplace_back("format_version", kPlanFormatVersion);
