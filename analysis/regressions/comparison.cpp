@@ -133,7 +133,8 @@ bool Comparison::fails() const {
 std::string Comparison::why_undecided() const {
   if (!part.empty()) return part;
   if (count(Verdict::kSame) + count(Verdict::kImproved) == 0 &&
-      std::ranges::count(networks, Verdict::kSame, &NetworkChange::verdict) == 0) {
+      std::ranges::count(networks, Verdict::kSame, &NetworkChange::verdict) == 0 &&
+      (networks.empty() || !std::ranges::all_of(networks, &NetworkChange::is_bounded))) {
     return "no case has a verdict";
   }
   for (const ComparedCase& each : cases) {

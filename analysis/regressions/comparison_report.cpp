@@ -165,7 +165,9 @@ std::string headline_of(const Comparison& comparison) {
     case GateResult::kPassed:
       break;
   }
-  return "Passed: " + text;
+  const bool has_verdicts =
+      comparison.count(Verdict::kSame) + comparison.count(Verdict::kImproved) > 0;
+  return (has_verdicts ? "Passed: " : "Passed on the totals alone: ") + text;
 }
 
 std::vector<std::string> remarks_of(const Comparison& comparison) {

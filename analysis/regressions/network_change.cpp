@@ -77,6 +77,8 @@ class NetworkJudge {
     }
     sum_up();
     judge_end_to_end();
+    change_.is_bounded =
+        is_bounded(change_.sum) && is_bounded(change_.end_to_end.value_or(change_.sum));
     return std::move(change_);
   }
 
@@ -187,6 +189,10 @@ class NetworkJudge {
     const double limit = 1 + threshold_;
     if (sum.low > 0) sum.low = std::max(sum.low, std::min({sum.low + cancelled, sum.ratio, limit}));
     sum.high = std::min(sum.high, std::max({sum.high - cancelled, sum.ratio, 1 / limit}));
+  }
+
+  bool is_bounded(const TimeChange& change) const {
+    return change.ratio <= 1 + threshold_ && change.high <= 1 + (2 * threshold_);
   }
 
   void sum_up() {

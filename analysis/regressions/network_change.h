@@ -39,6 +39,8 @@ struct NetworkChange {
   std::optional<TimeChange> end_to_end;
   bool has_other_layers = false;  // or other calls
   Verdict verdict = Verdict::kInconclusive;
+  // Measured within the threshold, and surely no more than twice the threshold slower.
+  bool is_bounded = false;
   std::vector<std::string> causes;
 };
 

@@ -79,7 +79,7 @@ TEST_F(Comparing, ATotalOfManyCasesIsSurerThanEachOfThem) {
   EXPECT_EQ(compare().gate(), GateResult::kPassed);
   for (MadeUpCase& each : after.cases) each.layer = {{"shared_with", after.cases[0].name}};
   EXPECT_EQ(compare().networks.at(0).verdict, Verdict::kInconclusive) << "these err as one";
-  EXPECT_EQ(compare().gate(), GateResult::kUndecided);
+  EXPECT_GT(compare().networks.at(0).sum.high, 1.05);
 }
 
 TEST_F(Comparing, AChangeOfAPlainRunMustAlsoShowInItsQuietTime) {
@@ -135,6 +135,30 @@ TEST_F(Comparing, SaysWhereTheVerySameCodeRan) {
   after.context = {{"library_checksum", "2"}};
   EXPECT_EQ(compare().cases[0].is_same_code, false);
   EXPECT_EQ(first_cause(), "other libraries were loaded, by checksum");
+}
+
+TEST_F(Comparing, NeverSaysThatAUsersKernelIsTheVerySameCode) {
+  before.context = after.context = {{"library_checksum", "1"}};
+  before.cases[0].layer = after.cases[0].layer = {{"kernel", "mine"}};
+  after.cases[0].seconds *= 2;
+  EXPECT_EQ(compare().cases[0].verdict, Verdict::kRegressed);
+  EXPECT_EQ(compare().cases[0].is_same_code, std::nullopt);
+  EXPECT_EQ(compare().cases[1].is_same_code, true);
+}
+
+TEST_F(Comparing, WithoutAVerdictOnlyTotalsThatAreBoundedPass) {
+  const auto gate_at = [&](double change, double noise) {
+    before.noise = noise;
+    after = before;
+    for (MadeUpCase& each : after.cases) each.seconds *= change;
+    const Comparison found = compare();
+    EXPECT_EQ(found.count(Verdict::kInconclusive), 12) << change;
+    EXPECT_EQ(found.networks.at(0).verdict, Verdict::kInconclusive) << change;
+    return found.gate();
+  };
+  EXPECT_EQ(gate_at(1.045, 0.005), GateResult::kPassed);
+  EXPECT_EQ(gate_at(1.055, 0.005), GateResult::kUndecided) << "over the threshold";
+  EXPECT_EQ(gate_at(1, 0.15), GateResult::kUndecided) << "too wide an interval";
 }
 
 TEST_F(Comparing, ManyRealChangesAreNotTakenForNoise) {
