@@ -22,8 +22,9 @@ function(add_tests name)
   add_executable(${name} ${ARG_SOURCES})
   target_link_libraries(${name} PRIVATE ${ARG_LIBRARIES} layer_bench_test_support)
   add_dependencies(${name} layer_bench)
+  # One slow test builds the whole product again, with CUDA 12.
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
-    ${ARG_DISCOVERY} PROPERTIES TIMEOUT 600 LABELS ${name})
+    ${ARG_DISCOVERY} PROPERTIES TIMEOUT 1800 LABELS ${name})
 endfunction()
 
 add_subdirectory(fuzz)
