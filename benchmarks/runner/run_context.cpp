@@ -110,7 +110,8 @@ Record describe_peaks(const Peaks& peaks) {
           {"flops_per_second", flops},
           {"bytes_per_second", peaks.bytes_per_second},
           {"write_bytes_per_second", peaks.write_bytes_per_second},
-          {"cached_write_bytes_per_second", peaks.cached_write_bytes_per_second}};
+          {"cached_write_bytes_per_second", peaks.cached_write_bytes_per_second},
+          {"copy_bytes_per_second", peaks.copy_bytes_per_second}};
 }
 
 std::vector<std::string> command_start(const RunOptions& options, const DeviceDescription& device) {

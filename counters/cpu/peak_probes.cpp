@@ -56,13 +56,6 @@ std::int64_t bytes_within_cache(const Device& cpu) {
 
 }  // namespace
 
-double rate_of_writes(double alone, double read_rate, double copy_rate) {
-  constexpr double kMostOverlap = 0.75;
-  const double beside_reads =
-      std::max((2 / copy_rate) - (1 / read_rate), (1 - kMostOverlap) / alone);
-  return std::max(alone, 1 / beside_reads);
-}
-
 Peaks probe_cpu_peaks(Device& cpu, const std::function<void()>& between_rounds) {
   constexpr double kSeconds = 3;
   const ProbeLoops loops = widest_probe_loops();
@@ -74,7 +67,6 @@ Peaks probe_cpu_peaks(Device& cpu, const std::function<void()>& between_rounds) 
   double write_rate = 0;
   double cached_write_rate = 0;
   double copy_rate = 0;
-  double cached_copy_rate = 0;
   // The probes take turns, so that a slow spell costs each of them only a round or two.
   const WallClock clock;
   while (clock.seconds() < kSeconds) {
@@ -88,15 +80,15 @@ Peaks probe_cpu_peaks(Device& cpu, const std::function<void()>& between_rounds) 
     write_rate = std::max(write_rate, probe_bandwidth(cpu, *buffer, loops.write));
     cached_write_rate =
         std::max(cached_write_rate, probe_bandwidth(cpu, *small_buffer, loops.write));
-    copy_rate = std::max(copy_rate, probe_bandwidth(cpu, *buffer, loops.copy));
-    cached_copy_rate = std::max(cached_copy_rate, probe_bandwidth(cpu, *small_buffer, loops.copy));
+    copy_rate = std::max({copy_rate, probe_bandwidth(cpu, *buffer, loops.copy),
+                          probe_bandwidth(cpu, *small_buffer, loops.copy)});
     between_rounds();
   }
   peaks.bytes_per_second = read_rate;
-  peaks.write_bytes_per_second = rate_of_writes(write_rate, read_rate, copy_rate);
+  peaks.write_bytes_per_second = write_rate;
   peaks.cached_write_bytes_per_second =
-      std::max(*peaks.write_bytes_per_second,
-               rate_of_writes(std::min(cached_write_rate, read_rate), read_rate, cached_copy_rate));
+      std::max(write_rate, std::min(cached_write_rate, read_rate));
+  peaks.copy_bytes_per_second = copy_rate;
   // Where a narrow type has no faster instruction, libraries widen it to fp32.
   for (const DType narrow : loops.narrow_types) {
     double& peak = peaks.flops_per_second[narrow];

@@ -11,8 +11,4 @@ namespace layer_bench {
 // `between_rounds` lets the caller time other work under the same conditions.
 Peaks probe_cpu_peaks(Device& cpu, const std::function<void()>& between_rounds);
 
-// The rate of writes for a floor that adds their time to that of the reads. On some processors the
-// two overlap, and a copy would beat the sum.
-double rate_of_writes(double alone, double read_rate, double copy_rate);
-
 }  // namespace layer_bench

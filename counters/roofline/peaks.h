@@ -33,6 +33,9 @@ struct Peaks {
   // DRAM, so on some processors it costs no more than a read.
   std::optional<double> write_bytes_per_second;
   std::optional<double> cached_write_bytes_per_second;
+  // Reads plus writes. On some processors they overlap, so that a copy beats the sum of their
+  // times.
+  std::optional<double> copy_bytes_per_second;
   std::int64_t cache_bytes = 0;
   // The threads' own caches. A layer that fits them whole writes nothing back while it is timed.
   std::int64_t core_cache_bytes = 0;

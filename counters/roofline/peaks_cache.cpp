@@ -56,6 +56,7 @@ std::optional<Peaks> load_peaks(const std::filesystem::path& file) {
     if (const yaml::Node* writes = root.find("write_bytes_per_second")) {
       peaks.write_bytes_per_second = rate_of(*writes);
       peaks.cached_write_bytes_per_second = rate_of(root.at("cached_write_bytes_per_second"));
+      peaks.copy_bytes_per_second = rate_of(root.at("copy_bytes_per_second"));
       peaks.compute_probe_seconds = rate_of(root.at("compute_probe_seconds"));
       peaks.memory_probe_seconds = rate_of(root.at("memory_probe_seconds"));
     }
@@ -76,10 +77,11 @@ void save_peaks(const Peaks& peaks, const std::filesystem::path& file) {
                   peaks.bytes_per_second.value_or(0), join(rates, ", "));
   if (peaks.write_bytes_per_second) {
     text += fmt::format(
-        "write_bytes_per_second: {}\ncached_write_bytes_per_second: {}\n"
+        "write_bytes_per_second: {}\ncached_write_bytes_per_second: {}\ncopy_bytes_per_second: {}\n"
         "compute_probe_seconds: {:.12f}\nmemory_probe_seconds: {:.12f}\n",
         *peaks.write_bytes_per_second, peaks.cached_write_bytes_per_second.value_or(0),
-        peaks.compute_probe_seconds, peaks.memory_probe_seconds);
+        peaks.copy_bytes_per_second.value_or(0), peaks.compute_probe_seconds,
+        peaks.memory_probe_seconds);
   }
   OutputFile(file).write(text);
 }

@@ -21,12 +21,19 @@ double Peaks::floor_seconds(double flops, DType dtype, std::int64_t bytes,
   const double read_rate = bytes_per_second.value_or(kUnbounded);
   const std::int64_t written = std::clamp<std::int64_t>(written_bytes, 0, bytes);
   const std::int64_t cached = std::min(written, cache_bytes);
-  const double moving =
-      write_bytes_per_second && bytes > core_cache_bytes
-          ? (static_cast<double>(bytes - written) / read_rate) +
-                (static_cast<double>(cached) / cached_write_bytes_per_second.value_or(read_rate)) +
-                (static_cast<double>(written - cached) / *write_bytes_per_second)
-          : static_cast<double>(bytes) / read_rate;
+  double moving = static_cast<double>(bytes) / read_rate;
+  if (write_bytes_per_second && bytes > core_cache_bytes) {
+    const double writing =
+        (static_cast<double>(cached) / cached_write_bytes_per_second.value_or(read_rate)) +
+        (static_cast<double>(written - cached) / *write_bytes_per_second);
+    moving = (static_cast<double>(bytes - written) / read_rate) + writing;
+    // Only as many bytes as are both read and written can overlap.
+    if (const auto paired = static_cast<double>(std::min(written, bytes - written));
+        paired > 0 && copy_bytes_per_second) {
+      const double apart = (1 / read_rate) + (writing / static_cast<double>(written));
+      moving -= paired * std::max(0.0, apart - (2 / *copy_bytes_per_second));
+    }
+  }
   return std::max(flops / rate_in(dtype).value_or(kUnbounded) / speed.compute,
                   moving / speed.memory);
 }

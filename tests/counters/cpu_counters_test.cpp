@@ -1,10 +1,10 @@
 #include "benchmarks/measure/bound_layer.h"
 #include "counters/cpu/occupancy_plugin.h"
-#include "counters/cpu/peak_probes.h"
 #include "counters/cpu/probe_loops.h"
 #include "counters/cpu/team_activity.h"
 #include "counters/plugin_adapter.h"
 #include "counters/plugin_set.h"
+#include "counters/roofline/peaks.h"
 #include "layers/device_loader.h"
 #include "tests/support/checks.h"
 #include "tests/support/networks.h"
@@ -48,15 +48,16 @@ TEST(ProbeLoops, MoveTheBytesThatTheyReport) {
   EXPECT_EQ(run(loops.copy), std::pair(4.0, 2.0));
 }
 
-TEST(CpuPeaks, LetNeitherACopyNorAFillBeatItsFloor) {
+TEST(CpuPeaks, OverlapOnlyTheBytesThatAreBothReadAndWritten) {
   const auto floor_of = [](double copy_rate, std::int64_t read, std::int64_t written) {
-    const Peaks peaks{.bytes_per_second = 40,
-                      .write_bytes_per_second = rate_of_writes(20, 40, copy_rate)};
+    const Peaks peaks{
+        .bytes_per_second = 40, .write_bytes_per_second = 20, .copy_bytes_per_second = copy_rate};
     return peaks.floor_seconds(0, DType::kFp32, read + written, written);
   };
   EXPECT_DOUBLE_EQ(floor_of(40, 200, 200), 10) << "the copy's own time, and not 5 + 10";
-  EXPECT_DOUBLE_EQ(floor_of(10, 0, 200), 10) << "a slow copy says nothing of a fill";
-  EXPECT_GT(floor_of(100, 0, 200), 0);
+  EXPECT_DOUBLE_EQ(floor_of(40, 0, 200), 10) << "a fill has nothing to overlap with";
+  EXPECT_DOUBLE_EQ(floor_of(40, 600, 200), 20);
+  EXPECT_DOUBLE_EQ(floor_of(10, 200, 200), 15) << "a slow copy is no bound";
 }
 
 }  // namespace
