@@ -7,6 +7,7 @@
 #include "benchmarks/cases/filter.h"
 #include "counters/derive.h"
 #include "counters/metrics.h"
+#include "layers/ops/copies.h"
 #include "results/figures.h"
 #include "results/io/csv_writer.h"
 #include "support/fields.h"
@@ -138,16 +139,40 @@ std::string impossible_time_of(const Case& asked, const Answer& answer, const Ru
       time_text(seconds), bytes_text(bytes), time_text(needed));
 }
 
+// What a slice does not need, but fetches in the same cache lines as what it does.
+std::int64_t gap_bytes_of(const Op& op, bool is_channels_last) {
+  constexpr std::int64_t kCacheLine = 64;
+  const auto* slice = dynamic_cast<const Slice*>(&op);
+  if (slice == nullptr) return 0;
+  const auto in_memory_order = [&](Shape values) {
+    if (is_channels_last && values.size() > 2) {
+      std::rotate(values.begin() + 1, values.begin() + 2, values.end());
+    }
+    return values;
+  };
+  const Shape sizes = in_memory_order(op.input().shape);
+  const Shape parts = in_memory_order(op.output().shape);
+  const Shape steps = in_memory_order(slice->step());
+  std::int64_t stride = bytes_per_element(op.dtype());
+  std::int64_t fetched = stride;
+  // Each part along an axis takes the bytes up to the next part, or else a line of its own.
+  for (std::size_t axis = sizes.size(); axis-- > 0;) {
+    const std::int64_t pitch = stride * std::abs(steps[axis]);
+    if (parts[axis] > 1) fetched = parts[axis] * std::max(fetched, std::min(pitch, kCacheLine));
+    stride *= sizes[axis];
+  }
+  return fetched - op.output().bytes();
+}
+
 // A small layer is always far above its floor, so a few launches' time is allowed on top.
 bool is_slow_own_kernel(const Op& op, const Answer& answer, const Counters& counters) {
   constexpr double kTimesTheFloor = 3;
   constexpr double kAllowanceSeconds = 15e-6;
   const auto floor = counters.find(metrics::kFloorSeconds.name);
   if (!answer.is_own || floor == counters.end()) return false;
-  const Cost cost = op.cost();
+  const auto gaps = static_cast<double>(gap_bytes_of(op, answer.layout == "nhwc"));
   const double in_whole_lines =
-      1 + (static_cast<double>(cost.gap_bytes) /
-           static_cast<double>(std::max<std::int64_t>(1, cost.needed_bytes)));
+      gaps > 0 ? 1 + (gaps / static_cast<double>(op.cost().needed_bytes)) : 1;
   return median(answer.samples.device_seconds) >
          (kTimesTheFloor * in_whole_lines * floor->second.value) + kAllowanceSeconds;
 }

@@ -108,22 +108,6 @@ Record Slice::attributes() const {
   return {{"axis", axes}, {"begin", begins}, {"end", ends}, {"step", steps}};
 }
 
-Cost Slice::cost() const {
-  constexpr std::int64_t kCacheLine = 64;
-  Cost cost = cost_of_reading(output().bytes());
-  // Each part along an axis takes the bytes up to the next part, or else a line of its own.
-  std::int64_t stride = bytes_per_element(dtype());
-  std::int64_t fetched = stride;
-  for (std::size_t axis = step_.size(); axis-- > 0;) {
-    const std::int64_t pitch = stride * std::abs(step_[axis]);
-    const std::int64_t parts = output().shape[axis];
-    if (parts > 1) fetched = parts * std::max(fetched, std::min(pitch, kCacheLine));
-    stride *= input().shape[axis];
-  }
-  cost.gap_bytes = fetched - cost.read_bytes;
-  return cost;
-}
-
 Expected Slice::reference(const InputValues& values, std::size_t /*output*/,
                           const Index& index) const {
   Index source = begin_;

@@ -16,7 +16,7 @@ class Slice final : public CopyingOp {
 
   std::string name() const override { return "slice"; }
   Record attributes() const override;
-  Cost cost() const override;
+  Cost cost() const override { return cost_of_reading(output().bytes()); }
   bool reads(std::size_t input) const override { return input == 0; }
   Expected reference(const InputValues& values, std::size_t output,
                      const Index& index) const override;

@@ -51,7 +51,6 @@ struct Cost {
   // What no kernel can avoid: taps inside the input, and elements that some output depends on.
   std::int64_t needed_flops = 0;
   std::int64_t needed_bytes = 0;
-  std::int64_t gap_bytes = 0;     // not needed, but in the same cache lines as those that are
   std::int64_t weight_bytes = 0;  // of all that the layer stores, whether a run reads it or not
 
   std::int64_t bytes() const { return checked_add(read_bytes, write_bytes); }

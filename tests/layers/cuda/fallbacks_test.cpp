@@ -2,7 +2,6 @@
 #include "tests/support/checks.h"
 #include "tests/support/gpu_double.h"
 #include "tests/support/json.h"
-#include "tests/support/networks.h"
 
 // Which kernel a layer gets on a GPU, what takes its place, and what the row says of that.
 namespace layer_bench::testing {
@@ -98,22 +97,17 @@ TEST(UnfusedAttention, NamesItsReasonOnTheConsoleAndInAPlan) {
 }
 
 TEST(OwnKernel, IsAllowedTheCacheLinesOfASlice) {
-  const auto gap_of = [](const std::string& cut) {
-    return op_from("op: slice, input: [1, 1000, 80], " + cut)->cost().gap_bytes;
+  const auto is_marked = [](const std::string& layout, const std::string& cut) {
+    const Finished run = Scratch().run(
+        with_gpu_double() + "GPU_DOUBLE_KERNEL_NS=16000 layer_bench --device cuda --layout " +
+        layout + layer("op: slice, input: [1, 80, 375, 80], end: 1, " + cut));
+    EXPECT_EQ(run.status, 0) << run.err;
+    return contains(run.out, " us* ");
   };
-  EXPECT_EQ(gap_of("axis: 2, begin: 3, end: 4"), 1000 * 60);
-  EXPECT_EQ(gap_of("axis: 2, step: -2"), 1000 * 40 * 4);
-  EXPECT_EQ(gap_of("axis: 1, step: 2"), 0);
-  const auto is_marked = [](const std::string& cut) {
-    return contains(
-        Scratch()
-            .run(with_gpu_double() + "GPU_DOUBLE_KERNEL_NS=16000 layer_bench --device cuda" +
-                 layer("op: slice, input: [30000, 80], " + cut))
-            .out,
-        " us* ");
-  };
-  EXPECT_FALSE(is_marked("axis: 1, end: 1"));
-  EXPECT_TRUE(is_marked("axis: 0, end: 375")) << "as many elements, side by side";
+  EXPECT_FALSE(is_marked("nchw", "axis: 3"));
+  EXPECT_TRUE(is_marked("nchw", "axis: 1")) << "as many elements, side by side";
+  EXPECT_FALSE(is_marked("nhwc", "axis: 1"));
+  EXPECT_TRUE(is_marked("nhwc", "axis: 3"));
 }
 
 TEST(OwnKernel, FarAboveItsFloorIsNamedByTheRowTheSummaryAndAdvise) {
