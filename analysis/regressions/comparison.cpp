@@ -29,6 +29,17 @@ ComparedCase outline_of(const CasePair& pair) {
   return compared;
 }
 
+bool do_totals_bound_cases(const Comparison& comparison) {
+  std::set<std::string_view> summed;
+  for (const NetworkChange& each : comparison.networks) {
+    if (!each.is_bounded) return false;
+    summed.insert(each.variant);
+  }
+  return !summed.empty() && std::ranges::all_of(comparison.cases, [&](const ComparedCase& each) {
+    return each.verdict != Verdict::kInconclusive || summed.contains(each.variant);
+  });
+}
+
 int place_of(const ComparedCase& each) {
   if (each.verdict == Verdict::kFailed) return 0;
   if (each.verdict == Verdict::kAdded || each.verdict == Verdict::kRemoved) return 3;
@@ -134,7 +145,7 @@ std::string Comparison::why_undecided() const {
   if (!part.empty()) return part;
   if (count(Verdict::kSame) + count(Verdict::kImproved) == 0 &&
       std::ranges::count(networks, Verdict::kSame, &NetworkChange::verdict) == 0 &&
-      (networks.empty() || !std::ranges::all_of(networks, &NetworkChange::is_bounded))) {
+      !do_totals_bound_cases(*this)) {
     return "no case has a verdict";
   }
   for (const ComparedCase& each : cases) {

@@ -39,7 +39,7 @@ struct NetworkChange {
   std::optional<TimeChange> end_to_end;
   bool has_other_layers = false;  // or other calls
   Verdict verdict = Verdict::kInconclusive;
-  // Measured within the threshold, and surely no more than twice the threshold slower.
+  // Measured at most the threshold slower, and surely at most twice that.
   bool is_bounded = false;
   std::vector<std::string> causes;
 };

@@ -39,7 +39,8 @@ void check_times(const Value& item, const Row& row) {
 
 void abridge(LayerFields& layer, Detail detail) {
   if (detail == Detail::kWhole || layer.command.empty()) return;  // the latter is imported
-  layer.others = Record();
+  std::erase_if(layer.others, [](const auto& field) { return field.first != "kernel"; });
+  layer.others.shrink_to_fit();
   layer.machine_speed = Value();
   if (detail != Detail::kWithCommand) std::string().swap(layer.command);
   if (detail == Detail::kWithTensors) return;

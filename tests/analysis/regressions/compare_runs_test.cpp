@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "tests/analysis/regressions/comparing.h"
+#include "tests/support/json.h"
+#include "tests/support/scratch.h"
 
 namespace layer_bench::testing {
 namespace {
@@ -139,11 +141,16 @@ TEST_F(Comparing, SaysWhereTheVerySameCodeRan) {
 
 TEST_F(Comparing, NeverSaysThatAUsersKernelIsTheVerySameCode) {
   before.context = after.context = {{"library_checksum", "1"}};
-  before.cases[0].layer = after.cases[0].layer = {{"kernel", "mine"}};
+  before.cases[0].layer = after.cases[0].layer = {{"kernel", "mine"}, {"command", "lb"}};
   after.cases[0].seconds *= 2;
-  EXPECT_EQ(compare().cases[0].verdict, Verdict::kRegressed);
-  EXPECT_EQ(compare().cases[0].is_same_code, std::nullopt);
-  EXPECT_EQ(compare().cases[1].is_same_code, true);
+  const Scratch scratch;
+  scratch.write("old.json", before.json());
+  scratch.write("new.json", after.json());
+  const Value found =
+      parse_json(scratch.run("layer_bench compare old.json new.json --format json").out);
+  EXPECT_EQ(at(found, "rows.0.verdict"), "regressed");
+  EXPECT_TRUE(found["rows"].items().at(0)["same_code"].is_unknown());
+  EXPECT_EQ(at(found, "rows.1.same_code"), true);
 }
 
 TEST_F(Comparing, WithoutAVerdictOnlyTotalsThatAreBoundedPass) {
@@ -157,6 +164,9 @@ TEST_F(Comparing, WithoutAVerdictOnlyTotalsThatAreBoundedPass) {
     return found.gate();
   };
   EXPECT_EQ(gate_at(1.045, 0.005), GateResult::kPassed);
+  Comparison with_stray_case = compare();
+  with_stray_case.cases[0].variant = "in no total";
+  EXPECT_EQ(with_stray_case.gate(), GateResult::kUndecided);
   EXPECT_EQ(gate_at(1.055, 0.005), GateResult::kUndecided) << "over the threshold";
   EXPECT_EQ(gate_at(1, 0.15), GateResult::kUndecided) << "too wide an interval";
 }
