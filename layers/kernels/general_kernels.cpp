@@ -5,6 +5,7 @@
 #include <ranges>
 #include <variant>
 
+#include "layers/channels_last.h"
 #include "layers/ops/visit.h"
 
 namespace layer_bench {
@@ -15,13 +16,6 @@ constexpr std::size_t kImageRank = 4;
 using Job = std::variant<StridedCopy, Interleave, Map, AxisNorm, Suppression, Conversion, Reduction,
                          IndexSelect, Resample, BoxSelecting, IndexedCopy, Scattering, Ranking,
                          Scan, Compaction, TriangleCopy, Sequence>;
-
-// From one value for each of N, C and the spatial dimensions, to N, spatial, C.
-template <class T>
-std::vector<T> with_channels_last(std::vector<T> values) {
-  std::rotate(values.begin() + 1, values.begin() + 2, values.end());
-  return values;
-}
 
 // Values that are only moved go in words as wide as a pick's neighbours allow.
 IndexedCopy indexed_copy_of(const Op& op, const Addressing& addressing, bool only_moves) {
